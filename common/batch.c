@@ -1,0 +1,107 @@
+#include "common/batch.h"
+
+#include "messaging_statements.h"
+
+#include <string.h>
+
+METRIC(dead_letters, "orderly_dead_letters_total", "Items that were set aside in the dead-letter table.");
+
+static struct envelope_writer *writer_for(struct batch *batch, enum channel channel, const char *address) {
+    EACH (open, batch->outgoing)
+        if (open->channel == channel && !envelope_is_full(&open->writer) && strcmp(open->address, address) == 0)
+            return &open->writer;
+    struct outgoing fresh = {channel, arena_text(batch->arena, address), {.packed = arena_string(batch->arena)}};
+    if (channel == CHANNEL_QUEUE)
+        fresh.writer = envelope_start(fresh.writer.packed, batch->sender, clock_now());
+    LIST_ADD(batch->arena, batch->outgoing, fresh);
+    return &batch->outgoing.at[batch->outgoing.count - 1].writer;
+}
+
+void batch_send(struct batch *batch, const char *queue, bytes trace, const void *message) {
+    Item item = ITEM__INIT;
+    item.trace = trace;
+    envelope_add(writer_for(batch, CHANNEL_QUEUE, queue), pb_choose(&item, message));
+}
+
+static void notify(struct batch *batch, const char *address, const Notice *part) {
+    pb_append(writer_for(batch, CHANNEL_NOTICE, address)->packed, part);
+}
+
+void batch_answer_to(struct batch *batch, const char *caller, const Answer *answer) {
+    Notice part = NOTICE__INIT;
+    part.answers = (Answer **)&answer;
+    part.n_answers = 1;
+    if (answer->call_id && bus_is_address(caller))
+        notify(batch, caller, &part);
+}
+
+void batch_answer(struct batch *batch, const struct work *work, const void *body) {
+    Answer answer = ANSWER__INIT;
+    answer.call_id = work->item->call_id;
+    batch_answer_to(batch, work->envelope->sender, body ? pb_choose(&answer, body) : &answer);
+}
+
+void batch_announce(struct batch *batch, uint64_t id) {
+    Notice part = NOTICE__INIT;
+    part.changed_ids = &id;
+    part.n_changed_ids = 1;
+    notify(batch, EVERY_GATEWAY, &part);
+}
+
+void batch_add_receipt(struct batch *batch, const Envelope *envelope) {
+    Notice part = NOTICE__INIT;
+    part.receipts = (bytes *)&envelope->id;
+    part.n_receipts = 1;
+    notify(batch, envelope->sender, &part);
+}
+
+void batch_add_dead_letter(struct batch *batch, const char *queue, bytes body, const char *reason) {
+    g_autofree char *valid_reason = g_utf8_make_valid(reason, -1);
+    db_query(batch->db, &sql_add_dead_letter, DB_TEXT(queue), DB_TEXT(valid_reason), DB_BYTES(body));
+    batch_count(batch, &dead_letters, 0);
+}
+
+void batch_set_aside(struct batch *batch, const struct work *work, const char *reason) {
+    log_later(batch->log, LEVEL_ERROR, "set an item aside", LOG_TEXT("error", reason), LOG_TRACE(work->item->trace));
+    if (!batch->queue) {
+        batch_answer(batch, work,
+                     PB_NEW(batch->arena, Problem, .code = PROBLEM__CODE__INTERNAL_ERROR,
+                            .detail = "The request could not be handled. The service's log has the cause."));
+        return;
+    }
+    Envelope alone = *work->envelope;
+    alone.items = (Item **)&work->item;
+    alone.n_items = 1;
+    batch_add_dead_letter(batch, batch->queue, pb_pack(batch->arena, &alone), reason);
+}
+
+void batch_set_aside_unexpected(struct batch *batch, const struct work *work) {
+    batch_set_aside(batch, work,
+                    arena_printf(batch->arena, "a %s is not handled here", pb_type_name(pb_chosen(work->item))));
+}
+
+void batch_count(struct batch *batch, struct metric *metric, unsigned series) {
+    LIST_ADD(batch->arena, batch->tallies, (struct tally){metric, series});
+}
+
+static bytes packed_form(const struct outgoing *outgoing) {
+    return BYTES(outgoing->writer.packed->str, outgoing->writer.packed->len);
+}
+
+void batch_save(struct batch *batch) {
+    struct db_columns rows = {0};
+    EACH (outgoing, batch->outgoing)
+        if (outgoing->channel == CHANNEL_QUEUE)
+            db_add_row(batch->db, &rows, DB_BYTES(ENVELOPE_ID(outgoing->writer.id)), DB_TEXT(outgoing->address),
+                       DB_BYTES(packed_form(outgoing)));
+    db_query_columns(batch->db, &sql_add_to_outbox, &rows);
+}
+
+/* Publishing may fail unnoticed: an envelope stays in the outbox until its receipt, and callers ask again. */
+void batch_release(struct batch *batch) {
+    EACH (tally, batch->tallies)
+        metric_add(tally->metric, tally->series, 1);
+    log_flush(batch->log);
+    EACH (outgoing, batch->outgoing)
+        bus_publish(batch->bus, outgoing->channel, outgoing->address, packed_form(outgoing));
+}

@@ -1,0 +1,73 @@
+/* What a handler sees of one transaction: the items to handle, and ways to say what follows from them.
+ * Nothing said here leaves the process before the commit. A handler may be run again on the same items. */
+#pragma once
+
+#include "common/bus.h"
+#include "common/db.h"
+#include "common/envelope.h"
+#include "common/log.h"
+#include "common/metrics.h"
+
+struct work {
+    Item *item;
+    const Envelope *envelope;
+    uint32_t position; /* of the item in its envelope */
+};
+
+struct outgoing {
+    enum channel channel;
+    const char *address;
+    struct envelope_writer writer; /* for notices, only its string and its count are used */
+};
+
+struct tally {
+    struct metric *metric;
+    unsigned series;
+};
+
+struct batch {
+    struct arena *arena;
+    struct db *db;
+    const struct bus *bus;
+    void *context; /* the lane's */
+    LIST(struct work) work;
+    bool more_waiting; /* set by a timed handler that wants to run again at once */
+
+    const char *sender;
+    const char *queue; /* NULL unless the items came from one */
+    LIST(struct outgoing) outgoing;
+    LIST(struct tally) tallies;
+    GString *log;
+};
+
+typedef void batch_handler(struct batch *batch);
+
+#define EACH_WORK(name, batch) EACH (name, (batch)->work)
+
+/* Sends one of the kinds of Item to a queue, through the outbox. The message is copied now. */
+void batch_send(struct batch *batch, const char *queue, bytes trace, const void *message);
+
+/* Answers the item's caller, if it has one, with one of the bodies of Answer, or with none. */
+void batch_answer(struct batch *batch, const struct work *work, const void *body);
+/* The same for an answer with flags, or for a caller other than the item's. */
+void batch_answer_to(struct batch *batch, const char *caller, const Answer *answer);
+/* Tells every gateway that something has a new version. */
+void batch_announce(struct batch *batch, uint64_t id);
+
+/* Gives up on one item. From a queue, it goes to the dead-letter table; a caller gets internal_error. */
+void batch_set_aside(struct batch *batch, const struct work *work, const char *reason);
+/* The same for a kind of item that does not belong in this lane. */
+void batch_set_aside_unexpected(struct batch *batch, const struct work *work);
+/* The same for bytes that are no item at all. */
+void batch_add_dead_letter(struct batch *batch, const char *queue, bytes body, const char *reason);
+
+/* Adds one to a metric. */
+void batch_count(struct batch *batch, struct metric *metric, unsigned series);
+#define batch_log(batch, message, ...) log_later((batch)->log, LEVEL_INFO, message, __VA_ARGS__)
+
+/* The rest is for the worker. */
+void batch_add_receipt(struct batch *batch, const Envelope *envelope);
+/* Queues the outbox rows, before the commit. */
+void batch_save(struct batch *batch);
+/* Publishes, logs and counts, after it. */
+void batch_release(struct batch *batch);

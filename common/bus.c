@@ -1,0 +1,198 @@
+#include "common/bus.h"
+
+#include "common/clock.h"
+#include "common/log.h"
+
+#include <stdatomic.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+    CALL_TIMEOUT_MS = 2000,
+    RECONNECT_WAIT_MS = 200,
+    PING_INTERVAL_MS = 2000,
+    MAX_ADDRESS_LENGTH = 48,
+    MAX_PENDING_MESSAGES = 16384,
+    MAX_PENDING_BYTES = 16 << 20,
+};
+
+static struct {
+    const char *url, *namespace;
+    int64_t stream_replicas, stream_mib;
+} settings = {.namespace = "orderly"};
+
+const struct setting bus_settings[] = {
+    {"ORDERLY_NATS_URL", SETTING_SECRET, &settings.url,
+     .help = "The NATS servers, separated by commas, as `nats://user:password@host:4222`; `tls://` requires TLS."},
+    {"ORDERLY_NATS_NAMESPACE", SETTING_TEXT, &settings.namespace, "orderly",
+     .help = "The first word of every subject and stream name."},
+    {"ORDERLY_STREAM_REPLICAS", SETTING_NUMBER, &settings.stream_replicas, "1", 1, 5,
+     .help = "Copies that JetStream keeps of each stream that this process creates."},
+    {"ORDERLY_STREAM_MIB", SETTING_NUMBER, &settings.stream_mib, "128", 8, 1 << 20,
+     .help = "The size of each stream that this process creates; beyond it the oldest messages go."},
+    {0},
+};
+
+static atomic_bool closing;
+
+bool bus_error(struct error *err, natsStatus status, const char *what) {
+    natsStatus last = NATS_OK;
+    const char *detail = nats_GetLastError(&last);
+    return error_set(err, "could not %s: %s", what, last == status && detail ? detail : natsStatus_GetText(status));
+}
+
+static void on_connected(G_GNUC_UNUSED natsConnection *connection, G_GNUC_UNUSED void *context) {
+    log_info("connected to the broker");
+}
+
+static void on_disconnected(G_GNUC_UNUSED natsConnection *connection, G_GNUC_UNUSED void *context) {
+    if (!closing)
+        log_warning("lost the broker");
+}
+
+/* cnats gives up for good after repeated authentication failures. Nothing is lost by a restart. */
+static void on_closed(natsConnection *connection, G_GNUC_UNUSED void *context) {
+    if (closing)
+        return;
+    const char *detail = NULL;
+    log_error("the broker refuses this client; check ORDERLY_NATS_URL",
+              LOG_TEXT("error", natsStatus_GetText(natsConnection_GetLastError(connection, &detail))));
+    _exit(1);
+}
+
+static void on_error(G_GNUC_UNUSED natsConnection *connection, G_GNUC_UNUSED natsSubscription *subscription,
+                     natsStatus status, G_GNUC_UNUSED void *context) {
+    log_warning("broker error", LOG_TEXT("error", natsStatus_GetText(status)));
+}
+
+/* The setters fail only for arguments out of range, and these are constants. */
+static void set_options(natsOptions *options, const char *client_name) {
+    natsOptions_SetName(options, client_name);
+    natsOptions_SetSendAsap(options, true); /* otherwise each hop waits 1 ms; our messages are batches already */
+    natsOptions_SetMaxReconnect(options, -1);
+    natsOptions_SetReconnectWait(options, RECONNECT_WAIT_MS);
+    natsOptions_SetReconnectBufSize(options, 1 << 16);
+    natsOptions_SetPingInterval(options, PING_INTERVAL_MS);
+    natsOptions_SetWriteDeadline(options, CALL_TIMEOUT_MS);
+    natsOptions_SetRetryOnFailedConnect(options, true, on_connected, NULL);
+    natsOptions_SetReconnectedCB(options, on_connected, NULL);
+    natsOptions_SetDisconnectedCB(options, on_disconnected, NULL);
+    natsOptions_SetClosedCB(options, on_closed, NULL);
+    natsOptions_SetErrorHandler(options, on_error, NULL);
+}
+
+bool bus_open(struct bus *bus, const char *client_name, struct error *err) {
+    if (!bus_is_address(settings.namespace))
+        return error_set(err, "ORDERLY_NATS_NAMESPACE must be 1 to %d letters, digits, - and _", MAX_ADDRESS_LENGTH);
+    g_auto(GStrv) servers = g_strsplit(settings.url, ",", -1);
+    natsOptions *options = NULL;
+    natsStatus status = natsOptions_Create(&options);
+    if (status == NATS_OK) {
+        set_options(options, client_name);
+        status = natsOptions_SetServers(options, (const char **)servers, (int)g_strv_length(servers));
+    }
+    if (status == NATS_OK && strstr(settings.url, "tls://")) /* the scheme alone does not enforce it */
+        status = natsOptions_SetSecure(options, true);
+    if (status == NATS_OK)
+        status = natsConnection_Connect(&bus->connection, options);
+    natsOptions_Destroy(options);
+    if (status != NATS_OK && status != NATS_NOT_YET_CONNECTED) /* not bus_error: cnats would quote the URL */
+        return error_set(err, "could not use ORDERLY_NATS_URL: %s", natsStatus_GetText(status));
+    if (status == NATS_NOT_YET_CONNECTED)
+        log_warning("waiting for the broker at ORDERLY_NATS_URL");
+    jsOptions jetstream_options;
+    jsOptions_Init(&jetstream_options);
+    jetstream_options.Wait = CALL_TIMEOUT_MS;
+    status = natsConnection_JetStream(&bus->jetstream, bus->connection, &jetstream_options);
+    return status == NATS_OK || bus_error(err, status, "use JetStream");
+}
+
+void bus_drop(struct bus *bus) {
+    if (!bus->connection)
+        return;
+    closing = true;
+    if (bus_is_connected(bus))
+        natsConnection_FlushTimeout(bus->connection, CALL_TIMEOUT_MS);
+    jsCtx_Destroy(bus->jetstream);
+    natsConnection_Destroy(bus->connection);
+    nats_CloseAndWait(CALL_TIMEOUT_MS);
+    *bus = (struct bus){0};
+}
+
+bool bus_is_connected(const struct bus *bus) {
+    return natsConnection_Status(bus->connection) == NATS_CONN_STATUS_CONNECTED;
+}
+
+uint64_t bus_generation(const struct bus *bus) {
+    natsStatistics *statistics = NULL;
+    uint64_t reconnects = 0;
+    if (natsStatistics_Create(&statistics) == NATS_OK &&
+        natsConnection_GetStats(bus->connection, statistics) == NATS_OK)
+        natsStatistics_GetCounts(statistics, NULL, NULL, NULL, NULL, &reconnects);
+    natsStatistics_Destroy(statistics);
+    return reconnects;
+}
+
+bool bus_is_address(const char *text) {
+    const size_t length = strspn(text, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_");
+    return length > 0 && length <= MAX_ADDRESS_LENGTH && text[length] == '\0';
+}
+
+struct subject bus_subject(enum channel channel, const char *address) {
+    static const char *const channels[] = {"queue", "call", "notice", "events"};
+    struct subject subject;
+    g_snprintf(subject.text, sizeof subject.text, "%s.%s.%s", settings.namespace, channels[channel], address);
+    return subject;
+}
+
+struct subject bus_stream_name(const char *address) {
+    struct subject name;
+    g_snprintf(name.text, sizeof name.text, "%s-%s", settings.namespace, address);
+    return name;
+}
+
+bool bus_publish(const struct bus *bus, enum channel channel, const char *address, bytes message) {
+    return bus_is_connected(bus) && natsConnection_Publish(bus->connection, bus_subject(channel, address).text,
+                                                           message.data, (int)message.len) == NATS_OK;
+}
+
+bool bus_listen(const struct bus *bus, enum channel channel, const char *address, natsSubscription **subscription,
+                struct error *err) {
+    natsStatus status =
+        natsConnection_QueueSubscribeSync(subscription, bus->connection, bus_subject(channel, address).text, address);
+    if (status == NATS_OK)
+        status = natsSubscription_SetPendingLimits(*subscription, MAX_PENDING_MESSAGES, MAX_PENDING_BYTES);
+    return status == NATS_OK || bus_error(err, status, "subscribe");
+}
+
+natsMsg *bus_next(natsSubscription *subscription, int64_t wait) {
+    natsMsg *message = NULL;
+    return natsSubscription_NextMsg(&message, subscription, MAX(wait, 0)) == NATS_OK ? message : NULL;
+}
+
+bytes bus_payload(const natsMsg *message) {
+    return BYTES(natsMsg_GetData(message), (size_t)natsMsg_GetDataLength(message));
+}
+
+bool bus_declare_stream(const struct bus *bus, enum channel channel, const char *address, int64_t max_age,
+                        uint64_t *last_sequence, struct error *err) {
+    const struct subject name = bus_stream_name(address), subject = bus_subject(channel, address);
+    jsStreamInfo *info = NULL;
+    natsStatus status = js_GetStreamInfo(&info, bus->jetstream, name.text, NULL, NULL);
+    if (status == NATS_NOT_FOUND) {
+        jsStreamConfig config;
+        jsStreamConfig_Init(&config); /* limits retention, on disk */
+        config.Name = name.text;
+        config.Subjects = (const char *[]){subject.text};
+        config.SubjectsLen = 1;
+        config.MaxAge = max_age * 1000 * 1000;
+        config.MaxBytes = settings.stream_mib << 20;
+        config.Replicas = settings.stream_replicas;
+        status = js_AddStream(&info, bus->jetstream, &config, NULL, NULL);
+    }
+    if (status != NATS_OK)
+        return bus_error(err, status, "declare a stream");
+    *last_sequence = info->State.LastSeq;
+    jsStreamInfo_Destroy(info);
+    return true;
+}

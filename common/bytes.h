@@ -1,0 +1,27 @@
+/* Byte strings, their digests, and random ones. */
+#pragma once
+
+#include <protobuf-c/protobuf-c.h>
+#include <stdbool.h>
+
+typedef ProtobufCBinaryData bytes;
+#define BYTES(pointer, size) ((bytes){.len = (size), .data = (uint8_t *)(pointer)})
+
+bool bytes_equal(bytes a, bytes b);
+
+struct digest {
+    uint8_t data[32];
+};
+
+/* SHA-256. */
+struct digest digest_of(const void *data, size_t size);
+/* Its first eight bytes, read as a big-endian number. */
+uint64_t digest_prefix(struct digest digest);
+
+/* Fit for secrets. */
+void random_fill(void *out, size_t size);
+
+/* Lower case. `out` needs 2 * size + 1 bytes, and is returned. */
+char *hex_encode(char *out, const void *data, size_t size);
+/* Reads the first 2 * size characters of `text`. */
+bool hex_decode(void *out, size_t size, const char *text);

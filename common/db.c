@@ -1,0 +1,292 @@
+#include "common/clock.h"
+#include "common/db_internal.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <poll.h>
+#include <string.h>
+
+static int64_t timeout = SECONDS(10);
+
+const struct setting db_settings[] = {
+    {"ORDERLY_DATABASE_TIMEOUT", SETTING_DURATION, &timeout, "10s", SECONDS(1), MINUTES(10),
+     .help = "How long to wait for Postgres before dropping the connection and trying again."},
+    {0},
+};
+
+static const struct sql begin = {"begin", "BEGIN ISOLATION LEVEL READ COMMITTED"};
+static const struct sql commit = {"commit", "COMMIT"};
+static const struct sql rollback = {"rollback", "ROLLBACK"};
+static const struct sql savepoint = {"savepoint", "SAVEPOINT item"};
+static const struct sql release_savepoint = {"release_savepoint", "RELEASE SAVEPOINT item"};
+static const struct sql undo_savepoint = {"undo_savepoint", "ROLLBACK TO SAVEPOINT item"};
+static const struct sql read_clock = {"read_clock", "SELECT clock_timestamp() AS now"};
+static const struct sql list_migrations = {"list_migrations", "SELECT name FROM migration"};
+/* Set for each transaction, so that they hold behind a pooler too. Plans are made once, often while the tables are
+ * empty, so the planner is kept to index look-ups. A frozen process loses its locks at the time-out. */
+static const struct sql configure = {
+    "configure", "SELECT set_config('search_path', $1::text, true), set_config('statement_timeout', $2::text, true),"
+                 " set_config('idle_in_transaction_session_timeout', $2::text, true),"
+                 " set_config('plan_cache_mode', 'force_generic_plan', true), set_config('jit', 'off', true),"
+                 " set_config('enable_seqscan', 'off', true), set_config('enable_bitmapscan', 'off', true),"
+                 " set_config('enable_hashjoin', 'off', true), set_config('enable_mergejoin', 'off', true),"
+                 " set_config('enable_material', 'off', true), set_config('enable_memoize', 'off', true)"};
+static const struct sql *const own_statements[] = {
+    &begin, &commit, &rollback, &savepoint, &release_savepoint, &undo_savepoint, &read_clock, &configure, NULL};
+
+struct db *db_new(const struct db_schema *schema, struct arena *arena) {
+    return g_memdup2(&(struct db){.schema = schema, .arena = arena}, sizeof(struct db));
+}
+
+static void disconnect(struct db *db) {
+    g_clear_pointer(&db->connection, PQfinish);
+    db->in_transaction = false;
+    for (; db->first_awaited; db->first_awaited = db->first_awaited->next_awaited)
+        db->first_awaited->awaited = false;
+}
+
+void db_free(struct db *db) {
+    PQfinish(db->connection);
+    g_free(db);
+}
+
+void db_fail(struct db *db, enum error_kind kind, const char *format, ...) {
+    if (db->failed)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    error_set(&db->failure, "%s", g_strdelimit(g_strchomp(message), "\n\t", ' '));
+    db->failure.kind = kind;
+    db->failed = true;
+}
+
+bool db_is_sound(const struct db *db) {
+    return !db->failed;
+}
+
+static void lose_connection(struct db *db, const char *reason) {
+    if (db->failure.kind == ERROR_POISON) /* nothing can be undone and carried on with any more */
+        db->failed = false;
+    db_fail(db, ERROR_OUTAGE, "lost the database: %s", reason);
+    disconnect(db);
+}
+
+static enum error_kind classify(const char *sqlstate) {
+    if (g_str_has_prefix(sqlstate, "40") || strcmp(sqlstate, "23505") == 0) /* deadlock, duplicate key */
+        return ERROR_RACE;
+    const char *const data_faults[] = {"21", "22", "23", "54", "P0"};
+    for (size_t i = 0; i < G_N_ELEMENTS(data_faults); i++)
+        if (g_str_has_prefix(sqlstate, data_faults[i]))
+            return ERROR_POISON;
+    return ERROR_OUTAGE;
+}
+
+static void release_result(void *result) {
+    PQclear(result);
+}
+
+static void take_result(struct db *db, struct db_rows *rows, PGresult *result) {
+    const ExecStatusType status = PQresultStatus(result);
+    if (status == PGRES_COMMAND_OK || status == PGRES_TUPLES_OK) {
+        rows->result = result;
+    } else if (status != PGRES_PIPELINE_ABORTED) {
+        /* Only the primary message: the detail can quote a row, and with it an address. */
+        const char *sqlstate = PQresultErrorField(result, PG_DIAG_SQLSTATE);
+        const char *message = PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY);
+        db_fail(db, classify(sqlstate ? sqlstate : ""), "%s: %s", rows->statement,
+                message ? message : PQresultErrorMessage(result));
+    }
+    rows->awaited = false;
+}
+
+/* Sends and receives until a result is complete. TCP settings cannot do this: a frozen server's kernel answers. */
+static bool await_result(struct db *db, int64_t deadline) {
+    while (PQisBusy(db->connection)) {
+        const int unsent = PQflush(db->connection);
+        if (unsent >= 0 && !PQisBusy(db->connection))
+            break;
+        struct pollfd socket = {.fd = PQsocket(db->connection), .events = unsent ? POLLIN | POLLOUT : POLLIN};
+        const int ready = unsent < 0 ? 1 : poll(&socket, 1, (int)MAX(deadline - clock_monotonic(), 0));
+        if (ready == 0 || unsent < 0 || !PQconsumeInput(db->connection)) {
+            lose_connection(db, ready == 0 ? "no answer in time" : PQerrorMessage(db->connection));
+            return false;
+        }
+    }
+    return true;
+}
+
+static void await_all(struct db *db) {
+    if (!db->first_awaited)
+        return;
+    const int64_t deadline = clock_monotonic() + timeout + SECONDS(1); /* let the server's time-out speak first */
+    if (!PQpipelineSync(db->connection))
+        lose_connection(db, PQerrorMessage(db->connection));
+    while (db->connection && await_result(db, deadline)) {
+        PGresult *result = arena_defer(db->arena, release_result, PQgetResult(db->connection));
+        if (result && PQresultStatus(result) == PGRES_PIPELINE_SYNC)
+            return;
+        if (result && db->first_awaited) {
+            take_result(db, db->first_awaited, result);
+            db->first_awaited = db->first_awaited->next_awaited;
+        } else if (result || PQstatus(db->connection) != CONNECTION_OK) {
+            lose_connection(db, PQerrorMessage(db->connection));
+        }
+    }
+}
+
+/* Records that a result is due, given what one of libpq's PQsend functions returned. */
+static struct db_rows *expect(struct db *db, const struct sql *sql, bool was_sent) {
+    struct db_rows *rows = ARENA_NEW(db->arena, struct db_rows, db, sql->name, .awaited = was_sent, .row = -1);
+    if (!was_sent) {
+        lose_connection(db, PQerrorMessage(db->connection));
+        return rows;
+    }
+    *(db->first_awaited ? &db->last_awaited->next_awaited : &db->first_awaited) = rows;
+    return db->last_awaited = rows;
+}
+
+static struct db_rows *execute(struct db *db, const struct sql *sql, const struct db_columns *columns,
+                               const struct db_value *values) {
+    struct db_parameters parameters;
+    db_encode(&parameters, columns, values);
+    return expect(db, sql,
+                  PQsendQueryPrepared(db->connection, sql->name, parameters.count, parameters.data, parameters.lengths,
+                                      parameters.formats, 1));
+}
+
+static void prepare(struct db *db, const struct sql *const *statements) {
+    for (; *statements; statements++)
+        expect(db, *statements, PQsendPrepare(db->connection, (*statements)->name, (*statements)->text, 0, NULL));
+}
+
+static void open_transaction(struct db *db) {
+    db->in_transaction = true;
+    execute(db, &begin, NULL, DB_VALUES());
+    execute(db, &configure, NULL, DB_VALUES(DB_TEXT(db->schema->name), DB_TEXT(duration_format(timeout).text)));
+}
+
+static void check_migrations(struct db *db) {
+    static const struct sql has_migrations = {"has_migrations", "SELECT WHERE to_regclass('migration') IS NOT NULL"};
+    GHashTable *applied = arena_table_by_text(db->arena);
+    prepare(db, (const struct sql *const[]){&has_migrations, NULL});
+    if (db_next(db_query(db, &has_migrations))) {
+        prepare(db, (const struct sql *const[]){&list_migrations, NULL});
+        for (struct db_rows *rows = db_query(db, &list_migrations); db_next(rows);)
+            g_hash_table_add(applied, (char *)db_text(rows, "name"));
+    }
+    for (const struct sql *const *const *list = db->schema->migrations; *list; list++)
+        for (const struct sql *const *migration = *list; *migration; migration++)
+            if (!g_hash_table_contains(applied, (*migration)->name))
+                db_fail(db, ERROR_FATAL, "schema %s is too old for this release: it lacks %s. Run `orderly migrate`",
+                        db->schema->name, (*migration)->name);
+}
+
+static void ignore_notice(G_GNUC_UNUSED void *context, G_GNUC_UNUSED const char *message) {
+}
+
+/* Leaves a transaction open. All statements are prepared here, so that a mistake in one shows at start-up. */
+static void open_connection(struct db *db) {
+    PQconninfoOption *parsed = PQconninfoParse(db->schema->url, NULL);
+    if (!parsed) { /* libpq's own message would quote the password */
+        db_fail(db, ERROR_FATAL, "the database URL for schema %s is not a Postgres connection string",
+                db->schema->name);
+        return;
+    }
+    PQconninfoFree(parsed);
+    const char *seconds = arena_printf(db->arena, "%" PRId64, timeout / 1000);
+    /* The URL comes last, so that it can override the others. */
+    const char *keys[] = {
+        "connect_timeout", "target_session_attrs", "client_encoding", "application_name", "dbname", 0};
+    const char *values[] = {seconds, "read-write", "UTF8", program_invocation_short_name, db->schema->url, 0};
+    db->connection = PQconnectdbParams(keys, values, true);
+    if (PQstatus(db->connection) != CONNECTION_OK || PQsetnonblocking(db->connection, true) != 0 ||
+        !PQenterPipelineMode(db->connection)) {
+        db_fail(db, ERROR_OUTAGE, "%s", PQerrorMessage(db->connection));
+        disconnect(db);
+        return;
+    }
+    PQsetNoticeProcessor(db->connection, ignore_notice, NULL);
+    prepare(db, own_statements);
+    open_transaction(db);
+    check_migrations(db);
+    for (const struct sql *const *const *list = db->schema->statements; *list && !db->failed; list++)
+        prepare(db, *list);
+    await_all(db);
+    if (db->failed)
+        disconnect(db);
+}
+
+bool db_connect(struct db *db, struct error *err) {
+    if (!db->connection)
+        open_connection(db);
+    return db_commit(db, err);
+}
+
+struct db_rows *db_send(struct db *db, const struct sql *sql, const struct db_columns *columns,
+                        const struct db_value *values) {
+    const bool is_needed = !columns || columns->rows > 0;
+    if (is_needed && !db->failed && !db->connection)
+        open_connection(db);
+    if (!is_needed || db->failed)
+        return ARENA_NEW(db->arena, struct db_rows, db, sql->name);
+    if (!db->in_transaction)
+        open_transaction(db);
+    return execute(db, sql, columns, values);
+}
+
+bool db_next(struct db_rows *rows) {
+    if (rows->awaited)
+        await_all(rows->db);
+    return rows->result && ++rows->row < PQntuples(rows->result);
+}
+
+int64_t db_now(struct db *db) {
+    struct db_rows *rows = db_query(db, &read_clock);
+    return db_next(rows) ? db_time(rows, "now") : clock_now();
+}
+
+static void undo(struct db *db, const struct sql *how) {
+    await_all(db);
+    if (!db->in_transaction)
+        return;
+    const struct db_rows *undone = execute(db, how, NULL, DB_VALUES());
+    await_all(db);
+    if (!undone->result)
+        lose_connection(db, "could not roll back");
+}
+
+bool db_commit(struct db *db, struct error *err) {
+    if (db->in_transaction && !db->failed) {
+        const struct db_rows *committed = execute(db, &commit, NULL, DB_VALUES());
+        await_all(db);
+        if (!committed->result || strcmp(PQcmdStatus(committed->result), "COMMIT") != 0)
+            db_fail(db, ERROR_OUTAGE, "the transaction was rolled back");
+    }
+    const bool failed = db->failed;
+    if (failed) {
+        *err = db->failure;
+        if (err->kind == ERROR_OUTAGE) /* a new connection also finds a new primary */
+            disconnect(db);
+        undo(db, &rollback);
+    }
+    db->in_transaction = db->failed = false;
+    return !failed;
+}
+
+void db_savepoint(struct db *db) {
+    db_query(db, &savepoint);
+}
+
+bool db_release_savepoint(struct db *db, struct error *err) {
+    db_query(db, &release_savepoint);
+    await_all(db);
+    if (!db->failed)
+        return true;
+    if (db->failure.kind == ERROR_POISON)
+        undo(db, &undo_savepoint);
+    *err = db->failure;
+    db->failed = err->kind != ERROR_POISON;
+    return false;
+}

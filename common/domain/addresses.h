@@ -1,0 +1,32 @@
+/* Where each service's lanes listen. Each kind of message has exactly one of these as its destination. */
+#pragma once
+
+#include <stdint.h>
+
+#define INVENTORY_SENDER "inventory"
+#define INVENTORY_QUEUE "inventory"
+#define INVENTORY_CHANGES "inventory-changes"
+#define INVENTORY_READS "inventory-reads"
+
+#define PAYMENT_SENDER "payment"
+#define PAYMENT_QUEUE "payment"
+#define PAYMENT_CALLS "payment-calls"
+
+#define TIMEOUT_SENDER "timeout"
+#define TIMEOUT_QUEUE "timeout"
+
+#define STAFF_CALLS "gateway-staff"
+
+/* The order service is addressed by database rather than by shard, so that envelopes stay full. */
+struct order_database {
+    int64_t number;
+    const char *sender;
+    const char *placements; /* a queue: new requests */
+    const char *saga;       /* a queue: what other services report */
+    const char *changes;    /* calls that write */
+    const char *reads;      /* calls that do not */
+};
+
+/* The shard map. There is one order database, and it holds every shard. */
+const struct order_database *order_database_of_shard(unsigned shard);
+const struct order_database *order_database_of_order(uint64_t order_id);

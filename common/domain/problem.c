@@ -1,0 +1,15 @@
+#include "common/domain/problem.h"
+
+Problem *problem_in_field(struct arena *arena, const char *field, const char *complaint, ...) {
+    va_list arguments;
+    va_start(arguments, complaint);
+    g_autofree char *text = g_strdup_vprintf(complaint, arguments);
+    va_end(arguments);
+    Problem *problem = PROBLEM(arena, INVALID_REQUEST, "%s %s.", field, text);
+    problem->field = field;
+    return problem;
+}
+
+Problem *problem_key_reused(struct arena *arena) {
+    return PROBLEM(arena, IDEMPOTENCY_KEY_REUSED, "This Idempotency-Key was used for a different request.");
+}

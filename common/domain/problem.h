@@ -1,0 +1,12 @@
+/* A refusal is a result, not an error: rules return one, or NULL when they accept. */
+#pragma once
+
+#include "common/pb.h"
+
+/* As in PROBLEM(arena, SOLD_OUT, "Only %d are left.", 3). The detail is read by people; write whole sentences. */
+#define PROBLEM(arena, name, ...)                                                                                      \
+    PB_NEW(arena, Problem, .code = PROBLEM__CODE__##name, .detail = arena_printf(arena, __VA_ARGS__))
+
+/* An invalid_request whose detail is the field's name followed by the complaint. */
+Problem *problem_in_field(struct arena *arena, const char *field, const char *complaint, ...) PRINTF(3);
+Problem *problem_key_reused(struct arena *arena);

@@ -1,0 +1,56 @@
+/* An HTTP server for one thread's event loop. A handler either responds or returns without doing so, which parks the
+ * request until http_respond is called for it later. A parked request has no time-out: its owner must keep one. */
+#pragma once
+
+#include "common/arena.h"
+#include "common/bytes.h"
+
+#include <string.h>
+
+enum { HTTP_MAX_BODY_BYTES = 64 * 1024 };
+
+struct http_request {
+    struct arena arena; /* lives until the response has been sent */
+    const char *method;
+    const char *path;  /* still percent-encoded */
+    bytes body;        /* followed by a NUL */
+    bool is_too_large; /* the body passed the limit and was dropped */
+
+    struct http_server *server;
+    struct MHD_Connection *connection;
+    struct MHD_Response *response;
+    LIST(const char *) headers; /* names and values in turn */
+    unsigned status;
+    size_t received, body_capacity;
+    bool is_parked;
+};
+
+typedef void http_handler(struct http_request *request, void *context);
+
+/* `address` is HOST:PORT with a numeric host; `setting` names its source in errors. NULL on failure. */
+struct http_server *http_listen(const char *setting, const char *address, unsigned max_connections,
+                                http_handler *handle, void *context, struct error *err);
+/* Every parked request must have been responded to. Accepts NULL. */
+void http_close(struct http_server *server);
+/* Accepts no more connections, and closes each open one after its next response. */
+void http_begin_closing(struct http_server *server);
+/* Requests that were begun and not yet answered in full. */
+size_t http_requests_open(const struct http_server *server);
+
+/* Sleeps until a server has work, `wake_descriptor` (or -1) is readable, or `longest` has passed. */
+void http_wait(struct http_server *const *servers, size_t count, int wake_descriptor, int64_t longest);
+/* Does the server's waiting work, calling its handler. */
+void http_run(struct http_server *server);
+
+/* NULL if absent. */
+const char *http_header(const struct http_request *request, const char *name);
+/* Still percent-encoded; NULL if absent. */
+const char *http_query(const struct http_request *request, const char *name);
+/* Percent-decodes. NULL if the escapes are broken, or the result holds a NUL or is not UTF-8. */
+char *http_decode(struct http_request *request, const char *encoded);
+
+/* The value is copied. One with a line break is left out. */
+void http_add_header(struct http_request *request, const char *name, const char *value);
+/* The body is copied, and `content_type` may be NULL. Do not use the request after the next http_run. */
+void http_respond(struct http_request *request, unsigned status, const char *content_type, bytes body);
+#define HTTP_TEXT(text) BYTES(text, strlen(text))

@@ -1,0 +1,29 @@
+-- The tables behind the batch worker. Every schema that exchanges messages has its own.
+-- An envelope's id starts with a time, so each primary key also orders its table by age.
+
+-- Envelopes that were handled.
+CREATE TABLE inbox (
+    envelope_id bytea PRIMARY KEY
+);
+
+-- Envelopes that have no receipt yet.
+CREATE TABLE outbox (
+    envelope_id bytea PRIMARY KEY,
+    queue       text COLLATE "C" NOT NULL,
+    body        bytea NOT NULL,
+    resends     integer NOT NULL DEFAULT 0,
+    sent_at     timestamptz NOT NULL DEFAULT clock_timestamp()
+) WITH (autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 1000, vacuum_truncate = off,
+        toast.autovacuum_vacuum_scale_factor = 0, toast.autovacuum_vacuum_threshold = 1000,
+        toast.vacuum_truncate = off);
+-- The rows live for milliseconds, which does not repay compressing them.
+ALTER TABLE outbox ALTER body SET STORAGE EXTERNAL;
+
+-- Items that could not be handled. The body is an Envelope that holds the one item, or a message that was no envelope.
+CREATE TABLE dead_letter (
+    id         bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    queue      text NOT NULL,
+    reason     text NOT NULL,
+    body       bytea,
+    created_at timestamptz NOT NULL DEFAULT now()
+);

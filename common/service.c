@@ -1,0 +1,152 @@
+#include "common/service.h"
+
+#include "common/http.h"
+#include "common/keeper.h"
+#include "common/stop.h"
+#include "messaging_migrations.h"
+#include "messaging_statements.h"
+
+#include <malloc.h>
+#include <pthread.h>
+#include <sys/resource.h>
+
+enum { MAX_HEALTH_CONNECTIONS = 64, KEPT_FREE_BYTES = 4 << 20 };
+
+struct service {
+    const struct service_spec *spec;
+    struct arena arena;
+    struct db_schema schema;
+    struct bus bus;
+    struct keeper *keeper;
+    struct http_server *health;
+    LIST(struct lane *) lanes;
+    LIST(pthread_t) threads;
+};
+
+const struct bus *service_bus(const struct service *service) {
+    return &service->bus;
+}
+
+void service_init_worker(const struct service *service, struct worker *worker, batch_handler *handle, void *context) {
+    *worker =
+        (struct worker){.bus = &service->bus, .sender = service->spec->sender, .handle = handle, .context = context};
+    worker_init(worker, &service->schema);
+}
+
+void service_spawn(struct service *service, const char *name, void *(*run)(void *), void *argument) {
+    pthread_t thread;
+    if (pthread_create(&thread, NULL, run, argument) != 0)
+        g_error("could not start the thread %s", name);
+    pthread_setname_np(thread, arena_printf(&service->arena, "%.15s", name));
+    LIST_ADD(&service->arena, service->threads, thread);
+}
+
+static void start_lane(struct service *service, const struct lane_spec *spec) {
+    struct lane *lane = ARENA_NEW(&service->arena, struct lane, .spec = *spec);
+    service_init_worker(service, &lane->worker, spec->handle, spec->context);
+    lane->worker.queue = spec->source == FROM_QUEUE ? spec->address : NULL;
+    LIST_ADD(&service->arena, service->lanes, lane);
+    service_spawn(service, spec->address, lane_run, lane);
+}
+
+/* NULL when ready. */
+static const char *why_not_ready(const struct service *service) {
+    if (stop_is_requested())
+        return "stopping\n";
+    if (!bus_is_connected(&service->bus))
+        return "not connected to the broker\n";
+    EACH (lane, service->lanes)
+        if (!(*lane)->is_working)
+            return "waiting for Postgres or JetStream; see the log\n";
+    return NULL;
+}
+
+static void serve_health(struct http_request *request, void *service) {
+    if (strcmp(request->path, "/healthz") == 0) {
+        http_respond(request, 200, "text/plain", HTTP_TEXT("ok\n"));
+    } else if (strcmp(request->path, "/readyz") == 0) {
+        const char *obstacle = why_not_ready(service);
+        http_respond(request, obstacle ? 503 : 200, "text/plain", HTTP_TEXT(obstacle ? obstacle : "ready\n"));
+    } else if (strcmp(request->path, "/metrics") == 0) {
+        GString *metrics = arena_string(&request->arena);
+        metrics_write(metrics);
+        http_respond(request, 200, "text/plain; version=0.0.4", BYTES(metrics->str, metrics->len));
+    } else {
+        http_respond(request, 404, "text/plain", HTTP_TEXT("This port serves /healthz, /readyz and /metrics.\n"));
+    }
+}
+
+static void tune_process(void) {
+    struct rlimit files;
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
+    /* Each batch frees all it used; returning that to the kernel would fault it in again for the next. */
+    mallopt(M_TRIM_THRESHOLD, KEPT_FREE_BYTES);
+    mallopt(M_MMAP_THRESHOLD, KEPT_FREE_BYTES);
+}
+
+static bool start(struct service *service, const char *health_address, struct error *err) {
+    const struct service_spec *spec = service->spec;
+    service->health =
+        http_listen("ORDERLY_METRICS_LISTEN", health_address, MAX_HEALTH_CONNECTIONS, serve_health, service, err);
+    if (!service->health || !bus_open(&service->bus, spec->name, err) || (spec->start && !spec->start(service, err)))
+        return false;
+    if (spec->sender) {
+        service->keeper = keeper_new(&service->bus, spec->sender, err);
+        if (!service->keeper)
+            return false;
+        start_lane(service, &(struct lane_spec){"keeper", FROM_CLOCK, keeper_run, KEEPER_EVERY_MS, service->keeper});
+    }
+    for (const struct lane_spec *lane = spec->lanes; lane->address; lane++)
+        start_lane(service, lane);
+    log_info("started", LOG_TEXT("version", ORDERLY_VERSION));
+    return true;
+}
+
+static void service_drop(struct service *service) {
+    EACH (thread, service->threads) {
+        while (pthread_tryjoin_np(*thread, NULL) != 0) { /* probes are answered through the drain */
+            http_wait(&service->health, 1, -1, 10);
+            http_run(service->health);
+        }
+    }
+    EACH (lane, service->lanes)
+        worker_drop(&(*lane)->worker);
+    g_clear_pointer(&service->keeper, keeper_free);
+    bus_drop(&service->bus);
+    http_close(service->health);
+    arena_drop(&service->arena);
+}
+
+int service_main(int argc, char **argv, const struct service_spec *spec) {
+    SCOPED(service) service = {.spec = spec};
+    service.schema = (struct db_schema){
+        .name = spec->schema,
+        .migrations = {spec->migrations, spec->sender ? messaging_migrations : NULL},
+        .statements = {spec->statements, spec->sender ? messaging_statements : NULL},
+    };
+    const char *health_address = NULL;
+    const struct setting own[] = {
+        {spec->database_setting, SETTING_SECRET, &service.schema.url,
+         .help = "The Postgres URL for this service's schema, with a role of its own."},
+        {"ORDERLY_METRICS_LISTEN", SETTING_TEXT, &health_address, "127.0.0.1:9090",
+         .help = "Where to serve `/healthz`, `/readyz` and `/metrics`. Keep it from buyers."},
+        {0},
+    };
+    settings_start(argc, argv, spec->summary,
+                   (const struct setting *const[]){own, db_settings, bus_settings, log_settings, spec->settings[0],
+                                                   spec->settings[1], spec->settings[2], NULL});
+    log_set_service(spec->name);
+    stop_on_signals();
+    tune_process();
+
+    struct error err;
+    if (!start(&service, health_address, &err))
+        stop_with_error(&err);
+    while (!stop_is_requested()) {
+        http_wait(&service.health, 1, stop_descriptor(), SECONDS(1));
+        http_run(service.health);
+    }
+    log_info("stopping");
+    return stop_exit_status();
+}

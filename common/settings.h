@@ -1,0 +1,33 @@
+/* Settings are environment variables. One declaration feeds the parser, --help and docs/settings.md. */
+#pragma once
+
+#include "common/error.h"
+
+#include <stdint.h>
+
+enum setting_kind {
+    SETTING_TEXT,     /* const char *, "" when unset */
+    SETTING_SECRET,   /* the same, but also read from the file that NAME_FILE names, and never shown */
+    SETTING_NUMBER,   /* int64_t from min to max */
+    SETTING_DURATION, /* int64_t milliseconds from min to max */
+    SETTING_SWITCH,   /* bool, written "on" or "off" */
+    SETTING_CHOICE,   /* int64_t, an index into choices */
+    SETTING_PATTERN,  /* only documents a family of settings whose names are known at run time */
+};
+
+/* Lists of settings end in {0}, and lists of such lists in NULL. */
+struct setting {
+    const char *name;
+    enum setting_kind kind;
+    void *value;
+    const char *fallback; /* NULL makes the setting required */
+    int64_t min, max;
+    const char *const *choices;
+    const char *help;
+};
+
+MUST_CHECK bool settings_load(const struct setting *list, struct error *err);
+
+/* Handles --help, --version and --settings-markdown, refuses other arguments, and loads every list.
+ * Exits unless the program is to run. */
+void settings_start(int argc, char **argv, const char *summary, const struct setting *const *lists);

@@ -1,0 +1,192 @@
+#include "common/worker.h"
+
+#include "messaging_statements.h"
+
+enum { MAX_RACES = 8 };
+
+METRIC(batches, "orderly_batches_total", "Transactions that handled envelopes.");
+METRIC(items, "orderly_items_total", "Items that those transactions handled.");
+METRIC(duplicates, "orderly_duplicate_envelopes_total", "Envelopes skipped because the inbox had seen them.");
+
+void worker_init(struct worker *worker, const struct db_schema *schema) {
+    worker->db = db_new(schema, &worker->arena);
+}
+
+void worker_drop(struct worker *worker) {
+    arena_drop(&worker->arena);
+    g_clear_pointer(&worker->db, db_free);
+}
+
+static struct batch *new_batch(struct worker *worker) {
+    return ARENA_NEW(&worker->arena, struct batch, .arena = &worker->arena, .db = worker->db, .bus = worker->bus,
+                     .context = worker->context, .sender = worker->sender, .queue = worker->queue,
+                     .log = arena_string(&worker->arena));
+}
+
+static bool commit(struct batch *batch, struct error *err) {
+    batch_save(batch);
+    if (!db_commit(batch->db, err))
+        return false;
+    batch_release(batch);
+    return true;
+}
+
+bool worker_run(struct worker *worker, bool *more_waiting, struct error *err) {
+    arena_drop(&worker->arena);
+    struct batch *batch = new_batch(worker);
+    worker->handle(batch);
+    if (more_waiting)
+        *more_waiting = batch->more_waiting;
+    return commit(batch, err);
+}
+
+static bool is_from_newer_release(const Envelope *envelope) {
+    EACH_IN (item, envelope, items)
+        if (item->kind_case == ITEM__KIND__NOT_SET && item->base.n_unknown_fields > 0)
+            return true;
+    return false;
+}
+
+typedef LIST(Envelope *) envelope_list;
+
+static envelope_list open_envelopes(struct batch *batch, struct delivery *deliveries, size_t count) {
+    envelope_list envelopes = {0};
+    for (struct delivery *delivery = deliveries; delivery < deliveries + count; delivery++) {
+        if (delivery->state != DELIVERY_OPEN)
+            continue;
+        Envelope *envelope = envelope_open(batch->arena, delivery->packed);
+        if (!envelope) {
+            log_later(batch->log, LEVEL_ERROR, "received something that is not an envelope");
+            if (batch->queue)
+                batch_add_dead_letter(batch, batch->queue, delivery->packed, "not an envelope");
+        } else if (batch->queue && is_from_newer_release(envelope)) {
+            delivery->state = DELIVERY_TOO_NEW;
+        } else {
+            LIST_ADD(batch->arena, envelopes, envelope);
+        }
+    }
+    return envelopes;
+}
+
+/* Records the envelopes in the inbox and returns those that it had not seen. Each earns a receipt either way. */
+static envelope_list skip_duplicates(struct batch *batch, envelope_list envelopes) {
+    struct db_columns ids = {0};
+    EACH (envelope, envelopes)
+        db_add_row(batch->db, &ids, DB_BYTES((*envelope)->id));
+    LIST(bytes) claimed = {0};
+    for (struct db_rows *rows = db_query_columns(batch->db, &sql_claim_envelopes, &ids); db_next(rows);)
+        LIST_ADD(batch->arena, claimed, db_bytes(rows, "envelope_id"));
+
+    envelope_list unseen = {0};
+    EACH (envelope, envelopes) {
+        batch_add_receipt(batch, *envelope);
+        const size_t unseen_before = unseen.count;
+        EACH (id, claimed) {
+            if (bytes_equal(*id, (*envelope)->id)) {
+                LIST_ADD(batch->arena, unseen, *envelope);
+                id->len = 0; /* one pull can hold the same envelope twice */
+            }
+        }
+        if (unseen.count == unseen_before)
+            batch_count(batch, &duplicates, 0);
+    }
+    return unseen;
+}
+
+static void gather_work(struct batch *batch, struct delivery *deliveries, size_t count) {
+    envelope_list envelopes = open_envelopes(batch, deliveries, count);
+    if (batch->queue)
+        envelopes = skip_duplicates(batch, envelopes);
+    EACH (envelope, envelopes) {
+        for (uint32_t position = 0; position < (*envelope)->n_items; position++) {
+            const struct work work = {(*envelope)->items[position], *envelope, position};
+            if (work.item->kind_case == ITEM__KIND__NOT_SET)
+                batch_set_aside(batch, &work, "the item is of no known kind");
+            else if (!pb_is_valid(work.item))
+                batch_set_aside(batch, &work, "the item holds text that is not UTF-8");
+            else
+                LIST_ADD(batch->arena, batch->work, work);
+        }
+    }
+}
+
+/* Gives each item a savepoint and a batch of its own. Returns the batches that succeeded. */
+typedef LIST(struct batch *) batch_list;
+
+static batch_list handle_one_by_one(struct worker *worker, struct batch *whole) {
+    batch_list parts = {0};
+    EACH_WORK (work, whole) {
+        struct work copy = *work; /* handlers may change their items, and a dead letter must hold the original */
+        copy.item = PB_UNPACK(whole->arena, Item, pb_pack(whole->arena, work->item));
+        struct batch *part = new_batch(worker);
+        LIST_ADD(part->arena, part->work, copy);
+        db_savepoint(part->db);
+        worker->handle(part);
+        batch_save(part);
+        struct error err;
+        if (db_release_savepoint(part->db, &err))
+            LIST_ADD(whole->arena, parts, part);
+        else if (err.kind == ERROR_POISON)
+            batch_set_aside(whole, work, err.message);
+        else
+            break;
+    }
+    return parts;
+}
+
+enum care { ALL_AT_ONCE, ONE_BY_ONE };
+
+static bool try_once(struct worker *worker, struct delivery *deliveries, size_t count, enum care care,
+                     struct error *err) {
+    arena_drop(&worker->arena);
+    struct batch *batch = new_batch(worker);
+    batch_list parts = {0};
+    gather_work(batch, deliveries, count);
+    if (care == ONE_BY_ONE)
+        parts = handle_one_by_one(worker, batch);
+    else if (batch->work.count)
+        worker->handle(batch);
+    if (!commit(batch, err))
+        return error_wrap(err, "could not handle %zu items", batch->work.count);
+    EACH (part, parts)
+        batch_release(*part);
+    for (struct delivery *delivery = deliveries; delivery < deliveries + count; delivery++)
+        if (delivery->state == DELIVERY_OPEN)
+            delivery->state = DELIVERY_DONE;
+    metric_add(&batches, 0, 1);
+    metric_add(&items, 0, (int64_t)batch->work.count);
+    return true;
+}
+
+static bool try_through_races(struct worker *worker, struct delivery *deliveries, size_t count, enum care care,
+                              struct error *err) {
+    for (int races = 0; !try_once(worker, deliveries, count, care, err); races++)
+        if (err->kind != ERROR_RACE || races == MAX_RACES)
+            return false;
+    return true;
+}
+
+bool worker_handle(struct worker *worker, struct delivery *deliveries, size_t count, struct error *err) {
+    if (try_through_races(worker, deliveries, count, ALL_AT_ONCE, err))
+        return true;
+    if (err->kind != ERROR_POISON && err->kind != ERROR_RACE)
+        return false;
+    log_warning("taking a batch item by item", LOG_ERROR(err));
+    for (size_t i = 0; i < count; i++)
+        if (!try_through_races(worker, &deliveries[i], 1, ONE_BY_ONE, err))
+            return false;
+    return true;
+}
+
+void worker_refuse(struct worker *worker, const struct delivery *deliveries, size_t count) {
+    struct batch *batch = new_batch(worker);
+    const Problem *problem = PB_NEW(batch->arena, Problem, .code = PROBLEM__CODE__UNAVAILABLE,
+                                    .detail = "A service cannot reach its database. Repeat the request.");
+    for (const struct delivery *delivery = deliveries; delivery < deliveries + count; delivery++) {
+        const Envelope *envelope = envelope_open(batch->arena, delivery->packed);
+        if (envelope && delivery->state == DELIVERY_OPEN)
+            EACH_IN (item, envelope, items)
+                batch_answer(batch, &(struct work){item, envelope}, problem);
+    }
+    batch_release(batch);
+}

@@ -1,0 +1,26 @@
+#include "common/domain/addresses.h"
+#include "common/service.h"
+#include "services/timeout/timers.h"
+#include "timeout_migrations.h"
+#include "timeout_statements.h"
+
+enum { FIRE_EVERY_MS = 50 };
+
+int main(int argc, char **argv) {
+    const struct lane_spec lanes[] = {
+        {TIMEOUT_QUEUE, FROM_QUEUE, timers_set},
+        {"fire", FROM_CLOCK, timers_fire, FIRE_EVERY_MS},
+        {0},
+    };
+    const struct service_spec spec = {
+        .name = "timeout",
+        .summary = "Keeps durable timers, and sends a message when each falls due.",
+        .schema = "timeout",
+        .database_setting = "ORDERLY_TIMEOUT_DATABASE_URL",
+        .migrations = timeout_migrations,
+        .statements = timeout_statements,
+        .sender = TIMEOUT_SENDER,
+        .lanes = lanes,
+    };
+    return service_main(argc, argv, &spec);
+}

@@ -1,0 +1,16 @@
+pkg_check_modules(CHECK REQUIRED IMPORTED_TARGET check)
+
+# FOLDER/*_test.c becomes the program unit-FOLDER, linked with FOLDER_service if that exists.
+file(GLOB tests CONFIGURE_DEPENDS */*_test.c)
+foreach(test ${tests})
+  cmake_path(GET test PARENT_PATH folder)
+  cmake_path(GET folder FILENAME part)
+  if(NOT TARGET unit-${part})
+    file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)
+    add_executable(unit-${part} unit.c ${sources})
+    set_target_properties(unit-${part} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+    target_link_libraries(unit-${part} PRIVATE common $<TARGET_NAME_IF_EXISTS:${part}_service> PkgConfig::CHECK)
+    add_test(NAME unit-${part} COMMAND unit-${part})
+    set_tests_properties(unit-${part} PROPERTIES LABELS unit)
+  endif()
+endforeach()
