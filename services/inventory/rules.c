@@ -1,0 +1,203 @@
+#include "services/inventory/rules.h"
+
+#include "common/domain/bounds.h"
+#include "common/domain/lines.h"
+#include "common/domain/problem.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+int64_t stock_total(const Sku *sku) {
+    return sku->available + sku->reserved + sku->sold;
+}
+
+bool sku_has_buyer_rules(const Sku *sku) {
+    return sku->limit_per_buyer > 0 || sku->one_unpaid_order;
+}
+
+static const Sku *sku_of(const struct shelf *shelf, const Line *line) {
+    return shelf_stock(shelf, line->sku)->sku;
+}
+
+static Problem *check_exists(const struct shelf *shelf, G_GNUC_UNUSED const HoldStock *request, const Line *line) {
+    return shelf_stock(shelf, line->sku) ? NULL : PROBLEM(shelf->arena, UNKNOWN_SKU, "There is no SKU %s.", line->sku);
+}
+
+static Problem *check_currency(const struct shelf *shelf, const HoldStock *request, const Line *line) {
+    const Sku *first = sku_of(shelf, request->lines[0]), *sku = sku_of(shelf, line);
+    if (strcmp(first->currency, sku->currency) == 0)
+        return NULL;
+    return PROBLEM(shelf->arena, MIXED_CURRENCY, "%s is priced in %s and %s in %s; an order has one currency.",
+                   first->sku, first->currency, sku->sku, sku->currency);
+}
+
+static Problem *check_on_sale(const struct shelf *shelf, G_GNUC_UNUSED const HoldStock *request, const Line *line) {
+    const Sku *sku = sku_of(shelf, line);
+    if (sku->sale_ends_at && shelf->now >= sku->sale_ends_at)
+        return PROBLEM(shelf->arena, NOT_ON_SALE, "The sale of %s ended at %s.", sku->sku,
+                       time_format(sku->sale_ends_at).text);
+    if (shelf->now < sku->sale_starts_at)
+        return PROBLEM(shelf->arena, NOT_ON_SALE, "The sale of %s starts at %s.", sku->sku,
+                       time_format(sku->sale_starts_at).text);
+    return sku->paused ? PROBLEM(shelf->arena, NOT_ON_SALE, "The sale of %s is paused.", sku->sku) : NULL;
+}
+
+static Problem *check_buyer(const struct shelf *shelf, const HoldStock *request, const Line *line) {
+    const Sku *sku = sku_of(shelf, line);
+    int64_t owned = 0;
+    for (const struct hold *hold = shelf_holds_of_buyer(shelf, request->buyer); hold; hold = hold->next_of_buyer) {
+        if (hold->state == HOLD_RELEASED || strcmp(hold->sku, sku->sku) != 0)
+            continue;
+        if (sku->one_unpaid_order && hold->state == HOLD_HELD) {
+            Problem *problem =
+                PROBLEM(shelf->arena, UNPAID_ORDER_EXISTS, "Pay or cancel your other order for %s first.", sku->sku);
+            problem->order_id = hold->order_id;
+            return problem;
+        }
+        owned += hold->quantity - hold->restocked;
+    }
+    if (sku->limit_per_buyer == 0 || owned + line->quantity <= sku->limit_per_buyer)
+        return NULL;
+    return PROBLEM(shelf->arena, LIMIT_EXCEEDED, "A buyer may have %" PRId64 " of %s; you have %" PRId64 ".",
+                   sku->limit_per_buyer, sku->sku, owned);
+}
+
+static Problem *check_available(const struct shelf *shelf, G_GNUC_UNUSED const HoldStock *request, const Line *line) {
+    const Sku *sku = sku_of(shelf, line);
+    if (line->quantity <= sku->available)
+        return NULL;
+    Problem *problem = sku->available == 0
+                           ? PROBLEM(shelf->arena, SOLD_OUT, "%s is sold out.", sku->sku)
+                           : PROBLEM(shelf->arena, SOLD_OUT, "%s has only %" PRId64 " left.", sku->sku, sku->available);
+    problem->may_return = line->quantity <= sku->available + sku->reserved;
+    return problem;
+}
+
+/* A buyer hears of the most lasting obstacle first. */
+static Problem *check_lines(const struct shelf *shelf, const HoldStock *request) {
+    static Problem *(*const checks[])(const struct shelf *, const HoldStock *, const Line *) = {
+        check_exists, check_currency, check_on_sale, check_buyer, check_available};
+    for (size_t i = 0; i < G_N_ELEMENTS(checks); i++) {
+        EACH_IN (line, request, lines) {
+            Problem *problem = checks[i](shelf, request, line);
+            if (problem) {
+                problem->sku = line->sku;
+                return problem;
+            }
+        }
+    }
+    return NULL;
+}
+
+static StockHeld *quote(const struct shelf *shelf, const HoldStock *request) {
+    StockHeld *held = PB_NEW(shelf->arena, StockHeld, .order_id = request->order_id, .n_lines = request->n_lines,
+                             .lines = arena_alloc(shelf->arena, request->n_lines * sizeof(Line *)));
+    for (size_t i = 0; i < request->n_lines; i++) {
+        const Sku *sku = sku_of(shelf, request->lines[i]);
+        held->lines[i] = PB_NEW(shelf->arena, Line, .sku = sku->sku, .title = sku->title, .unit_price = sku->price,
+                                .quantity = request->lines[i]->quantity, .seller = sku->seller);
+        held->currency = sku->currency;
+        held->has_buyer_rules |= sku_has_buyer_rules(sku);
+        held->uses_default_window |= sku->pay_window == 0;
+        if (sku->pay_window && (!held->pay_window || sku->pay_window < held->pay_window))
+            held->pay_window = sku->pay_window;
+    }
+    return held;
+}
+
+static Problem *check_price(struct arena *arena, const HoldStock *request, const StockHeld *held) {
+    int64_t subtotal = 0;
+    if (!lines_subtotal(held->lines, held->n_lines, &subtotal))
+        return problem_in_field(arena, "lines", "come to more than the largest amount, 2^53 - 1");
+    if (request->expectation_case == HOLD_STOCK__EXPECTATION__NOT_SET || request->expected_subtotal == subtotal)
+        return NULL;
+    Problem *problem = PROBLEM(arena, PRICE_CHANGED, "The total is not the expected one.");
+    problem->total = subtotal;
+    return problem;
+}
+
+static void add_hold(struct shelf *shelf, uint64_t order_id, const char *buyer, const Line *line,
+                     enum hold_state state) {
+    const bool counted = state == HOLD_HELD && sku_has_buyer_rules(sku_of(shelf, line));
+    shelf_add_hold(shelf, &(struct hold){order_id, line->sku, buyer, line->quantity, .state = state, .counted = counted,
+                                         .change = HOLD_NEW});
+}
+
+static void move_units(struct stock *stock, int64_t *from, int64_t *to, int64_t units) {
+    *from -= units;
+    *to += units;
+    stock->counts_changed = true;
+}
+
+struct hold_outcome stock_hold(struct shelf *shelf, const HoldStock *request) {
+    if (shelf_holds_of_order(shelf, request->order_id))
+        return (struct hold_outcome){0};
+    Problem *refusal = check_lines(shelf, request);
+    StockHeld *held = refusal ? NULL : quote(shelf, request);
+    if (held)
+        refusal = check_price(shelf->arena, request, held);
+    if (refusal)
+        return (struct hold_outcome){.refusal = refusal};
+    EACH_IN (line, request, lines) {
+        struct stock *stock = shelf_stock(shelf, line->sku);
+        move_units(stock, &stock->sku->available, &stock->sku->reserved, line->quantity);
+        add_hold(shelf, request->order_id, request->buyer, line, HOLD_HELD);
+    }
+    return (struct hold_outcome){.held = held};
+}
+
+static bool is_consistent(const struct shelf *shelf, const SettleStock *settlement) {
+    EACH_IN (line, settlement, lines) {
+        const struct hold *hold = shelf_hold(shelf, settlement->order_id, line->sku);
+        if (hold && (hold->quantity != line->quantity || !shelf_stock(shelf, line->sku)) &&
+            hold->state != HOLD_RELEASED)
+            return false;
+        if (settlement->sold ? !hold || hold->state == HOLD_RELEASED : hold && hold->state == HOLD_SOLD)
+            return false;
+    }
+    return true;
+}
+
+static void settle_hold(struct stock *stock, struct hold *hold, bool sold, int64_t restocked) {
+    Sku *sku = stock->sku;
+    const struct hold before = *hold;
+    if (hold->state == HOLD_HELD) {
+        move_units(stock, &sku->reserved, sold ? &sku->sold : &sku->available, hold->quantity);
+        hold->state = sold ? HOLD_SOLD : HOLD_RELEASED;
+        hold->counted = hold->counted && sold;
+    }
+    if (sold && restocked > hold->restocked) {
+        move_units(stock, &sku->sold, &sku->available, restocked - hold->restocked);
+        hold->restocked = restocked;
+    }
+    if (hold->change == HOLD_UNCHANGED && (hold->state != before.state || hold->restocked != before.restocked))
+        hold->change = HOLD_CHANGED;
+}
+
+bool stock_settle(struct shelf *shelf, const SettleStock *settlement) {
+    if (!is_consistent(shelf, settlement))
+        return false;
+    EACH_IN (line, settlement, lines) {
+        struct hold *hold = shelf_hold(shelf, settlement->order_id, line->sku);
+        if (!hold) /* the release overtook its hold, which must now find this and do nothing */
+            add_hold(shelf, settlement->order_id, settlement->buyer, line, HOLD_RELEASED);
+        else if (hold->state != HOLD_RELEASED)
+            settle_hold(shelf_stock(shelf, line->sku), hold, settlement->sold, line->restocked);
+    }
+    return true;
+}
+
+Problem *stock_adjust(struct arena *arena, struct stock *stock, int64_t delta) {
+    Sku *sku = stock->sku;
+    if (delta < -sku->available) {
+        Problem *problem = PROBLEM(arena, INSUFFICIENT_STOCK, "%s has %" PRId64 " available; no more can be removed.",
+                                   sku->sku, sku->available);
+        problem->sku = sku->sku;
+        return problem;
+    }
+    if (delta > MAX_STOCK - stock_total(sku))
+        return problem_in_field(arena, "delta", "would take the stock past %" PRId64, MAX_STOCK);
+    sku->available += delta;
+    stock->counts_changed = true;
+    return NULL;
+}

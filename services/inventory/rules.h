@@ -1,0 +1,23 @@
+/* The rules of stock. They read and change a shelf, and nothing else. */
+#pragma once
+
+#include "services/inventory/shelf.h"
+
+/* Holds every line, or none. Sets `held` or `refusal`, or neither for an order that was seen before. */
+struct hold_outcome {
+    StockHeld *held;
+    Problem *refusal;
+};
+struct hold_outcome stock_hold(struct shelf *shelf, const HoldStock *request);
+
+/* Sells or releases an order's holds, and takes back restocked units. Safe to repeat, in any order.
+ * False, with nothing changed, if it contradicts what happened before. */
+MUST_CHECK bool stock_settle(struct shelf *shelf, const SettleStock *settlement);
+
+/* Adds to the available units, or removes from them. */
+Problem *stock_adjust(struct arena *arena, struct stock *stock, int64_t delta);
+
+/* The sum of all adjustments. */
+int64_t stock_total(const Sku *sku);
+/* Whether a hold on this SKU depends on the buyer's other orders. */
+bool sku_has_buyer_rules(const Sku *sku);

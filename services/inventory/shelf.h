@@ -1,0 +1,40 @@
+/* The part of the inventory that one batch has locked and loaded. Later items see what earlier ones did to it. */
+#pragma once
+
+#include "common/pb.h"
+
+struct stock {
+    Sku *sku;
+    bool counts_changed;
+};
+
+enum hold_state { HOLD_HELD, HOLD_SOLD, HOLD_RELEASED };
+
+struct hold {
+    uint64_t order_id;
+    const char *sku, *buyer;
+    int64_t quantity, restocked;
+    enum hold_state state;
+    bool counted; /* towards the buyer's allowance */
+
+    enum { HOLD_UNCHANGED, HOLD_CHANGED, HOLD_NEW } change;
+    struct hold *next_of_order, *next_of_buyer;
+};
+
+struct shelf {
+    struct arena *arena;
+    int64_t now;
+    LIST(struct stock *) stocks;
+    LIST(struct hold *) holds;
+    GHashTable *stock_by_sku, *holds_by_order, *counted_holds_by_buyer;
+};
+
+struct shelf *shelf_new(struct arena *arena);
+struct stock *shelf_add_stock(struct shelf *shelf, Sku *sku);
+struct hold *shelf_add_hold(struct shelf *shelf, const struct hold *hold);
+
+/* Each gives NULL if there is none. The last two start the lists that the holds' links continue. */
+struct stock *shelf_stock(const struct shelf *shelf, const char *sku);
+struct hold *shelf_hold(const struct shelf *shelf, uint64_t order_id, const char *sku);
+struct hold *shelf_holds_of_order(const struct shelf *shelf, uint64_t order_id);
+struct hold *shelf_holds_of_buyer(const struct shelf *shelf, const char *buyer);

@@ -1,0 +1,1 @@
+SELECT sku, delta, reason FROM ledger WHERE key_digest = $1::bytea

@@ -1,0 +1,2 @@
+-- $1 order ids. The SKUs are locked.
+SELECT * FROM hold WHERE order_id = ANY ($1::bigint[])

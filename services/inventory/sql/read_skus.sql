@@ -1,0 +1,1 @@
+SELECT * FROM sku WHERE sku = ANY ($1::text[])
