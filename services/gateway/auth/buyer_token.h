@@ -1,0 +1,13 @@
+/* Buyers' tokens: JWTs that the shop signs. */
+#pragma once
+
+#include "common/domain/problem.h"
+#include "common/service.h"
+
+extern const struct setting buyer_token_settings[];
+
+/* Loads the keys and starts refreshing them. */
+MUST_CHECK bool buyer_tokens_start(struct service *service, struct error *err);
+/* Called on the gateway's one event-loop thread; never blocks on I/O. NULL and *buyer (in the arena), or the Problem.
+ */
+Problem *buyer_token_verify(struct arena *arena, const char *token, int64_t now, const char **buyer);

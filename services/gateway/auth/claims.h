@@ -1,0 +1,13 @@
+/* The rules for what a buyer's token says, once its signature is known to be good. */
+#pragma once
+
+#include "common/domain/problem.h"
+
+struct claim_rules {
+    const char *issuer, *audience; /* "" accepts any */
+    int64_t leeway;
+};
+
+/* NULL and *buyer (in the arena), or the Problem. */
+Problem *claims_check(struct arena *arena, const struct claim_rules *rules, bytes payload, int64_t now,
+                      const char **buyer);
