@@ -164,7 +164,8 @@ static void prepare(struct db *db, const struct sql *const *statements) {
 static void open_transaction(struct db *db) {
     db->in_transaction = true;
     execute(db, &begin, NULL, DB_VALUES());
-    execute(db, &configure, NULL, DB_VALUES(DB_TEXT(db->schema->name), DB_TEXT(duration_format(timeout).text)));
+    const char *milliseconds = arena_printf(db->arena, "%" PRId64, timeout);
+    execute(db, &configure, NULL, DB_VALUES(DB_TEXT(db->schema->name), DB_TEXT(milliseconds)));
 }
 
 static void check_migrations(struct db *db) {
