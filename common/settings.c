@@ -95,7 +95,7 @@ bool settings_load(const struct setting *list, struct error *err) {
     return true;
 }
 
-static void print_settings(const struct setting *const *lists, bool as_markdown) {
+void settings_print(const struct setting *const *lists, bool as_markdown) {
     for (; *lists; lists++) {
         for (const struct setting *setting = *lists; setting->name; setting++) {
             g_autofree char *form = describe_form(setting);
@@ -115,11 +115,11 @@ void settings_start(int argc, char **argv, const char *summary, const struct set
     if (strcmp(option, "--help") == 0 || strcmp(option, "-h") == 0) {
         printf("Usage: %s [--help | --version | --settings-markdown]\n\n%s\n\n", program, summary);
         printf("Settings, from the environment, with their defaults:\n");
-        print_settings(lists, false);
+        settings_print(lists, false);
         exit(EXIT_SUCCESS);
     }
     if (strcmp(option, "--settings-markdown") == 0) {
-        print_settings(lists, true);
+        settings_print(lists, true);
         exit(EXIT_SUCCESS);
     }
     if (strcmp(option, "--version") == 0) {

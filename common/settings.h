@@ -27,6 +27,8 @@ struct setting {
 };
 
 MUST_CHECK bool settings_load(const struct setting *list, struct error *err);
+/* On standard output: as rows of a Markdown table, or as text for --help. */
+void settings_print(const struct setting *const *lists, bool as_markdown);
 
 /* Handles --help, --version and --settings-markdown, refuses other arguments, and loads every list.
  * Exits unless the program is to run. */

@@ -1,0 +1,19 @@
+foreach(service gateway order inventory payment-callback)
+  string(REPLACE "-callback" "" prefix ${service})
+  if(NOT TARGET ${prefix}_migrations)
+    add_sql_library(${prefix}_migrations ${PROJECT_SOURCE_DIR}/services/${service}/migrations)
+  endif()
+endforeach()
+
+add_sql_library(migrate_statements sql/migrate)
+add_sql_library(token_statements sql/tokens)
+
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/main.c)
+add_library(cli_service STATIC ${sources})
+target_link_libraries(
+  cli_service PUBLIC common migrate_statements token_statements gateway_migrations order_migrations
+                     inventory_migrations payment_migrations timeout_migrations PkgConfig::CJOSE PkgConfig::CURL)
+
+add_executable(orderly main.c)
+target_link_libraries(orderly PRIVATE cli_service)

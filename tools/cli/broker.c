@@ -1,0 +1,31 @@
+#include "tools/cli/programs.h"
+#include "tools/cli/stack.h"
+
+#include <signal.h>
+
+#define CONFIG_FILE "nats.conf"
+
+bool broker_add(const struct plan *plan, struct supervisor *supervisor, struct error *err) {
+    struct arena *arena = plan->arena;
+    /* Debian puts it in /usr/sbin, which is not on an ordinary user's PATH. */
+    const char *program = child_find_program(arena, "nats-server", (const char *const[]){NULL});
+    if (!program)
+        program = child_find_program(arena, "nats-server", (const char *const[]){"/usr/sbin", NULL});
+    if (!program)
+        return error_set(err, "nats-server is not on PATH. Install it: on Debian, `apt-get install nats-server`");
+
+    const int port = plan_port(plan, 0, PORT_NATS);
+    const char *config =
+        arena_printf(arena, "listen: \"" LOOPBACK ":%d\"\nauthorization { user: orderly, password: \"%s\" }\n", port,
+                     member_text(plan->secrets, "nats"));
+    const struct child child = {
+        .name = "nats",
+        .tier = TIER_STORAGE,
+        .port = port,
+        .argv = ARGV(arena, program, "--config", stack_path(arena, plan->dir, CONFIG_FILE), "--jetstream",
+                     "--store_dir", stack_path(arena, plan->dir, NATS_STORE)),
+        .environment = plan->inherited,
+        .stop_signal = SIGINT,
+    };
+    return stack_write(plan->dir, CONFIG_FILE, config, false, err) && supervisor_add(supervisor, &child, err);
+}

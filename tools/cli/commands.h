@@ -1,0 +1,29 @@
+/* The subcommands of `orderly`. To add one, define a struct command, declare it here and list it in commands.c. */
+#pragma once
+
+#include "common/arena.h"
+#include "common/settings.h"
+
+struct invocation {
+    struct arena *arena;
+    const char *dir;     /* absolute: --dir, or the default folder */
+    const char *operand; /* NULL unless the command takes one */
+};
+
+struct command {
+    const char *name;    /* one word or two */
+    const char *operand; /* the name of its one argument, if it has one */
+    const char *summary;
+    const GOptionEntry *options; /* optional; --dir is added to them */
+    /* Lists to load before it runs; ends in NULL. They come from the local stack if --dir is given, and from the one
+     * in the default folder if none of their secrets is set. */
+    const struct setting *settings[3];
+    bool works_offline; /* the local stack need not be running */
+    bool (*run)(const struct invocation *call, struct error *err);
+};
+
+extern const struct command up_command, status_command, migrate_command, token_buyer_command, token_create_command,
+    token_list_command, token_revoke_command;
+
+/* Returns the exit status: 0, 1 for a failure, or 2 for a wrong command line. */
+int commands_main(int argc, char **argv);

@@ -1,0 +1,49 @@
+#include "tools/cli/demo.h"
+
+#include "common/clock.h"
+#include "tools/cli/http_client.h"
+#include "tools/cli/stack.h"
+
+#define DONE_FILE "demo-added"
+
+static const struct {
+    const char *sku, *json;
+    int stock;
+} samples[] = {
+    {"kettle", "{\"title\": \"Copper kettle\", \"price\": 4900, \"currency\": \"USD\"}", 100},
+    {"mug", "{\"title\": \"Stoneware mug\", \"price\": 1250, \"currency\": \"USD\"}", 1000},
+    {"teapot", "{\"title\": \"Numbered teapot\", \"price\": 18000, \"currency\": \"USD\", \"limit_per_buyer\": 1}", 5},
+    {"sencha", "{\"title\": \"Sencha, 100 g\", \"price\": 1500, \"currency\": \"JPY\"}", 250},
+};
+
+static bool send_change(struct arena *arena, const struct http_call *call, struct error *err) {
+    struct http_reply reply;
+    if (!http_send(arena, call, &reply, err))
+        return false;
+    if (reply.status < 300)
+        return true;
+    error_set(err, "%s %s answered %ld: %s", call->method, call->url, reply.status, reply.body);
+    err->kind = reply.status < 500 ? ERROR_FATAL : ERROR_OUTAGE;
+    return false;
+}
+
+bool demo_add_skus(const char *dir, const char *admin_url, const char *admin_token, struct error *err) {
+    SCOPED(arena) arena = {0};
+    if (g_file_test(stack_path(&arena, dir, DONE_FILE), G_FILE_TEST_EXISTS))
+        return true;
+    for (size_t i = 0; i < G_N_ELEMENTS(samples); i++) {
+        const char *url = arena_printf(&arena, "%s/admin/v1/skus/%s", admin_url, samples[i].sku);
+        const struct http_call describe = {"PUT", url, admin_token, .json = samples[i].json, .timeout = SECONDS(5)};
+        const struct http_call stock = {
+            "POST",
+            arena_printf(&arena, "%s/stock", url),
+            admin_token,
+            .idempotency_key = arena_printf(&arena, "demo-stock-%s", samples[i].sku),
+            .json = arena_printf(&arena, "{\"delta\": %d, \"reason\": \"Sample stock\"}", samples[i].stock),
+            .timeout = SECONDS(5),
+        };
+        if (!send_change(&arena, &describe, err) || !send_change(&arena, &stock, err))
+            return error_wrap(err, "could not add the sample SKUs");
+    }
+    return stack_write(dir, DONE_FILE, "", true, err);
+}

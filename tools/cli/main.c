@@ -1,0 +1,5 @@
+#include "tools/cli/commands.h"
+
+int main(int argc, char **argv) {
+    return commands_main(argc, argv);
+}

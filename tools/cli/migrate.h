@@ -1,0 +1,8 @@
+#pragma once
+
+#include "common/error.h"
+
+#include <stdio.h>
+
+/* Brings every schema whose URL is in the environment up to this release. `report` may be NULL. */
+MUST_CHECK bool migrate_all(FILE *report, struct error *err);

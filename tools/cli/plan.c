@@ -1,0 +1,116 @@
+#include "tools/cli/plan.h"
+
+#include "common/bytes.h"
+#include "common/settings.h"
+#include "tools/cli/probe.h"
+#include "tools/cli/stack.h"
+
+#include <errno.h>
+
+enum { SECRET_BYTES = 32 };
+
+void plan_drop(struct plan *plan) {
+    json_decref(plan->secrets);
+    g_strfreev(plan->inherited);
+}
+
+int plan_port(const struct plan *plan, unsigned replica, int offset) {
+    return plan->first_port + (int)replica * PORTS_PER_REPLICA + offset;
+}
+
+const char *plan_http_url(const struct plan *plan, unsigned replica, int offset) {
+    return arena_printf(plan->arena, "http://" LOOPBACK ":%d", plan_port(plan, replica, offset));
+}
+
+const char *plan_nats_url(const struct plan *plan) {
+    return arena_printf(plan->arena, "nats://orderly:%s@" LOOPBACK ":%d", member_text(plan->secrets, "nats"),
+                        plan_port(plan, 0, PORT_NATS));
+}
+
+const char *plan_database_url(const struct plan *plan, const struct schema *schema, const char *database) {
+    const char *name = schema ? schema->name : "postgres";
+    return arena_printf(plan->arena, "postgresql://%s%s:%s@" LOOPBACK ":%d/%s?sslmode=disable",
+                        schema ? "orderly_" : "", name, member_text(plan->secrets, name),
+                        plan_port(plan, 0, PORT_POSTGRES), database);
+}
+
+static bool check_ports(const struct plan *plan, int first, int count, struct error *err) {
+    for (int port = first; port < first + count; port++)
+        if (!probe_port_is_free(port))
+            return error_set(err,
+                             "cannot listen on port %d: %s. A stack uses ports among %d to %d; stop what holds this "
+                             "one, or move them all with --port",
+                             port, g_strerror(errno), plan->first_port, plan->first_port + PORT_COUNT - 1);
+    return true;
+}
+
+bool plan_check_ports(const struct plan *plan, struct error *err) {
+    for (unsigned replica = 0; replica < plan->replicas; replica++)
+        if (!check_ports(plan, plan_port(plan, replica, 0), PORT_METRICS + SERVICE_COUNT, err))
+            return false;
+    return check_ports(plan, plan_port(plan, 0, PORT_SANDBOX), PORT_NATS - PORT_SANDBOX + 1, err);
+}
+
+static json_t *generate_secrets(void) {
+    const char *const names[] = {"postgres", "nats", "jwt", "sandbox_api_key"};
+    json_t *secrets = json_object();
+    uint8_t random[SECRET_BYTES];
+    char hex[2 * SECRET_BYTES + 1];
+    for (size_t i = 0; i < G_N_ELEMENTS(names) + SERVICE_COUNT; i++) {
+        random_fill(random, sizeof random);
+        json_object_set_new(secrets, i < SERVICE_COUNT ? schemas[i].name : names[i - SERVICE_COUNT],
+                            json_string(hex_encode(hex, random, sizeof random)));
+    }
+    random_fill(random, sizeof random);
+    g_autofree char *base64 = g_base64_encode(random, sizeof random);
+    json_object_set_new(secrets, "sandbox_webhook", json_sprintf("whsec_%s", base64));
+    return secrets;
+}
+
+/* Settings that name another stack, and libpq's own variables, would lead a child away from this one. */
+static void forget_other_stacks(void) {
+    g_auto(GStrv) names = g_listenv();
+    for (char **name = names; *name; name++)
+        if (g_regex_match_simple("^(PG|ORDERLY_(.*_DATABASE_URL|NATS_URL|ADMIN_TOKEN|JWT_SECRET)(_FILE)?$)", *name,
+                                 G_REGEX_RAW, 0))
+            g_unsetenv(*name);
+}
+
+bool plan_load(struct plan *plan, struct error *err) {
+    const bool is_new = !g_file_test(stack_path(plan->arena, plan->dir, STACK_SECRETS), G_FILE_TEST_EXISTS);
+    plan->secrets = is_new ? generate_secrets() : stack_read_json(plan->dir, STACK_SECRETS, err);
+    if (!plan->secrets)
+        return false;
+    const struct setting callers[] = {
+        {"ORDERLY_JWT_SECRET", SETTING_SECRET, &plan->jwt_secret, member_text(plan->secrets, "jwt")},
+        {0},
+    };
+    if (!settings_load(callers, err))
+        return false;
+    if (!g_utf8_validate(plan->jwt_secret, -1, NULL))
+        return error_set(err, "under `orderly up`, ORDERLY_JWT_SECRET must be UTF-8 text");
+    plan->jwt_secret = arena_text(plan->arena, plan->jwt_secret);
+    forget_other_stacks();
+    plan->inherited = g_get_environ();
+    return true;
+}
+
+static void set(json_t *settings, const char *name, const char *value) {
+    json_object_set_new(settings, name, json_string(value ? value : ""));
+}
+
+bool plan_save(const struct plan *plan, struct error *err) {
+    json_auto_t *settings = json_object();
+    for (size_t i = 0; i < SERVICE_COUNT; i++)
+        set(settings, schemas[i].url_setting, plan_database_url(plan, &schemas[i], "orderly"));
+    set(settings, "ORDERLY_ADMIN_DATABASE_URL", plan_database_url(plan, NULL, "postgres"));
+    set(settings, "ORDERLY_NATS_URL", plan_nats_url(plan));
+    set(settings, "ORDERLY_ADMIN_URL", plan_http_url(plan, 0, PORT_ADMIN));
+    set(settings, "ORDERLY_ADMIN_TOKEN", member_text(plan->secrets, "admin_token"));
+    set(settings, "ORDERLY_JWT_SECRET", plan->jwt_secret);
+    const char *const passed_on[] = {"ORDERLY_JWT_ISSUER", "ORDERLY_JWT_AUDIENCE", "ORDERLY_NATS_NAMESPACE"};
+    for (size_t i = 0; i < G_N_ELEMENTS(passed_on); i++)
+        set(settings, passed_on[i], g_getenv(passed_on[i]));
+    return stack_write_json(plan->dir, STACK_SECRETS, plan->secrets, true, err) &&
+           stack_write_json(plan->dir, STACK_SETTINGS, settings, false, err) && stack_adopt_settings(plan->dir, err);
+}

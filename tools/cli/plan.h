@@ -1,0 +1,45 @@
+/* What a local stack is made of: its ports, its secrets, and each service's environment. */
+#pragma once
+
+#include "tools/cli/child.h"
+#include "tools/cli/schemas.h"
+
+#include <jansson.h>
+
+/* Offsets from the first port. Each replica has ten ports, of which the first ten are those of replica 0. */
+enum {
+    PORT_PUBLIC,
+    PORT_ADMIN,
+    PORT_CALLBACK,
+    PORT_METRICS, /* one for each service */
+    PORTS_PER_REPLICA = 10,
+    MAX_REPLICAS = 9,
+    PORT_SANDBOX = MAX_REPLICAS * PORTS_PER_REPLICA,
+    PORT_POSTGRES,
+    PORT_NATS,
+    PORT_COUNT = 100,
+};
+
+struct plan {
+    struct arena *arena;
+    const char *dir;
+    int first_port;
+    unsigned replicas;
+    json_t *secrets;
+    const char *jwt_secret;
+    char **inherited; /* the caller's environment, less what names another stack */
+};
+
+void plan_drop(struct plan *plan);
+
+MUST_CHECK bool plan_check_ports(const struct plan *plan, struct error *err);
+/* Reads the secrets, or generates them at the first start. */
+MUST_CHECK bool plan_load(struct plan *plan, struct error *err);
+/* Writes the secrets, and the settings for other commands, and makes those this process's environment. */
+MUST_CHECK bool plan_save(const struct plan *plan, struct error *err);
+
+int plan_port(const struct plan *plan, unsigned replica, int offset);
+const char *plan_http_url(const struct plan *plan, unsigned replica, int offset);
+const char *plan_nats_url(const struct plan *plan);
+/* A schema's own URL, or the superuser's for NULL. */
+const char *plan_database_url(const struct plan *plan, const struct schema *schema, const char *database);

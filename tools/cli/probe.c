@@ -1,0 +1,66 @@
+#include "tools/cli/probe.h"
+
+#include "common/clock.h"
+#include "tools/cli/http_client.h"
+#include "tools/cli/stack.h"
+
+#include <errno.h>
+#include <libpq-fe.h>
+#include <netinet/in.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { PROBE_SECONDS = 2 };
+
+bool probe_process(pid_t pid, struct process_info *info) {
+    g_autofree char *path = g_strdup_printf("/proc/%d/stat", pid);
+    g_autofree char *line = NULL; /* "PID (NAME) STATE PARENT ..." */
+    if (!g_file_get_contents(path, &line, NULL, NULL))
+        return false;
+    const char *name = strchr(line, '(');
+    char *after_name = strrchr(line, ')');
+    if (!name || !after_name || strlen(after_name) < strlen(") S 1"))
+        return false;
+    *info = (struct process_info){.state = after_name[2], .parent = (pid_t)g_ascii_strtoll(after_name + 4, NULL, 10)};
+    *after_name = '\0';
+    g_strlcpy(info->name, name + 1, sizeof info->name);
+    return true;
+}
+
+static bool try_port(int port, bool as_server) {
+    const struct sockaddr_in address = {AF_INET, g_htons((uint16_t)port), {g_htonl(INADDR_LOOPBACK)}};
+    const int endpoint = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    if (endpoint < 0)
+        return false;
+    setsockopt(endpoint, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int));
+    setsockopt(endpoint, SOL_SOCKET, SO_SNDTIMEO, &(struct timeval){PROBE_SECONDS}, sizeof(struct timeval));
+    const int outcome = as_server ? bind(endpoint, (const struct sockaddr *)&address, sizeof address)
+                                  : connect(endpoint, (const struct sockaddr *)&address, sizeof address);
+    const int cause = errno;
+    close(endpoint);
+    errno = cause;
+    return outcome == 0;
+}
+
+bool probe_port_is_free(int port) {
+    return try_port(port, true);
+}
+
+bool probe_ready(const char *name, int port, struct error *err) {
+    SCOPED(arena) arena = {0};
+    if (strcmp(name, "nats") == 0) /* it listens only once JetStream has started */
+        return try_port(port, false) || error_set(err, "not accepting connections");
+    if (strcmp(name, "postgres") == 0) {
+        const char *url = arena_printf(&arena,
+                                       "postgresql://postgres@" LOOPBACK
+                                       ":%d/postgres?sslmode=disable&gssencmode=disable&connect_timeout=%d",
+                                       port, PROBE_SECONDS);
+        return PQping(url) == PQPING_OK || error_set(err, "not accepting connections");
+    }
+    const struct http_call call = {"GET", arena_printf(&arena, "http://" LOOPBACK ":%d/readyz", port),
+                                   .timeout = SECONDS(PROBE_SECONDS)};
+    struct http_reply reply;
+    if (!http_send(&arena, &call, &reply, err))
+        return error_set(err, "not answering");
+    return reply.status == 200 || error_set(err, "%s", reply.body);
+}

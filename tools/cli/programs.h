@@ -1,0 +1,13 @@
+/* How each program of a local stack is run. These add children to the supervisor, and start none. */
+#pragma once
+
+#include "tools/cli/plan.h"
+#include "tools/cli/supervisor.h"
+
+#define NATS_STORE "nats"
+
+/* The replicas of the five services, and the sandbox provider. */
+MUST_CHECK bool services_add(const struct plan *plan, struct supervisor *supervisor, struct error *err);
+MUST_CHECK bool broker_add(const struct plan *plan, struct supervisor *supervisor, struct error *err);
+/* Also creates the cluster, the first time. */
+MUST_CHECK bool postgres_add(const struct plan *plan, struct supervisor *supervisor, struct error *err);

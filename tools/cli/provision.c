@@ -1,0 +1,59 @@
+#include "tools/cli/provision.h"
+
+#include "migrate_statements.h"
+#include "tools/cli/session.h"
+
+#include <string.h>
+
+/* One part of a connection string, or `fallback`. */
+static const char *url_part(struct arena *arena, const char *url, const char *keyword, const char *fallback) {
+    PQconninfoOption *options = PQconninfoParse(url, NULL);
+    const char *value = fallback;
+    for (const PQconninfoOption *option = options; option && option->keyword; option++)
+        if (strcmp(option->keyword, keyword) == 0 && option->val && *option->val)
+            value = arena_text(arena, option->val);
+    PQconninfoFree(options);
+    return value;
+}
+
+static const char *server_of(struct arena *arena, const char *url) {
+    return arena_printf(arena, "%s:%s", url_part(arena, url, "host", ""), url_part(arena, url, "port", "5432"));
+}
+
+bool provision_can_reach(const char *admin_url, const char *service_url) {
+    SCOPED(arena) arena = {0};
+    return strcmp(server_of(&arena, admin_url), server_of(&arena, service_url)) == 0;
+}
+
+/* Hashed here, so that the password cannot turn up in the server's log. Empty if there is none. */
+static const char *verifier_of(struct arena *arena, const struct session *admin, const char *role, const char *url) {
+    const char *password = url_part(arena, url, "password", NULL);
+    if (!password || admin->failed)
+        return "";
+    char *verifier = PQencryptPasswordConn(admin->connection, password, role, "scram-sha-256");
+    if (!verifier)
+        g_error("could not hash a password: %s", PQerrorMessage(admin->connection));
+    return arena_defer(arena, PQfreemem, verifier);
+}
+
+bool provision(const char *admin_url, const char *service_url, const char *schema, int64_t timeout, struct error *err) {
+    SCOPED(arena) arena = {0};
+    const char *role = url_part(&arena, service_url, "user", NULL);
+    if (!role)
+        return error_set(err, "its URL must be a Postgres connection string that names a user");
+    const char *database = url_part(&arena, service_url, "dbname", role);
+
+    SCOPED(session) server = session_open(admin_url, NULL, timeout);
+    session_run(&server, &sql_lock_provisioning);
+    session_run(&server, &sql_write_create_role, role, verifier_of(&arena, &server, role, service_url));
+    session_run_result(&server, "create_role");
+    session_run(&server, &sql_write_create_database, database);
+    session_run_result(&server, "create_database");
+    if (!session_check(&server, err))
+        return false;
+
+    SCOPED(session) inside = session_open(admin_url, database, timeout);
+    session_run(&inside, &sql_write_create_schema, schema, role);
+    session_run_result(&inside, "create_schema");
+    return session_check(&inside, err);
+}

@@ -1,0 +1,22 @@
+#include "tools/cli/schemas.h"
+
+#include "gateway_migrations.h"
+#include "inventory_migrations.h"
+#include "messaging_migrations.h"
+#include "order_migrations.h"
+#include "payment_migrations.h"
+#include "timeout_migrations.h"
+
+const struct schema schemas[SERVICE_COUNT] = {
+    [GATEWAY] = {"gateway", "gateway", "ORDERLY_GATEWAY_DATABASE_URL", {gateway_migrations}},
+    [ORDER] = {"order", "orders", "ORDERLY_ORDER_DATABASE_URL", {messaging_migrations, order_migrations}},
+    [INVENTORY] = {"inventory",
+                   "inventory",
+                   "ORDERLY_INVENTORY_DATABASE_URL",
+                   {messaging_migrations, inventory_migrations}},
+    [PAYMENT] = {"payment-callback",
+                 "payment",
+                 "ORDERLY_PAYMENT_DATABASE_URL",
+                 {messaging_migrations, payment_migrations}},
+    [TIMEOUT] = {"timeout", "timeout", "ORDERLY_TIMEOUT_DATABASE_URL", {messaging_migrations, timeout_migrations}},
+};

@@ -1,0 +1,15 @@
+/* The five services, and the schema that each one owns. */
+#pragma once
+
+#include "common/sql.h"
+
+enum service_id { GATEWAY, ORDER, INVENTORY, PAYMENT, TIMEOUT, SERVICE_COUNT };
+
+struct schema {
+    const char *service; /* as in orderly-NAME */
+    const char *name;
+    const char *url_setting;
+    const struct sql *const *migrations[3]; /* in the order to apply them; ends in NULL */
+};
+
+extern const struct schema schemas[SERVICE_COUNT];

@@ -1,0 +1,2 @@
+-- Whoever waited for the lock must see what its holder committed.
+BEGIN ISOLATION LEVEL READ COMMITTED;

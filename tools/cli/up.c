@@ -1,0 +1,152 @@
+#include "common/clock.h"
+#include "common/stop.h"
+#include "tools/cli/commands.h"
+#include "tools/cli/demo.h"
+#include "tools/cli/migrate.h"
+#include "tools/cli/programs.h"
+#include "tools/cli/stack.h"
+#include "tools/cli/staff_tokens.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#define ADMIN_TOKEN_NAME "local-admin"
+
+enum { TEND_EVERY_MS = 50, DEMO_PATIENCE_MS = 30000, LAST_FIRST_PORT = UINT16_MAX - PORT_COUNT + 1 };
+
+static struct {
+    int port, replicas;
+    gboolean demo;
+} chosen = {.port = 8080, .replicas = 1};
+
+static const GOptionEntry options[] = {
+    {"port", 0, 0, G_OPTION_ARG_INT, &chosen.port, "The first of at most 100 ports to use (8080)", "P"},
+    {"replicas", 0, 0, G_OPTION_ARG_INT, &chosen.replicas, "Processes of each service, from 1 to 9 (1)", "N"},
+    {"demo", 0, 0, G_OPTION_ARG_NONE, &chosen.demo, "Add a few sample SKUs", NULL},
+    {0},
+};
+
+static void set_status(struct supervisor *supervisor, const char *key, const char *text) {
+    json_object_set_new(supervisor->status, key, json_string(text));
+    supervisor->is_status_stale = true;
+}
+
+static void describe(const struct plan *plan, struct supervisor *supervisor) {
+    json_t *gateways = json_array();
+    for (unsigned replica = 0; replica < plan->replicas; replica++)
+        json_array_append_new(gateways, json_string(plan_http_url(plan, replica, PORT_PUBLIC)));
+    supervisor->status = json_pack("{si so}", "pid", getpid(), "gateways", gateways);
+    set_status(supervisor, "phase", "starting");
+    set_status(supervisor, "admin_url", plan_http_url(plan, 0, PORT_ADMIN));
+    set_status(supervisor, "callback_url", plan_http_url(plan, 0, PORT_CALLBACK));
+    set_status(supervisor, "sandbox_url", plan_http_url(plan, 0, PORT_SANDBOX));
+    set_status(supervisor, "admin_token", member_text(plan->secrets, "admin_token"));
+    set_status(supervisor, "jwt_secret", plan->jwt_secret);
+    set_status(supervisor, "postgres_url", plan_database_url(plan, NULL, "orderly"));
+    set_status(supervisor, "nats_url", plan_nats_url(plan));
+    set_status(supervisor, "nats_store", stack_path(plan->arena, plan->dir, NATS_STORE));
+}
+
+/* Starts the children of that tier and of those that stop after it. */
+static bool start_from(struct supervisor *supervisor, enum tier tier, struct error *err) {
+    EACH (child, supervisor->children)
+        (*child)->is_wanted = (*child)->tier >= tier && !(*child)->runs_once;
+    return supervisor_await_ready(supervisor, err);
+}
+
+static bool make_admin_token(const struct plan *plan, struct supervisor *supervisor, struct error *err) {
+    const char *token = member_text(plan->secrets, "admin_token");
+    if (!staff_token_ensure(plan->arena, ADMIN_TOKEN_NAME, &token, err))
+        return error_wrap(err, "could not make the admin token");
+    set_status(supervisor, "admin_token", token);
+    json_object_set_new(plan->secrets, "admin_token", json_string(token));
+    return plan_save(plan, err);
+}
+
+static bool add_demo(const struct plan *plan, struct supervisor *supervisor, struct error *err) {
+    const int64_t deadline = clock_monotonic() + DEMO_PATIENCE_MS;
+    const char *admin_url = plan_http_url(plan, 0, PORT_ADMIN);
+    while (!demo_add_skus(plan->dir, admin_url, member_text(plan->secrets, "admin_token"), err))
+        if (err->kind == ERROR_FATAL || clock_monotonic() > deadline ||
+            !supervisor_tend(supervisor, TEND_EVERY_MS, err))
+            return false;
+    return true;
+}
+
+static void print_banner(const struct plan *plan) {
+    const bool is_default = strcmp(plan->dir, stack_default_dir(plan->arena)) == 0;
+    g_autofree char *quoted_dir = g_shell_quote(plan->dir);
+    const char *where = is_default ? "" : arena_printf(plan->arena, " --dir %s", quoted_dir);
+    const char *shop = plan_http_url(plan, 0, PORT_PUBLIC);
+    printf("Orderly is ready. Ctrl-C stops it and keeps the data.\n\n");
+    printf("  Buyers   %s\n", shop);
+    printf("  Staff    %s\n", plan_http_url(plan, 0, PORT_ADMIN));
+    printf("  Sandbox  %s\n", plan_http_url(plan, 0, PORT_SANDBOX));
+    printf("  Logs     %s/logs\n\n", plan->dir);
+    printf("In another terminal:\n\n  curl %s/v1/skus\n", shop);
+    if (chosen.demo)
+        printf("  curl %s/v1/orders -H \"Authorization: Bearer $(%s token buyer ada%s)\" \\\n"
+               "    -H 'Idempotency-Key: first' --json '{\"lines\": [{\"sku\": \"kettle\", \"quantity\": 1}]}'\n",
+               shop, program_invocation_name, where);
+    printf("  %s status%s --json    # also gives the staff token\n", program_invocation_name, where);
+    (void)fflush(stdout);
+    clearerr(stdout); /* nobody has to be reading */
+}
+
+static bool start(struct plan *plan, struct supervisor *supervisor, struct error *err) {
+    if (!plan_check_ports(plan, err) || !plan_load(plan, err) || !plan_save(plan, err))
+        return false;
+    describe(plan, supervisor);
+    if (!services_add(plan, supervisor, err) || !broker_add(plan, supervisor, err) ||
+        !postgres_add(plan, supervisor, err) || !start_from(supervisor, TIER_STORAGE, err) || !migrate_all(NULL, err) ||
+        !make_admin_token(plan, supervisor, err) || !start_from(supervisor, TIER_GATEWAY, err) ||
+        (chosen.demo && !add_demo(plan, supervisor, err)))
+        return false;
+    set_status(supervisor, "phase", "running");
+    if (!supervisor_tend(supervisor, 0, err) || supervisor->is_status_stale)
+        return false;
+    print_banner(plan);
+    return true;
+}
+
+/* A closed terminal also stops the stack in order, except under nohup. */
+static void handle_signals(void) {
+    struct sigaction on_hangup, on_term;
+    stop_on_signals();
+    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+    if (sigaction(SIGHUP, NULL, &on_hangup) == 0 && on_hangup.sa_handler != SIG_IGN &&
+        sigaction(SIGTERM, NULL, &on_term) == 0)
+        sigaction(SIGHUP, &on_term, NULL);
+}
+
+static bool run(const struct invocation *call, struct error *err) {
+    if (chosen.port < 1 || chosen.port > LAST_FIRST_PORT)
+        return error_set(err, "--port is %d, but must be from 1 to %d", chosen.port, LAST_FIRST_PORT);
+    if (chosen.replicas < 1 || chosen.replicas > MAX_REPLICAS)
+        return error_set(err, "--replicas is %d, but must be from 1 to %d", chosen.replicas, MAX_REPLICAS);
+    if (!g_utf8_validate(call->dir, -1, NULL))
+        return error_set(err, "the folder's path is not UTF-8. Choose another with --dir");
+    handle_signals();
+    if (!stack_lock(call->dir, err))
+        return false;
+    const char *status_path = stack_path(call->arena, call->dir, STACK_STATUS);
+    unlink(status_path);
+
+    SCOPED(plan) plan = {call->arena, call->dir, chosen.port, (unsigned)chosen.replicas};
+    SCOPED(supervisor) supervisor = {call->arena, call->dir};
+    if (start(&plan, &supervisor, err))
+        while (supervisor_tend(&supervisor, TEND_EVERY_MS, err))
+            continue;
+    unlink(status_path);
+    return stop_is_requested();
+}
+
+const struct command up_command = {
+    .name = "up",
+    .summary = "Run a whole stack on this machine, with its own Postgres and NATS",
+    .options = options,
+    .run = run,
+};
