@@ -99,6 +99,8 @@ void batch_save(struct batch *batch) {
 
 /* Publishing may fail unnoticed: an envelope stays in the outbox until its receipt, and callers ask again. */
 void batch_release(struct batch *batch) {
+    if (batch->after_commit)
+        batch->after_commit();
     EACH (tally, batch->tallies)
         metric_add(tally->metric, tally->series, 1);
     log_flush(batch->log);

@@ -31,7 +31,8 @@ struct batch {
     const struct bus *bus;
     void *context; /* the lane's */
     LIST(struct work) work;
-    bool more_waiting; /* set by a timed handler that wants to run again at once */
+    bool more_waiting;          /* set by a timed handler that wants to run again at once */
+    void (*after_commit)(void); /* set by a handler that has stored work for another thread, to wake it */
 
     const char *sender;
     const char *queue; /* NULL unless the items came from one */
