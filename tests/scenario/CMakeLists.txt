@@ -1,0 +1,22 @@
+pkg_check_modules(CHECK REQUIRED IMPORTED_TARGET check)
+
+add_sql_library(scenario_statements harness/sql)
+file(GLOB sources CONFIGURE_DEPENDS harness/*.c)
+add_library(scenario_harness STATIC ${sources})
+target_compile_definitions(scenario_harness PUBLIC ORDERLY_BIN_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+target_link_libraries(scenario_harness PUBLIC common scenario_statements PkgConfig::CHECK PkgConfig::CURL)
+
+# FOLDER/*_test.c becomes the program scenario-FOLDER.
+file(GLOB tests CONFIGURE_DEPENDS */*_test.c)
+foreach(test ${tests})
+  cmake_path(GET test PARENT_PATH folder)
+  cmake_path(GET folder FILENAME part)
+  if(NOT TARGET scenario-${part})
+    add_executable(scenario-${part})
+    set_target_properties(scenario-${part} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+    target_link_libraries(scenario-${part} PRIVATE scenario_harness)
+    add_test(NAME scenario-${part} COMMAND scenario-${part})
+    set_tests_properties(scenario-${part} PROPERTIES LABELS scenario)
+  endif()
+  target_sources(scenario-${part} PRIVATE ${test})
+endforeach()

@@ -1,0 +1,84 @@
+#include "tests/scenario/harness/database.h"
+
+#include "scenario_statements.h"
+
+static PGconn *connection;
+
+static void close_session(void *session) {
+    PQfinish(session);
+}
+
+static void clear_result(void *result) {
+    PQclear(result);
+}
+
+PGconn *database_session(struct shop *shop) {
+    PGconn *session = arena_defer(story_arena, close_session, PQconnectdb(shop_fact(shop, "postgres_url")));
+    if (PQstatus(session) != CONNECTION_OK)
+        story_fails("could not reach Postgres: %s", PQerrorMessage(session));
+    return session;
+}
+
+static PGconn *connected(struct shop *shop) {
+    if (connection)
+        PQclear(PQexec(connection, "")); /* notices that Postgres was restarted */
+    if (PQstatus(connection) != CONNECTION_OK)
+        connection = database_session(shop);
+    return connection;
+}
+
+static const char *joined_rows(const PGresult *result) {
+    GString *rows = arena_string(story_arena);
+    for (int row = 0; row < PQntuples(result); row++) {
+        for (int column = 0; column < PQnfields(result); column++) {
+            g_string_append(rows, column ? " " : row ? "\n" : "");
+            g_string_append(rows, PQgetvalue(result, row, column));
+        }
+    }
+    return rows->str;
+}
+
+static const char *rows_of(PGresult *result) {
+    arena_defer(story_arena, clear_result, result);
+    if (PQresultStatus(result) != PGRES_TUPLES_OK && PQresultStatus(result) != PGRES_COMMAND_OK)
+        story_fails("Postgres says: %s", PQresultErrorMessage(result));
+    return joined_rows(result);
+}
+
+const char *sql_in(PGconn *session, const char *format, ...) {
+    return rows_of(PQexec(session, with_own_names(FORMATTED(format))));
+}
+
+const char *sql(struct shop *shop, const char *format, ...) {
+    return sql_in(connected(shop), "%s", FORMATTED(format));
+}
+
+const char *sql_with(struct shop *shop, const char *statement, int count, const char *const *parameters) {
+    return rows_of(PQexecParams(connected(shop), statement, count, NULL, parameters, NULL, NULL, 0));
+}
+
+void expect_sql(struct shop *shop, const char *rows, const char *format, ...) {
+    const char *query = FORMATTED(format), *actual;
+    EVENTUALLY(strcmp(actual = sql(shop, "%s", query), rows) == 0, "waited in vain for \"%s\"\n  from %s\n  got \"%s\"",
+               rows, query, actual);
+}
+
+void expect_sql_refused(struct shop *shop, const char *format, ...) {
+    const char *statements = with_own_names(FORMATTED(format));
+    PGresult *result = arena_defer(story_arena, clear_result, PQexec(connected(shop), statements));
+    const char *state = PQresultErrorField(result, PG_DIAG_SQLSTATE);
+    if (!state)
+        story_fails("Postgres allowed %s", statements);
+    if (!g_str_has_prefix(state, "23") && !g_str_has_prefix(state, "P0")) /* a mistyped statement proves nothing */
+        story_fails("%s\n  failed for another reason: %s %s", statements, state, PQresultErrorMessage(result));
+}
+
+void database_print_histories(const char *postgres_url) {
+    PGconn *session = PQconnectdb(postgres_url);
+    PGresult *result =
+        PQexecParams(session, sql_latest_histories.text, 1, NULL, &(const char *){own("%")}, NULL, NULL, 0);
+    if (PQntuples(result) > 0)
+        fprintf(stderr, "The latest orders:\n%s\n", joined_rows(result));
+    PQclear(result);
+    PQfinish(session);
+}

@@ -1,0 +1,21 @@
+/* The stack's Postgres, as its superuser. In statements, $name stands for own("name"). */
+#pragma once
+
+#include "tests/scenario/harness/shop.h"
+
+#include <libpq-fe.h>
+
+/* The rows, one a line, with spaces between their columns. */
+const char *sql(struct shop *shop, const char *format, ...) PRINTF(2);
+/* Repeats the query until it gives those rows. */
+void expect_sql(struct shop *shop, const char *rows, const char *format, ...) PRINTF(3);
+/* Runs the statements as one transaction, and expects one of Postgres's own checks or a trigger to refuse it. */
+void expect_sql_refused(struct shop *shop, const char *format, ...) PRINTF(2);
+
+/* A connection of its own, for a transaction that stays open. */
+PGconn *database_session(struct shop *shop);
+const char *sql_in(PGconn *session, const char *format, ...) PRINTF(2);
+/* One statement, taken as it is, with its parameters. */
+const char *sql_with(struct shop *shop, const char *statement, int count, const char *const *parameters);
+
+void database_print_histories(const char *postgres_url);

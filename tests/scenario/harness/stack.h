@@ -1,0 +1,34 @@
+/* One `orderly up`, in a temporary folder and on ports of its own. */
+#pragma once
+
+#include "common/error.h"
+
+#include <jansson.h>
+#include <sys/types.h>
+
+enum { STACK_REPLICAS = 2, MAX_PROCESSES = 32 };
+
+struct stack {
+    char *folder; /* holds `dir`, and what `up` printed */
+    char *dir;    /* given as --dir */
+    int port, port_lock;
+    pid_t up;
+    json_t *status; /* what `orderly status --json` last printed */
+    pid_t *paused;  /* shared with each scenario's process, so that a crash leaves nothing paused */
+};
+
+/* `settings` are NAME=VALUE pairs, separated by spaces. Returns once all is ready. */
+MUST_CHECK bool stack_start(struct stack *stack, const char *settings, struct error *err);
+/* Fails, and keeps the former status, unless all is ready. */
+MUST_CHECK bool stack_read_status(struct stack *stack, struct error *err);
+/* Fails unless `up` exits with 0, leaves no process and logged no crash. */
+MUST_CHECK bool stack_stop(struct stack *stack, struct error *err);
+/* Removes the folder, unless SCENARIO_KEEP is set. */
+void stack_drop(struct stack *stack);
+
+/* Every line of every log, to be freed with g_strfreev. */
+char **stack_log_lines(const struct stack *stack);
+/* Prints the latest lines that are more than routine. */
+void stack_print_troubles(const struct stack *stack);
+
+MUST_CHECK bool remove_tree(const char *path);
