@@ -1,0 +1,1 @@
+add_service(payment-callback payment PkgConfig::CURL)

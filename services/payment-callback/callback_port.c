@@ -1,0 +1,151 @@
+#include "services/payment-callback/callback_port.h"
+
+#include "common/json_writer.h"
+#include "common/stop.h"
+#include "services/payment-callback/callbacks.h"
+#include "services/payment-callback/providers.h"
+
+#include <microhttpd.h>
+
+#define PATH_PREFIX "/callbacks/"
+
+/* A connection parks at most one callback, so this also bounds a transaction. */
+enum { MAX_CONNECTIONS = 2048, MAX_RACES = 4, DRAIN_MS = 2000, LOG_REFUSALS_EVERY_MS = 1000 };
+
+METRIC(refused, "orderly_callbacks_refused_total", "Callbacks that were not verified, or were malformed.");
+METRIC(unstored, "orderly_callbacks_unstored_total", "Verified callbacks answered with 503 because Postgres failed.");
+
+static const char *address;
+
+const struct setting callback_port_settings[] = {
+    {"ORDERLY_CALLBACK_LISTEN", SETTING_TEXT, &address, "127.0.0.1:8082",
+     .help = "Where providers' callbacks arrive, at `/callbacks/{provider}`."},
+    {0},
+};
+
+struct callback_port {
+    struct http_server *server;
+    struct worker worker;
+    struct arena arena; /* holds the list below */
+    callback_list parked;
+    int64_t refusal_logged_at, failures;
+    bool is_closed; /* nothing may be parked any more */
+};
+
+static void respond_with_problem(struct http_request *request, unsigned status, const char *code, const char *detail) {
+    GString *out = arena_string(&request->arena);
+    json_write_open(out, '{');
+    json_write_text(json_write_key(out, "title"), MHD_get_reason_phrase_for(status));
+    json_write_int(json_write_key(out, "status"), status);
+    json_write_text(json_write_key(out, "code"), code);
+    json_write_text(json_write_key(out, "detail"), detail);
+    json_write_close(out, '}');
+    http_respond(request, status, "application/problem+json", BYTES(out->str, out->len));
+}
+
+static void ask_to_repeat(struct http_request *request) {
+    http_add_header(request, "Retry-After", "1");
+    respond_with_problem(request, 503, "unavailable", "The callback could not be stored. Send it again.");
+}
+
+static void refuse(struct callback_port *port, const struct received_callback *received, enum verdict verdict,
+                   const struct error *err) {
+    metric_add(&refused, 0, 1);
+    /* Anyone can send these, and must not be able to fill the log. */
+    if (clock_monotonic() - port->refusal_logged_at >= LOG_REFUSALS_EVERY_MS) {
+        log_warning("refused a callback", LOG_TEXT("provider", received->provider->name), LOG_ERROR(err));
+        port->refusal_logged_at = clock_monotonic();
+    }
+    const char *detail = arena_printf(&received->request->arena, "%s.", err->message);
+    if (verdict == CALLBACK_UNVERIFIED)
+        respond_with_problem(received->request, 401, "unauthenticated", detail);
+    else
+        respond_with_problem(received->request, 422, "invalid_request", detail);
+}
+
+static void receive(struct http_request *request, void *context) {
+    struct callback_port *port = context;
+    const struct provider *provider =
+        g_str_has_prefix(request->path, PATH_PREFIX) ? providers_find(request->path + strlen(PATH_PREFIX)) : NULL;
+    if (!provider) {
+        respond_with_problem(request, 404, "not_found",
+                             "This port serves /callbacks/{provider} for configured providers.");
+    } else if (strcmp(request->method, "POST") != 0) {
+        http_add_header(request, "Allow", "POST");
+        respond_with_problem(request, 405, "method_not_allowed", "Callbacks are sent with POST.");
+    } else if (request->is_too_large) {
+        respond_with_problem(request, 413, "too_large", "A callback may have at most 64 KiB of body.");
+    } else if (port->is_closed) {
+        ask_to_repeat(request);
+    } else {
+        struct received_callback received = {provider, request};
+        struct error err;
+        const enum verdict verdict =
+            provider->kind->verify_callback(provider, request, clock_now(), &received.callback, &err);
+        if (verdict == CALLBACK_VERIFIED)
+            LIST_ADD(&port->arena, port->parked, received);
+        else
+            refuse(port, &received, verdict, &err);
+    }
+}
+
+static void apply_parked(struct batch *batch) {
+    callbacks_apply(batch, ((struct callback_port *)batch->context)->parked);
+}
+
+static bool commit_parked(struct callback_port *port) {
+    struct error err;
+    for (int tries = 0; !worker_run(&port->worker, NULL, &err); tries++) {
+        /* The first failure may only mean that an idle connection has died. */
+        if (err.kind == ERROR_RACE ? tries < MAX_RACES : tries == 0 && port->failures == 0)
+            continue;
+        if ((port->failures & (port->failures + 1)) == 0)
+            log_warning("could not store callbacks", LOG_ERROR(&err));
+        port->failures++;
+        return false;
+    }
+    port->failures = 0;
+    return true;
+}
+
+static void serve_once(struct callback_port *port, int wake_descriptor, int64_t longest) {
+    http_wait(&port->server, 1, wake_descriptor, longest);
+    http_run(port->server);
+    if (port->parked.count == 0)
+        return;
+    const bool is_stored = commit_parked(port);
+    EACH (received, port->parked) {
+        if (is_stored)
+            received->provider->kind->acknowledge_callback(received->request);
+        else
+            ask_to_repeat(received->request);
+        metric_add(&unstored, 0, !is_stored);
+    }
+    port->parked = (callback_list){0};
+    arena_drop(&port->arena);
+}
+
+static void *run(void *argument) {
+    g_autofree struct callback_port *port = argument;
+    while (!stop_is_requested())
+        serve_once(port, stop_descriptor(), SECONDS(1));
+    http_begin_closing(port->server);
+    const int64_t deadline = clock_monotonic() + DRAIN_MS;
+    do
+        serve_once(port, -1, 10);
+    while (http_requests_open(port->server) > 0 && clock_monotonic() < deadline);
+    port->is_closed = true;
+    http_close(port->server);
+    worker_drop(&port->worker);
+    return NULL;
+}
+
+bool callback_port_start(struct service *service, struct error *err) {
+    g_autofree struct callback_port *port = g_new0(struct callback_port, 1);
+    port->server = http_listen("ORDERLY_CALLBACK_LISTEN", address, MAX_CONNECTIONS, receive, port, err);
+    if (!port->server)
+        return false;
+    service_init_worker(service, &port->worker, apply_parked, port);
+    service_spawn(service, "callbacks", run, g_steal_pointer(&port));
+    return true;
+}

@@ -1,0 +1,14 @@
+/* Stores verified callbacks and applies their news. */
+#pragma once
+
+#include "common/batch.h"
+#include "services/payment-callback/provider.h"
+
+struct received_callback {
+    const struct provider *provider;
+    struct http_request *request;
+    struct callback callback;
+};
+typedef LIST(struct received_callback) callback_list;
+
+void callbacks_apply(struct batch *batch, callback_list callbacks);

@@ -1,0 +1,124 @@
+#include "common/domain/money.h"
+#include "payment_statements.h"
+#include "services/payment-callback/caller.h"
+#include "services/payment-callback/lanes.h"
+#include "services/payment-callback/providers.h"
+#include "services/payment-callback/reports.h"
+#include "services/payment-callback/store.h"
+
+static bool is_payable(int64_t amount, const char *currency) {
+    return amount > 0 && amount <= MONEY_MAX && currency_decimals(currency) >= 0;
+}
+
+static bool is_sound_open(const OpenAttempt *open) {
+    return is_payment_or_refund_id(open->payment_id) && is_payable(open->amount, open->currency) &&
+           open->expires_at > 0;
+}
+
+static bool is_sound_refund(const SendRefund *refund) {
+    return is_payment_or_refund_id(refund->refund_id) && is_payment_or_refund_id(refund->payment_id) &&
+           *refund->reference && refund->amount > 0 && refund->amount <= MONEY_MAX;
+}
+
+static void open_attempt(struct store *store, const OpenAttempt *open, bytes trace) {
+    if (store_attempt(store, open->payment_id))
+        return;
+    struct attempt *attempt = store_add_attempt(store, &(struct attempt){.id = open->payment_id,
+                                                                         .order_id = open->order_id,
+                                                                         .provider = open->provider,
+                                                                         .amount = open->amount,
+                                                                         .currency = open->currency,
+                                                                         .description = open->description,
+                                                                         .return_url = open->return_url,
+                                                                         .expires_at = open->expires_at,
+                                                                         .trace = trace,
+                                                                         .pay_url = ""});
+    const bool is_on_offer = providers_find(attempt->provider) != NULL;
+    batch_log(store->batch, is_on_offer ? "attempt stored" : "attempt names no configured provider",
+              LOG_ATTEMPT(attempt));
+    report_attempt(store->batch, attempt, attempt_begin(attempt, is_on_offer, store->now));
+}
+
+static void close_attempt(struct store *store, const CloseAttempt *close, bytes trace) {
+    struct attempt *attempt = store_attempt(store, close->payment_id);
+    if (!attempt) /* a tombstone, for the OpenAttempt that this overtook */
+        attempt = store_add_attempt(store, &(struct attempt){.id = close->payment_id,
+                                                             .order_id = close->order_id,
+                                                             .provider = close->provider,
+                                                             .currency = "",
+                                                             .description = "",
+                                                             .return_url = "",
+                                                             .trace = trace,
+                                                             .pay_url = ""});
+    batch_log(store->batch, "asked to close the attempt", LOG_ATTEMPT(attempt));
+    report_attempt(store->batch, attempt, attempt_ask_to_close(attempt, store->now));
+}
+
+typedef LIST(const Item *) item_list;
+
+static void change_attempts(struct batch *batch, item_list opens, item_list closes) {
+    struct store store = store_start(batch);
+    EACH (item, opens)
+        store_want_attempt(&store, (*item)->open_attempt->payment_id);
+    EACH (item, closes)
+        store_want_attempt(&store, (*item)->close_attempt->payment_id);
+    store_load(&store);
+    EACH (item, opens)
+        open_attempt(&store, (*item)->open_attempt, (*item)->trace);
+    EACH (item, closes)
+        close_attempt(&store, (*item)->close_attempt, (*item)->trace);
+    store_save(&store);
+}
+
+static void add_refunds(struct batch *batch, item_list refunds) {
+    struct db_columns columns = {0};
+    EACH (item, refunds) {
+        const SendRefund *it = (*item)->send_refund;
+        db_add_row(batch->db, &columns, DB_TEXT(it->refund_id), DB_INT(it->order_id), DB_TEXT(it->payment_id),
+                   DB_TEXT(it->provider), DB_TEXT(it->reference), DB_INT(it->amount), DB_TEXT(it->currency),
+                   DB_BOOL(it->automatic), DB_BYTES((*item)->trace));
+    }
+    for (struct db_rows *rows = db_query_columns(batch->db, &sql_add_refunds, &columns); db_next(rows);)
+        batch_log(batch, "refund stored", LOG_ID("order_id", db_int(rows, "order_id")),
+                  LOG_TEXT("refund_id", db_text(rows, "id")), LOG_TRACE(db_bytes(rows, "trace")));
+}
+
+void commands_handle(struct batch *batch) {
+    item_list opens = {0}, closes = {0}, refunds = {0};
+    exception_list exceptions = {0};
+    EACH_WORK (work, batch) {
+        const Item *item = work->item;
+        switch (item->kind_case) {
+        case ITEM__KIND_OPEN_ATTEMPT:
+            if (is_sound_open(item->open_attempt))
+                LIST_ADD(batch->arena, opens, item);
+            else
+                batch_set_aside(batch, work, "the attempt's id, amount, currency or expiry is not valid");
+            break;
+        case ITEM__KIND_CLOSE_ATTEMPT:
+            if (is_payment_or_refund_id(item->close_attempt->payment_id))
+                LIST_ADD(batch->arena, closes, item);
+            else
+                batch_set_aside(batch, work, "the attempt's id is not valid");
+            break;
+        case ITEM__KIND_SEND_REFUND:
+            if (is_sound_refund(item->send_refund))
+                LIST_ADD(batch->arena, refunds, item);
+            else
+                batch_set_aside(batch, work, "the refund's id, payment id, reference or amount is not valid");
+            break;
+        case ITEM__KIND_RAISE_EXCEPTION:
+            if (item->raise_exception->exception && *item->raise_exception->exception->kind)
+                LIST_ADD(batch->arena, exceptions, item->raise_exception->exception);
+            else
+                batch_set_aside(batch, work, "the exception has no kind");
+            break;
+        default:
+            batch_set_aside_unexpected(batch, work);
+        }
+    }
+    change_attempts(batch, opens, closes);
+    add_refunds(batch, refunds);
+    exceptions_raise(batch, exceptions);
+    batch->after_commit = caller_wake;
+}

@@ -1,0 +1,53 @@
+#include "services/payment-callback/exceptions.h"
+
+#include "common/domain/page.h"
+#include "common/domain/problem.h"
+#include "payment_statements.h"
+
+METRIC(raised, "orderly_exceptions_total", "Entries added to the operators' queue.");
+
+void exceptions_raise(struct batch *batch, exception_list exceptions) {
+    struct db_columns columns = {0};
+    EACH (exception, exceptions) {
+        const Exception *it = *exception;
+        db_add_row(batch->db, &columns, DB_TEXT(it->kind), DB_TEXT(it->payment_id), DB_TEXT(it->refund_id),
+                   DB_TEXT(it->provider), DB_TEXT(it->reference), DB_TEXT(it->detail), DB_INT(it->order_id),
+                   DB_INT(it->amount), DB_TEXT(it->currency));
+    }
+    for (struct db_rows *rows = db_query_columns(batch->db, &sql_add_exceptions, &columns); db_next(rows);) {
+        log_later(batch->log, LEVEL_WARNING, "queued for operators", LOG_TEXT("kind", db_text(rows, "kind")),
+                  LOG_ID("exception_id", db_int(rows, "id")), LOG_ID("order_id", db_int(rows, "order_id")));
+        batch_count(batch, &raised, 0);
+    }
+}
+
+static Exception *exception_from_row(struct arena *arena, const struct db_rows *row) {
+    return PB_NEW(arena, Exception, .id = (uint64_t)db_int(row, "id"), .kind = db_text(row, "kind"),
+                  .status = db_text(row, "status"), .detail = db_text(row, "detail"),
+                  .order_id = (uint64_t)db_int(row, "order_id"), .payment_id = db_text(row, "payment_id"),
+                  .refund_id = db_text(row, "refund_id"), .provider = db_text(row, "provider"),
+                  .reference = db_text(row, "reference"), .amount = db_int(row, "amount"),
+                  .currency = db_text(row, "currency"), .created_at = db_time(row, "created_at"),
+                  .resolved_at = db_time(row, "resolved_at"), .resolved_by = db_text(row, "resolved_by"),
+                  .resolution = db_text(row, "resolution"));
+}
+
+const void *exceptions_list(struct batch *batch, const ListExceptions *request) {
+    if (!g_strv_contains((const char *const[]){"", "open", "resolved", NULL}, request->status))
+        return problem_in_field(batch->arena, "status", "must be open or resolved");
+    struct page page = page_start(batch->arena, request->before, request->limit);
+    ExceptionList *list = PB_NEW(batch->arena, ExceptionList);
+    struct db_rows *rows = db_query(batch->db, &sql_list_exceptions, DB_TEXT(request->status), PAGE_BOUNDS(page));
+    while (page_next(&page, rows))
+        PB_ADD(batch->arena, list, data, exception_from_row(batch->arena, rows));
+    list->next_cursor = page.next_cursor;
+    return list;
+}
+
+const void *exceptions_resolve(struct batch *batch, const ResolveException *request, const char *actor) {
+    struct db_rows *row =
+        db_query(batch->db, &sql_resolve_exception, DB_INT(request->id), DB_TEXT(actor), DB_TEXT(request->resolution));
+    if (!db_next(row))
+        return PROBLEM(batch->arena, NOT_FOUND, "There is no such exception.");
+    return exception_from_row(batch->arena, row);
+}

@@ -1,0 +1,37 @@
+#include "common/domain/addresses.h"
+#include "common/service.h"
+#include "payment_migrations.h"
+#include "payment_statements.h"
+#include "services/payment-callback/callback_port.h"
+#include "services/payment-callback/caller.h"
+#include "services/payment-callback/lanes.h"
+#include "services/payment-callback/providers.h"
+
+static bool start(struct service *service, struct error *err) {
+    if (!providers_load(err) || !callback_port_start(service, err))
+        return false;
+    caller_start(service);
+    return true;
+}
+
+int main(int argc, char **argv) {
+    const struct lane_spec lanes[] = {
+        {PAYMENT_QUEUE, FROM_QUEUE, commands_handle},
+        {PAYMENT_CALLS, FROM_CALLS, questions_answer},
+        {"housekeeping", FROM_CLOCK, housekeeping_run, SECONDS(15)},
+        {0},
+    };
+    const struct service_spec spec = {
+        .name = "payment-callback",
+        .summary = "Carries out payment attempts and refunds at providers, and takes their callbacks.",
+        .settings = {callback_port_settings, provider_settings, caller_settings},
+        .schema = "payment",
+        .database_setting = "ORDERLY_PAYMENT_DATABASE_URL",
+        .migrations = payment_migrations,
+        .statements = payment_statements,
+        .sender = PAYMENT_SENDER,
+        .lanes = lanes,
+        .start = start,
+    };
+    return service_main(argc, argv, &spec);
+}

@@ -1,0 +1,88 @@
+/* Attempts and refunds, and what providers say about them. Text is never NULL; what is unknown is "". */
+#pragma once
+
+#include "common/arena.h"
+#include "common/bytes.h"
+
+/* When to call the provider next. The migration explains each field. */
+struct schedule {
+    int64_t due_at; /* 0 for never */
+    int64_t calls, failures, checks;
+    bool is_leased;
+};
+
+struct charge {
+    const char *reference;
+    int64_t amount;
+    const char *currency;
+};
+typedef LIST(struct charge) charge_list;
+
+enum attempt_status { ATTEMPT_CREATING, ATTEMPT_OPEN, ATTEMPT_PAID, ATTEMPT_FAILED, ATTEMPT_CLOSED };
+
+struct attempt {
+    const char *id;
+    uint64_t order_id;
+    const char *provider;
+    int64_t amount;
+    const char *currency, *description, *return_url;
+    int64_t expires_at;
+    bytes trace;
+
+    enum attempt_status status;
+    const char *pay_url;
+    int64_t close_requested_at;
+    charge_list charges;
+    struct schedule schedule;
+};
+
+enum refund_status { REFUND_PENDING, REFUND_SUCCEEDED, REFUND_FAILED, REFUND_BOUNCED };
+
+struct refund {
+    const char *id;
+    uint64_t order_id;
+    const char *payment_id, *provider, *reference;
+    int64_t amount;
+    const char *currency;
+    bool is_automatic;
+    bytes trace;
+
+    enum refund_status status;
+    bool needs_attention;
+    bool may_have_arrived;
+    struct schedule schedule;
+};
+
+/* News comes in a callback or a reply. It may be stale, and may have been heard before. */
+struct attempt_news {
+    const char *id;
+    enum attempt_status status; /* never ATTEMPT_CREATING */
+    const char *pay_url;
+    charge_list charges;
+};
+
+struct refund_news {
+    const char *id;
+    enum refund_status status;
+    bool needs_attention;
+    const char *reason;
+};
+
+enum operation { OPERATION_CREATE, OPERATION_QUERY, OPERATION_CLOSE, OPERATION_REFUND, OPERATION_QUERY_REFUND };
+
+enum outcome {
+    OUTCOME_UNKNOWN,   /* the provider may or may not have acted */
+    OUTCOME_ANSWERED,  /* with news */
+    OUTCOME_REFUSED,   /* a create or a refund, for good */
+    OUTCOME_NOT_FOUND, /* by a query */
+};
+
+/* How one call to a provider ended. */
+struct result {
+    enum operation operation;
+    int64_t lease; /* the schedule's `calls` when it began */
+    enum outcome outcome;
+    const char *cause; /* unless it was answered */
+    struct attempt_news attempt;
+    struct refund_news refund;
+};

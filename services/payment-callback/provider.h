@@ -1,0 +1,55 @@
+/* What a kind of provider implements, in a folder of its own. It turns operations into HTTP requests, and replies and
+ * callbacks into checked news. It keeps no state and decides nothing. */
+#pragma once
+
+#include "common/http.h"
+#include "common/settings.h"
+#include "services/payment-callback/model.h"
+#include "services/payment-callback/web.h"
+
+struct provider {
+    const char *name;
+    const char *action; /* "redirect" or "qr" */
+    const struct provider_kind *kind;
+    const void *settings; /* the kind's own */
+};
+
+/* One operation on an attempt or on a refund. */
+struct call {
+    struct arena arena;
+    const struct provider *provider;
+    struct attempt attempt;
+    struct refund refund;
+    int64_t replies; /* how many it has had */
+    struct result result;
+};
+
+/* Is called first without a reply, and then with the reply to each request that it returns. It ends by filling in the
+ * result and returning NULL. So an operation can take several requests, or none. A request without a reply ends the
+ * call as unknown. */
+typedef const struct web_request *provider_step(struct call *call, const struct web_reply *reply);
+
+/* A verified callback. Kinds of event that mean nothing to Orderly have no news. */
+struct callback {
+    const char *id; /* the same in every delivery of one event */
+    const struct attempt_news *attempt;
+    const struct refund_news *refund;
+};
+
+enum verdict { CALLBACK_VERIFIED, CALLBACK_UNVERIFIED, CALLBACK_MALFORMED };
+
+struct provider_kind {
+    provider_step *create;
+    provider_step *query;
+    /* News of an attempt that is still open has the close repeated. Once it says otherwise, nobody can pay, even if a
+     * create is still on its way. */
+    provider_step *close;
+    provider_step *refund;
+    provider_step *query_refund;
+
+    /* Verifies the raw bytes before it reads any. The callback lives in the request's arena. */
+    enum verdict (*verify_callback)(const struct provider *provider, struct http_request *request, int64_t now,
+                                    struct callback *callback, struct error *err);
+    /* The response that stops the provider from sending it again. */
+    void (*acknowledge_callback)(struct http_request *request);
+};

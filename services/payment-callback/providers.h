@@ -1,0 +1,13 @@
+/* The configured providers. They are read once, before any thread uses them. */
+#pragma once
+
+#include "services/payment-callback/provider.h"
+
+typedef LIST(struct provider) provider_list;
+
+extern const struct setting provider_settings[];
+
+MUST_CHECK bool providers_load(struct error *err);
+const provider_list *providers_all(void);
+/* NULL if none has that name. */
+const struct provider *providers_find(const char *name);

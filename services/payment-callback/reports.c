@@ -1,0 +1,77 @@
+#include "services/payment-callback/reports.h"
+
+#include "common/domain/addresses.h"
+#include "services/payment-callback/providers.h"
+
+METRIC(attempt_reports, "orderly_attempt_reports_total", "What became of payment attempts.", "state",
+       &attempt_report__state__descriptor);
+METRIC(refund_reports, "orderly_refund_reports_total", "What became of refunds.", "state",
+       &refund_report__state__descriptor);
+
+static const struct {
+    const char *kind, *detail;
+} troubles[] = {
+    [TROUBLE_AUTOMATIC_FAILED] = {"refund_failed", "An automatic refund failed. The money is still with the shop."},
+    [TROUBLE_BOUNCED] = {"refund_bounced", "A refund had succeeded, but the money came back to the shop."},
+    [TROUBLE_NEEDS_ATTENTION] = {"refund_needs_attention", "The provider holds a refund until a person acts there."},
+    [TROUBLE_PAID_AFTER_FAILURE] = {"refund_paid_after_failure", "The provider paid a refund that had failed."},
+};
+
+static void send_attempt_report(struct batch *batch, const struct attempt *attempt, const char *message,
+                                AttemptReport *report) {
+    report->payment_id = attempt->id;
+    report->order_id = attempt->order_id;
+    batch_send(batch, order_database_of_order(attempt->order_id)->saga, attempt->trace, report);
+    batch_log(batch, message, LOG_ATTEMPT(attempt));
+    batch_count(batch, &attempt_reports, report->state);
+}
+
+void report_attempt(struct batch *batch, const struct attempt *attempt, struct attempt_effects effects) {
+    struct arena *arena = batch->arena;
+    if (effects.opened) /* only a configured provider has news */
+        send_attempt_report(batch, attempt, "attempt opened",
+                            PB_NEW(arena, AttemptReport, .state = ATTEMPT_REPORT__STATE__OPENED,
+                                   .action = providers_find(attempt->provider)->action, .pay_url = attempt->pay_url));
+    for (size_t i = attempt->charges.count - effects.new_charges; i < attempt->charges.count; i++) {
+        const struct charge *charge = &attempt->charges.at[i];
+        send_attempt_report(batch, attempt, "attempt charged",
+                            PB_NEW(arena, AttemptReport, .state = ATTEMPT_REPORT__STATE__CHARGED,
+                                   .reference = charge->reference, .amount = charge->amount,
+                                   .currency = charge->currency));
+    }
+    if (effects.ended_unpaid && attempt->status == ATTEMPT_FAILED)
+        send_attempt_report(batch, attempt, "attempt failed",
+                            PB_NEW(arena, AttemptReport, .state = ATTEMPT_REPORT__STATE__FAILED));
+    if (effects.ended_unpaid && attempt->status == ATTEMPT_CLOSED)
+        send_attempt_report(batch, attempt, "attempt closed",
+                            PB_NEW(arena, AttemptReport, .state = ATTEMPT_REPORT__STATE__CLOSED));
+}
+
+static void send_refund_report(struct batch *batch, const struct refund *refund, const char *message,
+                               RefundReport__State state) {
+    batch_send(
+        batch, order_database_of_order(refund->order_id)->saga, refund->trace,
+        PB_NEW(batch->arena, RefundReport, .refund_id = refund->id, .order_id = refund->order_id, .state = state));
+    batch_log(batch, message, LOG_REFUND(refund));
+    batch_count(batch, &refund_reports, state);
+}
+
+void report_refund(struct batch *batch, const struct refund *refund, struct refund_effects effects,
+                   exception_list *exceptions) {
+    if (effects.succeeded)
+        send_refund_report(batch, refund, "refund succeeded", REFUND_REPORT__STATE__SUCCEEDED);
+    if (effects.failed)
+        send_refund_report(batch, refund, "refund failed", REFUND_REPORT__STATE__FAILED);
+    if (effects.bounced)
+        send_refund_report(batch, refund, "refund bounced", REFUND_REPORT__STATE__BOUNCED);
+    if (effects.trouble == TROUBLE_NONE)
+        return;
+    const char *detail = troubles[effects.trouble].detail;
+    if (*effects.reason)
+        detail = arena_printf(batch->arena, "%s Reason: %s", detail, effects.reason);
+    LIST_ADD(batch->arena, *exceptions,
+             PB_NEW(batch->arena, Exception, .kind = troubles[effects.trouble].kind, .detail = detail,
+                    .order_id = refund->order_id, .payment_id = refund->payment_id, .refund_id = refund->id,
+                    .provider = refund->provider, .reference = refund->reference, .amount = refund->amount,
+                    .currency = refund->currency));
+}

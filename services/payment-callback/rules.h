@@ -1,0 +1,41 @@
+/* What becomes of attempts and refunds, and when their provider is called next. No SQL, no messages, no clock. */
+#pragma once
+
+#include "services/payment-callback/model.h"
+
+/* 1 to 32 of A-Za-z0-9_, which every provider accepts and which is safe in a URL. */
+bool is_payment_or_refund_id(const char *text);
+
+/* What the order service must be told. */
+struct attempt_effects {
+    bool opened;
+    size_t new_charges; /* the last ones of the attempt */
+    bool ended_unpaid;
+};
+
+/* For a new attempt. One whose provider is not on offer fails at once. */
+struct attempt_effects attempt_begin(struct attempt *attempt, bool is_on_offer, int64_t now);
+struct attempt_effects attempt_ask_to_close(struct attempt *attempt, int64_t now);
+struct attempt_effects attempt_hear(struct arena *arena, struct attempt *attempt, const struct attempt_news *news,
+                                    int64_t now);
+enum operation attempt_next_operation(const struct attempt *attempt, int64_t now);
+struct attempt_effects attempt_after_call(struct arena *arena, struct attempt *attempt, const struct result *result,
+                                          int64_t now);
+
+enum refund_trouble {
+    TROUBLE_NONE,
+    TROUBLE_AUTOMATIC_FAILED,
+    TROUBLE_BOUNCED,
+    TROUBLE_NEEDS_ATTENTION,
+    TROUBLE_PAID_AFTER_FAILURE,
+};
+
+/* What the order service must be told, and what operators must. */
+struct refund_effects {
+    bool succeeded, failed, bounced;
+    enum refund_trouble trouble;
+    const char *reason; /* the provider's, with trouble */
+};
+
+struct refund_effects refund_hear(struct refund *refund, const struct refund_news *news, int64_t now);
+struct refund_effects refund_after_call(struct refund *refund, const struct result *result, int64_t now);

@@ -1,0 +1,1 @@
+SELECT count(*) FROM exception WHERE status = 'open'

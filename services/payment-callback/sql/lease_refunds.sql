@@ -1,0 +1,11 @@
+-- $1 provider, $2 the most rows, $3 the lease in milliseconds. Replicas skip each other's rows.
+-- may_have_arrived is committed before the call begins, so that whoever takes over after a crash queries first.
+WITH due AS MATERIALIZED (
+    SELECT id, may_have_arrived FROM refund WHERE provider = $1::text AND due_at <= statement_timestamp()
+    ORDER BY due_at LIMIT $2::bigint FOR NO KEY UPDATE SKIP LOCKED
+)
+UPDATE refund
+SET calls = calls + 1, is_leased = true, due_at = statement_timestamp() + $3::bigint * interval '1 ms',
+    may_have_arrived = true
+FROM due WHERE refund.id = due.id
+RETURNING refund.*, due.may_have_arrived AS must_query

@@ -1,0 +1,1 @@
+SELECT * FROM refund WHERE id = ANY ($1::text[]) ORDER BY id FOR NO KEY UPDATE

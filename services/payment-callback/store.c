@@ -1,0 +1,181 @@
+#include "services/payment-callback/store.h"
+
+#include "payment_statements.h"
+
+#include <string.h>
+
+static const char *const attempt_statuses[] = {
+    [ATTEMPT_CREATING] = "creating", [ATTEMPT_OPEN] = "open",     [ATTEMPT_PAID] = "paid",
+    [ATTEMPT_FAILED] = "failed",     [ATTEMPT_CLOSED] = "closed", NULL};
+static const char *const refund_statuses[] = {[REFUND_PENDING] = "pending",
+                                              [REFUND_SUCCEEDED] = "succeeded",
+                                              [REFUND_FAILED] = "failed",
+                                              [REFUND_BOUNCED] = "bounced",
+                                              NULL};
+
+struct stored_attempt {
+    struct attempt attempt;
+    bool is_new;
+    size_t stored_charges;
+};
+
+static unsigned status_from_row(const struct db_rows *row, const char *const *names) {
+    for (unsigned status = 0; names[status]; status++)
+        if (strcmp(names[status], db_text(row, "status")) == 0)
+            return status;
+    g_error("the table's CHECK allows the unknown status %s", db_text(row, "status"));
+}
+
+static struct schedule schedule_from_row(const struct db_rows *row) {
+    return (struct schedule){.due_at = db_time(row, "due_at"),
+                             .calls = db_int(row, "calls"),
+                             .failures = db_int(row, "failures"),
+                             .checks = db_int(row, "checks"),
+                             .is_leased = db_bool(row, "is_leased")};
+}
+
+#define SCHEDULE_VALUES(schedule)                                                                                      \
+    DB_TIME((schedule).due_at), DB_BOOL((schedule).is_leased), DB_INT((schedule).failures), DB_INT((schedule).checks)
+
+static bytes trace_from_row(struct arena *arena, const struct db_rows *row) {
+    const bytes trace = db_bytes(row, "trace");
+    return BYTES(arena_copy(arena, trace.data, trace.len), trace.len);
+}
+
+struct attempt attempt_from_row(struct arena *arena, const struct db_rows *row) {
+    return (struct attempt){
+        .id = arena_text(arena, db_text(row, "id")),
+        .order_id = (uint64_t)db_int(row, "order_id"),
+        .provider = arena_text(arena, db_text(row, "provider")),
+        .amount = db_int(row, "amount"),
+        .currency = arena_text(arena, db_text(row, "currency")),
+        .description = arena_text(arena, db_text(row, "description")),
+        .return_url = arena_text(arena, db_text(row, "return_url")),
+        .expires_at = db_time(row, "expires_at"),
+        .trace = trace_from_row(arena, row),
+        .status = status_from_row(row, attempt_statuses),
+        .pay_url = arena_text(arena, db_text(row, "pay_url")),
+        .close_requested_at = db_time(row, "close_requested_at"),
+        .schedule = schedule_from_row(row),
+    };
+}
+
+struct refund refund_from_row(struct arena *arena, const struct db_rows *row) {
+    return (struct refund){
+        .id = arena_text(arena, db_text(row, "id")),
+        .order_id = (uint64_t)db_int(row, "order_id"),
+        .payment_id = arena_text(arena, db_text(row, "payment_id")),
+        .provider = arena_text(arena, db_text(row, "provider")),
+        .reference = arena_text(arena, db_text(row, "reference")),
+        .amount = db_int(row, "amount"),
+        .currency = arena_text(arena, db_text(row, "currency")),
+        .is_automatic = db_bool(row, "is_automatic"),
+        .trace = trace_from_row(arena, row),
+        .status = status_from_row(row, refund_statuses),
+        .needs_attention = db_bool(row, "needs_attention"),
+        .may_have_arrived = db_bool(row, "may_have_arrived"),
+        .schedule = schedule_from_row(row),
+    };
+}
+
+struct store store_start(struct batch *batch) {
+    return (struct store){.batch = batch,
+                          .attempts_by_id = arena_table_by_text(batch->arena),
+                          .refunds_by_id = arena_table_by_text(batch->arena)};
+}
+
+void store_want_attempt(struct store *store, const char *id) {
+    db_add_row(store->batch->db, &store->attempt_ids, DB_TEXT(id));
+}
+
+void store_want_refund(struct store *store, const char *id) {
+    db_add_row(store->batch->db, &store->refund_ids, DB_TEXT(id));
+}
+
+static struct attempt *keep_attempt(struct store *store, struct attempt attempt, bool is_new) {
+    struct stored_attempt *stored = ARENA_NEW(store->batch->arena, struct stored_attempt, attempt, is_new);
+    g_hash_table_insert(store->attempts_by_id, (char *)attempt.id, stored);
+    LIST_ADD(store->batch->arena, store->attempts, stored);
+    return &stored->attempt;
+}
+
+void store_load(struct store *store) {
+    struct arena *arena = store->batch->arena;
+    struct db *db = store->batch->db;
+    if (store->attempt_ids.rows + store->refund_ids.rows == 0)
+        return;
+    struct db_rows *attempts = db_query_columns(db, &sql_lock_attempts, &store->attempt_ids);
+    struct db_rows *charges = db_query_columns(db, &sql_get_charges, &store->attempt_ids);
+    struct db_rows *refunds = db_query_columns(db, &sql_lock_refunds, &store->refund_ids);
+    store->now = db_now(db);
+
+    while (db_next(attempts))
+        keep_attempt(store, attempt_from_row(arena, attempts), false);
+    while (db_next(charges)) {
+        struct stored_attempt *stored = g_hash_table_lookup(store->attempts_by_id, db_text(charges, "payment_id"));
+        if (!stored) { /* the attempt was added, and paid, between the two statements */
+            db_fail(db, ERROR_RACE, "an attempt appeared while its batch was being loaded");
+            break;
+        }
+        LIST_ADD(
+            arena, stored->attempt.charges,
+            (struct charge){db_text(charges, "reference"), db_int(charges, "amount"), db_text(charges, "currency")});
+        stored->stored_charges++;
+    }
+    while (db_next(refunds)) {
+        struct refund *refund = arena_alloc(arena, sizeof *refund);
+        *refund = refund_from_row(arena, refunds);
+        g_hash_table_insert(store->refunds_by_id, (char *)refund->id, refund);
+        LIST_ADD(arena, store->refunds, refund);
+    }
+}
+
+struct attempt *store_attempt(const struct store *store, const char *id) {
+    struct stored_attempt *stored = g_hash_table_lookup(store->attempts_by_id, id);
+    return stored ? &stored->attempt : NULL;
+}
+
+struct refund *store_refund(const struct store *store, const char *id) {
+    return g_hash_table_lookup(store->refunds_by_id, id);
+}
+
+struct attempt *store_add_attempt(struct store *store, const struct attempt *attempt) {
+    return keep_attempt(store, *attempt, true);
+}
+
+static void save_attempts(struct store *store) {
+    struct db *db = store->batch->db;
+    struct db_columns added = {0}, changed = {0}, charges = {0};
+    EACH (stored, store->attempts) {
+        const struct attempt *it = &(*stored)->attempt;
+        if ((*stored)->is_new)
+            db_add_row(db, &added, DB_TEXT(it->id), DB_INT(it->order_id), DB_TEXT(it->provider),
+                       DB_TEXT(attempt_statuses[it->status]), DB_INT(it->amount), DB_TEXT(it->currency),
+                       DB_TEXT(it->description), DB_TEXT(it->return_url), DB_BYTES(it->trace), DB_TIME(it->expires_at),
+                       DB_TIME(it->close_requested_at), DB_TIME(it->schedule.due_at));
+        else
+            db_add_row(db, &changed, DB_TEXT(it->id), DB_TEXT(attempt_statuses[it->status]), DB_TEXT(it->pay_url),
+                       DB_TIME(it->close_requested_at), SCHEDULE_VALUES(it->schedule));
+        for (size_t i = (*stored)->stored_charges; i < it->charges.count; i++)
+            db_add_row(db, &charges, DB_TEXT(it->id), DB_TEXT(it->charges.at[i].reference), DB_INT(it->order_id),
+                       DB_TEXT(it->provider), DB_INT(it->charges.at[i].amount), DB_TEXT(it->charges.at[i].currency));
+    }
+    db_query_columns(db, &sql_add_attempts, &added);
+    db_query_columns(db, &sql_save_attempts, &changed);
+    db_query_columns(db, &sql_add_charges, &charges);
+}
+
+static void save_refunds(struct store *store) {
+    struct db_columns changed = {0};
+    EACH (refund, store->refunds) {
+        const struct refund *it = *refund;
+        db_add_row(store->batch->db, &changed, DB_TEXT(it->id), DB_TEXT(refund_statuses[it->status]),
+                   DB_BOOL(it->needs_attention), DB_BOOL(it->may_have_arrived), SCHEDULE_VALUES(it->schedule));
+    }
+    db_query_columns(store->batch->db, &sql_save_refunds, &changed);
+}
+
+void store_save(struct store *store) {
+    save_attempts(store);
+    save_refunds(store);
+}
