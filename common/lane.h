@@ -25,5 +25,5 @@ struct lane {
     int64_t failures;
 };
 
-/* The thread's function. It returns, with its work in hand finished, once the process is stopping. */
-void *lane_run(void *lane);
+/* The function of a lane's thread. It returns, with its work in hand finished, once the process is stopping. */
+void *lane_run(void *argument);

@@ -70,7 +70,7 @@ static bool declare(const struct queue *queue, struct error *err) {
         js_DeleteConsumer(queue->bus->jetstream, bus_stream_name(queue->address).text, CONSUMER, NULL, NULL);
         status = NATS_NOT_FOUND;
     }
-    if (status == NATS_NOT_FOUND)
+    if (status != NATS_OK) /* also when it was the stream that was missing */
         status = add_consumer(queue);
     return status == NATS_OK || bus_error(err, status, "declare a consumer");
 }
