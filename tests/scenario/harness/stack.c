@@ -114,19 +114,25 @@ static bool up_has_ended(struct stack *stack, int *ending) {
     return true;
 }
 
-bool stack_start(struct stack *stack, const char *settings, struct error *err) {
+bool stack_prepare(struct stack *stack, struct error *err) {
     stack->paused = mmap(NULL, PAUSED_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     stack->folder = g_dir_make_tmp("orderly-scenario-XXXXXX", NULL);
     if (!stack->folder || chmod(stack->folder, 0711) != 0) /* under root, Postgres runs as another user */
         return error_set(err, "could not make a folder in %s: %s", g_get_tmp_dir(), g_strerror(errno));
     stack->dir = g_build_filename(stack->folder, "stack", NULL);
-    if (!reserve_ports(stack, err) || !spawn_up(stack, settings, err))
-        return false;
+    return reserve_ports(stack, err);
+}
+
+bool stack_await_ready(struct stack *stack, struct error *err) {
     const int64_t give_up_at = clock_monotonic() + SECONDS(PATIENCE_SECONDS);
     for (int ending; !stack_read_status(stack, err); g_usleep(POLL_MICROSECONDS))
         if (up_has_ended(stack, &ending) || clock_monotonic() > give_up_at)
             return error_wrap(err, "the stack did not start");
     return true;
+}
+
+bool stack_start(struct stack *stack, const char *settings, struct error *err) {
+    return stack_prepare(stack, err) && spawn_up(stack, settings, err) && stack_await_ready(stack, err);
 }
 
 static void append_file(GString *all, const char *folder, const char *name) {

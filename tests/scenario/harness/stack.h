@@ -19,6 +19,9 @@ struct stack {
 
 /* `settings` are NAME=VALUE pairs, separated by spaces. Returns once all is ready. */
 MUST_CHECK bool stack_start(struct stack *stack, const char *settings, struct error *err);
+/* Its first and last steps, for a test that runs `up` in a way of its own in between. */
+MUST_CHECK bool stack_prepare(struct stack *stack, struct error *err);
+MUST_CHECK bool stack_await_ready(struct stack *stack, struct error *err);
 /* Fails, and keeps the former status, unless all is ready. */
 MUST_CHECK bool stack_read_status(struct stack *stack, struct error *err);
 /* Fails unless `up` exits with 0, leaves no process and logged no crash. */
