@@ -9,8 +9,9 @@
 enum { EXIT_USAGE = 2 };
 
 static const struct command *const commands[] = {
-    &up_command,           &status_command,     &migrate_command,      &token_buyer_command,
-    &token_create_command, &token_list_command, &token_revoke_command, NULL,
+    &up_command,           &status_command,       &migrate_command,
+    &token_buyer_command,  &token_create_command, &token_list_command,
+    &token_revoke_command, &sku_import_command,   NULL,
 };
 
 static void print_commands(FILE *out) {
@@ -39,8 +40,7 @@ static const struct command *find_command(char **words, int *length) {
     return NULL;
 }
 
-/* Such as "ORDERLY_A, ORDERLY_B"; empty if the command reads no settings. */
-static const char *setting_names(struct arena *arena, const struct command *command) {
+static const char *describe_settings(struct arena *arena, const struct command *command) {
     GString *names = arena_string(arena);
     for (const struct setting *const *list = command->settings; *list; list++)
         for (const struct setting *setting = *list; setting->name; setting++)
@@ -61,7 +61,7 @@ static bool parse(const struct command *command, int argc, char **argv, struct i
         g_option_context_add_main_entries(context, command->options, NULL);
     if (command->settings[0])
         g_option_context_set_description(
-            context, arena_printf(call->arena, "Settings, without --dir:%s", setting_names(call->arena, command)));
+            context, arena_printf(call->arena, "Settings, without --dir:%s", describe_settings(call->arena, command)));
 
     g_autoptr(GError) failure = NULL;
     if (!g_option_context_parse(context, &argc, &argv, &failure))

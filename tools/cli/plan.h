@@ -6,7 +6,7 @@
 
 #include <jansson.h>
 
-/* Offsets from the first port. Each replica has ten ports, of which the first ten are those of replica 0. */
+/* Offsets from the first port. Each replica has a block of ten, and the single programs come after the blocks. */
 enum {
     PORT_PUBLIC,
     PORT_ADMIN,

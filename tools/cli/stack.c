@@ -55,8 +55,7 @@ bool stack_require_running(const char *dir, struct error *err) {
 bool stack_write(const char *dir, const char *name, const char *text, bool durable, struct error *err) {
     g_autofree char *path = g_build_filename(dir, name, NULL);
     g_autoptr(GError) failure = NULL;
-    const GFileSetContentsFlags flags =
-        G_FILE_SET_CONTENTS_CONSISTENT | (durable ? G_FILE_SET_CONTENTS_DURABLE : G_FILE_SET_CONTENTS_ONLY_EXISTING);
+    const GFileSetContentsFlags flags = G_FILE_SET_CONTENTS_CONSISTENT | (durable ? G_FILE_SET_CONTENTS_DURABLE : 0);
     return g_file_set_contents_full(path, text, -1, flags, 0600, &failure) || error_set(err, "%s", failure->message);
 }
 
