@@ -42,7 +42,8 @@ char *spelled_out(const char *source) {
 
 void story_fails(const char *format, ...) {
     fprintf(stderr, "\n%s:%d: %s\n", story.file, story.line, FORMATTED(format));
-    database_print_histories(story.postgres_url);
+    if (story.postgres_url)
+        database_print_histories(story.postgres_url);
     ck_abort_msg("failed after %s:%d", story.file, story.line);
     abort();
 }
