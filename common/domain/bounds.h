@@ -6,6 +6,7 @@
 enum {
     MAX_LINES = 100,
     MAX_QUANTITY = 1000000,
+    MAX_SKUS_PER_IMPORT = 100, /* in one request, which holds their row locks */
     MAX_SKU_LENGTH = 64,
     MAX_TITLE_LENGTH = 200,
     MAX_NAME_LENGTH = 255, /* buyers, sellers, carriers, the parts of an address */
@@ -18,4 +19,3 @@ enum {
 #define MAX_STOCK INT64_C(1000000000000000)
 #define MIN_PAY_WINDOW INT64_C(100)
 #define MAX_PAY_WINDOW DAYS(30)
-#define MAX_PLACE_DEADLINE MINUTES(10)

@@ -2,6 +2,7 @@
 #include "common/domain/problem.h"
 #include "inventory_statements.h"
 #include "services/inventory/handlers.h"
+#include "services/inventory/importing.h"
 #include "services/inventory/rules.h"
 #include "services/inventory/store.h"
 
@@ -49,6 +50,8 @@ static struct shelf *lock_named_skus(struct batch *batch) {
             db_add_row(batch->db, &names, DB_TEXT(work->item->put_sku->sku->sku));
         else if (work->item->kind_case == ITEM__KIND_ADJUST_STOCK)
             db_add_row(batch->db, &names, DB_TEXT(work->item->adjust_stock->sku));
+        else if (work->item->kind_case == ITEM__KIND_IMPORT_SKUS)
+            import_name_skus(batch->db, &names, work->item->import_skus);
     }
     struct shelf *shelf = shelf_new(batch->arena);
     store_lock_skus(batch->db, shelf, &names);
@@ -62,6 +65,8 @@ void inventory_handle_changes(struct batch *batch) {
             put_sku(batch, shelf, work);
         else if (work->item->kind_case == ITEM__KIND_ADJUST_STOCK)
             adjust_stock(batch, shelf, work);
+        else if (work->item->kind_case == ITEM__KIND_IMPORT_SKUS)
+            import_skus(batch, shelf, work);
         else
             batch_set_aside_unexpected(batch, work);
     }

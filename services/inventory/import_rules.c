@@ -1,0 +1,63 @@
+#include "services/inventory/import_rules.h"
+
+#include "common/domain/problem.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static bool omits(const SkuToImport *wanted, const char *term) {
+    EACH_IN (name, wanted, omitted)
+        if (strcmp(name, term) == 0)
+            return true;
+    return false;
+}
+
+static Sku *merge(struct arena *arena, const Sku *current, const SkuToImport *wanted) {
+    Sku *merged = arena_copy(arena, wanted->terms, sizeof *merged);
+#define KEEP_IF_OMITTED(term) (merged->term = omits(wanted, #term) ? current->term : merged->term)
+    KEEP_IF_OMITTED(seller);
+    KEEP_IF_OMITTED(limit_per_buyer);
+    KEEP_IF_OMITTED(one_unpaid_order);
+    KEEP_IF_OMITTED(sale_starts_at);
+    KEEP_IF_OMITTED(sale_ends_at);
+    KEEP_IF_OMITTED(paused);
+    KEEP_IF_OMITTED(pay_window);
+    merged->limit_case = merged->limit_per_buyer ? SKU__LIMIT_LIMIT_PER_BUYER : SKU__LIMIT__NOT_SET;
+    merged->reserved = current->reserved;
+    merged->sold = current->sold;
+    merged->available = wanted->stock - current->reserved - current->sold;
+    return merged;
+}
+
+ImportedSku *import_plan(struct arena *arena, const Sku *current, const SkuToImport *wanted) {
+    Sku *after = merge(arena, current ? current : PB_NEW(arena, Sku, .sku = wanted->terms->sku), wanted);
+    ImportedSku *plan = PB_NEW(arena, ImportedSku, .sku = after->sku, .outcome = IMPORTED_SKU__OUTCOME__REFUSED,
+                               .before = current ? arena_copy(arena, current, sizeof *current) : NULL);
+    if (after->available < 0) {
+        plan->field = "stock";
+        plan->detail = arena_printf(arena,
+                                    "A stock of %" PRId64 " is less than the %" PRId64 " reserved and %" PRId64
+                                    " sold. Stock is the total ever stocked, not what is left.",
+                                    wanted->stock, after->reserved, after->sold);
+    } else if (after->sale_ends_at && after->sale_ends_at <= after->sale_starts_at) {
+        plan->field = omits(wanted, "sale_ends_at") ? "sale_starts_at" : "sale_ends_at";
+        plan->detail = arena_printf(arena, "The sale would start at %s and end at %s. Give both times.",
+                                    time_format(after->sale_starts_at).text, time_format(after->sale_ends_at).text);
+    } else {
+        plan->after = after;
+        if (!current)
+            plan->outcome = IMPORTED_SKU__OUTCOME__CREATED;
+        else if (bytes_equal(pb_pack(arena, current), pb_pack(arena, after)))
+            plan->outcome = IMPORTED_SKU__OUTCOME__UNCHANGED;
+        else
+            plan->outcome = IMPORTED_SKU__OUTCOME__CHANGED;
+    }
+    return plan;
+}
+
+Problem *import_refusal(struct arena *arena, const ImportedSku *plan) {
+    const bool is_short = strcmp(plan->field, "stock") == 0;
+    return PB_NEW(arena, Problem, .code = is_short ? PROBLEM__CODE__INSUFFICIENT_STOCK : PROBLEM__CODE__INVALID_REQUEST,
+                  .detail = arena_printf(arena, "%s: %s", plan->sku, plan->detail), .field = plan->field,
+                  .sku = plan->sku);
+}

@@ -1,0 +1,121 @@
+#include "tools/cli/commands.h"
+#include "tools/cli/sku_import/upload.h"
+
+#include <errno.h>
+#include <string.h>
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
+
+static struct admin_api api;
+
+static const struct setting api_settings[] = {
+    {"ORDERLY_ADMIN_URL", SETTING_TEXT, &api.url, .help = "The base URL of a gateway's admin port."},
+    {"ORDERLY_ADMIN_TOKEN", SETTING_SECRET, &api.token,
+     .help = "A staff token; `sku import` needs the scope `catalog`."},
+    {0},
+};
+
+static struct {
+    gboolean dry_run;
+    char *encoding, *decimal, *date_order, *timezone;
+} given;
+
+static const GOptionEntry options[] = {
+    {"dry-run", 0, 0, G_OPTION_ARG_NONE, &given.dry_run, "Show the changes, and make none", NULL},
+    {"encoding", 0, 0, G_OPTION_ARG_STRING, &given.encoding, "The file's character set (UTF-8)", "NAME"},
+    {"decimal", 0, 0, G_OPTION_ARG_STRING, &given.decimal, "The decimal mark, if the file leaves it open",
+     "point|comma"},
+    {"date-order", 0, 0, G_OPTION_ARG_STRING, &given.date_order, "How to read 01/02/2026", "dmy|mdy|ymd"},
+    {"timezone", 0, 0, G_OPTION_ARG_STRING, &given.timezone, "For times without an offset, as in Europe/Berlin",
+     "ZONE"},
+    {0},
+};
+
+static bool is(const char *option, const char *word) {
+    return option && g_ascii_strcasecmp(option, word) == 0;
+}
+
+static void release_zone(void *zone) {
+    g_time_zone_unref(zone);
+}
+
+/* GLib also takes POSIX rules, in which UTC+8 lies west of Greenwich. */
+static GTimeZone *zone_named(struct arena *arena, const char *name) {
+    const bool is_posix_rule = g_ascii_isalpha(*name) && strpbrk(name, G_CSET_DIGITS) && !strchr(name, '/');
+    return is_posix_rule ? NULL : arena_defer(arena, release_zone, g_time_zone_new_identifier(name));
+}
+
+static bool choose_format(struct arena *arena, struct catalog_format *format, struct error *err) {
+    *format = (struct catalog_format){given.encoding ? given.encoding : "UTF-8"};
+    if (is(given.decimal, "point") || is(given.decimal, "."))
+        format->numbers.given = DECIMAL_POINT;
+    else if (is(given.decimal, "comma") || is(given.decimal, ","))
+        format->numbers.given = DECIMAL_COMMA;
+    else if (given.decimal)
+        return error_set(err, "--decimal is \"%s\", but must be point or comma", given.decimal);
+
+    if (is(given.date_order, "dmy"))
+        format->times.given = DAY_FIRST;
+    else if (is(given.date_order, "mdy"))
+        format->times.given = MONTH_FIRST;
+    else if (is(given.date_order, "ymd"))
+        format->times.given = YEAR_FIRST;
+    else if (given.date_order)
+        return error_set(err, "--date-order is \"%s\", but must be dmy, mdy or ymd", given.date_order);
+
+    if (given.timezone && !(format->times.zone = zone_named(arena, given.timezone)))
+        return error_set(err, "--timezone is \"%s\", but must be like Europe/Berlin, UTC or +08:00", given.timezone);
+    return true;
+}
+
+/* Reads one byte past the limit, for the catalog to notice. */
+static bool read_file(struct arena *arena, const char *path, bytes *contents, struct error *err) {
+    g_autoptr(FILE) file = fopen(path, "rbe");
+    contents->data = arena_defer(arena, g_free, g_malloc(MAX_SHEET_BYTES + 1));
+    contents->len = file ? fread(contents->data, 1, MAX_SHEET_BYTES + 1, file) : 0;
+    return (file && !ferror(file)) || error_set(err, "could not read %s: %s", path, g_strerror(errno));
+}
+
+static bool is_faultless(const struct catalog *catalog, const char *path, struct error *err) {
+    EACH (fault, catalog->faults)
+        (void)fprintf(stderr, "%s\n", *fault);
+    if (catalog->fault_count > catalog->faults.count)
+        (void)fprintf(stderr, "... and %zu more.\n", catalog->fault_count - catalog->faults.count);
+    return catalog->fault_count == 0 || error_set(err, "%s has %zu error%s; nothing was imported", path,
+                                                  catalog->fault_count, catalog->fault_count == 1 ? "" : "s");
+}
+
+static bool run(const struct invocation *call, struct error *err) {
+    struct catalog_format format;
+    bytes contents;
+    if (!choose_format(call->arena, &format, err) || !read_file(call->arena, call->operand, &contents, err))
+        return false;
+    struct catalog *catalog = catalog_read(call->arena, contents, format);
+    if (!is_faultless(catalog, call->operand, err))
+        return false;
+    EACH (name, catalog->header.ignored)
+        (void)fprintf(stderr, "Ignoring the column %s.\n", text_quoted(call->arena, *name));
+
+    struct report report = {given.dry_run ? stdout : NULL};
+    if (!catalog_upload(catalog, &api, true, &report, err) || !is_faultless(catalog, call->operand, err))
+        return false;
+    if (given.dry_run) {
+        printf("Dry run: %zu to create, %zu to change, %zu unchanged.\n", report.created, report.changed,
+               report.unchanged);
+        return true;
+    }
+    report = (struct report){stdout};
+    if (!catalog_upload(catalog, &api, false, &report, err))
+        return false;
+    printf("%zu created, %zu changed, %zu unchanged.\n", report.created, report.changed, report.unchanged);
+    return true;
+}
+
+const struct command sku_import_command = {
+    .name = "sku import",
+    .operand = "FILE",
+    .summary = "Create and update SKUs and their stock from a CSV file",
+    .options = options,
+    .settings = {api_settings},
+    .run = run,
+};
