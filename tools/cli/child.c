@@ -41,8 +41,8 @@ static void set_up(void *argument) {
 }
 
 bool child_start(struct child *child, struct error *err) {
-    if (child->before_start)
-        child->before_start(child);
+    if (child->clear_remains)
+        child->clear_remains(child);
     child_log_begin_run(&child->log);
     child->started_at = clock_monotonic();
     struct birth birth = {child->account, getpid()};

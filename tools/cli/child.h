@@ -25,8 +25,8 @@ struct child {
     const struct account *account; /* NULL for our own */
     int folder;                    /* a descriptor to hand over; 0 for none */
     int stop_signal;
-    int false_starts;                                /* how often it may end before it was ever ready */
-    void (*before_start)(const struct child *child); /* optional */
+    int false_starts;                                 /* how often it may end before it was ever ready */
+    void (*clear_remains)(const struct child *child); /* optional; before each run and after the last */
 
     struct child_log log;
     pid_t pid; /* of its latest run; 0 before the first */

@@ -147,7 +147,7 @@ bool postgres_add(const struct plan *plan, struct supervisor *supervisor, struct
         .folder = open(folder, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC),
         .stop_signal = SIGINT,        /* SIGTERM would wait for every client to leave */
         .false_starts = FALSE_STARTS, /* the backends of a stack that was just killed may still be leaving */
-        .before_start = clear_remains,
+        .clear_remains = clear_remains,
     };
     if (child.folder < 0)
         return error_set(err,

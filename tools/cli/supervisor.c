@@ -157,5 +157,8 @@ void supervisor_drop(struct supervisor *supervisor) {
     for (enum tier tier = 0; tier < TIER_COUNT; tier++)
         if (!signal_and_wait(supervisor, tier, false))
             signal_and_wait(supervisor, tier, true);
+    EACH (child, supervisor->children)
+        if ((*child)->clear_remains && (*child)->starts && !(*child)->is_running)
+            (*child)->clear_remains(*child);
     json_decref(supervisor->status);
 }
