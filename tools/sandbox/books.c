@@ -1,0 +1,140 @@
+#include "tools/sandbox/books.h"
+
+#include "sandbox_schema.h"
+
+#include <errno.h>
+#include <sqlite3.h>
+
+struct books {
+    sqlite3 *database;
+    GHashTable *prepared; /* by struct sql */
+    GMutex lock;
+    struct arena *arena;
+    bool failed;
+    struct error failure;
+};
+
+static void release_json(void *value) {
+    json_decref(value);
+}
+
+json_t *json_in(struct arena *arena, json_t *value) {
+    return arena_defer(arena, release_json, value);
+}
+
+const char *text_at(const json_t *object, const char *key) {
+    return json_string_value(json_object_get(object, key));
+}
+
+json_int_t int_at(const json_t *object, const char *key) {
+    return json_integer_value(json_object_get(object, key));
+}
+
+static void release_statement(void *statement) {
+    sqlite3_finalize(statement);
+}
+
+struct books *books_open(const char *folder, struct error *err) {
+    if (g_mkdir_with_parents(folder, 0700) != 0) {
+        error_set(err, "could not create %s: %s", folder, g_strerror(errno));
+        return NULL;
+    }
+    g_autofree char *path = g_build_filename(folder, "books.sqlite", NULL);
+    struct books *books = g_new0(struct books, 1);
+    books->prepared = g_hash_table_new_full(NULL, NULL, NULL, release_statement);
+    g_mutex_init(&books->lock);
+    if (sqlite3_open(path, &books->database) == SQLITE_OK &&
+        sqlite3_exec(books->database, sandbox_schema, NULL, NULL, NULL) == SQLITE_OK)
+        return books;
+    error_set(err, "could not open %s: %s", path, sqlite3_errmsg(books->database));
+    books_close(books);
+    return NULL;
+}
+
+void books_close(struct books *books) {
+    if (!books)
+        return;
+    g_hash_table_unref(books->prepared);
+    sqlite3_close(books->database);
+    g_mutex_clear(&books->lock);
+    g_free(books);
+}
+
+static void expect(struct books *books, const char *what, bool succeeded) {
+    if (succeeded || books->failed)
+        return;
+    error_set(&books->failure, "%s: %s", what, sqlite3_errmsg(books->database));
+    books->failed = true;
+}
+
+static bool execute(struct books *books, const char *statement) {
+    return sqlite3_exec(books->database, statement, NULL, NULL, NULL) == SQLITE_OK;
+}
+
+void books_begin(struct books *books, struct arena *arena) {
+    g_mutex_lock(&books->lock);
+    books->arena = arena;
+    books->failed = false;
+    expect(books, "begin", execute(books, "BEGIN"));
+}
+
+bool books_commit(struct books *books, struct error *err) {
+    if (!books->failed)
+        expect(books, "commit", execute(books, "COMMIT"));
+    const bool failed = books->failed;
+    if (failed) {
+        *err = books->failure;
+        execute(books, "ROLLBACK");
+    }
+    g_mutex_unlock(&books->lock);
+    return !failed;
+}
+
+static sqlite3_stmt *prepare(struct books *books, const struct sql *sql) {
+    sqlite3_stmt *statement = g_hash_table_lookup(books->prepared, sql);
+    if (!statement && sqlite3_prepare_v2(books->database, sql->text, -1, &statement, NULL) == SQLITE_OK)
+        g_hash_table_insert(books->prepared, (void *)sql, statement);
+    expect(books, sql->name, statement != NULL);
+    return statement;
+}
+
+static void bind_parameters(sqlite3_stmt *statement, const json_t *parameters) {
+    for (int i = 1; i <= sqlite3_bind_parameter_count(statement); i++) {
+        const json_t *value = json_object_get(parameters, sqlite3_bind_parameter_name(statement, i) + 1);
+        if (json_is_integer(value))
+            sqlite3_bind_int64(statement, i, json_integer_value(value));
+        else
+            sqlite3_bind_text(statement, i, json_string_value(value), -1, SQLITE_TRANSIENT);
+    }
+}
+
+static json_t *read_row(sqlite3_stmt *statement) {
+    json_t *row = json_object();
+    for (int i = 0; i < sqlite3_column_count(statement); i++) {
+        const int type = sqlite3_column_type(statement, i);
+        json_object_set_new(row, sqlite3_column_name(statement, i),
+                            type == SQLITE_NULL      ? json_null()
+                            : type == SQLITE_INTEGER ? json_integer(sqlite3_column_int64(statement, i))
+                                                     : json_string((const char *)sqlite3_column_text(statement, i)));
+    }
+    return row;
+}
+
+json_t *books_rows(struct books *books, const struct sql *sql, const char *format, ...) {
+    json_t *rows = json_in(books->arena, json_array());
+    sqlite3_stmt *statement = books->failed ? NULL : prepare(books, sql);
+    if (!statement)
+        return rows;
+    va_list arguments;
+    va_start(arguments, format);
+    json_auto_t *parameters = json_vpack_ex(NULL, 0, format, arguments);
+    va_end(arguments);
+    g_assert(parameters);
+    bind_parameters(statement, parameters);
+    int status = 0;
+    while ((status = sqlite3_step(statement)) == SQLITE_ROW)
+        json_array_append_new(rows, read_row(statement));
+    expect(books, sql->name, status == SQLITE_DONE);
+    sqlite3_reset(statement);
+    return rows;
+}

@@ -1,0 +1,42 @@
+/* A request and its reply. Reading a member that is not valid makes the reply a problem that names it; the first
+ * problem stays. */
+#pragma once
+
+#include "common/http.h"
+
+#include <jansson.h>
+
+struct exchange {
+    struct http_request *request;
+    struct arena *arena; /* the request's */
+    const char *subject; /* the part of the path that varies */
+    json_t *body;
+    int64_t received_at; /* monotonic */
+
+    unsigned status; /* 0 until there is a reply */
+    const char *content_type, *reply;
+};
+
+void reply_text(struct exchange *exchange, unsigned status, const char *content_type, const char *text);
+void reply_json(struct exchange *exchange, unsigned status, const json_t *json);
+void reply_problem(struct exchange *exchange, unsigned status, const char *code, const char *detail, ...) PRINTF(4);
+void exchange_finish(struct exchange *exchange);
+
+/* Reads the body as a JSON object, whatever its Content-Type. `members`, unless NULL, are all that it may have. */
+void read_body(struct exchange *exchange, const char *const *members);
+
+/* A member that is missing or null reads as the fallback, or is a problem if that is REQUIRED_*. */
+#define REQUIRED_INT INT64_MIN
+#define REQUIRED_TEXT NULL
+int64_t read_int(struct exchange *exchange, const char *key, int64_t min, int64_t max, int64_t fallback);
+double read_share(struct exchange *exchange, const char *key);
+bool read_flag(struct exchange *exchange, const char *key);
+const char *read_text(struct exchange *exchange, const char *key, const char *fallback);
+const char *read_currency(struct exchange *exchange, const char *key, const char *fallback);
+/* Returns the element of `choices`, which end in NULL. */
+const char *read_choice(struct exchange *exchange, const char *key, const char *const *choices, const char *fallback);
+
+#define TEXTS(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+/* The prefix and 128 random bits. */
+const char *random_name(struct arena *arena, const char *prefix);

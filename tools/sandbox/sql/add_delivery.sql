@@ -1,0 +1,1 @@
+INSERT INTO delivery (webhook_id, body, due_at) VALUES (:webhook_id, :body, :due_at)

@@ -1,0 +1,1 @@
+SELECT reference, amount, currency FROM charge WHERE payment_id = :id ORDER BY rowid

@@ -1,0 +1,1 @@
+SELECT * FROM payment WHERE token = :token

@@ -1,0 +1,1 @@
+SELECT id, status, reason FROM refund WHERE id = :id

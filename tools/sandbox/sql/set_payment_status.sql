@@ -1,0 +1,1 @@
+UPDATE payment SET status = :status WHERE id = :id
