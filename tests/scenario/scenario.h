@@ -4,6 +4,9 @@
 #include "tests/scenario/harness/runner.h"
 #include "tests/scenario/harness/steps.h"
 
+/* Stories keep a request's text in a variable when they send it with several values. */
+#pragma GCC diagnostic ignored "-Wformat-nonliteral"
+
 /* SCENARIO(name) { ... } or SCENARIO(name, "ORDERLY_A=1 ORDERLY_B=2") { ... }. Those with equal settings share a stack.
  */
 #define SCENARIO(name, ...)                                                                                            \

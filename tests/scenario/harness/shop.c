@@ -6,6 +6,11 @@ const char *shop_fact(const struct shop *shop, const char *path) {
     return text("%s", text_at(shop->stack->status, path));
 }
 
+const char *shop_secret(const struct shop *shop, const char *name) {
+    json_auto_t *secrets = json_load_file(text("%s/secrets.json", shop->stack->dir), 0, NULL);
+    return text("%s", text_at(secrets, name));
+}
+
 struct call *via_gateway(struct shop *shop, unsigned number, struct call *call) {
     call->base_url = shop_fact(shop, text("gateways.%u", number % STACK_REPLICAS));
     return call;
@@ -32,23 +37,26 @@ struct call *with_new_key(struct call *call) {
     return with_key(own(text("key%d", ++keys_made)), call);
 }
 
-static const char *base64url(const void *data, size_t size) {
-    char *encoded = arena_defer(story_arena, g_free, g_base64_encode(data, size));
-    return g_strdelimit(g_strdelimit(g_strdelimit(encoded, "+", '-'), "/", '_'), "=", '\0');
+char *hmac_in_base64(const void *key, size_t key_size, const char *content) {
+    g_autoptr(GHmac) hmac = g_hmac_new(G_CHECKSUM_SHA256, key, key_size);
+    g_hmac_update(hmac, (const guchar *)content, -1);
+    uint8_t digest[32];
+    g_hmac_get_digest(hmac, digest, &(gsize){sizeof digest});
+    return arena_defer(story_arena, g_free, g_base64_encode(digest, sizeof digest));
+}
+
+static const char *for_urls(char *base64) {
+    return g_strdelimit(g_strdelimit(g_strdelimit(base64, "+", '-'), "/", '_'), "=", '\0');
 }
 
 static const char *token_part(const char *source) {
     const char *spelled = spelled_out(source);
-    return base64url(spelled, strlen(spelled));
+    return for_urls(arena_defer(story_arena, g_free, g_base64_encode((const guchar *)spelled, strlen(spelled))));
 }
 
 const char *signed_token(const char *secret, const char *header, const char *claims) {
     const char *content = text("%s.%s", token_part(header), token_part(claims));
-    g_autoptr(GHmac) hmac = g_hmac_new(G_CHECKSUM_SHA256, (const guchar *)secret, strlen(secret));
-    g_hmac_update(hmac, (const guchar *)content, -1);
-    uint8_t signature[32];
-    g_hmac_get_digest(hmac, signature, &(gsize){sizeof signature});
-    return text("%s.%s", content, base64url(signature, sizeof signature));
+    return text("%s.%s", content, for_urls(hmac_in_base64(secret, strlen(secret), content)));
 }
 
 const char *buyer_token(const struct shop *shop, const char *buyer) {

@@ -21,6 +21,10 @@ struct call *to_sandbox(struct shop *shop, const char *format, ...) PRINTF(2);
 struct call *via_gateway(struct shop *shop, unsigned number, struct call *call);
 struct call *with_new_key(struct call *call);
 
+/* One of the secrets that `up` made for this stack, such as "sandbox_webhook". */
+const char *shop_secret(const struct shop *shop, const char *name);
+
+char *hmac_in_base64(const void *key, size_t key_size, const char *content);
 /* A JWT with an HS256 signature, whatever its header says. Both parts are as spelled_out() reads them. */
 const char *signed_token(const char *secret, const char *header, const char *claims);
 const char *buyer_token(const struct shop *shop, const char *buyer);

@@ -33,7 +33,7 @@ static int occupy(int port) {
 }
 
 static bool are_free(int first_port) {
-    for (int port = first_port; port < first_port + PORTS_USED; port++) {
+    for (int port = first_port; port <= first_port + PORTS_USED; port++) {
         const int probe = occupy(port);
         if (probe < 0)
             return false;
@@ -50,6 +50,7 @@ static bool reserve_ports(struct stack *stack, struct error *err) {
         const int lock = occupy(port + BLOCK_SIZE - 1);
         if (lock >= 0 && are_free(port)) {
             stack->port = port;
+            stack->spare_port = port + PORTS_USED;
             stack->port_lock = lock;
             return true;
         }
@@ -59,14 +60,17 @@ static bool reserve_ports(struct stack *stack, struct error *err) {
     return error_set(err, "found no %d free ports in a row", PORTS_USED);
 }
 
-static char **environment_with(const char *settings) {
+static char **environment_with(const char *settings, int spare_port) {
     char **environment = g_get_environ();
     g_auto(GStrv) inherited = g_listenv();
     for (char **name = inherited; *name; name++)
         if (g_str_has_prefix(*name, "ORDERLY_"))
             environment = g_environ_unsetenv(environment, *name);
     environment = g_environ_setenv(environment, "ORDERLY_BUYER_RATE", "0", true);
-    g_auto(GStrv) pairs = g_strsplit(settings, " ", -1);
+    g_autofree char *spare = g_strdup_printf("%d", spare_port);
+    g_autoptr(GString) filled = g_string_new(settings);
+    g_string_replace(filled, "{spare_port}", spare, 0);
+    g_auto(GStrv) pairs = g_strsplit(filled->str, " ", -1);
     for (char **pair = pairs; *pair; pair++) {
         g_auto(GStrv) sides = g_strsplit(*pair, "=", 2);
         environment = g_environ_setenv(environment, sides[0], sides[1], true);
@@ -83,7 +87,7 @@ static bool spawn_up(struct stack *stack, const char *settings, struct error *er
     g_autofree char *port = g_strdup_printf("%d", stack->port), *replicas = g_strdup_printf("%d", STACK_REPLICAS);
     g_autofree char *output_path = g_build_filename(stack->folder, "up.log", NULL);
     const char *command[] = {ORDERLY, "up", "--dir", stack->dir, "--port", port, "--replicas", replicas, NULL};
-    g_auto(GStrv) environment = environment_with(settings);
+    g_auto(GStrv) environment = environment_with(settings, stack->spare_port);
     g_autoptr(GError) failure = NULL;
     const int output = open(output_path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
     const bool spawned = g_spawn_async_with_fds(NULL, (char **)command, environment, G_SPAWN_DO_NOT_REAP_CHILD,

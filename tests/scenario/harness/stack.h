@@ -12,6 +12,7 @@ struct stack {
     char *folder; /* holds `dir`, and what `up` printed */
     char *dir;    /* given as --dir */
     int port, port_lock;
+    int spare_port; /* for a server of the scenario's own; "{spare_port}" in settings */
     pid_t up;
     json_t *status; /* what `orderly status --json` last printed */
     pid_t *paused;  /* shared with each scenario's process, so that a crash leaves nothing paused */

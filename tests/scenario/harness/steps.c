@@ -125,6 +125,18 @@ void provider_recovers(struct shop *shop) {
     provider_has_faults(shop, "{}");
 }
 
+struct call *calling_back(struct shop *shop, const char *id, const char *body_format, ...) {
+    struct call *call =
+        call_to(shop_fact(shop, "callback_url"), text("POST /callbacks/sandbox %s", FORMATTED(body_format)));
+    const char *timestamp = text("%" PRId64, clock_now() / SECONDS(1));
+    gsize key_size;
+    g_autofree guchar *key = g_base64_decode(shop_secret(shop, "sandbox_webhook") + strlen("whsec_"), &key_size);
+    const char *signature = hmac_in_base64(key, key_size, text("%s.%s.%s", own(id), timestamp, call->body));
+    with_header(text("webhook-id: %s", own(id)), call);
+    with_header(text("webhook-timestamp: %s", timestamp), call);
+    return with_header(text("webhook-signature: v1,%s", signature), call);
+}
+
 json_t *expect_order_like(struct shop *shop, struct order order, const char *pattern_format, ...) {
     return expect_soon(as_staff(shop, "GET /admin/v1/orders/%s", order.id), 200, "%s", FORMATTED(pattern_format));
 }

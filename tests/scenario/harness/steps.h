@@ -55,6 +55,9 @@ struct order given_paid_order(struct shop *shop, const char *buyer, const char *
 void provider_has_faults(struct shop *shop, const char *faults);
 void provider_recovers(struct shop *shop);
 
+/* A callback as the sandbox would sign it. Deliveries with one `id` are of one event. */
+struct call *calling_back(struct shop *shop, const char *id, const char *body_format, ...) PRINTF(3);
+
 /* These wait, and return the order as staff see it. */
 json_t *expect_order(struct shop *shop, struct order order, const char *status);
 json_t *expect_order_like(struct shop *shop, struct order order, const char *pattern_format, ...) PRINTF(3);

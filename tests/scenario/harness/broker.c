@@ -1,0 +1,107 @@
+#include "tests/scenario/harness/broker.h"
+
+#include "common/bus.h"
+#include "proto/events.pb-c.h"
+
+#define SENDER "scenario"
+#define EVENTS_STREAM "orderly-orders"
+
+static struct {
+    natsConnection *connection;
+    jsCtx *jetstream;
+    natsSubscription *receipts;
+} broker;
+
+static void expect_ok(natsStatus status) {
+    if (status != NATS_OK)
+        story_fails("NATS says: %s", natsStatus_GetText(status));
+}
+
+static void disconnect(G_GNUC_UNUSED void *unused) {
+    natsSubscription_Destroy(broker.receipts);
+    jsCtx_Destroy(broker.jetstream);
+    natsConnection_Destroy(broker.connection);
+    nats_CloseAndWait(0);
+}
+
+static jsCtx *jetstream(struct shop *shop) {
+    if (!broker.connection) {
+        expect_ok(natsConnection_ConnectTo(&broker.connection, shop_fact(shop, "nats_url")));
+        expect_ok(natsConnection_JetStream(&broker.jetstream, broker.connection, NULL));
+        expect_ok(natsConnection_SubscribeSync(&broker.receipts, broker.connection, "orderly.notice." SENDER));
+        arena_defer(story_arena, disconnect, &broker);
+    }
+    return broker.jetstream;
+}
+
+struct envelope_writer new_envelope(void) {
+    return envelope_start(arena_string(story_arena), SENDER, clock_now());
+}
+
+void broker_carries(struct shop *shop, const char *queue, const GString *message) {
+    expect_ok(js_Publish(NULL, jetstream(shop), text("orderly.queue.%s", queue), message->str, (int)message->len, NULL,
+                         NULL));
+}
+
+static bool takes_receipt(const struct envelope_writer *envelope) {
+    static LIST(bytes) unclaimed;
+    for (natsMsg *message; (message = bus_next(broker.receipts, 0)); natsMsg_Destroy(message)) {
+        const Notice *notice = PB_UNPACK(story_arena, Notice, bus_payload(message));
+        for (size_t i = 0; i < notice->n_receipts; i++)
+            LIST_ADD(story_arena, unclaimed, notice->receipts[i]);
+    }
+    EACH (receipt, unclaimed) {
+        if (bytes_equal(*receipt, ENVELOPE_ID(envelope->id))) {
+            receipt->len = 0;
+            return true;
+        }
+    }
+    return false;
+}
+
+void expect_receipt(const struct envelope_writer *envelope) {
+    EVENTUALLY(takes_receipt(envelope), "no receipt came");
+}
+
+int64_t broker_redeliveries(struct shop *shop, const char *queue) {
+    jsConsumerInfo *info = NULL;
+    expect_ok(js_GetConsumerInfo(&info, jetstream(shop), text("orderly-%s", queue), "workers", NULL, NULL));
+    const int64_t count = info->NumRedelivered;
+    jsConsumerInfo_Destroy(info);
+    return count;
+}
+
+static void add_events(json_t *events, const natsMsg *message, const char *order_id) {
+    const Orderly__Events__V1__EventBatch *batch =
+        pb_unpack(story_arena, &orderly__events__v1__event_batch__descriptor, bus_payload(message));
+    EXPECT(batch);
+    EACH_IN (event, batch, events)
+        if (strcmp(text("%" PRIu64, event->order_id), order_id) == 0)
+            json_array_append_new(events, json_pack("{ss ss ss sI ss}", "id", event->id, "type", event->type,
+                                                    "order_id", order_id, "version", (json_int_t)event->version, "at",
+                                                    time_format(event->at).text));
+}
+
+json_t *streamed_events(struct shop *shop, const char *order_id) {
+    jsStreamInfo *info = NULL;
+    expect_ok(js_GetStreamInfo(&info, jetstream(shop), EVENTS_STREAM, NULL, NULL));
+    const uint64_t first = MAX(info->State.FirstSeq, 1), last = info->State.LastSeq;
+    jsStreamInfo_Destroy(info);
+    json_t *events = json_spelled("[]");
+    for (uint64_t sequence = first; sequence <= last; sequence++) {
+        natsMsg *message = NULL;
+        expect_ok(js_GetMsg(&message, broker.jetstream, EVENTS_STREAM, sequence, NULL, NULL));
+        expect_text(natsMsg_GetSubject(message), "orderly.events.orders");
+        add_events(events, message, order_id);
+        natsMsg_Destroy(message);
+    }
+    return events;
+}
+
+void broker_loses_its_disk(struct shop *shop) {
+    const char *store = shop_fact(shop, "nats_store");
+    EXPECT(g_str_has_prefix(store, shop->stack->dir));
+    process_freezes(shop, "nats");
+    EVENTUALLY(remove_tree(store), "could not remove %s", store);
+    process_is_killed(shop, "nats");
+}

@@ -1,0 +1,20 @@
+/* The stack's NATS server. */
+#pragma once
+
+#include "common/envelope.h"
+#include "tests/scenario/harness/shop.h"
+
+/* An envelope from the sender "scenario", to be filled with envelope_add. */
+struct envelope_writer new_envelope(void);
+/* Returns once JetStream has stored the message. */
+void broker_carries(struct shop *shop, const char *queue, const GString *message);
+/* Waits for the next receipt for an envelope that was sent that way. */
+void expect_receipt(const struct envelope_writer *envelope);
+/* How many of a queue's messages are unacknowledged and were delivered more than once. */
+int64_t broker_redeliveries(struct shop *shop, const char *queue);
+
+/* The order's events in the public stream, oldest first, with the members that the HTTP feed has. */
+json_t *streamed_events(struct shop *shop, const char *order_id);
+
+/* Kills the server with everything that it had stored. `up` then starts an empty one. */
+void broker_loses_its_disk(struct shop *shop);
