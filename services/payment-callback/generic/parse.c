@@ -14,7 +14,8 @@ static void release_json(void *json) {
 /* Jansson refuses text that is not UTF-8, and NULs. Its own message would quote the body. */
 static json_t *load_object(struct arena *arena, bytes body, struct error *err) {
     json_t *json = json_loadb((const char *)body.data, body.len, JSON_REJECT_DUPLICATES, NULL);
-    if (json_is_object((json_t *)arena_defer(arena, release_json, json)))
+    arena_defer(arena, release_json, json);
+    if (json_is_object(json))
         return json;
     error_set(err, "the body must be a JSON object in UTF-8, without repeated members");
     return NULL;
