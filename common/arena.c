@@ -85,12 +85,16 @@ GString *arena_string(struct arena *arena) {
     return arena_defer(arena, release_string, g_string_sized_new(1000));
 }
 
+GHashTable *arena_table(struct arena *arena, GHashFunc hash, GEqualFunc is_equal) {
+    return arena_defer(arena, release_table, g_hash_table_new(hash, is_equal));
+}
+
 GHashTable *arena_table_by_text(struct arena *arena) {
-    return arena_defer(arena, release_table, g_hash_table_new(g_str_hash, g_str_equal));
+    return arena_table(arena, g_str_hash, g_str_equal);
 }
 
 GHashTable *arena_table_by_id(struct arena *arena) {
-    return arena_defer(arena, release_table, g_hash_table_new(NULL, NULL));
+    return arena_table(arena, g_direct_hash, NULL);
 }
 
 /* The capacity is the next power of two, so a list need not store it. */

@@ -28,6 +28,7 @@ void *arena_defer(struct arena *arena, void (*release)(void *), void *handle);
 
 /* GLib containers that live as long as the arena. The tables own neither keys nor values. */
 GString *arena_string(struct arena *arena);
+GHashTable *arena_table(struct arena *arena, GHashFunc hash, GEqualFunc is_equal);
 GHashTable *arena_table_by_text(struct arena *arena);
 GHashTable *arena_table_by_id(struct arena *arena); /* keys are ID_KEY(id) */
 #define ID_KEY(id) GSIZE_TO_POINTER(id)

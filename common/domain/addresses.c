@@ -4,7 +4,14 @@
 
 const struct order_database *order_database_of_shard(G_GNUC_UNUSED unsigned shard) {
     static const struct order_database first = {
-        0, "order0", "order0-placements", "order0-saga", "order0-changes", "order0-reads",
+        0,
+        "order0",
+        "order0-placements",
+        "order0-saga",
+        "order0-polls",
+        "order0-changes",
+        "order0-reads",
+        "order0-searches",
     };
     return &first;
 }

@@ -17,14 +17,18 @@
 
 #define STAFF_CALLS "gateway-staff"
 
+#define ORDER_EVENTS "orders"
+
 /* The order service is addressed by database rather than by shard, so that envelopes stay full. */
 struct order_database {
     int64_t number;
     const char *sender;
     const char *placements; /* a queue: new requests */
     const char *saga;       /* a queue: what other services report */
-    const char *changes;    /* calls that write */
-    const char *reads;      /* calls that do not */
+    const char *polls;      /* calls that ask what became of a request */
+    const char *changes;    /* calls that change an order */
+    const char *reads;      /* calls that read one order, or one buyer's */
+    const char *searches;   /* staff's calls that may read many */
 };
 
 /* The shard map. There is one order database, and it holds every shard. */

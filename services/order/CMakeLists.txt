@@ -1,0 +1,1 @@
+add_service(order order)

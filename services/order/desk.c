@@ -1,0 +1,144 @@
+#include "services/order/desk.h"
+
+#include "common/domain/addresses.h"
+#include "common/domain/ids.h"
+#include "order_statements.h"
+#include "services/order/rules/rules.h"
+#include "services/order/store.h"
+
+#include <string.h>
+
+METRIC(status_changes, "orderly_order_transitions_total", "Changes of status, by the new status.", "to",
+       &order__status__descriptor);
+
+static guint hash_key(const void *key) {
+    const struct folder *folder = key;
+    guint part = 0;
+    memcpy(&part, folder->key_digest.data, MIN(sizeof part, folder->key_digest.len));
+    return part ^ g_str_hash(folder->order->buyer);
+}
+
+static gboolean is_same_key(const void *first, const void *second) {
+    const struct folder *a = first, *b = second;
+    return bytes_equal(a->key_digest, b->key_digest) && strcmp(a->order->buyer, b->order->buyer) == 0;
+}
+
+struct desk *desk_new(struct batch *batch) {
+    return ARENA_NEW(batch->arena, struct desk, .batch = batch, .by_id = arena_table_by_id(batch->arena),
+                     .by_key = arena_table(batch->arena, hash_key, is_same_key));
+}
+
+void desk_want(struct desk *desk, uint64_t order_id) {
+    db_add_row(desk->batch->db, &desk->wanted, DB_INT(order_id), DB_TEXT(NULL), DB_BYTES(BYTES(NULL, 0)));
+}
+
+void desk_want_key(struct desk *desk, const char *buyer, bytes key_digest) {
+    const struct db_value no_id = {DB_TYPE_INT, .is_null = true};
+    db_add_row(desk->batch->db, &desk->wanted, no_id, DB_TEXT(buyer), DB_BYTES(key_digest));
+}
+
+static void add_folder(struct desk *desk, Order *order, bytes key_digest, int64_t stored_version) {
+    if (!(desk->owned_shards >> order_id_shard(order->id) & 1))
+        db_fail(desk->batch->db, ERROR_OUTAGE, "this database does not own shard %u", order_id_shard(order->id));
+    struct folder *folder = ARENA_NEW(desk->batch->arena, struct folder, order, key_digest, stored_version);
+    LIST_ADD(desk->batch->arena, desk->folders, folder);
+    g_hash_table_insert(desk->by_id, ID_KEY(order->id), folder);
+    if (key_digest.len)
+        g_hash_table_add(desk->by_key, folder);
+}
+
+void desk_lock(struct desk *desk) {
+    struct db *db = desk->batch->db;
+    struct db_rows *ownership = db_query(db, &sql_read_ownership);
+    struct db_rows *rows = db_query_columns(db, &sql_lock_orders, &desk->wanted);
+    desk->now = db_now(db);
+    desk->owned_shards = db_next(ownership) ? (uint64_t)db_int(ownership, "shards") : 0;
+    while (db_next(rows)) {
+        Order *order = store_read_order(desk->batch, rows);
+        if (order)
+            add_folder(desk, order, db_bytes(rows, "key_digest"), order->version);
+    }
+}
+
+struct folder *desk_find(const struct desk *desk, uint64_t order_id) {
+    return g_hash_table_lookup(desk->by_id, ID_KEY(order_id));
+}
+
+struct folder *desk_find_key(const struct desk *desk, const char *buyer, bytes key_digest) {
+    struct folder *folder = g_hash_table_lookup(desk->by_key, &(struct folder){&(Order){.buyer = buyer}, key_digest});
+    return folder && folder->order->status != ORDER__STATUS__REJECTED ? folder : NULL;
+}
+
+void desk_add(struct desk *desk, Order *order, bytes key_digest) {
+    add_folder(desk, order, key_digest, 0);
+}
+
+struct step *desk_begin_step(struct desk *desk, struct folder *folder, struct cause cause) {
+    return ARENA_NEW(desk->batch->arena, struct step, .arena = desk->batch->arena, .policy = desk->batch->context,
+                     .now = desk->now, .order = folder->order, .cause = cause);
+}
+
+static const char *queue_for(const ProtobufCMessage *message) {
+    if (message->descriptor == &set_timer__descriptor)
+        return TIMEOUT_QUEUE;
+    return message->descriptor == &settle_stock__descriptor ? INVENTORY_QUEUE : PAYMENT_QUEUE;
+}
+
+static void tell_sellers(struct batch *batch, const Order *order) {
+    for (size_t i = 0; i < order->n_lines; i++) {
+        const char *seller = order->lines[i]->seller;
+        if (*seller && (i == 0 || strcmp(seller, order->lines[i - 1]->seller) != 0)) /* other repeats do no harm */
+            batch_send(batch, INVENTORY_QUEUE, order->trace,
+                       PB_NEW(batch->arena, SellerOrderChanged, .seller = seller, .order_id = order->id,
+                              .version = order->version, .status = order->status));
+    }
+}
+
+/* Answers the request that made the order, if its gateway is still there. If not, a poll will find the outcome. */
+static void tell_waiting_gateway(struct batch *batch, const Order *order, const Reservation *waiting) {
+    Answer *answer = PB_NEW(batch->arena, Answer, .call_id = waiting->call_id, .created = true);
+    batch_answer_to(batch, waiting->gateway,
+                    waiting->refusal ? pb_choose(answer, waiting->refusal) : pb_choose(answer, order));
+}
+
+void desk_end_step(struct desk *desk, struct folder *folder, const struct step *step) {
+    struct batch *batch = desk->batch;
+    const Order *order = folder->order;
+    EACH (change, step->status_changes) {
+        LIST_ADD(batch->arena, folder->status_changes, *change);
+        batch_count(batch, &status_changes, change->to);
+        batch_log(batch, "order changed", LOG_ID("order_id", order->id), LOG_TEXT("to", status_name(change->to).text),
+                  LOG_TEXT("source", change->cause.source), LOG_TRACE(order->trace));
+    }
+    EACH (message, step->messages)
+        batch_send(batch, queue_for(*message), order->trace, *message);
+    EACH (type, step->events)
+        events_add(&desk->events, batch, order, *type, desk->now);
+    if (step->status_changes.count)
+        tell_sellers(batch, order);
+    if (step->not_to_overtake)
+        db_add_row(batch->db, &desk->settlements, DB_TEXT(order->buyer),
+                   DB_BYTES(pb_pack(batch->arena, step->not_to_overtake)));
+    if (step->new_reference)
+        db_add_row(batch->db, &desk->references, DB_TEXT(step->new_reference), DB_INT(order->id));
+    if (step->decided)
+        tell_waiting_gateway(batch, order, step->decided);
+    else if (step->changed)
+        batch_announce(batch, order->id);
+}
+
+void desk_reject_if_overdue(struct desk *desk, struct folder *folder) {
+    if (!folder || folder->order->status != ORDER__STATUS__RESERVING)
+        return;
+    struct step *step = desk_begin_step(desk, folder, (struct cause){0});
+    order_reject_if_overdue(step);
+    desk_end_step(desk, folder, step);
+}
+
+void desk_save(struct desk *desk) {
+    struct batch *batch = desk->batch;
+    store_save_orders(batch, desk->folders.at, desk->folders.count, desk->now);
+    db_query_columns(batch->db, &sql_add_recent_settlements, &desk->settlements);
+    db_query_columns(batch->db, &sql_add_payment_references, &desk->references);
+    events_save(&desk->events, batch);
+}

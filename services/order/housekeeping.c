@@ -1,0 +1,46 @@
+#include "common/domain/ids.h"
+#include "order_statements.h"
+#include "services/order/handlers.h"
+#include "services/order/store.h"
+
+#define SWEEPING "sweep overdue"
+#define EVENT_MEMORY DAYS(7)
+#define SETTLEMENT_MEMORY MINUTES(10)
+
+enum { MAX_SWEPT = 2000, MAX_PRUNED = 2000 };
+
+/* Ids rise with time, so one pass over the primary key meets every order after its deadline. One that this misses, by
+ * committing very late, is rejected when inventory answers. */
+static void sweep_overdue(struct batch *batch, int64_t now) {
+    const struct policy *policy = batch->context;
+    const int64_t start = store_progress(batch->db, SWEEPING);
+    const uint64_t end = order_id_make(now - policy->place_deadline - SECONDS(1), 0, 0);
+    struct desk *desk = desk_new(batch);
+    int64_t reached = start;
+    for (struct db_rows *rows = db_query(batch->db, &sql_find_overdue, DB_INT(start), DB_INT(end), DB_INT(MAX_SWEPT));
+         db_next(rows);) {
+        reached = db_int(rows, "id");
+        batch->more_waiting = db_int(rows, "seen") == MAX_SWEPT;
+        if (db_bool(rows, "is_reserving"))
+            desk_want(desk, (uint64_t)reached);
+    }
+    if (reached == start)
+        return;
+    desk_lock(desk);
+    EACH (folder, desk->folders)
+        desk_reject_if_overdue(desk, *folder);
+    desk_save(desk);
+    db_query(batch->db, &sql_save_progress, DB_TEXT(SWEEPING), DB_INT(reached));
+}
+
+void order_keep_house(struct batch *batch) {
+    struct db *db = batch->db;
+    if (!store_take_job(db, SWEEPING))
+        return;
+    const int64_t now = db_now(db);
+    sweep_overdue(batch, now);
+    const struct envelope_id oldest_request = envelope_id_floor(now - ENVELOPE_MEMORY);
+    db_query(db, &sql_prune_requests, DB_BYTES(ENVELOPE_ID(oldest_request)), DB_INT(MAX_PRUNED));
+    db_query(db, &sql_prune_recent_settlements, DB_TIME(now - SETTLEMENT_MEMORY), DB_INT(MAX_PRUNED));
+    db_query(db, &sql_prune_events, DB_TIME(now - EVENT_MEMORY), DB_INT(MAX_PRUNED));
+}

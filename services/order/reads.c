@@ -1,0 +1,75 @@
+#include "common/domain/page.h"
+#include "order_statements.h"
+#include "services/order/handlers.h"
+#include "services/order/search.h"
+#include "services/order/store.h"
+
+#include <string.h>
+
+bool order_is_visible_to(const Order *order, const char *buyer) {
+    return order && (!*buyer || (strcmp(order->buyer, buyer) == 0 && status_is_accepted(order->status)));
+}
+
+Problem *no_such_order(struct arena *arena) {
+    return PROBLEM(arena, NOT_FOUND, "There is no such order.");
+}
+
+static GHashTable *read_named_orders(struct batch *batch) {
+    struct db_columns ids = {0};
+    EACH_WORK (work, batch) {
+        if (work->item->kind_case == ITEM__KIND_GET_ORDER)
+            db_add_row(batch->db, &ids, DB_INT(work->item->get_order->order_id));
+        else if (work->item->kind_case == ITEM__KIND_GET_HISTORY)
+            db_add_row(batch->db, &ids, DB_INT(work->item->get_history->order_id));
+    }
+    GHashTable *orders = arena_table_by_id(batch->arena);
+    for (struct db_rows *rows = db_query_columns(batch->db, &sql_read_orders, &ids); db_next(rows);)
+        g_hash_table_insert(orders, ID_KEY(db_int(rows, "id")), store_read_order(batch, rows));
+    return orders;
+}
+
+static const void *get_order(struct batch *batch, GHashTable *orders, const GetOrder *request) {
+    const Order *order = g_hash_table_lookup(orders, ID_KEY(request->order_id));
+    return order_is_visible_to(order, request->buyer) ? (const void *)order : no_such_order(batch->arena);
+}
+
+static const void *get_history(struct batch *batch, GHashTable *orders, const GetHistory *request) {
+    struct arena *arena = batch->arena;
+    const Order *order = g_hash_table_lookup(orders, ID_KEY(request->order_id));
+    if (!order_is_visible_to(order, request->buyer))
+        return no_such_order(arena);
+    struct page page = page_start(arena, request->before, request->limit);
+    History *history = PB_NEW(arena, History);
+    for (struct db_rows *rows = db_query(batch->db, &sql_read_history, DB_INT(order->id), PAGE_BOUNDS(page));
+         page_next(&page, rows);) {
+        HistoryEntry *entry =
+            PB_NEW(arena, HistoryEntry, .from = db_text(rows, "from_status"), .to = db_text(rows, "to_status"),
+                   .source = db_text(rows, "source"), .reason = db_text(rows, "reason"), .at = db_time(rows, "at"),
+                   .actor = db_text(rows, "actor"));
+        if (!*entry->from) { /* the creation, which the order itself records */
+            entry->source = order->placed_by == ORDER__PLACER__STAFF ? "staff" : "buyer";
+            entry->actor = order->placed_by_actor;
+            entry->at = order->created_at;
+        }
+        PB_ADD(arena, history, data, entry);
+    }
+    history->next_cursor = page.next_cursor;
+    return history;
+}
+
+void order_handle_reads(struct batch *batch) {
+    GHashTable *orders = read_named_orders(batch);
+    EACH_WORK (work, batch) {
+        const Item *item = work->item;
+        if (item->kind_case == ITEM__KIND_GET_ORDER)
+            batch_answer(batch, work, get_order(batch, orders, item->get_order));
+        else if (item->kind_case == ITEM__KIND_GET_HISTORY)
+            batch_answer(batch, work, get_history(batch, orders, item->get_history));
+        else if (item->kind_case == ITEM__KIND_LIST_ORDERS)
+            batch_answer(batch, work, order_search(batch, item->list_orders));
+        else if (item->kind_case == ITEM__KIND_LIST_EVENTS)
+            batch_answer(batch, work, events_list(batch, item->list_events));
+        else
+            batch_set_aside_unexpected(batch, work);
+    }
+}

@@ -1,0 +1,56 @@
+/* One thing happening to one order. A rule changes the order through its step, and the step gathers what must follow.
+ * Nothing in rules/ knows of Postgres or NATS, and time is an argument. */
+#pragma once
+
+#include "common/domain/problem.h"
+#include "services/order/rules/transitions.h"
+
+struct policy {
+    int64_t place_deadline, pay_window, close_grace, complete_after;
+};
+
+/* Why a status changed, as the history shows it. */
+struct cause {
+    const char *source; /* buyer, staff, inventory, provider or timer */
+    const char *actor;  /* the staff token's name, or NULL */
+    const char *reason; /* replaces the table's reason unless it is NULL or empty */
+};
+
+struct status_change {
+    Order__Status to;
+    int64_t version;
+    struct cause cause;
+};
+
+struct step {
+    struct arena *arena;
+    const struct policy *policy;
+    int64_t now;
+    Order *order;
+    struct cause cause;
+
+    bool changed;
+    LIST(struct status_change) status_changes;
+    LIST(void *) messages; /* kinds of Item, for other services */
+    LIST(const char *) events;
+    const Reservation *decided;   /* set when the order leaves `reserving`: who waits to hear of it */
+    SettleStock *not_to_overtake; /* the buyer's next hold must come after it */
+    const char *new_reference;    /* of a charge that the order has just heard of */
+};
+
+bool step_allows(const struct step *step, enum trigger trigger);
+/* The one door for changes of status. The trigger must be allowed. */
+void step_move(struct step *step, enum trigger trigger);
+/* Marks any other change. */
+void step_touch(struct step *step);
+
+void step_send(struct step *step, void *message);
+void step_emit(struct step *step, const char *event);
+void step_set_timer(struct step *step, int64_t due_at);
+/* Tells inventory that the hold is sold, with the units restocked so far, or released. */
+SettleStock *step_settle_stock(struct step *step, bool sold);
+
+/* An illegal_transition that reads "An order that is paid cannot be `done`." */
+Problem *step_forbids(const struct step *step, const char *done);
+/* A problem if the order has grown too large to take another shipment or refund. */
+Problem *step_check_size(const struct step *step);

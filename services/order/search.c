@@ -1,0 +1,80 @@
+#include "services/order/search.h"
+
+#include "common/domain/ids.h"
+#include "common/domain/page.h"
+#include "order_statements.h"
+#include "services/order/store.h"
+
+#include <string.h>
+
+enum {
+    MAX_SCANNED = 200000, /* no index mentions the status, so a search by it reads orders, this many at a time */
+    FULL_PAGE_BYTES = 384 * 1024,
+};
+
+static bool names_seller(const Order *order, const char *seller) {
+    EACH_IN (line, order, lines)
+        if (strcmp(line->seller, seller) == 0)
+            return true;
+    return false;
+}
+
+static bool matches(const Order *order, const ListOrders *filter) {
+    return (filter->status ? order->status == filter->status : status_is_accepted(order->status)) &&
+           (!*filter->buyer || strcmp(order->buyer, filter->buyer) == 0) &&
+           (!*filter->seller || names_seller(order, filter->seller)) && order->id >= filter->since &&
+           (!filter->before || order->id < filter->before);
+}
+
+/* Collects the ids of one page by the narrowest way there is, and returns the cursor after them. */
+static const char *find_candidates(struct batch *batch, const ListOrders *filter, struct db_columns *ids) {
+    struct db *db = batch->db;
+    struct page page = page_start(batch->arena, (int64_t)filter->before, filter->limit);
+    const struct short_text status = status_name(filter->status);
+    const struct db_value buyer = DB_TEXT(filter->buyer), since = DB_INT(filter->since);
+    struct db_rows *rows = NULL;
+    bool is_scan = false;
+    if (filter->key_digest.len) {
+        rows = db_query(db, &sql_find_by_key, buyer, DB_BYTES(filter->key_digest));
+    } else if (*filter->payment_reference) {
+        rows = db_query(db, &sql_find_by_reference, DB_TEXT(filter->payment_reference), since, PAGE_BOUNDS(page));
+    } else if (*filter->buyer && filter->status != ORDER__STATUS__REJECTED) {
+        rows = db_query(db, &sql_find_by_buyer, buyer, DB_TEXT(status.text), since, PAGE_BOUNDS(page));
+    } else {
+        is_scan = true;
+        rows =
+            db_query(db, &sql_find_by_scan, buyer, DB_TEXT(status.text), since, PAGE_BOUNDS(page), DB_INT(MAX_SCANNED));
+    }
+    while (page_next(&page, rows))
+        db_add_row(db, ids, DB_INT(page.last_id));
+    if (!is_scan || *page.next_cursor)
+        return page.next_cursor;
+    rows = db_query(db, &sql_find_end_of_scan, since, DB_INT(page.before), DB_INT(MAX_SCANNED));
+    if (!db_next(rows))
+        return "";
+    /* Orders that arrived between the two queries move that end up, perhaps past what was found. */
+    const int64_t end = db_int(rows, "id");
+    return id_format(batch->arena, (uint64_t)(page.taken ? MIN(end, page.last_id) : end));
+}
+
+OrderList *order_search(struct batch *batch, const ListOrders *filter) {
+    OrderList *list = PB_NEW(batch->arena, OrderList);
+    struct db_columns ids = {0};
+    for (size_t i = 0; i < filter->n_ids; i++)
+        db_add_row(batch->db, &ids, DB_INT(filter->ids[i]));
+    if (!filter->n_ids)
+        list->next_cursor = find_candidates(batch, filter, &ids);
+    size_t size = 0;
+    for (struct db_rows *rows = db_query_columns(batch->db, &sql_read_orders, &ids); db_next(rows);) {
+        if (size >= FULL_PAGE_BYTES) {
+            list->next_cursor = id_format(batch->arena, list->data[list->n_data - 1]->id);
+            break;
+        }
+        Order *order = store_read_order(batch, rows);
+        if (order && matches(order, filter)) {
+            PB_ADD(batch->arena, list, data, order);
+            size += db_bytes(rows, "document").len;
+        }
+    }
+    return list;
+}

@@ -1,0 +1,6 @@
+#pragma once
+
+#include "common/batch.h"
+
+/* A page of the orders that match, newest first. It can be short, or even empty, and still have a next cursor. */
+OrderList *order_search(struct batch *batch, const ListOrders *filter);

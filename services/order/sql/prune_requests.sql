@@ -1,0 +1,4 @@
+-- $1 the oldest envelope id to keep, $2 the most envelopes.
+DELETE FROM request WHERE envelope_id = ANY (ARRAY(
+    SELECT envelope_id FROM request WHERE envelope_id < $1::bytea ORDER BY envelope_id LIMIT $2::bigint
+))

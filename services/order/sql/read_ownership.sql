@@ -1,0 +1,1 @@
+SELECT shards FROM ownership WHERE only_row
