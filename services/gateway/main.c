@@ -1,0 +1,33 @@
+#include "common/domain/addresses.h"
+#include "common/domain/place_deadline.h"
+#include "gateway_migrations.h"
+#include "gateway_statements.h"
+#include "services/gateway/auth/buyer_token.h"
+#include "services/gateway/loop.h"
+#include "services/gateway/origins.h"
+#include "services/gateway/settings.h"
+#include "services/gateway/staff.h"
+
+static bool start(struct service *service, struct error *err) {
+    return origins_load(gateway_settings.allowed_origins, err) && buyer_tokens_start(service, err) &&
+           loop_start(service, err);
+}
+
+int main(int argc, char **argv) {
+    const struct lane_spec lanes[] = {
+        {STAFF_CALLS, FROM_CALLS, staff_handle_calls},
+        {0},
+    };
+    const struct service_spec spec = {
+        .name = "gateway",
+        .summary = "Serves the HTTP API to buyers and to staff.",
+        .settings = {gateway_setting_list, place_deadline_settings, buyer_token_settings},
+        .schema = "gateway",
+        .database_setting = "ORDERLY_GATEWAY_DATABASE_URL",
+        .migrations = gateway_migrations,
+        .statements = gateway_statements,
+        .lanes = lanes,
+        .start = start,
+    };
+    return service_main(argc, argv, &spec);
+}

@@ -1,0 +1,9 @@
+/* ORDERLY_ALLOWED_ORIGINS: which pages may call the gateway, and where buyers may be sent back to. */
+#pragma once
+
+#include "common/http.h"
+
+MUST_CHECK bool origins_load(const char *list, struct error *err);
+bool origins_allow_url(const char *url);
+/* Adds the CORS headers, if the request comes from an allowed origin. */
+void origins_add_headers(struct http_request *request, bool is_preflight);

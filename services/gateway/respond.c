@@ -1,0 +1,130 @@
+#include "services/gateway/respond.h"
+
+#include "common/domain/problem.h"
+#include "common/json_writer.h"
+#include "common/metrics.h"
+#include "services/gateway/router.h"
+
+#include <inttypes.h>
+#include <microhttpd.h>
+
+METRIC(problems, "orderly_http_problems_total", "Requests that were refused, by code.", "code",
+       &problem__code__descriptor);
+METRIC(responses, "orderly_http_responses_total", "Responses with a JSON body, refusals included.");
+
+static unsigned status_of(Problem__Code code) {
+#define CODE(name) [PROBLEM__CODE__##name]
+    static const unsigned statuses[] = {
+        CODE(MALFORMED_REQUEST) = 400,
+        CODE(UNAUTHENTICATED) = 401,
+        CODE(FORBIDDEN) = 403,
+        CODE(NOT_FOUND) = 404,
+        CODE(METHOD_NOT_ALLOWED) = 405,
+        CODE(ILLEGAL_TRANSITION) = 409,
+        CODE(SOLD_OUT) = 409,
+        CODE(LIMIT_EXCEEDED) = 409,
+        CODE(UNPAID_ORDER_EXISTS) = 409,
+        CODE(NOT_ON_SALE) = 409,
+        CODE(PRICE_CHANGED) = 409,
+        CODE(REQUEST_EXPIRED) = 409,
+        CODE(INSUFFICIENT_STOCK) = 409,
+        CODE(REFUND_EXCEEDS_PAYMENT) = 409,
+        CODE(CURSOR_EXPIRED) = 410,
+        CODE(TOO_LARGE) = 413,
+        CODE(INVALID_REQUEST) = 422,
+        CODE(IDEMPOTENCY_KEY_REUSED) = 422,
+        CODE(UNKNOWN_SKU) = 422,
+        CODE(MIXED_CURRENCY) = 422,
+        CODE(RATE_LIMITED) = 429,
+        CODE(OVERLOADED) = 503,
+        CODE(UNAVAILABLE) = 503,
+    };
+    return (size_t)code < G_N_ELEMENTS(statuses) && statuses[code] ? statuses[code] : 500;
+}
+
+GString *respond_begin_json(struct exchange *exchange) {
+    return g_string_truncate(exchange->board->scratch, 0);
+}
+
+static void finish(struct exchange *exchange, unsigned status, const char *content_type) {
+    struct switchboard *board = exchange->board;
+    if (exchange->route) /* its pattern, since a path can hold a buyer's name */
+        log_later(board->log, route_only_reads(exchange->route) ? LEVEL_DEBUG : LEVEL_INFO, "answered",
+                  LOG_TEXT("method", exchange->route->method), LOG_TEXT("route", exchange->route->pattern),
+                  LOG_INT("status", status), LOG_TRACE(BYTES(exchange->trace, TRACE_BYTES)));
+    metric_add(&responses, 0, 1);
+    if (strcmp(exchange->http->method, "GET") == 0)
+        http_add_header(exchange->http, "Cache-Control", "private, no-cache");
+    g_string_append_c(board->scratch, '\n');
+    exchange_end(exchange, status, content_type, BYTES(board->scratch->str, board->scratch->len));
+}
+
+void respond_json(struct exchange *exchange, unsigned status) {
+    finish(exchange, status, "application/json");
+}
+
+void respond_problem(struct exchange *exchange, const Problem *problem) {
+    const unsigned status = status_of(problem->code);
+    GString *out = respond_begin_json(exchange);
+    json_write_open(out, '{');
+    json_write_text(json_write_key(out, "type"), "about:blank");
+    json_write_text(json_write_key(out, "title"), MHD_get_reason_phrase_for(status));
+    json_write_int(json_write_key(out, "status"), status);
+    json_write_text(json_write_key(out, "code"), pb_enum_name(&problem__code__descriptor, (int)problem->code).text);
+    json_write_text(json_write_key(out, "detail"), problem->detail);
+    if (*problem->field)
+        json_write_text(json_write_key(out, "field"), problem->field);
+    if (*problem->sku)
+        json_write_text(json_write_key(out, "sku"), problem->sku);
+    if (problem->order_id)
+        json_write_id(json_write_key(out, "order_id"), problem->order_id);
+    if (problem->code == PROBLEM__CODE__PRICE_CHANGED)
+        json_write_int(json_write_key(out, "total"), problem->total);
+    if (problem->code == PROBLEM__CODE__SOLD_OUT)
+        json_write_bool(json_write_key(out, "may_return"), problem->may_return);
+    json_write_close(out, '}');
+
+    if (status == 401)
+        http_add_header(exchange->http, "WWW-Authenticate", "Bearer");
+    if (status == 429 || status == 503)
+        http_add_header(exchange->http, "Retry-After", "1");
+    metric_add(&problems, problem->code, 1);
+    finish(exchange, status, "application/problem+json");
+}
+
+void respond_message(struct exchange *exchange, unsigned status, const void *message) {
+    pb_write_json(respond_begin_json(exchange), message, *exchange->actor ? FOR_STAFF : FOR_EVERYONE);
+    respond_json(exchange, status);
+}
+
+const char *order_etag(struct arena *arena, const Order *order) {
+    return arena_printf(arena, "\"%" PRId64 "\"", order->version);
+}
+
+void respond_order(struct exchange *exchange, unsigned status, const Order *order) {
+    http_add_header(exchange->http, "ETag", order_etag(exchange->arena, order));
+    respond_message(exchange, status, order);
+}
+
+bool respond_unless(struct exchange *exchange, const Answer *answer, Answer__BodyCase expected) {
+    if (answer->body_case == ANSWER__BODY_PROBLEM)
+        respond_problem(exchange, answer->problem);
+    else if (answer->body_case != expected || !pb_chosen(answer))
+        respond_problem(exchange,
+                        PROBLEM(exchange->arena, INTERNAL_ERROR, "A service gave an answer of the wrong kind."));
+    else
+        return true;
+    return false;
+}
+
+void respond_with_answer(struct exchange *exchange, const Answer *answer) {
+    if (!respond_unless(exchange, answer, answer->body_case))
+        return;
+    const unsigned status = answer->created ? 201 : 200;
+    if (answer->replayed)
+        http_add_header(exchange->http, "Idempotent-Replayed", "true");
+    if (answer->body_case == ANSWER__BODY_ORDER)
+        respond_order(exchange, status, answer->order);
+    else
+        respond_message(exchange, status, pb_chosen(answer));
+}

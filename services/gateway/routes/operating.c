@@ -1,0 +1,58 @@
+#include "common/domain/addresses.h"
+#include "common/domain/ids.h"
+#include "services/gateway/input.h"
+#include "services/gateway/respond.h"
+#include "services/gateway/routes/routes.h"
+
+void list_exceptions(struct exchange *exchange) {
+    struct input *input = input_none(exchange);
+    const ListExceptions *request = PB_NEW(exchange->arena, ListExceptions, .status = input_query(input, "status"),
+                                           .before = input_cursor(input), .limit = input_limit(input));
+    if (!g_strv_contains((const char *[]){"", "open", "resolved", NULL}, request->status))
+        input_complain(input, "status", "must be open or resolved");
+    if (input_is_accepted(input))
+        exchange_call(exchange, PAYMENT_CALLS, request, respond_with_answer);
+}
+
+void resolve_exception(struct exchange *exchange) {
+    struct input *input = input_body(exchange, OPTIONAL);
+    ResolveException *request = PB_NEW(exchange->arena, ResolveException, .id = input_path_id(input));
+    request->resolution = input_text(input, "reason", OPTIONAL, MAX_REASON_LENGTH);
+    if (!*request->resolution)
+        request->resolution = input_text(input, "resolution", OPTIONAL, MAX_REASON_LENGTH);
+    if (input_is_accepted(input))
+        exchange_call(exchange, PAYMENT_CALLS, request, respond_with_answer);
+}
+
+static answer_handler on_page_erased;
+
+static void erase_page(struct exchange *exchange, uint64_t before) {
+    const char *buyer = exchange->parameter;
+    exchange_call(exchange, order_database_of_shard(shard_of_buyer(buyer))->changes,
+                  PB_NEW(exchange->arena, EraseBuyer, .buyer = buyer, .before = before), on_page_erased);
+}
+
+static void on_page_erased(struct exchange *exchange, const Answer *answer) {
+    Erasure *total = exchange->state;
+    if (!respond_unless(exchange, answer, ANSWER__BODY_ERASURE))
+        return;
+    total->orders_erased += answer->erasure->orders_erased;
+    if (answer->erasure->continue_before)
+        erase_page(exchange, answer->erasure->continue_before);
+    else
+        respond_message(exchange, 200, total);
+}
+
+void erase_buyer(struct exchange *exchange) {
+    exchange->state = PB_NEW(exchange->arena, Erasure, .buyer = exchange->parameter);
+    if (input_is_accepted(input_body(exchange, OPTIONAL)))
+        erase_page(exchange, 0);
+}
+
+void list_audit(struct exchange *exchange) {
+    struct input *input = input_none(exchange);
+    const ListAudit *request =
+        PB_NEW(exchange->arena, ListAudit, .before = input_cursor(input), .limit = input_limit(input));
+    if (input_is_accepted(input))
+        exchange_call(exchange, STAFF_CALLS, request, respond_with_answer);
+}

@@ -1,0 +1,88 @@
+#include "services/gateway/routes/order_parts.h"
+
+#include "common/domain/addresses.h"
+#include "common/domain/ids.h"
+#include "services/gateway/respond.h"
+
+enum { READ_AGAIN_SECONDS = 2 }; /* in case an announcement was lost */
+
+units_list input_lines(struct input *input, enum need need) {
+    struct arena *arena = input->exchange->arena;
+    units_list lines = {0};
+    const input_list given = input_objects(input, "lines", need, MAX_LINES);
+    EACH (line, given) {
+        const char *sku = input_text(*line, "sku", REQUIRED, MAX_SKU_LENGTH);
+        size_t at = 0;
+        while (at < lines.count && strcmp(lines.at[at]->sku, sku) != 0)
+            at++;
+        if (at == lines.count)
+            LIST_ADD(arena, lines, PB_NEW(arena, Units, .sku = sku));
+        lines.at[at]->quantity += input_int(*line, "quantity", REQUIRED, 1, MAX_QUANTITY);
+        if (lines.at[at]->quantity > MAX_QUANTITY)
+            input_complain(*line, "quantity", "takes the lines of this SKU past %d", MAX_QUANTITY);
+    }
+    return lines;
+}
+
+Address *input_address(struct input *address) {
+    if (!address)
+        return NULL;
+    Address *read = PB_NEW(address->exchange->arena, Address);
+    for (unsigned i = 0; i < address__descriptor.n_fields; i++) {
+        const ProtobufCFieldDescriptor *part = &address__descriptor.fields[i];
+        G_STRUCT_MEMBER(const char *, read, part->offset) = input_text(address, part->name, OPTIONAL, MAX_NAME_LENGTH);
+    }
+    return read;
+}
+
+uint64_t fingerprint_of(struct arena *arena, const void *request) {
+    const bytes packed = pb_pack(arena, request);
+    return digest_prefix(digest_of(packed.data, packed.len));
+}
+
+void change_order(struct input *input, const void *change, answer_handler *on_answer) {
+    struct exchange *exchange = input->exchange;
+    const uint64_t id = input_path_id(input);
+    if (input_is_accepted(input))
+        exchange_call(exchange, order_database_of_order(id)->changes,
+                      pb_choose(PB_NEW(exchange->arena, ChangeOrder, .order_id = id, .buyer = exchange->buyer), change),
+                      on_answer);
+}
+
+struct watch {
+    order_watcher *respond_if_ready;
+    const GetOrder *request;
+    bool is_stale; /* the order changed while it was being read */
+};
+
+static answer_handler on_read;
+
+static void read_order(struct exchange *exchange) {
+    struct watch *watch = exchange->watch;
+    watch->is_stale = exchange->call_expires_at != 0;
+    if (!watch->is_stale)
+        exchange_call(exchange, order_database_of_order(watch->request->order_id)->reads, watch->request, on_read);
+}
+
+static void on_read(struct exchange *exchange, const Answer *answer) {
+    const struct watch *watch = exchange->watch;
+    if (!respond_unless(exchange, answer, ANSWER__BODY_ORDER) ||
+        watch->respond_if_ready(exchange, answer->order, exchange_patience_is_over(exchange)))
+        return;
+    if (watch->is_stale)
+        read_order(exchange);
+    else
+        exchange_set_alarm(exchange, SECONDS(READ_AGAIN_SECONDS), read_order);
+}
+
+void watch_order(struct exchange *exchange, order_watcher *respond_if_ready) {
+    struct input *input = input_none(exchange);
+    const uint64_t id = input_path_id(input);
+    if (!input_is_accepted(input))
+        return;
+    exchange->watch = ARENA_NEW(exchange->arena, struct watch, respond_if_ready,
+                                PB_NEW(exchange->arena, GetOrder, .order_id = id, .buyer = exchange->buyer));
+    if (!exchange_patience_is_over(exchange))
+        exchange_watch(exchange, id, read_order);
+    read_order(exchange);
+}

@@ -1,0 +1,20 @@
+/* What several routes about orders have in common. */
+#pragma once
+
+#include "services/gateway/input.h"
+
+/* The member `lines`, with lines that name one SKU summed. */
+typedef LIST(Units *) units_list;
+units_list input_lines(struct input *input, enum need need);
+Address *input_address(struct input *address);
+
+/* Tells two requests under one idempotency key apart. */
+uint64_t fingerprint_of(struct arena *arena, const void *request);
+
+/* Sends one of the changes of ChangeOrder for the order in the path, if the input is accepted. */
+void change_order(struct input *input, const void *change, answer_handler *on_answer);
+
+/* Reads the order, and again whenever it changes, until `respond_if_ready` has responded and returns true.
+ * It must do so when `is_last` is set, which is once the exchange's patience is over. */
+typedef bool order_watcher(struct exchange *exchange, const Order *order, bool is_last);
+void watch_order(struct exchange *exchange, order_watcher *respond_if_ready);

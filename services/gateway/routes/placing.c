@@ -1,0 +1,168 @@
+/* A request to place an order is queued, and its outcome normally comes back unasked. Polling covers the rest: a
+ * repeat of a request that is still undecided, a lost answer, the deadline, and GET of the 202's Location. */
+#include "common/domain/addresses.h"
+#include "common/domain/ids.h"
+#include "common/domain/problem.h"
+#include "common/json_writer.h"
+#include "services/gateway/respond.h"
+#include "services/gateway/routes/order_parts.h"
+#include "services/gateway/routes/routes.h"
+#include "services/gateway/settings.h"
+
+#include <inttypes.h>
+
+enum { USUAL_WAIT_SECONDS = 5, FIRST_POLL_MS = 20, LONGEST_POLL_MS = 2000 };
+
+struct placing {
+    PollRequest *ticket; /* all that any gateway needs to ask for the outcome */
+    const struct order_database *database;
+    bool is_post;
+    int64_t polls;
+};
+
+static const char *path_prefix(const struct exchange *exchange) {
+    return *exchange->actor ? "/admin/v1" : "/v1";
+}
+
+static char *ticket_format(struct arena *arena, const PollRequest *ticket) {
+    const bytes packed = pb_pack(arena, ticket);
+    char *text = arena_defer(arena, g_free, g_base64_encode(packed.data, packed.len));
+    return g_strdelimit(g_strdelimit(text, "+", '-'), "/", '_');
+}
+
+static PollRequest *ticket_parse(struct arena *arena, const char *text) {
+    char *standard = g_strdelimit(g_strdelimit(arena_text(arena, text), "-", '+'), "_", '/');
+    bytes packed = {0};
+    packed.data = arena_defer(arena, g_free, g_base64_decode(standard, &packed.len));
+    PollRequest *ticket = PB_UNPACK(arena, PollRequest, packed);
+    const bool is_whole = ticket && pb_is_valid(ticket) && *ticket->buyer &&
+                          ticket->envelope_id.len == ENVELOPE_ID_BYTES && ticket->key_digest.len == KEY_DIGEST_BYTES &&
+                          ticket->position < ENVELOPE_FULL_ITEMS;
+    return is_whole ? ticket : NULL;
+}
+
+static int64_t deadline_of(const struct placing *placing) {
+    return envelope_id_time(placing->ticket->envelope_id);
+}
+
+static void respond_processing(struct exchange *exchange) {
+    const struct placing *placing = exchange->state;
+    http_add_header(exchange->http, "Location",
+                    arena_printf(exchange->arena, "%s/order-requests/%s", path_prefix(exchange),
+                                 ticket_format(exchange->arena, placing->ticket)));
+    http_add_header(exchange->http, "Retry-After", "1");
+    GString *out = respond_begin_json(exchange);
+    json_write_open(out, '{');
+    json_write_text(json_write_key(out, "status"), "processing");
+    json_write_text(json_write_key(out, "deadline"), time_format(deadline_of(placing)).text);
+    json_write_close(out, '}');
+    respond_json(exchange, 202);
+}
+
+static exchange_handler on_alarm;
+
+static void wait_for_outcome(struct exchange *exchange, int64_t poll_after) {
+    const int64_t to_deadline = deadline_of(exchange->state) - clock_now();
+    if (exchange_patience_is_over(exchange))
+        respond_processing(exchange);
+    else
+        exchange_set_alarm(exchange, to_deadline > 0 ? MIN(poll_after, to_deadline) : poll_after, on_alarm);
+}
+
+static void respond_placed(struct exchange *exchange, const Answer *answer) {
+    if (answer->replayed)
+        http_add_header(exchange->http, "Idempotent-Replayed", "true");
+    http_add_header(exchange->http, "Location",
+                    arena_printf(exchange->arena, "%s/orders/%" PRIu64, path_prefix(exchange), answer->order->id));
+    respond_order(exchange, 201, answer->order);
+}
+
+static void on_outcome(struct exchange *exchange, const Answer *answer) {
+    struct placing *placing = exchange->state;
+    /* A failed poll says nothing about the request. Only a poller whose deadline has passed is owed more than a 202. */
+    const bool poll_failed =
+        answer->body_case == ANSWER__BODY_PROBLEM && answer->problem->code == PROBLEM__CODE__UNAVAILABLE;
+    if (answer->body_case == ANSWER__BODY__NOT_SET ||
+        (poll_failed && (placing->is_post || clock_now() < deadline_of(placing))))
+        wait_for_outcome(exchange, backoff(FIRST_POLL_MS, LONGEST_POLL_MS, placing->polls++));
+    else if (answer->body_case == ANSWER__BODY_ORDER && placing->is_post)
+        respond_placed(exchange, answer);
+    else if (respond_unless(exchange, answer, ANSWER__BODY_ORDER))
+        respond_order(exchange, 200, answer->order);
+}
+
+static void ask_for_outcome(struct exchange *exchange) {
+    const struct placing *placing = exchange->state;
+    exchange_call(exchange, placing->database->polls, placing->ticket, on_outcome);
+}
+
+static void on_alarm(struct exchange *exchange) {
+    struct placing *placing = exchange->state;
+    if (placing->polls == 0) /* nothing has come for a long while, so quick polls would only add to a backlog */
+        placing->polls = 4;
+    if (!exchange->call_expires_at && !exchange_patience_is_over(exchange))
+        ask_for_outcome(exchange);
+    wait_for_outcome(exchange, LONGEST_POLL_MS);
+}
+
+static PlaceOrder *read_request(struct input *input) {
+    const struct exchange *exchange = input->exchange;
+    struct arena *arena = exchange->arena;
+    PlaceOrder *request = PB_NEW(arena, PlaceOrder, .buyer = exchange->buyer);
+    if (*exchange->actor) {
+        request->buyer = input_text(input, "buyer", REQUIRED, MAX_NAME_LENGTH);
+        request->discount = input_money(input, "discount", OPTIONAL);
+        request->shipping_fee = input_money(input, "shipping_fee", OPTIONAL);
+        request->tax = input_money(input, "tax", OPTIONAL);
+    }
+    const units_list lines = input_lines(input, REQUIRED);
+    EACH (line, lines)
+        PB_ADD(arena, request, lines, PB_NEW(arena, Line, .sku = (*line)->sku, .quantity = (*line)->quantity));
+    if (input_has(input, "expected_total"))
+        request->expectation_case = PLACE_ORDER__EXPECTATION_EXPECTED_TOTAL;
+    request->expected_total = input_money(input, "expected_total", OPTIONAL);
+    request->shipping_address = input_address(input_object(input, "shipping_address"));
+    request->note = input_text(input, "note", OPTIONAL, MAX_NOTE_LENGTH);
+    request->metadata = input_json(input, "metadata", MAX_METADATA_BYTES);
+    request->fingerprint = fingerprint_of(arena, request);
+    request->key_digest = input_idempotency_key(input);
+    return request;
+}
+
+void place_order(struct exchange *exchange) {
+    struct arena *arena = exchange->arena;
+    struct courier *courier = exchange->board->courier;
+    if (!*exchange->actor && !gateway_settings.direct_orders) {
+        respond_problem(exchange, PROBLEM(arena, FORBIDDEN, "This shop places orders through its own back end."));
+        return;
+    }
+    struct input *input = input_body(exchange, REQUIRED);
+    const PlaceOrder *request = read_request(input);
+    input_refuse(input, courier_refusal(courier, arena));
+    if (!input_is_accepted(input))
+        return;
+    const struct order_database *database = order_database_of_shard(shard_of_buyer(request->buyer));
+    const struct placement_receipt queued =
+        courier_place(courier, database->placements, exchange_item(exchange, request));
+    PollRequest *ticket =
+        PB_NEW(arena, PollRequest, .buyer = request->buyer, .key_digest = request->key_digest,
+               .fingerprint = request->fingerprint,
+               .envelope_id = BYTES(arena_copy(arena, queued.envelope_id.data, ENVELOPE_ID_BYTES), ENVELOPE_ID_BYTES),
+               .position = queued.position);
+    exchange->state = ARENA_NEW(arena, struct placing, ticket, database, .is_post = true);
+    exchange->on_answer = on_outcome;
+    exchange_read_patience(exchange, SECONDS(USUAL_WAIT_SECONDS));
+    wait_for_outcome(exchange, LONGEST_POLL_MS);
+}
+
+void poll_order_request(struct exchange *exchange) {
+    PollRequest *ticket = ticket_parse(exchange->arena, exchange->parameter);
+    if (!ticket || (*exchange->buyer && strcmp(ticket->buyer, exchange->buyer) != 0)) {
+        respond_problem(exchange, PROBLEM(exchange->arena, NOT_FOUND, "There is no such request."));
+        return;
+    }
+    exchange->state =
+        ARENA_NEW(exchange->arena, struct placing, ticket, order_database_of_shard(shard_of_buyer(ticket->buyer)));
+    exchange_read_patience(exchange, 0);
+    ask_for_outcome(exchange);
+}

@@ -1,0 +1,54 @@
+#include "services/gateway/routes/routes.h"
+
+#include "openapi_yaml.h"
+#include "services/gateway/router.h"
+
+static void get_openapi(struct exchange *exchange) {
+    exchange_end(exchange, 200, "application/yaml", HTTP_TEXT(openapi_yaml));
+}
+
+// clang-format off
+const struct route public_routes[] = {
+    {"POST", "/v1/orders",                      place_order,        BUYER},
+    {"GET",  "/v1/order-requests/{ticket}",     poll_order_request, BUYER},
+    {"GET",  "/v1/orders",                      list_own_orders,    BUYER},
+    {"GET",  "/v1/orders/{id}",                 get_order,          BUYER},
+    {"GET",  "/v1/orders/{id}/history",         get_history,        BUYER},
+    {"POST", "/v1/orders/{id}/payments",        start_payment,      BUYER},
+    {"POST", "/v1/orders/{id}/cancel",          cancel_order,       BUYER},
+    {"POST", "/v1/orders/{id}/complete",        complete_order,     BUYER},
+    {"POST", "/v1/orders/{id}/refund-requests", ask_refund,         BUYER},
+    {"GET",  "/v1/skus",                        list_skus,          OPEN},
+    {"GET",  "/v1/skus/{sku}",                  get_sku,            OPEN},
+    {"GET",  "/v1/providers",                   list_providers,     OPEN},
+    {"GET",  "/openapi.yaml",                   get_openapi,        OPEN},
+    {0},
+};
+
+const struct route admin_routes[] = {
+    {"GET",   "/admin/v1/skus",                             list_skus,          STAFF, "read"},
+    {"GET",   "/admin/v1/skus/{sku}",                       get_sku,            STAFF, "read"},
+    {"PUT",   "/admin/v1/skus/{sku}",                       put_sku,            STAFF, "catalog"},
+    {"POST",  "/admin/v1/skus/{sku}/stock",                 adjust_stock,       STAFF, "catalog"},
+    {"GET",   "/admin/v1/skus/{sku}/ledger",                list_ledger,        STAFF, "read"},
+    {"POST",  "/admin/v1/sku-imports",                      import_skus,        STAFF, "catalog"},
+    {"POST",  "/admin/v1/orders",                           place_order,        STAFF, "place"},
+    {"GET",   "/admin/v1/order-requests/{ticket}",          poll_order_request, STAFF, "place"},
+    {"GET",   "/admin/v1/orders",                           search_orders,      STAFF, "read"},
+    {"GET",   "/admin/v1/orders/{id}",                      get_order,          STAFF, "read"},
+    {"PATCH", "/admin/v1/orders/{id}",                      correct_order,      STAFF, "fulfil"},
+    {"GET",   "/admin/v1/orders/{id}/history",              get_history,        STAFF, "read"},
+    {"POST",  "/admin/v1/orders/{id}/prepare",              prepare_order,      STAFF, "fulfil"},
+    {"POST",  "/admin/v1/orders/{id}/ship",                 ship_order,         STAFF, "fulfil"},
+    {"POST",  "/admin/v1/orders/{id}/cancel",               cancel_order,       STAFF, "operate"},
+    {"POST",  "/admin/v1/orders/{id}/refunds",              issue_refund,       STAFF, "refund"},
+    {"POST",  "/admin/v1/orders/{id}/refund-requests/deny", deny_refund,        STAFF, "refund"},
+    {"GET",   "/admin/v1/events",                           list_events,        STAFF, "read"},
+    {"GET",   "/admin/v1/exceptions",                       list_exceptions,    STAFF, "read"},
+    {"POST",  "/admin/v1/exceptions/{id}/resolve",          resolve_exception,  STAFF, "operate"},
+    {"POST",  "/admin/v1/buyers/{buyer}/erase",             erase_buyer,        STAFF, "operate"},
+    {"GET",   "/admin/v1/audit",                            list_audit,         STAFF, "operate"},
+    {"GET",   "/openapi.yaml",                              get_openapi,        OPEN},
+    {0},
+};
+// clang-format on

@@ -1,0 +1,23 @@
+/* Each route's first function. Those that serve both ports act for the buyer if there is one, and otherwise for staff.
+ */
+#pragma once
+
+#include "services/gateway/exchange.h"
+
+/* placing.c */
+exchange_handler place_order, poll_order_request;
+/* reading.c */
+exchange_handler get_order, get_history, list_own_orders, search_orders;
+/* changing.c */
+exchange_handler cancel_order, complete_order, prepare_order, ship_order, correct_order;
+exchange_handler ask_refund, deny_refund, issue_refund;
+/* paying.c */
+exchange_handler list_providers, start_payment;
+/* skus.c */
+exchange_handler list_skus, get_sku, put_sku, adjust_stock, list_ledger;
+/* sku_imports.c */
+exchange_handler import_skus;
+/* events.c */
+exchange_handler list_events;
+/* operating.c */
+exchange_handler list_exceptions, resolve_exception, erase_buyer, list_audit;

@@ -1,0 +1,35 @@
+#include "common/domain/addresses.h"
+#include "services/gateway/respond.h"
+#include "services/gateway/routes/routes.h"
+#include "services/gateway/routes/sku_terms.h"
+
+static const char *const optional_terms[] = {
+    "seller", "limit_per_buyer", "one_unpaid_order", "sale_starts_at", "sale_ends_at", "paused", "pay_window",
+};
+
+static SkuToImport *read_sku(struct input *input) {
+    struct arena *arena = input->exchange->arena;
+    SkuToImport *wanted = PB_NEW(arena, SkuToImport);
+    /* Only here does null differ from absent: it clears the rule. */
+    for (size_t i = 0; i < G_N_ELEMENTS(optional_terms); i++)
+        if (!json_object_get(input->object, optional_terms[i]))
+            PB_ADD(arena, wanted, omitted, optional_terms[i]);
+    wanted->terms = input_sku_terms(input, input_text(input, "sku", REQUIRED, MAX_SKU_LENGTH));
+    wanted->stock = input_int(input, "stock", REQUIRED, 0, MAX_STOCK);
+    return wanted;
+}
+
+void import_skus(struct exchange *exchange) {
+    struct input *input = input_body(exchange, REQUIRED);
+    ImportSkus *request = PB_NEW(exchange->arena, ImportSkus, .dry_run = input_bool(input, "dry_run"));
+    GHashTable *named = arena_table_by_text(exchange->arena);
+    const input_list elements = input_objects(input, "skus", REQUIRED, MAX_SKUS_PER_IMPORT);
+    EACH (element, elements) {
+        SkuToImport *wanted = read_sku(*element);
+        if (!g_hash_table_add(named, (char *)wanted->terms->sku))
+            input_complain(*element, "sku", "is named twice");
+        PB_ADD(exchange->arena, request, skus, wanted);
+    }
+    if (input_is_accepted(input))
+        exchange_call(exchange, INVENTORY_CHANGES, request, respond_with_answer);
+}

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "common/settings.h"
+
+struct gateway_settings {
+    const char *listen, *admin_listen;
+    const char *allowed_origins;
+    bool direct_orders;
+    int64_t max_connections;
+};
+
+extern struct gateway_settings gateway_settings;
+extern const struct setting gateway_setting_list[];
