@@ -66,7 +66,7 @@ void inventory_handle_changes(struct batch *batch) {
         else if (work->item->kind_case == ITEM__KIND_ADJUST_STOCK)
             adjust_stock(batch, shelf, work);
         else if (work->item->kind_case == ITEM__KIND_IMPORT_SKUS)
-            import_skus(batch, shelf, work);
+            import_handle(batch, shelf, work);
         else
             batch_set_aside_unexpected(batch, work);
     }

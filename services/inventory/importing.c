@@ -21,7 +21,7 @@ static void apply(struct db *db, struct shelf *shelf, const ImportedSku *plan, c
     store_add_to_ledger(db, stock->sku, delta, "Import", actor, (bytes){0});
 }
 
-void import_skus(struct batch *batch, struct shelf *shelf, const struct work *work) {
+void import_handle(struct batch *batch, struct shelf *shelf, const struct work *work) {
     const ImportSkus *request = work->item->import_skus;
     ImportReport *report = PB_NEW(batch->arena, ImportReport, .dry_run = request->dry_run);
     EACH_IN (wanted, request, skus) {

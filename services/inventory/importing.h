@@ -7,4 +7,4 @@
 
 /* Adds the SKUs to the names that the batch will lock. */
 void import_name_skus(struct db *db, struct db_columns *names, const ImportSkus *request);
-void import_skus(struct batch *batch, struct shelf *shelf, const struct work *work);
+void import_handle(struct batch *batch, struct shelf *shelf, const struct work *work);

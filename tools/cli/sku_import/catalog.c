@@ -102,7 +102,7 @@ static const char *read_cell(const struct reader *reader, const struct sheet_row
         values->last = json_integer(number);
         return complaint;
     case COLUMN_LIMIT_PER_BUYER:
-        complaint = read_count(reader->arena, numbers, cell, 1, MAX_QUANTITY, &number);
+        complaint = read_count(reader->arena, numbers, cell, 1, MAX_STOCK, &number);
         values->last = json_integer(number);
         return strcmp(cell, "0") == 0 ? "would let nobody buy. Leave the cell empty for no limit" : complaint;
     case COLUMN_SALE_STARTS_AT:
