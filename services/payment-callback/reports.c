@@ -15,6 +15,7 @@ static const struct {
     [TROUBLE_BOUNCED] = {"refund_bounced", "A refund had succeeded, but the money came back to the shop."},
     [TROUBLE_NEEDS_ATTENTION] = {"refund_needs_attention", "The provider holds a refund until a person acts there."},
     [TROUBLE_PAID_AFTER_FAILURE] = {"refund_paid_after_failure", "The provider paid a refund that had failed."},
+    [TROUBLE_UNANSWERED] = {"refund_unanswered", "A refund has had no usable answer for an hour. It is still tried."},
 };
 
 static void send_attempt_report(struct batch *batch, const struct attempt *attempt, const char *message,

@@ -4,7 +4,12 @@
 
 #include <string.h>
 
-enum { MAX_ID_LENGTH = 32, QUICK_RETRIES = 100, MAX_TRIES_OF_A_LATE_CHECK = 10 };
+enum {
+    MAX_ID_LENGTH = 32,
+    QUICK_RETRIES = 100,
+    RETRIES_IN_AN_HOUR = 230,
+    MAX_TRIES_OF_A_LATE_CHECK = 10,
+};
 
 #define FIRST_POLL SECONDS(5)
 #define LONGEST_POLL MINUTES(1)
@@ -209,6 +214,8 @@ struct refund_effects refund_after_call(struct refund *refund, const struct resu
         break;
     case OUTCOME_UNKNOWN:
         plan_retry(&refund->schedule, now);
+        if (refund->schedule.failures == RETRIES_IN_AN_HOUR)
+            return (struct refund_effects){.trouble = TROUBLE_UNANSWERED, .reason = result->cause};
         break;
     }
     return effects;

@@ -28,6 +28,7 @@ enum refund_trouble {
     TROUBLE_BOUNCED,
     TROUBLE_NEEDS_ATTENTION,
     TROUBLE_PAID_AFTER_FAILURE,
+    TROUBLE_UNANSWERED,
 };
 
 /* What the order service must be told, and what operators must. */

@@ -7,5 +7,5 @@ WITH due AS MATERIALIZED (
 UPDATE refund
 SET calls = calls + 1, is_leased = true, due_at = statement_timestamp() + $3::bigint * interval '1 ms',
     may_have_arrived = true
-FROM due WHERE refund.id = due.id
-RETURNING refund.*, due.may_have_arrived AS must_query
+WHERE id = ANY (ARRAY(SELECT id FROM due))
+RETURNING *, id IN (SELECT id FROM due WHERE may_have_arrived) AS must_query

@@ -94,3 +94,14 @@ UNIT(money_that_leaves_after_a_failure_goes_to_operators) {
     ck_assert(!effects.succeeded && effects.trouble == TROUBLE_PAID_AFTER_FAILURE);
 }
 END_TEST
+
+UNIT(a_refund_without_an_answer_goes_to_operators_after_about_an_hour_and_is_still_tried) {
+    struct refund refund = {"r1"};
+    int64_t waited = 0;
+    while (waited < DAYS(1) && !call(&refund, (struct result){.outcome = OUTCOME_UNKNOWN}).trouble)
+        waited += refund.schedule.due_at - NOW;
+    ck_assert(waited > MINUTES(45) && waited < MINUTES(75));
+    expect_silence(call(&refund, (struct result){.outcome = OUTCOME_UNKNOWN}));
+    ck_assert_int_gt(refund.schedule.due_at, NOW);
+}
+END_TEST
