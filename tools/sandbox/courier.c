@@ -86,11 +86,11 @@ static void record_delivery(struct courier *courier, const CURLMsg *ended) {
     if (!is_acknowledged && delivery->failures == 0)
         log_warning("will send a callback again", LOG_INT("status", status),
                     LOG_TEXT("error", status ? "not acknowledged" : curl_easy_strerror(ended->data.result)));
+    const json_int_t retry_at = clock_now() + backoff(FIRST_RETRY_MS, LONGEST_RETRY_MS, delivery->failures);
     if (is_acknowledged || delivery->failures + 1 >= MAX_TRIES)
         books_rows(courier->books, &sql_end_delivery, "{sI}", "id", delivery->id);
     else
-        books_rows(courier->books, &sql_postpone_delivery, "{sI sI}", "id", delivery->id, "due_at",
-                   (json_int_t)(clock_now() + backoff(FIRST_RETRY_MS, LONGEST_RETRY_MS, delivery->failures)));
+        books_rows(courier->books, &sql_postpone_delivery, "{sI sI}", "id", delivery->id, "due_at", retry_at);
     g_hash_table_remove(courier->in_flight, delivery->easy);
 }
 
@@ -140,12 +140,12 @@ void courier_free(struct courier *courier) {
 }
 
 void courier_post(struct courier *courier, const char *type, const json_t *data, int64_t copies, int64_t delay) {
-    const int64_t now = clock_now();
+    const json_int_t now = clock_now();
     json_auto_t *event = json_pack("{ss ss sO?}", "type", type, "timestamp", time_format(now).text, "data", data);
     g_autofree char *body = json_dumps(event, JSON_COMPACT);
     g_autofree char *id = g_uuid_string_random();
     for (int64_t copy = 0; copy < copies; copy++)
         books_rows(courier->books, &sql_add_delivery, "{ss ss sI}", "webhook_id", id, "body", body, "due_at",
-                   (json_int_t)(now + delay));
+                   now + delay);
     curl_multi_wakeup(courier->multi);
 }

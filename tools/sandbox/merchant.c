@@ -82,7 +82,7 @@ void send_bill(struct sandbox *sandbox, struct exchange *exchange) {
         return;
     }
     const json_t *rows = books_rows(sandbox->books, &sql_get_bill, "{sI sI}", "from", (json_int_t)midnight, "to",
-                                    (json_int_t)(midnight + DAYS(1)));
+                                    (json_int_t)midnight + DAYS(1));
     GString *bill =
         g_string_append(arena_string(exchange->arena), "type,payment_id,refund_id,reference,amount,currency,at\r\n");
     for (size_t i = 0; i < json_array_size(rows); i++) {

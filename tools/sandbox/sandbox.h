@@ -25,8 +25,8 @@ struct sandbox {
     GQueue held; /* of struct exchange, oldest first: replies that latency_ms delays */
 };
 
-/* The http_handler. */
-void sandbox_serve(struct http_request *request, void *sandbox);
+/* The http_handler; its context is the sandbox. */
+void sandbox_serve(struct http_request *request, void *context);
 /* Sends the held replies that are due, and returns the time until the next one is, up to `longest`. */
 int64_t sandbox_release_replies(struct sandbox *sandbox, int64_t longest);
 
