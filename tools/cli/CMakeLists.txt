@@ -1,10 +1,3 @@
-foreach(service gateway order inventory payment-callback)
-  string(REPLACE "-callback" "" prefix ${service})
-  if(NOT TARGET ${prefix}_migrations)
-    add_sql_library(${prefix}_migrations ${PROJECT_SOURCE_DIR}/services/${service}/migrations)
-  endif()
-endforeach()
-
 add_sql_library(migrate_statements sql/migrate)
 add_sql_library(token_statements sql/tokens)
 
