@@ -5,6 +5,8 @@ file(GLOB sources CONFIGURE_DEPENDS harness/*.c)
 add_library(scenario_harness STATIC ${sources})
 target_compile_definitions(scenario_harness PUBLIC ORDERLY_BIN_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 target_link_libraries(scenario_harness PUBLIC common scenario_statements PkgConfig::CHECK PkgConfig::CURL)
+add_dependencies(scenario_harness orderly orderly-gateway orderly-order orderly-inventory orderly-payment-callback
+                 orderly-timeout orderly-sandbox)
 
 # FOLDER/*_test.c becomes the program scenario-FOLDER.
 file(GLOB tests CONFIGURE_DEPENDS */*_test.c)

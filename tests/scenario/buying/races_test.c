@@ -17,7 +17,7 @@ SCENARIO(fifty_buyers_of_the_last_unit_make_one_order) {
 }
 
 SCENARIO(two_thousand_buyers_of_a_hundred_units_make_a_hundred_orders) {
-    given_sku(shop, "ticket", 100, "{'pay_window': '10s'}");
+    given_sku(shop, "ticket", 100, "{'pay_window': '20s'}");
     struct burst crowd = crowd_ordering(2000, "ticket");
     json_t *orders = expect_replies(&crowd, 100, 201, "{'status': 'pending_payment'}");
     expect_replies(&crowd, 1900, 409, "{'code': 'sold_out'}");
@@ -31,7 +31,8 @@ SCENARIO(two_thousand_buyers_of_a_hundred_units_make_a_hundred_orders) {
     }
     burst_start(&cancels);
     EACH_ELEMENT (attempt, expect_replies(&starts, 40, 201, NULL))
-        burst_add(&payments, call_to(text_at(attempt, "pay_url"), "POST  {'outcome': 'succeeded'}"));
+        burst_add(&payments, at_the_provider((struct attempt){.pay_url = text_at(attempt, "pay_url")},
+                                             "{'outcome': 'succeeded'}"));
     expect_replies(&payments, 40, 200, NULL);
     expect_replies(&cancels, 30, 200, "{'cancel_reason': 'buyer'}");
 

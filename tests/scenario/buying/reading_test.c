@@ -79,10 +79,12 @@ SCENARIO(a_change_wakes_those_who_wait_on_every_gateway) {
     struct burst tabs = {0};
     for (int i = 0; i < 4; i++)
         burst_add(&tabs, with_header("Prefer: wait=30", reading_unless(etag, attempt.order)));
+    const int64_t wait_ends_at = clock_monotonic() + SECONDS(30);
     burst_start(&tabs);
 
     provider_charges(attempt);
     expect_replies(&tabs, 4, 200, "{'status': 'paid'}");
+    EXPECT(clock_monotonic() < wait_ends_at);
     EXPECT(strcmp(header_of(tabs.at[0], "ETag"), etag) != 0);
 }
 

@@ -84,10 +84,13 @@ static void add_events(json_t *events, const natsMsg *message, const char *order
 
 json_t *streamed_events(struct shop *shop, const char *order_id) {
     jsStreamInfo *info = NULL;
-    expect_ok(js_GetStreamInfo(&info, jetstream(shop), EVENTS_STREAM, NULL, NULL));
+    json_t *events = json_spelled("[]");
+    const natsStatus status = js_GetStreamInfo(&info, jetstream(shop), EVENTS_STREAM, NULL, NULL);
+    if (status == NATS_NOT_FOUND) /* it is about to be made again */
+        return events;
+    expect_ok(status);
     const uint64_t first = MAX(info->State.FirstSeq, 1), last = info->State.LastSeq;
     jsStreamInfo_Destroy(info);
-    json_t *events = json_spelled("[]");
     for (uint64_t sequence = first; sequence <= last; sequence++) {
         natsMsg *message = NULL;
         expect_ok(js_GetMsg(&message, broker.jetstream, EVENTS_STREAM, sequence, NULL, NULL));

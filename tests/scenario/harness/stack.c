@@ -17,6 +17,12 @@
 #define ORDERLY ORDERLY_BIN_DIR "/orderly"
 #define PAUSED_BYTES (MAX_PROCESSES * sizeof(pid_t))
 
+/* In logs. Scenarios send signal 9 themselves, and Postgres may need several tries to start after it. */
+#define CRASH                                                                                                          \
+    "Sanitizer|runtime error:|-CRITICAL \\*\\*|ERROR \\*\\*|ended by signal (?!9\\b)"                                  \
+    "|^orderly: (?!postgres).* exited with status [1-9]"
+#define TROUBLE CRASH "|^ +#[0-9]+ 0x|\"level\":\"(warning|error)\"| ERROR: |\\[ERR\\]|^orderly: "
+
 /* Blocks of ports lie below those that the kernel gives to outgoing connections. */
 enum { FIRST_BLOCK = 12000, BLOCK_SIZE = 128, BLOCK_COUNT = 150, PORTS_USED = 100 };
 enum { PATIENCE_SECONDS = 120, POLL_MICROSECONDS = 50000, TROUBLES_SHOWN = 40, OPEN_FOLDERS = 16 };
@@ -155,24 +161,26 @@ char **stack_log_lines(const struct stack *stack) {
     return g_strsplit_set(all->str, "\n", -1);
 }
 
-void stack_print_troubles(const struct stack *stack) {
+/* The lines that match a regular expression. */
+static GPtrArray *search_logs(const struct stack *stack, const char *expression) {
     g_auto(GStrv) lines = stack_log_lines(stack);
-    g_autoptr(GPtrArray) troubles = g_ptr_array_new();
+    g_autoptr(GRegex) regex = g_regex_new(expression, G_REGEX_RAW, 0, NULL);
+    GPtrArray *found = g_ptr_array_new_with_free_func(g_free);
     for (char **line = lines; *line; line++)
-        if (**line && !strstr(*line, "\"level\":\"info\"") && !strstr(*line, "[INF]") && !strstr(*line, " LOG: "))
-            g_ptr_array_add(troubles, *line);
+        if (g_regex_match(regex, *line, 0, NULL))
+            g_ptr_array_add(found, g_strdup(*line));
+    return found;
+}
+
+void stack_print_troubles(const struct stack *stack) {
+    g_autoptr(GPtrArray) troubles = search_logs(stack, TROUBLE);
     for (guint i = troubles->len - MIN(troubles->len, TROUBLES_SHOWN); i < troubles->len; i++)
         fprintf(stderr, "  log: %.400s\n", (const char *)troubles->pdata[i]);
 }
 
 static bool logs_show_no_crash(const struct stack *stack, struct error *err) {
-    static const char *const signs[] = {"Sanitizer", "runtime error:", "-CRITICAL **", "ERROR **", "stack smashing"};
-    g_auto(GStrv) lines = stack_log_lines(stack);
-    for (char **line = lines; *line; line++)
-        for (size_t i = 0; i < G_N_ELEMENTS(signs); i++)
-            if (strstr(*line, signs[i]))
-                return error_set(err, "a log says: %s", *line);
-    return true;
+    g_autoptr(GPtrArray) crashes = search_logs(stack, CRASH);
+    return crashes->len == 0 || error_set(err, "a log says: %s", (const char *)crashes->pdata[0]);
 }
 
 static bool no_process_is_left(const struct stack *stack, struct error *err) {

@@ -62,7 +62,7 @@ SCENARIO(the_feed_and_the_stream_tell_the_life_of_an_order_with_one_paid) {
     expect_read(&reader, 1, about(order, "order.completed"));
     expect_read(&reader, 1, about(order, "order.shipped"));
     expect_read(&reader, 1, about(order, "order.paid"));
-    json_t *life = expect_read(&reader, json_array_size(read_on(&reader, about(order, "*"))), about(order, "*"));
+    json_t *life = read_on(&reader, about(order, "*"));
     expect_like(value_at(life, "0"), "{'type': 'order.placed', 'id': '*', 'at': '*'}");
     expect_rising_versions(life);
 
@@ -127,7 +127,7 @@ SCENARIO(an_event_whose_transaction_commits_late_is_not_skipped) {
     expect_status(cancel, 200);
     expect_read(&reader, 1, about(slow, "order.cancelled"));
     expect_read(&reader, 1, about(quick, "order.placed"));
-    sql(shop, "DROP FUNCTION public.wait_at_gate CASCADE");
+    sql(shop, "DROP TRIGGER gate ON orders.orders; DROP FUNCTION public.wait_at_gate");
 }
 
 SCENARIO(the_feed_outlives_the_disk_of_the_broker_and_the_stream_resumes) {

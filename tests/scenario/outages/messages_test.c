@@ -1,5 +1,6 @@
 /* Messages that no healthy service sends: repeated, late, damaged, or from a later release. */
 #include "common/domain/addresses.h"
+#include "common/domain/ids.h"
 #include "tests/scenario/harness/broker.h"
 #include "tests/scenario/scenario.h"
 
@@ -69,6 +70,15 @@ SCENARIO(a_hold_repeated_in_a_new_envelope_takes_no_more_stock) {
     expect_stock(shop, "kettle", .available = 5);
     books_balance(shop);
     expect_history(shop, order, "reserving pending_payment cancelled");
+}
+
+SCENARIO(a_release_that_overtakes_its_hold_strands_nothing) {
+    given_stock(shop, "kettle", 1);
+    const uint64_t order_id = order_id_make(clock_now(), shard_of_buyer(own("ada")), 1);
+    deliver_alone(INVENTORY_QUEUE,
+                  NEW(SettleStock, .order_id = order_id, .buyer = own("ada"), .lines = one_kettle(), .n_lines = 1));
+    deliver_alone(INVENTORY_QUEUE, hold_for(order_id));
+    expect_text(sql(shop, "SELECT available FROM inventory.sku WHERE sku = '$kettle'"), "1");
 }
 
 SCENARIO(an_early_timer_cancels_nothing) {

@@ -26,7 +26,7 @@ SCENARIO(the_right_number_in_another_currency_pays_nothing) {
 
 static void expect_exact_amounts(const char *sku, const char *currency, int64_t price, const char *on_the_page) {
     const struct attempt attempt = buyer_starts_paying(shop, buyer_orders(shop, "ada", sku, 1));
-    const char *page = finished(call_to(attempt.pay_url, "GET "))->reply->str;
+    const char *page = finished(call_to("", text("GET %s", attempt.pay_url)))->reply->str;
     if (!strstr(page, on_the_page))
         story_fails("the provider's page does not show %s: %s", on_the_page, page);
     provider_charges(attempt);

@@ -2,13 +2,14 @@
 
 /* Long enough to start paying on a busy machine. */
 #define SHORT_WINDOW "{'pay_window': '2s'}"
+#define HASTY_SHOP "ORDERLY_PAY_WINDOW=300ms ORDERLY_CLOSE_GRACE=1s"
 
 static struct attempt given_attempt_with_little_time(void) {
     given_sku(shop, "kettle", 1, SHORT_WINDOW);
     return buyer_starts_paying(shop, buyer_orders(shop, "ada", "kettle", 1));
 }
 
-SCENARIO(an_unpaid_order_expires_after_the_default_window, "ORDERLY_PAY_WINDOW=300ms ORDERLY_CLOSE_GRACE=1s") {
+SCENARIO(an_unpaid_order_expires_after_the_default_window, HASTY_SHOP) {
     given_stock(shop, "kettle", 1);
     const struct order order = buyer_orders(shop, "ada", "kettle", 1);
     expect_order_like(shop, order, "{'status': 'cancelled', 'cancel_reason': 'timeout'}");
@@ -17,7 +18,7 @@ SCENARIO(an_unpaid_order_expires_after_the_default_window, "ORDERLY_PAY_WINDOW=3
     expect_problem(buyer_posts(shop, order, "payments {'provider': 'sandbox'}"), 409, "illegal_transition");
 }
 
-SCENARIO(a_silent_provider_is_given_up_on_after_the_grace, "ORDERLY_PAY_WINDOW=300ms ORDERLY_CLOSE_GRACE=1s") {
+SCENARIO(a_silent_provider_is_given_up_on_after_the_grace, HASTY_SHOP) {
     const struct attempt attempt = given_attempt_with_little_time();
     provider_has_faults(shop, "{'down': true}");
     expect_status(at_the_provider(attempt, "{'outcome': 'succeeded', 'callbacks': 0}"), 200);

@@ -63,7 +63,8 @@ SCENARIO(a_refund_restocks_the_lines_it_names_and_no_unit_twice) {
     const struct order order = given_paid_kettles(3);
     expect_reply(refunding_line(order, "kettle", 2, ", 'restock': true, 'amount': 500"), 201, "{'amount': 500}");
     expect_stock(shop, "kettle", .available = 2, .sold = 1);
-    expect_problem(refunding_line(order, "kettle", 2, ", 'restock': true, 'amount': 500"), 422, "invalid_request");
+    expect_problem(refunding_line(order, "kettle", 2, ", 'restock': true, 'amount': 500"), 409,
+                   "refund_exceeds_payment");
     expect_problem(refunding_line(order, "sofa", 1, ", 'restock': true"), 422, "invalid_request");
 
     expect_reply(refunding(shop, order, "{'restock': true, 'reason': 'the rest'}"), 201, "{'amount': 2500}");
