@@ -79,19 +79,19 @@ SCENARIO(a_fault_in_the_last_row_of_a_long_file_stops_all_of_it) {
     given_stock(shop, "kettle", 5);
     buyer_orders(shop, "ada", "kettle", 3);
     GString *rows = g_string_append(arena_string(story_arena), HEADER "\n");
-    g_autofree char *spaced = g_strnfill(200, 'x');
-    g_autoptr(GString) wide_title = g_string_new(spaced);
+    g_autofree char *letters = g_strnfill(200, 'x');
+    g_autoptr(GString) wide_title = g_string_new(letters);
     g_string_replace(wide_title, "x", "🫖", 0); /* so that a request is full before it has 100 SKUs */
     for (int i = 0; i < 250; i++)
-        g_string_append_printf(rows, "%d-$mug,%s,1,USD,1\n", i, i < 100 ? wide_title->str : "Mug");
+        g_string_append_printf(rows, "$mug%d,%s,1,USD,1\n", i, i < 100 ? wide_title->str : "Mug");
 
     expect_run(importing(text("%s$kettle,T,free,USD,5", rows->str), NULL), 1, "Row 252, column price: *");
     expect_run(importing(text("%s$kettle,T,10,USD,2", rows->str), NULL), 1,
                "Row 252, column stock: A stock of 2 is less than the 3 reserved *nothing was imported\n");
-    expect_problem(as_staff(shop, "GET /admin/v1/skus/0-$mug"), 404, "not_found");
+    expect_problem(as_staff(shop, "GET /admin/v1/skus/$mug0"), 404, "not_found");
     expect_run(importing(text("%s$kettle,T,10,USD,3", rows->str), NULL), 0,
                "*\n250 created, 1 changed, 0 unchanged.\n");
-    expect_stock(shop, "249-mug", .available = 1);
+    expect_stock(shop, "mug249", .available = 1);
 }
 
 SCENARIO(equal_imports_at_the_same_moment_count_once) {
