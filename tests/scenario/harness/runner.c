@@ -4,6 +4,7 @@
 
 #include <check.h>
 #include <signal.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 
 enum { HANG_SECONDS = 300 };
@@ -25,6 +26,7 @@ struct shop *shop_seen_from(const char *file, int line) {
 }
 
 START_TEST(tell_current) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
     signal(SIGINT, SIG_DFL);
     signal(SIGTERM, SIG_DFL);
     story_begins((int)(current - scenarios.at) + 1, shop_fact(&shop, "postgres_url"));
