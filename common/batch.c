@@ -1,5 +1,6 @@
 #include "common/batch.h"
 
+#include "common/heartbeat.h"
 #include "messaging_statements.h"
 
 #include <string.h>
@@ -41,10 +42,10 @@ void batch_answer(struct batch *batch, const struct work *work, const void *body
     batch_answer_to(batch, work->envelope->sender, body ? pb_choose(&answer, body) : &answer);
 }
 
-void batch_announce(struct batch *batch, uint64_t id) {
+void batch_announce(struct batch *batch, const Announcement *news) {
     Notice part = NOTICE__INIT;
-    part.changed_ids = &id;
-    part.n_changed_ids = 1;
+    part.announcements = (Announcement **)&news;
+    part.n_announcements = 1;
     notify(batch, EVERY_GATEWAY, &part);
 }
 
@@ -97,6 +98,14 @@ void batch_save(struct batch *batch) {
     db_query_columns(batch->db, &sql_add_to_outbox, &rows);
 }
 
+static bool is_announcement(const struct outgoing *outgoing) {
+    return strcmp(outgoing->address, EVERY_GATEWAY) == 0;
+}
+
+static bool publish(const struct batch *batch, const struct outgoing *outgoing) {
+    return bus_publish(batch->bus, outgoing->channel, outgoing->address, packed_form(outgoing));
+}
+
 /* Publishing may fail unnoticed: an envelope stays in the outbox until its receipt, and callers ask again. */
 void batch_release(struct batch *batch) {
     if (batch->after_commit)
@@ -105,5 +114,9 @@ void batch_release(struct batch *batch) {
         metric_add(tally->metric, tally->series, 1);
     log_flush(batch->log);
     EACH (outgoing, batch->outgoing)
-        bus_publish(batch->bus, outgoing->channel, outgoing->address, packed_form(outgoing));
+        if (is_announcement(outgoing) && !publish(batch, outgoing))
+            heartbeat_admit_loss();
+    EACH (outgoing, batch->outgoing)
+        if (!is_announcement(outgoing))
+            publish(batch, outgoing);
 }

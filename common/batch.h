@@ -52,8 +52,8 @@ void batch_send(struct batch *batch, const char *queue, bytes trace, const void 
 void batch_answer(struct batch *batch, const struct work *work, const void *body);
 /* The same for an answer with flags, or for a caller other than the item's. */
 void batch_answer_to(struct batch *batch, const char *caller, const Answer *answer);
-/* Tells every gateway that something has a new version. */
-void batch_announce(struct batch *batch, uint64_t id);
+/* Tells every gateway, before any caller is answered. */
+void batch_announce(struct batch *batch, const Announcement *news);
 
 /* Gives up on one item. From a queue, it goes to the dead-letter table; a caller gets internal_error. */
 void batch_set_aside(struct batch *batch, const struct work *work, const char *reason);

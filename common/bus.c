@@ -34,6 +34,7 @@ const struct setting bus_settings[] = {
 };
 
 static atomic_bool closing;
+static _Atomic uint64_t generation;
 
 bool bus_error(struct error *err, natsStatus status, const char *what) {
     natsStatus last = NATS_OK;
@@ -42,10 +43,12 @@ bool bus_error(struct error *err, natsStatus status, const char *what) {
 }
 
 static void on_connected(G_GNUC_UNUSED natsConnection *connection, G_GNUC_UNUSED void *context) {
+    bus_note_loss();
     log_info("connected to the broker");
 }
 
 static void on_disconnected(G_GNUC_UNUSED natsConnection *connection, G_GNUC_UNUSED void *context) {
+    bus_note_loss();
     if (!closing)
         log_warning("lost the broker");
 }
@@ -62,6 +65,7 @@ static void on_closed(natsConnection *connection, G_GNUC_UNUSED void *context) {
 
 static void on_error(G_GNUC_UNUSED natsConnection *connection, G_GNUC_UNUSED natsSubscription *subscription,
                      natsStatus status, G_GNUC_UNUSED void *context) {
+    bus_note_loss();
     log_warning("broker error", LOG_TEXT("error", natsStatus_GetText(status)));
 }
 
@@ -69,6 +73,7 @@ static void on_error(G_GNUC_UNUSED natsConnection *connection, G_GNUC_UNUSED nat
 static void set_options(natsOptions *options, const char *client_name) {
     natsOptions_SetName(options, client_name);
     natsOptions_SetSendAsap(options, true); /* otherwise each hop waits 1 ms; our messages are batches already */
+    natsOptions_UseGlobalMessageDelivery(options, true); /* one thread, so that subscriptions keep the wire's order */
     natsOptions_SetMaxReconnect(options, -1);
     natsOptions_SetReconnectWait(options, RECONNECT_WAIT_MS);
     natsOptions_SetReconnectBufSize(options, 1 << 16);
@@ -123,14 +128,12 @@ bool bus_is_connected(const struct bus *bus) {
     return natsConnection_Status(bus->connection) == NATS_CONN_STATUS_CONNECTED;
 }
 
-uint64_t bus_generation(const struct bus *bus) {
-    natsStatistics *statistics = NULL;
-    uint64_t reconnects = 0;
-    if (natsStatistics_Create(&statistics) == NATS_OK &&
-        natsConnection_GetStats(bus->connection, statistics) == NATS_OK)
-        natsStatistics_GetCounts(statistics, NULL, NULL, NULL, NULL, &reconnects);
-    natsStatistics_Destroy(statistics);
-    return reconnects;
+uint64_t bus_generation(void) {
+    return generation;
+}
+
+void bus_note_loss(void) {
+    generation++;
 }
 
 bool bus_is_address(const char *text) {

@@ -32,8 +32,9 @@ extern const struct setting bus_settings[];
 MUST_CHECK bool bus_open(struct bus *bus, const char *client_name, struct error *err);
 void bus_drop(struct bus *bus);
 bool bus_is_connected(const struct bus *bus);
-/* Rises whenever the connection was lost, and with it perhaps some messages. */
-uint64_t bus_generation(const struct bus *bus);
+/* Rises whenever this process may have lost messages, coming or going. */
+uint64_t bus_generation(void);
+void bus_note_loss(void);
 
 /* Whether the text is safe as a token of a subject: 1 to 48 letters, digits, '-' and '_'. */
 bool bus_is_address(const char *text);

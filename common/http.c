@@ -1,5 +1,7 @@
 #include "common/http.h"
 
+#include "common/clock.h"
+
 #include <errno.h>
 #include <microhttpd.h>
 #include <netdb.h>
@@ -9,14 +11,34 @@
 
 enum {
     MAX_SERVERS = 4,
-    IDLE_TIMEOUT_SECONDS = 60,
+    CHECK_CLIENTS_EVERY_MS = 250,
     CONNECTION_BYTES = 16 * 1024, /* bounds a request's headers */
     /* An oversized body is read up to here and dropped. Refusing unread would reset the connection, and many clients
      * would then miss the answer. */
     MAX_DRAINED_BYTES = 4 << 20,
 };
 
+static int64_t client_timeout = SECONDS(10), idle_timeout = SECONDS(75);
+
+const struct setting http_settings[] = {
+    {"ORDERLY_CLIENT_TIMEOUT", SETTING_DURATION, &client_timeout, "10s", 100, MINUTES(10),
+     .help = "How long an HTTP client may take to send a whole request, and to read a whole response."},
+    {"ORDERLY_IDLE_TIMEOUT", SETTING_DURATION, &idle_timeout, "75s", 100, HOURS(1),
+     .help = "How long an HTTP connection stays open between requests. Keep it above the load balancer's."},
+    {0},
+};
+
+/* A connection's deadline. libmicrohttpd's own time-out starts again with every byte, so a trickle would defeat it. */
+struct client {
+    int socket;
+    int64_t expires_at; /* NEVER while its request is parked */
+    GList in_server;
+};
+#define NEVER INT64_MAX
+
 struct http_server {
+    GQueue clients;
+    int64_t next_check_at;
     struct MHD_Daemon *daemon;
     http_handler *handle;
     void *context;
@@ -24,6 +46,43 @@ struct http_server {
     bool has_resumed;
     bool is_closing;
 };
+
+static void on_connection(void *context, struct MHD_Connection *connection, void **state,
+                          enum MHD_ConnectionNotificationCode event) {
+    struct http_server *server = context;
+    struct client *client = *state;
+    if (event == MHD_CONNECTION_NOTIFY_CLOSED) {
+        g_queue_unlink(&server->clients, &client->in_server);
+        g_free(client);
+        return;
+    }
+    *state = client = g_new(struct client, 1);
+    *client = (struct client){MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd,
+                              clock_monotonic() + client_timeout,
+                              {.data = client}};
+    g_queue_push_tail_link(&server->clients, &client->in_server);
+}
+
+static void set_deadline(struct MHD_Connection *connection, int64_t expires_at) {
+    struct client *client = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
+    client->expires_at = expires_at;
+}
+
+static void *on_request_line(G_GNUC_UNUSED void *context, G_GNUC_UNUSED const char *uri,
+                             struct MHD_Connection *connection) {
+    set_deadline(connection, clock_monotonic() + client_timeout);
+    return NULL;
+}
+
+static void shut_out_late_clients(struct http_server *server) {
+    const int64_t now = clock_monotonic();
+    if (now < server->next_check_at)
+        return;
+    server->next_check_at = now + CHECK_CLIENTS_EVERY_MS;
+    for (const GList *link = server->clients.head; link; link = link->next)
+        if (now >= ((struct client *)link->data)->expires_at)
+            shutdown(((struct client *)link->data)->socket, SHUT_RDWR);
+}
 
 static struct http_request *begin_request(struct http_server *server, struct MHD_Connection *connection,
                                           const char *method, const char *path) {
@@ -35,12 +94,13 @@ static struct http_request *begin_request(struct http_server *server, struct MHD
     return request;
 }
 
-static void end_request(void *context, G_GNUC_UNUSED struct MHD_Connection *connection, void **state,
+static void end_request(void *context, struct MHD_Connection *connection, void **state,
                         G_GNUC_UNUSED enum MHD_RequestTerminationCode why) {
     struct http_request *request = g_steal_pointer(state);
     if (!request)
         return;
     ((struct http_server *)context)->requests_open--;
+    set_deadline(connection, clock_monotonic() + idle_timeout);
     if (request->response)
         MHD_destroy_response(request->response);
     struct arena arena = request->arena; /* the request lives inside it */
@@ -87,6 +147,7 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
     }
     if (!request->response)
         server->handle(request, server->context);
+    set_deadline(connection, request->response ? clock_monotonic() + client_timeout : NEVER);
     if (request->response)
         return MHD_queue_response(connection, request->status, request->response);
     request->is_parked = true;
@@ -135,7 +196,8 @@ struct http_server *http_listen(const char *setting, const char *address, unsign
     server->daemon = MHD_start_daemon(MHD_USE_EPOLL | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL, on_request, server,
         MHD_OPTION_LISTEN_SOCKET, listener,
         MHD_OPTION_CONNECTION_LIMIT, max_connections,
-        MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_TIMEOUT_SECONDS,
+        MHD_OPTION_NOTIFY_CONNECTION, on_connection, server,
+        MHD_OPTION_URI_LOG_CALLBACK, on_request_line, server,
         MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)CONNECTION_BYTES,
         MHD_OPTION_NOTIFY_COMPLETED, end_request, server,
         MHD_OPTION_UNESCAPE_CALLBACK, keep_escapes, NULL,
@@ -185,6 +247,7 @@ void http_wait(struct http_server *const *servers, size_t count, int wake_descri
 void http_run(struct http_server *server) {
     server->has_resumed = false;
     MHD_run(server->daemon);
+    shut_out_late_clients(server); /* after it, so that a pause of our own is not held against them */
 }
 
 const char *http_header(const struct http_request *request, const char *name) {

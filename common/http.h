@@ -4,10 +4,13 @@
 
 #include "common/arena.h"
 #include "common/bytes.h"
+#include "common/settings.h"
 
 #include <string.h>
 
 enum { HTTP_MAX_BODY_BYTES = 64 * 1024 };
+
+extern const struct setting http_settings[];
 
 struct http_request {
     struct arena arena; /* lives until the response has been sent */

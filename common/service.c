@@ -1,5 +1,6 @@
 #include "common/service.h"
 
+#include "common/heartbeat.h"
 #include "common/http.h"
 #include "common/keeper.h"
 #include "common/stop.h"
@@ -134,8 +135,8 @@ int service_main(int argc, char **argv, const struct service_spec *spec) {
         {0},
     };
     settings_start(argc, argv, spec->summary,
-                   (const struct setting *const[]){own, db_settings, bus_settings, log_settings, spec->settings[0],
-                                                   spec->settings[1], spec->settings[2], NULL});
+                   (const struct setting *const[]){own, db_settings, bus_settings, http_settings, log_settings,
+                                                   spec->settings[0], spec->settings[1], spec->settings[2], NULL});
     log_set_service(spec->name);
     stop_on_signals();
     tune_process();
@@ -144,7 +145,9 @@ int service_main(int argc, char **argv, const struct service_spec *spec) {
     if (!start(&service, health_address, &err))
         stop_with_error(&err);
     while (!stop_is_requested()) {
-        http_wait(&service.health, 1, stop_descriptor(), SECONDS(1));
+        if (spec->makes_announcements)
+            heartbeat_send(&service.bus, false);
+        http_wait(&service.health, 1, stop_descriptor(), HEARTBEAT_EVERY_MS / 2);
         http_run(service.health);
     }
     log_info("stopping");

@@ -17,6 +17,7 @@ struct service_spec {
 
     /* The address at which it takes receipts. NULL for a service without inbox and outbox. */
     const char *sender;
+    bool makes_announcements;
     const struct lane_spec *lanes;
     /* Optional. Runs before the lanes start; it may check settings, and start threads with service_spawn. */
     bool (*start)(struct service *service, struct error *err);

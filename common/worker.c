@@ -1,5 +1,6 @@
 #include "common/worker.h"
 
+#include "common/heartbeat.h"
 #include "messaging_statements.h"
 
 enum { MAX_RACES = 8 };
@@ -25,10 +26,12 @@ static struct batch *new_batch(struct worker *worker) {
 
 static bool commit(struct batch *batch, struct error *err) {
     batch_save(batch);
-    if (!db_commit(batch->db, err))
-        return false;
-    batch_release(batch);
-    return true;
+    const bool was_sound = db_is_sound(batch->db), is_committed = db_commit(batch->db, err);
+    if (is_committed)
+        batch_release(batch);
+    else if (was_sound && err->kind == ERROR_OUTAGE) /* it may have committed all the same */
+        heartbeat_admit_loss();
+    return is_committed;
 }
 
 bool worker_run(struct worker *worker, bool *more_waiting, struct error *err) {

@@ -9,6 +9,7 @@ const struct order_database *order_database_of_shard(G_GNUC_UNUSED unsigned shar
         "order0-placements",
         "order0-saga",
         "order0-polls",
+        "order0-checks",
         "order0-changes",
         "order0-reads",
         "order0-searches",

@@ -26,6 +26,7 @@ struct order_database {
     const char *placements; /* a queue: new requests */
     const char *saga;       /* a queue: what other services report */
     const char *polls;      /* calls that ask what became of a request */
+    const char *checks;     /* calls from the sold-out gate */
     const char *changes;    /* calls that change an order */
     const char *reads;      /* calls that read one order, or one buyer's */
     const char *searches;   /* staff's calls that may read many */

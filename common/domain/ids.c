@@ -29,6 +29,10 @@ const char *id_format(struct arena *arena, uint64_t id) {
     return arena_printf(arena, "%" PRIu64, id);
 }
 
+uint64_t sku_id(const char *sku) {
+    return digest_prefix(digest_of(sku, strlen(sku)));
+}
+
 bytes key_digest(struct arena *arena, const char *key) {
     const struct digest digest = digest_of(key, strlen(key));
     return BYTES(arena_copy(arena, digest.data, KEY_DIGEST_BYTES), KEY_DIGEST_BYTES);

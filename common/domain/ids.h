@@ -18,5 +18,8 @@ unsigned order_id_shard(uint64_t id);
 bool id_parse(const char *text, uint64_t *id);
 const char *id_format(struct arena *arena, uint64_t id);
 
+/* The number under which a SKU is announced. */
+uint64_t sku_id(const char *sku);
+
 /* What is stored in place of an idempotency key. */
 bytes key_digest(struct arena *arena, const char *key);

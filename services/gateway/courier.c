@@ -191,8 +191,8 @@ void courier_receive(struct courier *courier, void (*take)(const Notice *notice,
     }
 }
 
-static void check_what_was_sent(struct courier *courier) {
-    const uint64_t generation = bus_generation(courier->bus);
+static void check_what_was_sent(struct courier *courier, int64_t expected_wait) {
+    const uint64_t generation = bus_generation();
     const bool has_reconnected = generation != courier->generation, is_connected = bus_is_connected(courier->bus);
     courier->generation = generation;
     GHashTableIter each;
@@ -207,7 +207,7 @@ static void check_what_was_sent(struct courier *courier) {
         if (wall_time >= envelope_id_time(ENVELOPE_ID(parcel->id))) {
             courier->backlog_bytes -= parcel->packed->allocated_len;
             g_hash_table_iter_remove(&each);
-        } else if (has_reconnected || now >= parcel->resend_at) {
+        } else if (is_connected && (has_reconnected || now >= parcel->resend_at + expected_wait)) {
             parcel->resends = has_reconnected ? 0 : parcel->resends;
             publish_parcel(courier, parcel);
         }
@@ -215,7 +215,7 @@ static void check_what_was_sent(struct courier *courier) {
     courier->next_check_at = now + CHECK_EVERY_MS;
 }
 
-bool courier_send(struct courier *courier) {
+bool courier_send(struct courier *courier, int64_t expected_wait) {
     const int64_t now = g_get_monotonic_time();
     bool is_holding_back = false;
     GHashTableIter each;
@@ -226,7 +226,7 @@ bool courier_send(struct courier *courier) {
         is_holding_back |= link->open.packed != NULL;
     }
     if (now / 1000 >= courier->next_check_at)
-        check_what_was_sent(courier);
+        check_what_was_sent(courier, expected_wait);
     return is_holding_back;
 }
 

@@ -33,7 +33,8 @@ struct placement_receipt courier_place(struct courier *courier, const char *queu
 
 /* Hands over the notices that have come. They last until the next call. */
 void courier_receive(struct courier *courier, void (*take)(const Notice *notice, void *context), void *context);
-/* Sends what is due. Returns true if something is left to send in a millisecond. */
-bool courier_send(struct courier *courier);
+/* Sends what is due. A placement is not taken for lost while it may merely be in a queue of `expected_wait`.
+ * Returns true if something is left to send in a millisecond. */
+bool courier_send(struct courier *courier, int64_t expected_wait);
 /* Whether any placement still lacks its receipt. */
 bool courier_has_backlog(const struct courier *courier);

@@ -3,6 +3,7 @@
 #include "common/domain/addresses.h"
 #include "common/domain/problem.h"
 #include "services/gateway/respond.h"
+#include "services/gateway/settings.h"
 
 enum { CALL_TIMEOUT_SECONDS = 5, LONGEST_WAIT_SECONDS = 30 };
 
@@ -12,12 +13,16 @@ void switchboard_init(struct switchboard *board, struct courier *courier) {
                                   .watchers_by_id = g_hash_table_new(NULL, NULL),
                                   .log = g_string_new(NULL),
                                   .scratch = g_string_new(NULL)};
+    admission_init(&board->admission);
+    memory_init(&board->memory);
 }
 
 void switchboard_drop(struct switchboard *board) {
     for (struct exchange *left = NULL; (left = g_queue_peek_head(&board->exchanges));)
         respond_problem(left, PROBLEM(left->arena, UNAVAILABLE, "The gateway is stopping. Repeat the request."));
     log_flush(board->log);
+    admission_drop(&board->admission);
+    memory_drop(&board->memory);
     g_hash_table_unref(board->by_call_id);
     g_hash_table_unref(board->watchers_by_id);
     g_string_free(board->log, TRUE);
@@ -72,6 +77,7 @@ void exchange_end(struct exchange *exchange, unsigned status, const char *conten
     struct switchboard *board = exchange->board;
     g_queue_unlink(&board->exchanges, &exchange->in_board);
     g_hash_table_remove(board->by_call_id, ID_KEY(exchange->call_id));
+    board->waiting -= exchange->is_waiting;
     if (exchange->watched_id)
         stop_watching(exchange);
     if (exchange->audit_id) {
@@ -101,15 +107,16 @@ static void deliver(struct exchange *exchange, const Answer *answer) {
         exchange->on_answer(exchange, answer);
 }
 
-void switchboard_take_notice(const Notice *notice, void *context) {
-    const struct switchboard *board = context;
+void switchboard_take_notice(struct switchboard *board, const Notice *notice) {
+    memory_take_notice(&board->memory, notice);
+    admission_take_notice(&board->admission, notice);
     EACH_IN (answer, notice, answers) {
         struct exchange *exchange = g_hash_table_lookup(board->by_call_id, ID_KEY(answer->call_id));
         if (exchange)
             deliver(exchange, answer);
     }
-    for (size_t i = 0; i < notice->n_changed_ids; i++) {
-        GList *next = g_hash_table_lookup(board->watchers_by_id, ID_KEY(notice->changed_ids[i]));
+    EACH_IN (news, notice, announcements) {
+        GList *next = g_hash_table_lookup(board->watchers_by_id, ID_KEY(news->id));
         while (next) {
             struct exchange *exchange = next->data;
             next = next->next;
@@ -126,6 +133,17 @@ void exchange_read_patience(struct exchange *exchange, int64_t usual) {
     else if (prefer && strcasestr(prefer, "respond-async"))
         usual = 0;
     exchange->wait_until = clock_monotonic() + usual;
+}
+
+bool exchange_ask_to_wait(struct exchange *exchange, int64_t usual) {
+    exchange_read_patience(exchange, usual);
+    if (*exchange->actor || exchange_patience_is_over(exchange))
+        return true;
+    exchange->is_waiting = exchange->board->waiting < gateway_settings.max_waiting;
+    exchange->board->waiting += exchange->is_waiting;
+    if (!exchange->is_waiting)
+        exchange->wait_until = 0;
+    return exchange->is_waiting;
 }
 
 bool exchange_patience_is_over(const struct exchange *exchange) {

@@ -4,16 +4,20 @@
 
 #include "common/http.h"
 #include "common/log.h"
-#include "services/gateway/courier.h"
+#include "services/gateway/admission.h"
+#include "services/gateway/memory.h"
 
 struct exchange;
 typedef void exchange_handler(struct exchange *exchange);
 /* The answer lasts only for the call. If none comes in time, it is an `unavailable` problem. */
 typedef void answer_handler(struct exchange *exchange, const Answer *answer);
 
-/* All the exchanges that are under way. */
+/* All the exchanges that are under way, and what they share. */
 struct switchboard {
     struct courier *courier;
+    struct admission admission;
+    struct memory memory;
+    int64_t waiting; /* buyers' exchanges that were given time to wait */
     GQueue exchanges;
     GHashTable *by_call_id, *watchers_by_id;
     uint64_t last_call_id;
@@ -38,6 +42,7 @@ struct exchange {
     struct call_receipt call;
     int64_t call_expires_at; /* 0 unless a call is out. These three times are monotonic */
     int64_t wait_until;      /* how long the client is willing to wait for news */
+    bool is_waiting;
     int64_t alarm_at;
     exchange_handler *on_alarm;
     uint64_t watched_id;
@@ -48,8 +53,7 @@ struct exchange {
 void switchboard_init(struct switchboard *board, struct courier *courier);
 /* Refuses the exchanges that are left. */
 void switchboard_drop(struct switchboard *board);
-/* For courier_receive. */
-void switchboard_take_notice(const Notice *notice, void *board);
+void switchboard_take_notice(struct switchboard *board, const Notice *notice);
 /* Rings alarms, and fails calls that have had no answer. No wait goes on past `latest_wait`. */
 void switchboard_tick(struct switchboard *board, int64_t latest_wait);
 
@@ -63,6 +67,8 @@ void exchange_call(struct exchange *exchange, const char *address, const void *m
 
 /* Sets wait_until from the Prefer header, or to `usual` from now. */
 void exchange_read_patience(struct exchange *exchange, int64_t usual);
+/* The same for a wait that can be done without. False, with no patience, if too many buyers are waiting already. */
+bool exchange_ask_to_wait(struct exchange *exchange, int64_t usual);
 bool exchange_patience_is_over(const struct exchange *exchange);
 /* Calls the handler once: after `delay`, or at wait_until if that is sooner. It replaces any earlier alarm. */
 void exchange_set_alarm(struct exchange *exchange, int64_t delay, exchange_handler *on_alarm);

@@ -1,7 +1,9 @@
 /* One thread serves every connection, so nothing in the gateway needs a lock. More cores take more replicas. */
 #include "services/gateway/loop.h"
 
+#include "common/heartbeat.h"
 #include "common/stop.h"
+#include "services/gateway/peers.h"
 #include "services/gateway/router.h"
 #include "services/gateway/settings.h"
 
@@ -16,23 +18,53 @@ enum {
 enum { PUBLIC_PORT, ADMIN_PORT, PORT_COUNT };
 
 static struct loop {
+    const struct bus *bus;
     struct switchboard board;
+    struct peers peers;
+    uint64_t bus_generation;
     struct http_server *servers[PORT_COUNT];
     bool has_unsent;
     int64_t next_tick_at;
 } the_loop;
 
+static void take_notice(const Notice *notice, void *context) {
+    struct loop *loop = context;
+    if (notice->heartbeat)
+        peers_hear(&loop->peers, notice->heartbeat, clock_monotonic());
+    switchboard_take_notice(&loop->board, notice);
+}
+
+/* Answers and announcements that were on their way are gone. */
+static void notice_losses(struct loop *loop) {
+    const uint64_t generation = bus_generation();
+    if (generation == loop->bus_generation)
+        return;
+    loop->bus_generation = generation;
+    memory_forget(&loop->board.memory, loop->board.last_call_id);
+    backlog_forget(&loop->board.admission.backlog);
+}
+
+static void tick(struct loop *loop, int64_t latest_wait) {
+    struct switchboard *board = &loop->board;
+    heartbeat_send(loop->bus, true);
+    if (peers_lose_silent(&loop->peers, clock_monotonic()))
+        memory_forget(&board->memory, board->last_call_id);
+    board->admission.gateways = peers_count_gateways(&loop->peers);
+    admission_tick(&board->admission);
+    switchboard_tick(board, latest_wait);
+    loop->next_tick_at = clock_monotonic() + TICK_MS;
+}
+
 static void take_turn(struct loop *loop, int64_t latest_wait) {
     struct courier *courier = loop->board.courier;
     http_wait(loop->servers, PORT_COUNT, courier_descriptor(courier), loop->has_unsent ? 1 : TICK_MS);
-    courier_receive(courier, switchboard_take_notice, &loop->board);
-    if (clock_monotonic() >= loop->next_tick_at) {
-        switchboard_tick(&loop->board, latest_wait);
-        loop->next_tick_at = clock_monotonic() + TICK_MS;
-    }
+    courier_receive(courier, take_notice, loop);
+    notice_losses(loop);
+    if (clock_monotonic() >= loop->next_tick_at)
+        tick(loop, latest_wait);
     for (int port = 0; port < PORT_COUNT; port++)
         http_run(loop->servers[port]);
-    loop->has_unsent = courier_send(courier);
+    loop->has_unsent = courier_send(courier, backlog_expected_wait(&loop->board.admission.backlog));
     log_flush(loop->board.log);
 }
 
@@ -64,7 +96,8 @@ static void *run(void *argument) {
 
 bool loop_start(struct service *service, struct error *err) {
     struct loop *loop = &the_loop;
-    struct courier *courier = courier_new(service_bus(service), err);
+    loop->bus = service_bus(service);
+    struct courier *courier = courier_new(loop->bus, err);
     if (!courier)
         return false;
     switchboard_init(&loop->board, courier);

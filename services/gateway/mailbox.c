@@ -22,8 +22,10 @@ static void on_message(G_GNUC_UNUSED natsConnection *connection, G_GNUC_UNUSED n
     if (was_empty)
         eventfd_write(mailbox->descriptor, 1);
     pthread_mutex_unlock(&mailbox->lock);
-    if (!has_room)
+    if (!has_room) {
         natsMsg_Destroy(message);
+        bus_note_loss();
+    }
 }
 
 bool mailbox_subscribe(struct mailbox *mailbox, const struct bus *bus, const char *address, struct error *err) {

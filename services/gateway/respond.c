@@ -63,6 +63,10 @@ void respond_json(struct exchange *exchange, unsigned status) {
     finish(exchange, status, "application/json");
 }
 
+void respond_add_retry_after(struct exchange *exchange, int64_t delay) {
+    http_add_header(exchange->http, "Retry-After", arena_printf(exchange->arena, "%" PRId64, delay / 1000 + 1));
+}
+
 void respond_problem(struct exchange *exchange, const Problem *problem) {
     const unsigned status = status_of(problem->code);
     GString *out = respond_begin_json(exchange);
@@ -87,7 +91,7 @@ void respond_problem(struct exchange *exchange, const Problem *problem) {
     if (status == 401)
         http_add_header(exchange->http, "WWW-Authenticate", "Bearer");
     if (status == 429 || status == 503)
-        http_add_header(exchange->http, "Retry-After", "1");
+        respond_add_retry_after(exchange, problem->retry_after);
     metric_add(&problems, problem->code, 1);
     finish(exchange, status, "application/problem+json");
 }

@@ -19,4 +19,6 @@ bool respond_unless(struct exchange *exchange, const Answer *answer, Answer__Bod
 GString *respond_begin_json(struct exchange *exchange);
 void respond_json(struct exchange *exchange, unsigned status);
 
+/* In whole seconds, rounded up. */
+void respond_add_retry_after(struct exchange *exchange, int64_t delay);
 const char *order_etag(struct arena *arena, const Order *order);

@@ -5,6 +5,7 @@
 #include "services/gateway/auth/buyer_token.h"
 #include "services/gateway/origins.h"
 #include "services/gateway/respond.h"
+#include "services/gateway/routes/routes.h"
 
 bool route_only_reads(const struct route *route) {
     return strcmp(route->method, "GET") == 0;
@@ -91,6 +92,10 @@ static void serve(struct exchange *exchange, const struct route *routes) {
         problem = PROBLEM(exchange->arena, UNAUTHENTICATED, "Send a token as Authorization: Bearer.");
     else if (access == BUYER)
         problem = buyer_token_verify(exchange->arena, token, clock_now(), &exchange->buyer);
+
+    if (!problem && access == BUYER && exchange->route->handle != place_order) /* which counts only sound requests */
+        problem = admit_buyer(&exchange->board->admission, exchange->arena, exchange->buyer,
+                              route_only_reads(exchange->route) ? READING : CHANGING);
 
     if (problem)
         respond_problem(exchange, problem);

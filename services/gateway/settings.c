@@ -1,5 +1,7 @@
 #include "services/gateway/settings.h"
 
+#include "common/clock.h"
+
 struct gateway_settings gateway_settings;
 
 const struct setting gateway_setting_list[] = {
@@ -11,7 +13,18 @@ const struct setting gateway_setting_list[] = {
      .help = "The shop's origins, such as `https://shop.example`, separated by commas: for CORS and for `return_url`."},
     {"ORDERLY_DIRECT_ORDERS", SETTING_SWITCH, &gateway_settings.direct_orders, "on",
      .help = "Whether buyers may place orders. If not, only the shop's back end does, so no buyer skips its fees."},
+    {"ORDERLY_BUYER_RATE", SETTING_NUMBER, &gateway_settings.buyer_rate, "1", 0, 10000,
+     .help = "Placements a second for each buyer at each gateway, with a burst of 5. Reads, and other changes, each "
+             "get 20 times as many. `0` is no limit."},
+    {"ORDERLY_GLOBAL_RATE", SETTING_NUMBER, &gateway_settings.global_rate, "0", 0, 10000000,
+     .help = "Placements a second over all gateways, which share it equally. `0` leaves it to the backlog."},
+    {"ORDERLY_QUEUE_TIME", SETTING_DURATION, &gateway_settings.queue_time, "10s", 100, MINUTES(10),
+     .help =
+         "A placement is refused with 503 if it would wait longer than this, or than a third of the placing deadline."},
+    {"ORDERLY_MAX_WAITING", SETTING_NUMBER, &gateway_settings.max_waiting, "12000", 1, 1000000,
+     .help = "The most buyers' requests that wait for news. Beyond it, a placement gets its 202 at once and a long "
+             "poll gets 503."},
     {"ORDERLY_MAX_CONNECTIONS", SETTING_NUMBER, &gateway_settings.max_connections, "16384", 16, 1000000,
-     .help = "The most buyers' connections, and so the most waiting requests."},
+     .help = "The most buyers' connections. Keep it above `ORDERLY_MAX_WAITING`, to leave room for quick calls."},
     {0},
 };

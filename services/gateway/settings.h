@@ -6,7 +6,8 @@ struct gateway_settings {
     const char *listen, *admin_listen;
     const char *allowed_origins;
     bool direct_orders;
-    int64_t max_connections;
+    int64_t buyer_rate, global_rate, queue_time;
+    int64_t max_connections, max_waiting;
 };
 
 extern struct gateway_settings gateway_settings;

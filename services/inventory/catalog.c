@@ -37,8 +37,12 @@ static Problem *adjust_once(struct batch *batch, struct stock *stock, const Item
 static void adjust_stock(struct batch *batch, const struct shelf *shelf, const struct work *work) {
     const char *sku = work->item->adjust_stock->sku;
     struct stock *stock = shelf_stock(shelf, sku);
+    if (!stock) {
+        batch_answer(batch, work, no_such_sku(batch->arena, sku));
+        return;
+    }
     Answer *answer = PB_NEW(batch->arena, Answer, .call_id = work->item->call_id);
-    Problem *problem = stock ? adjust_once(batch, stock, work->item, answer) : no_such_sku(batch->arena, sku);
+    Problem *problem = adjust_once(batch, stock, work->item, answer);
     batch_answer_to(batch, work->envelope->sender,
                     problem ? pb_choose(answer, problem) : pb_choose(answer, stock->sku));
 }
@@ -55,6 +59,7 @@ static struct shelf *lock_named_skus(struct batch *batch) {
     }
     struct shelf *shelf = shelf_new(batch->arena);
     store_lock_skus(batch->db, shelf, &names);
+    shelf->now = db_now(batch->db);
     return shelf;
 }
 
@@ -70,5 +75,5 @@ void inventory_handle_changes(struct batch *batch) {
         else
             batch_set_aside_unexpected(batch, work);
     }
-    store_save(batch->db, shelf);
+    store_save(batch, shelf);
 }

@@ -78,6 +78,9 @@ static void hold(struct batch *batch, struct shelf *shelf, const struct work *wo
         (void)try_to_settle(shelf, settlement);
 
     const struct hold_outcome outcome = stock_hold(shelf, request);
+    struct stock *obstacle = outcome.refusal ? shelf_stock(shelf, outcome.refusal->sku) : NULL;
+    if (obstacle) /* the gateway that sent this does not know yet */
+        obstacle->is_news = true;
     const char *saga = order_database_of_order(request->order_id)->saga;
     if (outcome.held)
         batch_send(batch, saga, work->item->trace, outcome.held);
@@ -106,6 +109,6 @@ void inventory_handle_queue(struct batch *batch) {
         else
             batch_set_aside_unexpected(batch, work);
     }
-    store_save(batch->db, shelf);
+    store_save(batch, shelf);
     db_query_columns(batch->db, &sql_save_seller_orders, &seller_rows);
 }

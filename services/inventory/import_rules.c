@@ -23,6 +23,7 @@ static Sku *merge(struct arena *arena, const Sku *current, const SkuToImport *wa
     KEEP_IF_OMITTED(paused);
     KEEP_IF_OMITTED(pay_window);
     merged->limit_case = merged->limit_per_buyer ? SKU__LIMIT_LIMIT_PER_BUYER : SKU__LIMIT__NOT_SET;
+    merged->number = current->number;
     merged->reserved = current->reserved;
     merged->sold = current->sold;
     merged->available = wanted->stock - current->reserved - current->sold;

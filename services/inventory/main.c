@@ -19,6 +19,7 @@ int main(int argc, char **argv) {
         .migrations = inventory_migrations,
         .statements = inventory_statements,
         .sender = INVENTORY_SENDER,
+        .makes_announcements = true,
         .lanes = lanes,
     };
     return service_main(argc, argv, &spec);

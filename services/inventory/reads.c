@@ -3,7 +3,12 @@
 #include "services/inventory/handlers.h"
 #include "services/inventory/store.h"
 
-/* Everyone looks at the same few SKUs, so the batch reads each once. */
+static void add_names(struct batch *batch, struct db_columns *names, const ListSkus *request) {
+    for (size_t i = 0; i < request->n_skus; i++)
+        db_add_row(batch->db, names, DB_TEXT(request->skus[i]));
+}
+
+/* Everyone looks at the same few SKUs, so the batch reads each once, and announces it for the gateways to keep. */
 static struct shelf *read_named_skus(struct batch *batch) {
     struct db_columns names = {0};
     EACH_WORK (work, batch) {
@@ -11,10 +16,16 @@ static struct shelf *read_named_skus(struct batch *batch) {
             db_add_row(batch->db, &names, DB_TEXT(work->item->get_sku->sku));
         else if (work->item->kind_case == ITEM__KIND_LIST_LEDGER)
             db_add_row(batch->db, &names, DB_TEXT(work->item->list_ledger->sku));
+        else if (work->item->kind_case == ITEM__KIND_LIST_SKUS)
+            add_names(batch, &names, work->item->list_skus);
     }
     struct shelf *shelf = shelf_new(batch->arena);
-    for (struct db_rows *rows = db_query_columns(batch->db, &sql_read_skus, &names); db_next(rows);)
-        shelf_add_stock(shelf, store_read_sku(batch->arena, rows));
+    struct db_rows *rows = db_query_columns(batch->db, &sql_read_skus, &names);
+    shelf->now = db_now(batch->db);
+    store_read_stocks(shelf, rows);
+    EACH (stock, shelf->stocks)
+        (*stock)->is_news = true;
+    store_save(batch, shelf);
     return shelf;
 }
 
@@ -26,8 +37,7 @@ static const void *get_sku(struct batch *batch, const struct shelf *shelf, const
 static SkuList *list_skus(struct batch *batch, const ListSkus *request) {
     struct page page = page_start(batch->arena, request->before, request->limit);
     struct db_columns names = {0};
-    for (size_t i = 0; i < request->n_skus; i++)
-        db_add_row(batch->db, &names, DB_TEXT(request->skus[i]));
+    add_names(batch, &names, request);
     struct db_rows *rows = names.rows ? db_query_columns(batch->db, &sql_list_named_skus, &names, PAGE_BOUNDS(page))
                                       : db_query(batch->db, &sql_list_skus, PAGE_BOUNDS(page));
     SkuList *list = PB_NEW(batch->arena, SkuList);

@@ -3,6 +3,7 @@
 #include "common/domain/bounds.h"
 #include "common/domain/lines.h"
 #include "common/domain/problem.h"
+#include "common/domain/sale.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -32,14 +33,7 @@ static Problem *check_currency(const struct shelf *shelf, const HoldStock *reque
 }
 
 static Problem *check_on_sale(const struct shelf *shelf, G_GNUC_UNUSED const HoldStock *request, const Line *line) {
-    const Sku *sku = sku_of(shelf, line);
-    if (sku->sale_ends_at && shelf->now >= sku->sale_ends_at)
-        return PROBLEM(shelf->arena, NOT_ON_SALE, "The sale of %s ended at %s.", sku->sku,
-                       time_format(sku->sale_ends_at).text);
-    if (shelf->now < sku->sale_starts_at)
-        return PROBLEM(shelf->arena, NOT_ON_SALE, "The sale of %s starts at %s.", sku->sku,
-                       time_format(sku->sale_starts_at).text);
-    return sku->paused ? PROBLEM(shelf->arena, NOT_ON_SALE, "The sale of %s is paused.", sku->sku) : NULL;
+    return sale_check_open(shelf->arena, sku_of(shelf, line), shelf->now);
 }
 
 static Problem *check_buyer(const struct shelf *shelf, const HoldStock *request, const Line *line) {
@@ -63,14 +57,7 @@ static Problem *check_buyer(const struct shelf *shelf, const HoldStock *request,
 }
 
 static Problem *check_available(const struct shelf *shelf, G_GNUC_UNUSED const HoldStock *request, const Line *line) {
-    const Sku *sku = sku_of(shelf, line);
-    if (line->quantity <= sku->available)
-        return NULL;
-    Problem *problem = sku->available == 0
-                           ? PROBLEM(shelf->arena, SOLD_OUT, "%s is sold out.", sku->sku)
-                           : PROBLEM(shelf->arena, SOLD_OUT, "%s has only %" PRId64 " left.", sku->sku, sku->available);
-    problem->may_return = line->quantity <= sku->available + sku->reserved;
-    return problem;
+    return sale_check_stock(shelf->arena, sku_of(shelf, line), line->quantity);
 }
 
 /* A buyer hears of the most lasting obstacle first. */
@@ -126,7 +113,7 @@ static void add_hold(struct shelf *shelf, uint64_t order_id, const char *buyer, 
 static void move_units(struct stock *stock, int64_t *from, int64_t *to, int64_t units) {
     *from -= units;
     *to += units;
-    stock->counts_changed = true;
+    stock->changed = true;
 }
 
 struct hold_outcome stock_hold(struct shelf *shelf, const HoldStock *request) {
@@ -198,6 +185,6 @@ Problem *stock_adjust(struct arena *arena, struct stock *stock, int64_t delta) {
     if (delta > MAX_STOCK - stock_total(sku))
         return problem_in_field(arena, "delta", "would take the stock past %" PRId64, MAX_STOCK);
     sku->available += delta;
-    stock->counts_changed = true;
+    stock->changed = true;
     return NULL;
 }

@@ -5,7 +5,9 @@
 
 struct stock {
     Sku *sku;
-    bool counts_changed;
+    int64_t version; /* as it was loaded */
+    bool changed;
+    bool is_news; /* gateways should hear of it even if it has not changed */
 };
 
 enum hold_state { HOLD_HELD, HOLD_SOLD, HOLD_RELEASED };

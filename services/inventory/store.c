@@ -1,5 +1,6 @@
 #include "services/inventory/store.h"
 
+#include "common/domain/ids.h"
 #include "inventory_statements.h"
 #include "services/inventory/rules.h"
 
@@ -16,12 +17,16 @@ Sku *store_read_sku(struct arena *arena, const struct db_rows *row) {
                   .sale_starts_at = db_time(row, "sale_starts_at"), .sale_ends_at = db_time(row, "sale_ends_at"),
                   .paused = db_bool(row, "paused"), .pay_window = db_int(row, "pay_window_ms"),
                   .available = db_int(row, "available"), .reserved = db_int(row, "reserved"),
-                  .sold = db_int(row, "sold"));
+                  .sold = db_int(row, "sold"), .number = db_int(row, "id"));
+}
+
+void store_read_stocks(struct shelf *shelf, struct db_rows *rows) {
+    while (db_next(rows))
+        shelf_add_stock(shelf, store_read_sku(shelf->arena, rows))->version = db_int(rows, "version");
 }
 
 void store_lock_skus(struct db *db, struct shelf *shelf, const struct db_columns *names) {
-    for (struct db_rows *rows = db_query_columns(db, &sql_lock_skus, names); db_next(rows);)
-        shelf_add_stock(shelf, store_read_sku(shelf->arena, rows));
+    store_read_stocks(shelf, db_query_columns(db, &sql_lock_skus, names));
 }
 
 void store_read_holds(struct shelf *shelf, struct db_rows *rows) {
@@ -39,12 +44,18 @@ void store_read_holds(struct shelf *shelf, struct db_rows *rows) {
     }
 }
 
-void store_save(struct db *db, const struct shelf *shelf) {
+void store_save(struct batch *batch, const struct shelf *shelf) {
+    struct db *db = batch->db;
     struct db_columns counts = {0}, added = {0}, changed = {0};
     EACH (stock, shelf->stocks) {
         const Sku *sku = (*stock)->sku;
-        if ((*stock)->counts_changed)
-            db_add_row(db, &counts, DB_TEXT(sku->sku), DB_INT(sku->available), DB_INT(sku->reserved),
+        const int64_t version = (*stock)->version + (*stock)->changed;
+        if ((*stock)->changed || (*stock)->is_news)
+            batch_announce(batch,
+                           PB_NEW(batch->arena, Announcement, .kind = ANNOUNCEMENT__KIND__SKU, .id = sku_id(sku->sku),
+                                  .version = version, .packed = pb_pack(batch->arena, sku), .at = shelf->now));
+        if ((*stock)->changed)
+            db_add_row(db, &counts, DB_TEXT(sku->sku), DB_INT(version), DB_INT(sku->available), DB_INT(sku->reserved),
                        DB_INT(sku->sold));
     }
     EACH (each, shelf->holds) {
@@ -64,12 +75,14 @@ void store_save(struct db *db, const struct shelf *shelf) {
 
 struct stock *store_put_sku(struct db *db, struct shelf *shelf, const Sku *terms) {
     struct stock *stock = shelf_stock(shelf, terms->sku);
-    db_query(db, stock ? &sql_save_terms : &sql_add_sku, DB_TEXT(terms->sku), DB_TEXT(terms->title),
-             DB_INT(terms->price), DB_TEXT(terms->currency), DB_TEXT(terms->seller), DB_INT(terms->limit_per_buyer),
-             DB_BOOL(terms->one_unpaid_order), DB_TIME(terms->sale_starts_at), DB_TIME(terms->sale_ends_at),
-             DB_BOOL(terms->paused), DB_INT(terms->pay_window));
+    struct db_rows *saved =
+        db_query(db, stock ? &sql_save_terms : &sql_add_sku, DB_TEXT(terms->sku), DB_TEXT(terms->title),
+                 DB_INT(terms->price), DB_TEXT(terms->currency), DB_TEXT(terms->seller), DB_INT(terms->limit_per_buyer),
+                 DB_BOOL(terms->one_unpaid_order), DB_TIME(terms->sale_starts_at), DB_TIME(terms->sale_ends_at),
+                 DB_BOOL(terms->paused), DB_INT(terms->pay_window));
     if (!stock)
-        stock = shelf_add_stock(shelf, PB_NEW(shelf->arena, Sku, .sku = terms->sku));
+        stock = shelf_add_stock(
+            shelf, PB_NEW(shelf->arena, Sku, .sku = terms->sku, .number = db_next(saved) ? db_int(saved, "id") : 0));
     const Sku before = *stock->sku;
     if (sku_has_buyer_rules(terms) && !sku_has_buyer_rules(&before) && before.reserved + before.sold > 0)
         db_query(db, &sql_count_earlier_holds, DB_TEXT(terms->sku));
@@ -77,6 +90,8 @@ struct stock *store_put_sku(struct db *db, struct shelf *shelf, const Sku *terms
     stock->sku->available = before.available;
     stock->sku->reserved = before.reserved;
     stock->sku->sold = before.sold;
+    stock->sku->number = before.number;
+    stock->changed = true;
     return stock;
 }
 

@@ -40,7 +40,8 @@ void desk_want_key(struct desk *desk, const char *buyer, bytes key_digest) {
 static void add_folder(struct desk *desk, Order *order, bytes key_digest, int64_t stored_version) {
     if (!(desk->owned_shards >> order_id_shard(order->id) & 1))
         db_fail(desk->batch->db, ERROR_OUTAGE, "this database does not own shard %u", order_id_shard(order->id));
-    struct folder *folder = ARENA_NEW(desk->batch->arena, struct folder, order, key_digest, stored_version);
+    struct folder *folder =
+        ARENA_NEW(desk->batch->arena, struct folder, order, key_digest, .stored_version = stored_version);
     LIST_ADD(desk->batch->arena, desk->folders, folder);
     g_hash_table_insert(desk->by_id, ID_KEY(order->id), folder);
     if (key_digest.len)
@@ -123,8 +124,8 @@ void desk_end_step(struct desk *desk, struct folder *folder, const struct step *
         db_add_row(batch->db, &desk->references, DB_TEXT(step->new_reference), DB_INT(order->id));
     if (step->decided)
         tell_waiting_gateway(batch, order, step->decided);
-    else if (step->changed)
-        batch_announce(batch, order->id);
+    else if (step->changed && status_is_accepted(order->status))
+        folder->is_news = true;
 }
 
 void desk_reject_if_overdue(struct desk *desk, struct folder *folder) {

@@ -10,6 +10,7 @@
 struct folder {
     Order *order;
     bytes key_digest;
+    bool is_news;           /* gateways may hold an older version */
     int64_t stored_version; /* 0 for a new order */
     LIST(struct status_change) status_changes;
 };

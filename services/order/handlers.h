@@ -5,6 +5,7 @@
 
 void order_handle_placements(struct batch *batch);
 void order_handle_polls(struct batch *batch);
+void order_handle_checks(struct batch *batch);
 /* What inventory, payment and timeout report. */
 void order_handle_saga(struct batch *batch);
 /* What buyers and staff ask for, and wait for. */

@@ -33,6 +33,7 @@ int main(int argc, char **argv) {
         {database->placements, FROM_QUEUE, order_handle_placements, .context = &policy},
         {database->saga, FROM_QUEUE, order_handle_saga, .context = &policy},
         {database->polls, FROM_CALLS, order_handle_polls, .context = &policy},
+        {database->checks, FROM_CALLS, order_handle_checks},
         {database->changes, FROM_CALLS, order_handle_changes, .context = &policy},
         {database->reads, FROM_CALLS, order_handle_reads},
         {database->searches, FROM_CALLS, order_handle_reads},
@@ -49,6 +50,7 @@ int main(int argc, char **argv) {
         .migrations = order_migrations,
         .statements = order_statements,
         .sender = database->sender,
+        .makes_announcements = true,
         .lanes = lanes,
         .start = start,
     };

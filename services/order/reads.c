@@ -39,7 +39,7 @@ static const void *get_history(struct batch *batch, GHashTable *orders, const Ge
     if (!order_is_visible_to(order, request->buyer))
         return no_such_order(arena);
     struct page page = page_start(arena, request->before, request->limit);
-    History *history = PB_NEW(arena, History);
+    History *history = PB_NEW(arena, History, .order_id = order->id);
     for (struct db_rows *rows = db_query(batch->db, &sql_read_history, DB_INT(order->id), PAGE_BOUNDS(page));
          page_next(&page, rows);) {
         HistoryEntry *entry =
@@ -51,6 +51,7 @@ static const void *get_history(struct batch *batch, GHashTable *orders, const Ge
             entry->actor = order->placed_by_actor;
             entry->at = order->created_at;
         }
+        history->version = MAX(history->version, page.last_id);
         PB_ADD(arena, history, data, entry);
     }
     history->next_cursor = page.next_cursor;

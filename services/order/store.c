@@ -36,6 +36,9 @@ void store_save_orders(struct batch *batch, struct folder *const *folders, size_
         if (order->version == saved_version)
             continue;
         const bytes document = pb_pack(batch->arena, order);
+        if (folder->is_news)
+            batch_announce(batch, PB_NEW(batch->arena, Announcement, .kind = ANNOUNCEMENT__KIND__ORDER, .id = order->id,
+                                         .version = order->version, .packed = document));
         if (saved_version == 0) {
             db_add_row(db, &added, DB_INT(order->id), DB_TEXT(order->buyer), DB_BYTES(folder->key_digest),
                        DB_BYTES(document));

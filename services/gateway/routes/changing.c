@@ -26,7 +26,7 @@ void cancel_order(struct exchange *exchange) {
         cancel->reason = input_text(input, "reason", REQUIRED, MAX_REASON_LENGTH);
         cancel->force = input_bool(input, "force");
     }
-    exchange_read_patience(exchange, 0);
+    exchange_ask_to_wait(exchange, 0);
     change_order(input, cancel, on_cancelled);
 }
 

@@ -55,24 +55,30 @@ struct watch {
     bool is_stale; /* the order changed while it was being read */
 };
 
-static answer_handler on_read;
+static exchange_handler read_order;
+
+static void look_at(struct exchange *exchange, const Order *order) {
+    if (!exchange->watch->respond_if_ready(exchange, order, exchange_patience_is_over(exchange)))
+        exchange_set_alarm(exchange, exchange->watch->is_stale ? 0 : SECONDS(READ_AGAIN_SECONDS), read_order);
+}
+
+static void on_read(struct exchange *exchange, const Answer *answer) {
+    if (respond_unless(exchange, answer, ANSWER__BODY_ORDER))
+        look_at(exchange, answer->order);
+}
 
 static void read_order(struct exchange *exchange) {
     struct watch *watch = exchange->watch;
     watch->is_stale = exchange->call_expires_at != 0;
-    if (!watch->is_stale)
-        exchange_call(exchange, order_database_of_order(watch->request->order_id)->reads, watch->request, on_read);
-}
-
-static void on_read(struct exchange *exchange, const Answer *answer) {
-    const struct watch *watch = exchange->watch;
-    if (!respond_unless(exchange, answer, ANSWER__BODY_ORDER) ||
-        watch->respond_if_ready(exchange, answer->order, exchange_patience_is_over(exchange)))
-        return;
     if (watch->is_stale)
-        read_order(exchange);
+        return;
+    const uint64_t id = watch->request->order_id;
+    SCOPED(arena) arena = {0}; /* a long wait reads many times */
+    const Order *known = *exchange->buyer ? memory_find_order(&exchange->board->memory, &arena, id) : NULL;
+    if (known && strcmp(known->buyer, exchange->buyer) == 0)
+        look_at(exchange, known);
     else
-        exchange_set_alarm(exchange, SECONDS(READ_AGAIN_SECONDS), read_order);
+        exchange_call(exchange, order_database_of_order(id)->reads, watch->request, on_read);
 }
 
 void watch_order(struct exchange *exchange, order_watcher *respond_if_ready) {

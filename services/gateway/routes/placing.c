@@ -2,9 +2,11 @@
  * repeat of a request that is still undecided, a lost answer, the deadline, and GET of the 202's Location. */
 #include "common/domain/addresses.h"
 #include "common/domain/ids.h"
+#include "common/domain/place_deadline.h"
 #include "common/domain/problem.h"
 #include "common/json_writer.h"
 #include "services/gateway/respond.h"
+#include "services/gateway/routes/gate.h"
 #include "services/gateway/routes/order_parts.h"
 #include "services/gateway/routes/routes.h"
 #include "services/gateway/settings.h"
@@ -45,16 +47,25 @@ static int64_t deadline_of(const struct placing *placing) {
     return envelope_id_time(placing->ticket->envelope_id);
 }
 
+/* What is left of the queue's present wait, for a request that has had some of it. */
+static int64_t time_to_outcome(const struct exchange *exchange) {
+    const int64_t to_deadline = MAX(deadline_of(exchange->state) - clock_now(), 0);
+    const int64_t waited = place_deadline - to_deadline;
+    return CLAMP(backlog_expected_wait(&exchange->board->admission.backlog) - waited, 0, to_deadline);
+}
+
 static void respond_processing(struct exchange *exchange) {
     const struct placing *placing = exchange->state;
     http_add_header(exchange->http, "Location",
                     arena_printf(exchange->arena, "%s/order-requests/%s", path_prefix(exchange),
                                  ticket_format(exchange->arena, placing->ticket)));
-    http_add_header(exchange->http, "Retry-After", "1");
+    const int64_t expected_wait = time_to_outcome(exchange);
+    respond_add_retry_after(exchange, expected_wait);
     GString *out = respond_begin_json(exchange);
     json_write_open(out, '{');
     json_write_text(json_write_key(out, "status"), "processing");
     json_write_text(json_write_key(out, "deadline"), time_format(deadline_of(placing)).text);
+    json_write_text(json_write_key(out, "expected_at"), time_format(clock_now() + expected_wait).text);
     json_write_close(out, '}');
     respond_json(exchange, 202);
 }
@@ -63,6 +74,7 @@ static exchange_handler on_alarm;
 
 static void wait_for_outcome(struct exchange *exchange, int64_t poll_after) {
     const int64_t to_deadline = deadline_of(exchange->state) - clock_now();
+    poll_after += time_to_outcome(exchange);
     if (exchange_patience_is_over(exchange))
         respond_processing(exchange);
     else
@@ -129,21 +141,19 @@ static PlaceOrder *read_request(struct input *input) {
     return request;
 }
 
-void place_order(struct exchange *exchange) {
+static void enqueue(struct exchange *exchange, const PlaceOrder *request) {
     struct arena *arena = exchange->arena;
-    struct courier *courier = exchange->board->courier;
-    if (!*exchange->actor && !gateway_settings.direct_orders) {
-        respond_problem(exchange, PROBLEM(arena, FORBIDDEN, "This shop places orders through its own back end."));
+    struct switchboard *board = exchange->board;
+    Problem *refusal = courier_refusal(board->courier, arena);
+    if (!refusal)
+        refusal = admit_placement(&board->admission, arena, exchange->call_id);
+    if (refusal) {
+        respond_problem(exchange, refusal);
         return;
     }
-    struct input *input = input_body(exchange, REQUIRED);
-    const PlaceOrder *request = read_request(input);
-    input_refuse(input, courier_refusal(courier, arena));
-    if (!input_is_accepted(input))
-        return;
     const struct order_database *database = order_database_of_shard(shard_of_buyer(request->buyer));
     const struct placement_receipt queued =
-        courier_place(courier, database->placements, exchange_item(exchange, request));
+        courier_place(board->courier, database->placements, exchange_item(exchange, request));
     PollRequest *ticket =
         PB_NEW(arena, PollRequest, .buyer = request->buyer, .key_digest = request->key_digest,
                .fingerprint = request->fingerprint,
@@ -151,8 +161,26 @@ void place_order(struct exchange *exchange) {
                .position = queued.position);
     exchange->state = ARENA_NEW(arena, struct placing, ticket, database, .is_post = true);
     exchange->on_answer = on_outcome;
-    exchange_read_patience(exchange, SECONDS(USUAL_WAIT_SECONDS));
+    exchange_ask_to_wait(exchange, SECONDS(USUAL_WAIT_SECONDS));
     wait_for_outcome(exchange, LONGEST_POLL_MS);
+}
+
+void place_order(struct exchange *exchange) {
+    if (!*exchange->actor && !gateway_settings.direct_orders) {
+        respond_problem(exchange,
+                        PROBLEM(exchange->arena, FORBIDDEN, "This shop places orders through its own back end."));
+        return;
+    }
+    struct input *input = input_body(exchange, REQUIRED);
+    PlaceOrder *request = read_request(input);
+    if (!input_is_accepted(input))
+        return;
+    /* Before anything that buyers share, so that a bot uses up only its own. */
+    const Problem *too_many = admit_buyer(&exchange->board->admission, exchange->arena, request->buyer, PLACING);
+    if (too_many)
+        respond_problem(exchange, too_many);
+    else
+        pass_gate(exchange, request, enqueue);
 }
 
 void poll_order_request(struct exchange *exchange) {
@@ -163,6 +191,6 @@ void poll_order_request(struct exchange *exchange) {
     }
     exchange->state =
         ARENA_NEW(exchange->arena, struct placing, ticket, order_database_of_shard(shard_of_buyer(ticket->buyer)));
-    exchange_read_patience(exchange, 0);
+    exchange_ask_to_wait(exchange, 0);
     ask_for_outcome(exchange);
 }

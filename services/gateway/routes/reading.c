@@ -1,5 +1,6 @@
 #include "common/domain/addresses.h"
 #include "common/domain/ids.h"
+#include "common/domain/problem.h"
 #include "services/gateway/respond.h"
 #include "services/gateway/routes/order_parts.h"
 #include "services/gateway/routes/routes.h"
@@ -18,8 +19,11 @@ static bool respond_if_changed(struct exchange *exchange, const Order *order, bo
 }
 
 void get_order(struct exchange *exchange) {
-    exchange_read_patience(exchange, 0);
-    watch_order(exchange, respond_if_changed);
+    if (exchange_ask_to_wait(exchange, 0))
+        watch_order(exchange, respond_if_changed);
+    else
+        respond_problem(exchange, PROBLEM(exchange->arena, OVERLOADED,
+                                          "Too many requests are waiting. Ask without Prefer: wait, or later."));
 }
 
 void get_history(struct exchange *exchange) {

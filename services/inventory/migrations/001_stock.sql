@@ -2,6 +2,7 @@
 CREATE TABLE sku (
     sku              text COLLATE "C" PRIMARY KEY,
     id               bigint GENERATED ALWAYS AS IDENTITY UNIQUE, -- orders the lists
+    version          bigint NOT NULL DEFAULT 0,
     title            text NOT NULL,
     price            bigint NOT NULL CHECK (price >= 0),
     currency         text NOT NULL,

@@ -1,3 +1,6 @@
-UPDATE sku SET available = new.available, reserved = new.reserved, sold = new.sold
-FROM unnest($1::text[], $2::bigint[], $3::bigint[], $4::bigint[]) AS new (sku, available, reserved, sold)
-WHERE sku.sku = new.sku
+-- The rows are locked, so their ctids hold. A plain join, if planned while the table is small, would scan all of it.
+UPDATE sku SET version = new.version, available = new.available, reserved = new.reserved, sold = new.sold
+FROM unnest($1::text[], $2::bigint[], $3::bigint[], $4::bigint[], $5::bigint[])
+     AS new (sku, version, available, reserved, sold),
+     LATERAL (SELECT ctid FROM sku WHERE sku = new.sku OFFSET 0) AS found
+WHERE sku.ctid = found.ctid

@@ -126,7 +126,7 @@ CREATE TABLE payment_reference (
 -- Batches of public events. Ids do not commit in order, so readers go by `number`, which is given after the commit,
 -- without gaps.
 CREATE TABLE event (
-    id          bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    id          bigint GENERATED ALWAYS AS IDENTITY,
     number      bigint UNIQUE,
     event_count integer NOT NULL,
     at          timestamptz NOT NULL DEFAULT now(),

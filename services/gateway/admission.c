@@ -1,0 +1,82 @@
+#include "services/gateway/admission.h"
+
+#include "common/domain/place_deadline.h"
+#include "common/domain/problem.h"
+#include "common/metrics.h"
+#include "services/gateway/settings.h"
+
+#include <string.h>
+
+enum {
+    PLACING_BURST = 5,
+    OTHER_CALLS_PER_PLACEMENT = 20, /* for both rate and burst */
+    /* The queue may take a third of the deadline; the rest is for a system that slows down meanwhile. */
+    DEADLINE_PER_QUEUE_TIME = 3,
+};
+
+METRIC(backlog_gauge, "orderly_placement_backlog", "Placements that this gateway has queued and has no outcome for.");
+METRIC(gateways_gauge, "orderly_live_gateways",
+       "Gateways that this one hears, among which the global rate is divided.");
+
+void admission_init(struct admission *admission) {
+    *admission = (struct admission){.buyers = g_new0(struct limiter, 1), .gateways = 1};
+    backlog_init(&admission->backlog, clock_monotonic());
+}
+
+void admission_drop(struct admission *admission) {
+    g_free(admission->buyers);
+    backlog_drop(&admission->backlog);
+}
+
+static Problem *come_back(struct arena *arena, Problem__Code code, int64_t after, const char *detail) {
+    return PB_NEW(arena, Problem, .code = code, .detail = detail, .retry_after = after);
+}
+
+Problem *admit_buyer(struct admission *admission, struct arena *arena, const char *buyer,
+                     enum buyer_activity activity) {
+    if (gateway_settings.buyer_rate == 0)
+        return NULL;
+    const int64_t scale = activity == PLACING ? 1 : OTHER_CALLS_PER_PLACEMENT;
+    const struct rate rate = {G_USEC_PER_SEC / (gateway_settings.buyer_rate * scale), PLACING_BURST * scale};
+    const uint64_t key = digest_prefix(digest_of(buyer, strlen(buyer))) + activity;
+    const int64_t wait = limiter_take(admission->buyers, key, rate, g_get_monotonic_time());
+    return wait ? come_back(arena, PROBLEM__CODE__RATE_LIMITED, wait / 1000, "This buyer is sending too many requests.")
+                : NULL;
+}
+
+static bool is_within_global_rate(struct admission *admission) {
+    if (gateway_settings.global_rate == 0)
+        return true;
+    /* In nanoseconds, since at these rates a microsecond is a large part of the interval. The burst is one second's. */
+    const struct rate share = {INT64_C(1000000000) * admission->gateways / gateway_settings.global_rate,
+                               MAX(gateway_settings.global_rate / admission->gateways, 1)};
+    return bucket_take(&admission->global_bucket, share, g_get_monotonic_time() * 1000) == 0;
+}
+
+Problem *admit_placement(struct admission *admission, struct arena *arena, uint64_t call_id) {
+    const int64_t queue_time = MIN(gateway_settings.queue_time, place_deadline / DEADLINE_PER_QUEUE_TIME);
+    if (!backlog_has_room(&admission->backlog, queue_time))
+        return come_back(arena, PROBLEM__CODE__OVERLOADED, g_random_int_range(0, (int32_t)MAX(queue_time, SECONDS(3))),
+                         "The queue is full. Repeat the request later, with the same key.");
+    if (!is_within_global_rate(admission))
+        return come_back(arena, PROBLEM__CODE__RATE_LIMITED, g_random_int_range(0, SECONDS(3)),
+                         "The shop is taking all the orders that it can. Repeat the request later, with the same key.");
+    backlog_add(&admission->backlog, call_id, clock_monotonic());
+    return NULL;
+}
+
+void admission_take_notice(struct admission *admission, const Notice *notice) {
+    EACH_IN (answer, notice, answers) {
+        /* A repeat is out of the queue once it has found its order, even if that is still undecided. */
+        const bool poll_failed =
+            answer->body_case == ANSWER__BODY_PROBLEM && answer->problem->code == PROBLEM__CODE__UNAVAILABLE;
+        if (answer->replayed || (answer->body_case != ANSWER__BODY__NOT_SET && !poll_failed))
+            backlog_answered(&admission->backlog, answer->call_id);
+    }
+}
+
+void admission_tick(struct admission *admission) {
+    backlog_review(&admission->backlog, clock_monotonic(), place_deadline);
+    metric_set(&backlog_gauge, backlog_size(&admission->backlog));
+    metric_set(&gateways_gauge, admission->gateways);
+}

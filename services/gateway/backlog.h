@@ -1,0 +1,28 @@
+/* The placements that this gateway has queued and not yet heard back about, and how fast they are being answered.
+ * A gateway sees only its own share of both, so any number of gateways come to the same expected wait. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+struct backlog {
+    GHashTable *queued_at_by_call;
+    int64_t rate; /* answers a second */
+    int64_t answers, counted_since;
+};
+
+void backlog_init(struct backlog *backlog, int64_t now);
+void backlog_drop(struct backlog *backlog);
+
+void backlog_add(struct backlog *backlog, uint64_t call_id, int64_t now);
+/* Ignores calls that are not in the backlog. */
+void backlog_answered(struct backlog *backlog, uint64_t call_id);
+/* Updates the rate, and forgets placements older than `deadline`, whose answers were lost. Call it often. */
+void backlog_review(struct backlog *backlog, int64_t now, int64_t deadline);
+void backlog_forget(struct backlog *backlog);
+
+int64_t backlog_size(const struct backlog *backlog);
+/* How long a placement queued now should take. */
+int64_t backlog_expected_wait(const struct backlog *backlog);
+bool backlog_has_room(const struct backlog *backlog, int64_t longest_wait);

@@ -1,0 +1,34 @@
+/* Versioned values by id, within a budget of bytes. The least recently used go first. */
+#pragma once
+
+#include "common/bytes.h"
+
+#include <glib.h>
+
+struct cache_entry {
+    uint64_t id;
+    int64_t version;
+    int64_t stored_at;
+    int64_t origin_time; /* the owner's clock at that moment, where it matters */
+    bool is_refreshing;
+    GList by_use;
+    size_t size; /* 0 if only the version is known */
+    uint8_t data[];
+};
+
+struct cache {
+    size_t budget, used;
+    int64_t lifetime;
+    GHashTable *by_id;
+    GQueue by_use;
+};
+
+void cache_init(struct cache *cache, size_t budget, int64_t lifetime);
+void cache_drop(struct cache *cache);
+void cache_clear(struct cache *cache);
+
+/* Copies the value, unless a newer version is known; then it returns NULL. An empty value says only that this version
+ * exists, which keeps older ones out. */
+struct cache_entry *cache_put(struct cache *cache, uint64_t id, int64_t version, bytes value, int64_t now);
+/* NULL unless there is a value within its lifetime. The entry lasts until the next change of the cache. */
+struct cache_entry *cache_get(struct cache *cache, uint64_t id, int64_t now);
