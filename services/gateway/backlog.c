@@ -57,7 +57,7 @@ void backlog_review(struct backlog *backlog, int64_t now, int64_t deadline) {
     const bool is_standing = forget_overdue(backlog, now, deadline) > STANDING_AFTER_MS;
     if (is_standing || seen > backlog->rate) /* only then does the rate of answers say what is possible */
         backlog->rate = (backlog->rate * SMOOTHING_MS + seen * elapsed) / (SMOOTHING_MS + elapsed);
-    if (!is_standing)
+    if (!is_standing && backlog->answers > 0) /* an empty backlog alone may mean that it all expired */
         backlog->rate = MAX(backlog->rate, ASSUMED_RATE);
     backlog->answers = 0;
     backlog->counted_since = now;

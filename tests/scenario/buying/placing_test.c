@@ -40,13 +40,13 @@ SCENARIO(a_slow_order_is_answered_202_and_any_gateway_tells_its_outcome) {
 }
 
 SCENARIO(a_location_tells_a_refusal_too) {
-    given_stock(shop, "kettle", 1);
+    given_sku(shop, "kettle", 5, "{'limit_per_buyer': 1}");
     struct call *call = with_header("Prefer: respond-async", ordering(shop, "ada", "kettle", 2));
     expect_status(call, 202);
-    expect_problem(decided(shop, call), 409, "sold_out");
+    expect_problem(decided(shop, call), 409, "limit_exceeded");
 
-    staff_adjust_stock(shop, "kettle", 1);
-    expect_problem(decided(shop, call), 409, "sold_out");
+    staff_edit_sku(shop, "kettle", "{'limit_per_buyer': 2}");
+    expect_problem(decided(shop, call), 409, "limit_exceeded");
     expect_no_orders(shop, "ada");
 }
 
