@@ -17,15 +17,16 @@ static void set_up_child(void *argument) {
 }
 
 static char **environment_with(const char *const *settings) {
-    GPtrArray *variables = g_ptr_array_new();
-    for (; settings && *settings; settings++)
-        g_ptr_array_add(variables, g_strdup(*settings));
-    g_ptr_array_add(variables, g_strdup("XDG_STATE_HOME=/nonexistent")); /* keeps away from the user's own stack */
-    for (char **variable = environ; *variable; variable++)
-        if (!g_str_has_prefix(*variable, "ORDERLY_"))
-            g_ptr_array_add(variables, g_strdup(*variable));
-    g_ptr_array_add(variables, NULL);
-    return (char **)g_ptr_array_free(variables, false);
+    char **variables = g_environ_setenv(g_get_environ(), "XDG_STATE_HOME", "/nonexistent", true); /* not the user's */
+    g_auto(GStrv) names = g_listenv();
+    for (char **name = names; *name; name++)
+        if (g_str_has_prefix(*name, "ORDERLY_"))
+            variables = g_environ_unsetenv(variables, *name);
+    for (; settings && *settings; settings++) {
+        g_auto(GStrv) parts = g_strsplit(*settings, "=", 2);
+        variables = g_environ_setenv(variables, parts[0], parts[1], true);
+    }
+    return variables;
 }
 
 struct running begin(struct command command) {
