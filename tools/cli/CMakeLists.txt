@@ -1,14 +1,15 @@
 add_sql_library(migrate_statements sql/migrate)
 add_sql_library(token_statements sql/tokens)
+add_sql_library(dead_letter_statements sql/dead_letters)
 
-file(GLOB sources CONFIGURE_DEPENDS *.c sku_import/*.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c dead_letters/*.c sku_import/*.c)
 list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/main.c)
 add_library(cli_service STATIC ${sources})
 target_link_libraries(
   cli_service PUBLIC common migrate_statements token_statements gateway_migrations order_migrations
                      inventory_migrations payment_migrations timeout_migrations PkgConfig::CJOSE PkgConfig::CURL)
 find_library(CSV_LIBRARY csv REQUIRED)
-target_link_libraries(cli_service PUBLIC ${CSV_LIBRARY})
+target_link_libraries(cli_service PUBLIC ${CSV_LIBRARY} dead_letter_statements)
 
 add_executable(orderly main.c)
 target_link_libraries(orderly PRIVATE cli_service)

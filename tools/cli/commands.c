@@ -9,16 +9,26 @@
 enum { EXIT_USAGE = 2 };
 
 static const struct command *const commands[] = {
-    &up_command,           &status_command,       &migrate_command,
-    &token_buyer_command,  &token_create_command, &token_list_command,
-    &token_revoke_command, &sku_import_command,   NULL,
+    &up_command,
+    &status_command,
+    &migrate_command,
+    &token_buyer_command,
+    &token_create_command,
+    &token_list_command,
+    &token_revoke_command,
+    &sku_import_command,
+    &dead_letters_list_command,
+    &dead_letters_show_command,
+    &dead_letters_replay_command,
+    &dead_letters_discard_command,
+    NULL,
 };
 
 static void print_commands(FILE *out) {
     (void)fprintf(out, "Usage: orderly COMMAND [OPTION...]\n\nRuns and manages Orderly, an order service.\n\n");
     for (const struct command *const *command = commands; *command; command++) {
         g_autofree char *form = g_strjoin(" ", (*command)->name, (*command)->operand, NULL);
-        (void)fprintf(out, "  %-20s %s\n", form, (*command)->summary);
+        (void)fprintf(out, "  %-24s %s\n", form, (*command)->summary);
     }
     (void)fprintf(out,
                   "\n`orderly COMMAND --help` lists a command's options; `orderly --version` gives the release.\n");

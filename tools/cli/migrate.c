@@ -8,19 +8,11 @@
 #include "tools/cli/session.h"
 
 static struct {
-    const char *urls[SERVICE_COUNT];
     const char *admin_url;
     int64_t timeout;
 } settings;
 
-#define URL_HELP "The service's own URL for its schema. `orderly migrate` skips a schema that has none."
-
 static const struct setting migrate_settings[] = {
-    {"ORDERLY_GATEWAY_DATABASE_URL", SETTING_SECRET, &settings.urls[GATEWAY], "", .help = URL_HELP},
-    {"ORDERLY_ORDER_DATABASE_URL", SETTING_SECRET, &settings.urls[ORDER], "", .help = URL_HELP},
-    {"ORDERLY_INVENTORY_DATABASE_URL", SETTING_SECRET, &settings.urls[INVENTORY], "", .help = URL_HELP},
-    {"ORDERLY_PAYMENT_DATABASE_URL", SETTING_SECRET, &settings.urls[PAYMENT], "", .help = URL_HELP},
-    {"ORDERLY_TIMEOUT_DATABASE_URL", SETTING_SECRET, &settings.urls[TIMEOUT], "", .help = URL_HELP},
     {"ORDERLY_ADMIN_DATABASE_URL", SETTING_SECRET, &settings.admin_url, "",
      .help = "A Postgres administrator's URL, with which `orderly migrate` first creates the missing roles, databases "
              "and schemas of the services on that host and port."},
@@ -70,20 +62,20 @@ static bool migrate(const struct schema *schema, const char *url, GString *outco
 }
 
 bool migrate_all(FILE *report, struct error *err) {
-    if (!settings_load(migrate_settings, err))
+    if (!settings_load(schema_url_settings, err) || !settings_load(migrate_settings, err))
         return false;
     bool has_any = false;
     for (size_t i = 0; i < SERVICE_COUNT; i++)
-        has_any |= *settings.urls[i] != '\0';
+        has_any |= *schema_urls[i] != '\0';
     if (!has_any)
         return error_set(err, "no database is named. Set %s and the other services' URLs, or give --dir",
                          schemas[ORDER].url_setting);
 
     for (size_t i = 0; i < SERVICE_COUNT; i++) {
         g_autoptr(GString) outcome = g_string_new(NULL);
-        if (!*settings.urls[i])
+        if (!*schema_urls[i])
             g_string_printf(outcome, "skipped, because %s is not set", schemas[i].url_setting);
-        else if (!migrate(&schemas[i], settings.urls[i], outcome, err))
+        else if (!migrate(&schemas[i], schema_urls[i], outcome, err))
             return false;
         if (report)
             (void)fprintf(report, "%s: %s\n", schemas[i].name, outcome->str);
@@ -98,6 +90,6 @@ static bool run(G_GNUC_UNUSED const struct invocation *call, struct error *err) 
 const struct command migrate_command = {
     .name = "migrate",
     .summary = "Bring the database schemas up to this release",
-    .settings = {migrate_settings},
+    .settings = {schema_url_settings, migrate_settings},
     .run = run,
 };

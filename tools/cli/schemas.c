@@ -20,3 +20,16 @@ const struct schema schemas[SERVICE_COUNT] = {
                  {messaging_migrations, payment_migrations}},
     [TIMEOUT] = {"timeout", "timeout", "ORDERLY_TIMEOUT_DATABASE_URL", {messaging_migrations, timeout_migrations}},
 };
+
+const char *schema_urls[SERVICE_COUNT];
+
+#define URL_HELP "The service's own URL for its schema. `migrate` and `dead-letters` skip a schema that has none."
+
+const struct setting schema_url_settings[] = {
+    {"ORDERLY_GATEWAY_DATABASE_URL", SETTING_SECRET, &schema_urls[GATEWAY], "", .help = URL_HELP},
+    {"ORDERLY_ORDER_DATABASE_URL", SETTING_SECRET, &schema_urls[ORDER], "", .help = URL_HELP},
+    {"ORDERLY_INVENTORY_DATABASE_URL", SETTING_SECRET, &schema_urls[INVENTORY], "", .help = URL_HELP},
+    {"ORDERLY_PAYMENT_DATABASE_URL", SETTING_SECRET, &schema_urls[PAYMENT], "", .help = URL_HELP},
+    {"ORDERLY_TIMEOUT_DATABASE_URL", SETTING_SECRET, &schema_urls[TIMEOUT], "", .help = URL_HELP},
+    {0},
+};

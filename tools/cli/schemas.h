@@ -1,6 +1,7 @@
 /* The five services, and the schema that each one owns. */
 #pragma once
 
+#include "common/settings.h"
 #include "common/sql.h"
 
 enum service_id { GATEWAY, ORDER, INVENTORY, PAYMENT, TIMEOUT, SERVICE_COUNT };
@@ -13,3 +14,7 @@ struct schema {
 };
 
 extern const struct schema schemas[SERVICE_COUNT];
+
+/* Each is "" if it is not set. */
+extern const char *schema_urls[SERVICE_COUNT];
+extern const struct setting schema_url_settings[];

@@ -1,0 +1,17 @@
+/* Running a program to its end, as an operator would. */
+#pragma once
+
+#include "tests/scenario/harness/shop.h"
+
+struct ending {
+    int status; /* -1 after a signal */
+    const char *output, *errors;
+};
+
+/* The command line is split as a shell would, but nothing in it is expanded. */
+struct ending program_runs(const char *format, ...) PRINTF(1);
+/* `orderly WORDS --dir D`, for the shop's stack. */
+struct ending operator_runs(struct shop *shop, const char *words_format, ...) PRINTF(2);
+/* Returns the output. */
+const char *expect_done(struct ending ending);
+void expect_complaint(struct ending ending, const char *words);

@@ -1,0 +1,219 @@
+#include "common/db.h"
+#include "common/domain/addresses.h"
+#include "common/domain/ids.h"
+#include "dead_letter_statements.h"
+#include "tools/cli/commands.h"
+#include "tools/cli/dead_letters/letter.h"
+#include "tools/cli/schemas.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { LETTERS_AT_ONCE = 100 };
+
+static gboolean as_json;
+
+/* One schema's dead letters. */
+struct box {
+    struct arena arena;
+    enum service_id service;
+    struct db_schema schema;
+    struct db *db;
+};
+
+/* Says why it fails. */
+typedef bool letter_action(struct box *box, const struct letter *letter, struct error *err);
+
+struct tally {
+    int64_t found, failed;
+};
+
+static void box_drop(struct box *box) {
+    arena_drop(&box->arena);
+    g_clear_pointer(&box->db, db_free);
+}
+
+static const char *sender_of(enum service_id service) {
+    const char *const senders[SERVICE_COUNT] = {[ORDER] = order_database_of_shard(0)->sender,
+                                                [INVENTORY] = INVENTORY_SENDER,
+                                                [PAYMENT] = PAYMENT_SENDER,
+                                                [TIMEOUT] = TIMEOUT_SENDER};
+    return senders[service];
+}
+
+static struct letter read_letter(struct box *box, const struct db_rows *rows) {
+    const int64_t number = db_int(rows, "id");
+    return (struct letter){number,
+                           arena_printf(&box->arena, "%s:%" PRId64, box->schema.name, number),
+                           db_text(rows, "queue"),
+                           db_text(rows, "reason"),
+                           db_time(rows, "created_at"),
+                           db_bytes(rows, "body")};
+}
+
+/* Acts on the letters from `first` to `last` that are there now: one that is replayed may come back meanwhile. */
+static bool visit_box(enum service_id service, int64_t first, int64_t last, letter_action *act, struct tally *tally,
+                      struct error *err) {
+    SCOPED(box) box = {.service = service};
+    box.schema = (struct db_schema){
+        schemas[service].name, schema_urls[service], {schemas[service].migrations[0]}, {dead_letter_statements}};
+    box.db = db_new(&box.schema, &box.arena);
+    struct db_rows *newest = db_query(box.db, &sql_find_last_letter);
+    if (db_next(newest))
+        last = MIN(last, db_int(newest, "id"));
+    for (int count = LETTERS_AT_ONCE; count == LETTERS_AT_ONCE; arena_drop(&box.arena)) {
+        struct db_rows *rows = db_query(box.db, &sql_find_letters, DB_INT(first), DB_INT(last), DB_INT(count));
+        if (!db_commit(box.db, err))
+            return error_wrap(err, "could not read the dead letters of %s", box.schema.name);
+        for (count = 0; db_next(rows); count++, tally->found++) {
+            const struct letter letter = read_letter(&box, rows);
+            first = letter.number + 1;
+            if (!act(&box, &letter, err)) {
+                (void)fprintf(stderr, "%s: %s\n", letter.id, err->message);
+                tally->failed++;
+            }
+        }
+    }
+    return true;
+}
+
+static bool all_went_well(struct tally tally, struct error *err) {
+    return !tally.failed || error_set(err, "failed for %" PRId64 " of %" PRId64, tally.failed, tally.found);
+}
+
+static bool visit_all(letter_action *act, struct error *err) {
+    struct tally tally = {0};
+    int boxes = 0;
+    for (enum service_id service = 0; service < SERVICE_COUNT; service++) {
+        if (!sender_of(service))
+            continue;
+        if (!*schema_urls[service])
+            (void)fprintf(stderr, "%s: skipped, because %s is not set\n", schemas[service].name,
+                          schemas[service].url_setting);
+        else if (visit_box(service, 1, INT64_MAX, act, &tally, err))
+            boxes++;
+        else
+            return false;
+    }
+    if (!boxes)
+        return error_set(err, "no database is named. Set the services' URLs, or give --dir");
+    if (!tally.found)
+        (void)fprintf(stderr, "There are no dead letters.\n");
+    return all_went_well(tally, err);
+}
+
+static bool visit_one(const char *id, letter_action *act, struct error *err) {
+    g_auto(GStrv) parts = g_strsplit(id, ":", 2);
+    uint64_t number = 0;
+    enum service_id service = 0;
+    while (service < SERVICE_COUNT && g_strcmp0(parts[0], schemas[service].name) != 0)
+        service++;
+    if (service == SERVICE_COUNT || !sender_of(service) || !parts[1] || !id_parse(parts[1], &number))
+        return error_set(err, "\"%s\" is no id such as orders:7; see `orderly dead-letters list`", id);
+    if (!*schema_urls[service])
+        return error_set(err, "%s is not set. Set it, or give --dir", schemas[service].url_setting);
+    struct tally tally = {0};
+    if (!visit_box(service, (int64_t)number, (int64_t)number, act, &tally, err))
+        return false;
+    if (!tally.found)
+        return error_set(err, "there is no dead letter %s; see `orderly dead-letters list`", id);
+    return all_went_well(tally, err);
+}
+
+/* In ASCII, so that no text in a letter can steer a terminal. */
+static void print_json(struct box *box, const struct letter *letter, size_t flags) {
+    json_auto_t *shown = letter_as_json(&box->arena, letter);
+    json_dumpf(shown, stdout, flags | JSON_ENSURE_ASCII);
+    putchar('\n');
+}
+
+static bool list(struct box *box, const struct letter *letter, G_GNUC_UNUSED struct error *err) {
+    g_autofree char *reason = g_strescape(letter->reason, "\"");
+    if (as_json)
+        print_json(box, letter, JSON_COMPACT);
+    else
+        printf("%-14s %s  %-18s %s\n", letter->id, time_format(letter->created_at).text,
+               letter_kind(&box->arena, letter), reason);
+    return true;
+}
+
+static bool show(struct box *box, const struct letter *letter, G_GNUC_UNUSED struct error *err) {
+    print_json(box, letter, JSON_INDENT(2));
+    return true;
+}
+
+static bool commit_taking(struct box *box, struct db_rows *taken, struct error *err) {
+    return db_commit(box->db, err) && (db_next(taken) || error_set(err, "somebody else has just dealt with it"));
+}
+
+static bool replay(struct box *box, const struct letter *letter, struct error *err) {
+    struct envelope_writer envelope;
+    if (!letter_readdress(&box->arena, letter, sender_of(box->service), &envelope, err))
+        return error_wrap(err, "can only be discarded");
+    struct db_rows *taken =
+        db_query(box->db, &sql_replay_letter, DB_INT(letter->number), DB_BYTES(ENVELOPE_ID(envelope.id)),
+                 DB_BYTES(BYTES(envelope.packed->str, envelope.packed->len)));
+    if (!commit_taking(box, taken, err))
+        return false;
+    printf("Queued %s again.\n", letter->id);
+    return true;
+}
+
+static bool discard(struct box *box, const struct letter *letter, struct error *err) {
+    return commit_taking(box, db_query(box->db, &sql_discard_letter, DB_INT(letter->number)), err) &&
+           show(box, letter, err);
+}
+
+static bool run_list(G_GNUC_UNUSED const struct invocation *call, struct error *err) {
+    return visit_all(list, err);
+}
+
+static bool run_show(const struct invocation *call, struct error *err) {
+    return visit_one(call->operand, show, err);
+}
+
+static bool run_replay(const struct invocation *call, struct error *err) {
+    return strcmp(call->operand, "all") == 0 ? visit_all(replay, err) : visit_one(call->operand, replay, err);
+}
+
+static bool run_discard(const struct invocation *call, struct error *err) {
+    return visit_one(call->operand, discard, err);
+}
+
+static const GOptionEntry list_options[] = {
+    {"json", 0, 0, G_OPTION_ARG_NONE, &as_json, "Print each in full, as one line of JSON", NULL},
+    {0},
+};
+
+const struct command dead_letters_list_command = {
+    .name = "dead-letters list",
+    .summary = "List the items that services have set aside",
+    .options = list_options,
+    .settings = {schema_url_settings, db_settings},
+    .run = run_list,
+};
+
+const struct command dead_letters_show_command = {
+    .name = "dead-letters show",
+    .operand = "ID",
+    .summary = "Print one as JSON",
+    .settings = {schema_url_settings, db_settings},
+    .run = run_show,
+};
+
+const struct command dead_letters_replay_command = {
+    .name = "dead-letters replay",
+    .operand = "ID",
+    .summary = "Have one handled again, or with `all` every one",
+    .settings = {schema_url_settings, db_settings},
+    .run = run_replay,
+};
+
+const struct command dead_letters_discard_command = {
+    .name = "dead-letters discard",
+    .operand = "ID",
+    .summary = "Delete one for good, and print it",
+    .settings = {schema_url_settings, db_settings},
+    .run = run_discard,
+};

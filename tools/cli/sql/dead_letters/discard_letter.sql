@@ -1,0 +1,2 @@
+-- $1 id. No row if it is gone.
+DELETE FROM dead_letter WHERE id = $1::bigint RETURNING id
