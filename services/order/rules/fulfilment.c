@@ -47,7 +47,8 @@ static Problem *check_units(const struct step *step, const ShipOrder *request) {
         const Line *line = lines_find(order->lines, order->n_lines, units->sku);
         if (!line)
             return problem_in_field(step->arena, "lines", "name %s, which is not in the order", units->sku);
-        const int64_t unshipped = line->quantity - units_shipped(order, line);
+        /* A refund may be for units that had left. Any beyond those had not, and may have been sold again. */
+        const int64_t unshipped = line->quantity - MAX(units_shipped(order, line), units_refunded(order, line));
         if (units->quantity < 1 || units->quantity > unshipped)
             return problem_in_field(step->arena, "lines", "ask for %" PRId64 " of %s, but %" PRId64 " are left to ship",
                                     units->quantity, units->sku, unshipped);
@@ -64,18 +65,22 @@ static void add_shipment(struct step *step, const ShipOrder *request) {
         if (!request->n_lines && units_to_ship(order, line) > 0)
             PB_ADD(step->arena, shipment, lines,
                    PB_NEW(step->arena, Units, .sku = line->sku, .quantity = units_to_ship(order, line)));
-    if (!shipment->n_lines)
-        return;
     PB_ADD(step->arena, order, shipments, shipment);
     step_touch(step);
     step_emit(step, "order.shipment_added");
 }
 
+static bool may_ship(const struct step *step) {
+    const Order *order = step->order;
+    if (order->status == ORDER__STATUS__SHIPPED || order->status == ORDER__STATUS__COMPLETED)
+        return !has_all_left(order); /* units stayed behind for a refund that has failed since */
+    return step_allows(step, ON_PREPARE) || step_allows(step, ON_ALL_SHIPPED);
+}
+
 Problem *order_ship(struct step *step, const ShipOrder *request) {
     Order *order = step->order;
-    const bool may_ship = step_allows(step, ON_PREPARE) || step_allows(step, ON_ALL_SHIPPED);
     if (!is_repeat(order, request)) {
-        Problem *problem = may_ship ? check_units(step, request) : step_forbids(step, "shipped");
+        Problem *problem = may_ship(step) ? check_units(step, request) : step_forbids(step, "shipped");
         if (problem)
             return problem;
         if (step_allows(step, ON_PREPARE))
