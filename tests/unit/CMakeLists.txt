@@ -14,3 +14,7 @@ foreach(test ${tests})
     set_tests_properties(unit-${part} PROPERTIES LABELS unit)
   endif()
 endforeach()
+
+# One simulated world runs the rules of three services, and counts the transitions that they make.
+target_link_libraries(unit-property PRIVATE order_service inventory_service payment_service)
+target_link_options(unit-property PRIVATE LINKER:--wrap=step_move)

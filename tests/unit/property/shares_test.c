@@ -1,0 +1,61 @@
+/* Larger orders than a simulated sale has: up to a million units a line, and subtotals up to 2^53 - 1. */
+#include "common/domain/bounds.h"
+#include "common/domain/money.h"
+#include "services/order/rules/shares.h"
+#include "tests/unit/property/world.h"
+#include "tests/unit/unit.h"
+
+enum { ORDERS = 3000 };
+
+static Order *some_order(void) {
+    Order *order = NEW(Order);
+    for (int64_t count = between(1, 8), i = 0; i < count; i++) {
+        const int64_t quantity = between(1, chance(50) ? 7 : MAX_QUANTITY);
+        const int64_t dearest = (MONEY_MAX - order->subtotal) / quantity;
+        const int64_t price = chance(20) ? dearest : between(0, chance(50) ? MIN(dearest, 9) : dearest);
+        PB_ADD(&world.arena, order, lines,
+               NEW(Line, .sku = TEXT("sku%d", (int)i), .unit_price = price, .quantity = quantity));
+        order->subtotal += price * quantity;
+    }
+    order->discount = chance(20) ? MIN(order->subtotal, 1) : between(0, order->subtotal);
+    return order;
+}
+
+static int64_t refund_in_pieces(Order *order, const Line *line) {
+    int64_t sum = 0;
+    for (int64_t left = line->quantity; left > 0;) {
+        const int64_t quantity = between(1, left), share = share_of_units(order, line, quantity);
+        REQUIRE(share >= 0, "a share is negative");
+        Refund *refund = NEW(Refund, .status = REFUND__STATUS__PENDING);
+        PB_ADD(&world.arena, refund, lines, NEW(Units, .sku = line->sku, .quantity = quantity, .share = share));
+        PB_ADD(&world.arena, order, refunds, refund);
+        left -= quantity;
+        sum += share;
+
+        Refund *earlier = order->refunds[between(0, (int64_t)order->n_refunds - 1)];
+        if (chance(30) && earlier->status == REFUND__STATUS__PENDING && same(earlier->lines[0]->sku, line->sku)) {
+            earlier->status = REFUND__STATUS__FAILED;
+            left += earlier->lines[0]->quantity;
+            sum -= earlier->lines[0]->share;
+        }
+    }
+    return sum;
+}
+
+static void refund_an_order(void) {
+    Order *order = some_order();
+    const int64_t goods = order->subtotal - order->discount;
+    int64_t sum = 0;
+    EACH_IN (line, order, lines) {
+        const int64_t share = refund_in_pieces(order, line);
+        const __int128 error = (__int128)share * order->subtotal - (__int128)goods * line->unit_price * line->quantity;
+        REQUIRE(ABS(error) < MAX(order->subtotal, 1), "the share of %s is a minor unit or more from fair", line->sku);
+        sum += share;
+    }
+    REQUIRE(sum == goods, "the shares come to %" PRId64 ", but the goods cost %" PRId64, sum, goods);
+}
+
+UNIT(however_an_order_is_refunded_its_shares_are_fair_and_add_up_exactly) {
+    for_each_seed(ORDERS, refund_an_order);
+}
+END_TEST
