@@ -1,0 +1,72 @@
+import { randomInt } from 'node:crypto';
+import { resolve } from 'node:path';
+import { parseArgs } from 'node:util';
+import { check, report } from './checker.mjs';
+import { Load } from './load.mjs';
+import { PLANS } from './plans.mjs';
+import { PAY_WINDOW_MS } from './shopper.mjs';
+import { Stack } from './stack.mjs';
+
+const DEFAULTS = {
+  bin: 'build/bin',
+  plan: 'mixed',
+  seed: randomInt(1e9),
+  seconds: 35,
+  faults: 0,
+  orders: 0,
+  rate: 300,
+  only: '',
+  patience: 90,
+  port: 8800,
+};
+
+function readOptions() {
+  const known = Object.fromEntries(Object.keys(DEFAULTS).map((name) => [name, { type: 'string' }]));
+  const { values } = parseArgs({ options: { ...known, 'own-disks': { type: 'boolean' } } });
+  const options = { ...DEFAULTS, ...values };
+  for (const name of Object.keys(DEFAULTS).filter((it) => typeof DEFAULTS[it] === 'number')) {
+    if (!/^\d+$/.test(options[name])) throw new Error(`--${name} must be a whole number`);
+    options[name] = Number(options[name]);
+  }
+  if (!PLANS[options.plan]) throw new Error(`--plan must be one of ${Object.keys(PLANS).join(', ')}`);
+  return options;
+}
+
+/** Returns whether all was well. */
+async function run(stack, plan, options) {
+  await stack.start();
+  const load = new Load(stack, options.seed, options.rate);
+  await load.start();
+  const { findings, calmAt } = await plan.run({ stack, load, options });
+  await load.stop();
+  const { results, checkedAt } = await check(stack, plan, calmAt + (plan.settleMs ?? options.patience * 1000));
+  await report(stack, results);
+
+  const holds = results.every(({ violations }) => violations.length === 0);
+  if (holds) console.log(`settled ${((checkedAt - calmAt) / 1000).toFixed(1)} s after the last fault`);
+  if (checkedAt - calmAt > plan.settleMs) findings.push(`settling: it took more than ${plan.settleMs} ms`);
+  for (const { name, unaskedExits } of [...stack.services, stack.sandbox])
+    if (unaskedExits.length) findings.push(`crash: ${name} ended unasked, with ${unaskedExits.join(', ')}`);
+  for (const finding of findings) console.log(finding);
+  return holds && findings.length === 0;
+}
+
+const options = readOptions();
+const plan = PLANS[options.plan];
+const settings = {
+  ORDERLY_BUYER_RATE: '0',
+  ORDERLY_PLACE_DEADLINE: `${plan.placeDeadlineMs}ms`,
+  ORDERLY_PAY_WINDOW: `${PAY_WINDOW_MS}ms`,
+  ORDERLY_COMPLETE_AFTER: '1s',
+  ...plan.settings,
+};
+const stack = new Stack({ bin: resolve(options.bin), port: options.port, ownDisks: options['own-disks'], settings });
+console.log(`plan ${options.plan}, seed ${options.seed}`);
+
+const broken = new Promise((_, reject) => {
+  for (const event of ['uncaughtException', 'SIGINT', 'SIGTERM']) process.on(event, reject);
+});
+const passed = await Promise.race([run(stack, plan, options), broken]).catch((error) => console.log(error));
+await stack.stop({ keepFiles: !passed });
+console.log(passed ? 'passed' : `FAILED with --seed ${options.seed}; logs and data are in ${stack.dir}`);
+process.exit(passed ? 0 : 1);

@@ -1,0 +1,100 @@
+// What is done to the stack while the load runs. A plan returns its findings, and when its last fault ended.
+import { appendFileSync } from 'node:fs';
+import { FAULTS, wipeBroker } from './faults.mjs';
+import { dice, eventually, sleep, waitFor } from './tools.mjs';
+
+const FAULTS_AT_ONCE = 3;
+const OVERTIME_MS = 90_000; // for the kinds that have not happened yet
+const REDELIVERY_MS = 30_000;
+
+/** Deals the kinds from a shuffled deck, again and again. One that met nothing to harm goes back in. */
+async function mixed({ stack, load, options }) {
+  const wanted = FAULTS.filter(({ name }) => new RegExp(options.only).test(name));
+  const kinds = wanted.filter((kind) => stack.ownDisks || !kind.needsOwnDisks);
+  const counts = new Map(kinds.map((kind) => [kind, 0]));
+  const total = () => [...counts.values()].reduce((sum, count) => sum + count, 0);
+  const missing = () => kinds.filter((kind) => counts.get(kind) === 0);
+  const dealer = dice(options.seed, 'deck');
+  const underWay = new Map();
+  let deck = [];
+  let enoughAt = Date.now() + options.seconds * 1000;
+
+  const strike = async (kind, serial) => {
+    const note = (what) => appendFileSync(`${stack.dir}/logs/faults.log`, `${new Date().toISOString()} ${what}\n`);
+    note(`begins: ${kind.name}`);
+    const hasHarmed = (await kind.strike(stack, dice(options.seed, 'fault', serial))) !== false;
+    note(`${hasHarmed ? 'ends' : 'missed'}: ${kind.name}`);
+    if (hasHarmed) counts.set(kind, counts.get(kind) + 1);
+    else deck.push(kind);
+    if (hasHarmed && total() % 100 === 0) console.log(`${total()} faults, ${load.orders} orders`);
+    underWay.delete(kind.target);
+  };
+
+  for (let serial = 0; ; ) {
+    if (total() < options.faults || load.orders < options.orders) enoughAt = Math.max(enoughAt, Date.now() + 1);
+    const isOvertime = Date.now() > enoughAt;
+    if (isOvertime && (missing().length === 0 || Date.now() > enoughAt + OVERTIME_MS)) break;
+    if (isOvertime) deck = missing();
+    else if (deck.length === 0) deck = dealer.shuffle(kinds);
+    const kind = underWay.size < FAULTS_AT_ONCE && deck.find(({ target }) => !underWay.has(target));
+    if (kind) {
+      deck.splice(deck.indexOf(kind), 1);
+      underWay.set(kind.target, strike(kind, serial++));
+    }
+    // Orders must get through between faults, or the next would have nothing to harm.
+    if (kind) await load.flows(Math.max(options.rate / 10, options.orders / Math.max(options.faults, 1) / 2));
+    else await sleep(50);
+  }
+  await Promise.all(underWay.values());
+
+  console.log(`${total()} faults:`);
+  for (const kind of wanted)
+    console.log(`${String(counts.get(kind) ?? 'SKIPPED').padStart(9)}  ${kind.name}`);
+  if (kinds.length < wanted.length) console.log('The full-disk faults were SKIPPED: the run has no disks of its own.');
+  return { findings: missing().map(({ name }) => `faults: "${name}" never happened`), calmAt: Date.now() };
+}
+
+/** Consumers are frozen just before, so that the disk surely holds envelopes that nobody has read. */
+async function wipe({ stack, load, options }) {
+  await load.flows(options.rate * 3);
+  const consumers = stack.services.filter(({ service }) => service !== 'gateway' && service !== 'order');
+  for (const child of consumers) child.signal('SIGSTOP');
+  const isWaiting = async () => (await stack.consumers()).some((consumer) => consumer.num_pending > 5);
+  await waitFor('envelopes to wait in the broker', isWaiting);
+  await wipeBroker(stack);
+  for (const child of consumers) child.signal('SIGCONT');
+  const calmAt = Date.now();
+  await load.flows(options.rate / 2);
+  return { findings: [], calmAt };
+}
+
+async function rolling({ stack, load, options }) {
+  const findings = [];
+  for (const child of dice(options.seed, 'rolling').shuffle(stack.services)) {
+    await load.flows(options.rate / 4);
+    const status = await child.stop('SIGTERM');
+    if (status !== 0) findings.push(`restart: ${child.name} ended with ${status}`);
+    const delivered = new Map((await stack.consumers()).map((it) => [it.stream_name, it.delivered.stream_seq]));
+    await child.start();
+    await waitFor(`${child.name} to be ready`, child.isReady);
+    const isAcknowledged = async () =>
+      (await stack.consumers()).every((it) => it.ack_floor.stream_seq >= delivered.get(it.stream_name));
+    if (!(await eventually(isAcknowledged, REDELIVERY_MS / 3)))
+      findings.push(`restart: ${child.name} left a message waiting for its redelivery time-out`);
+  }
+  console.log(`${stack.services.length} processes restarted`);
+  return { findings, calmAt: Date.now() };
+}
+
+/** Short enough for the faults to outlast them. */
+const SHORT_TIMES = {
+  ORDERLY_DATABASE_TIMEOUT: '2s',
+  ORDERLY_PROVIDER_TIMEOUT: '1s',
+  ORDERLY_CLOSE_GRACE: '2s',
+};
+
+export const PLANS = {
+  mixed: { run: mixed, placeDeadlineMs: 4000, settings: SHORT_TIMES },
+  wipe: { run: wipe, placeDeadlineMs: 30_000, settleMs: 30_000 },
+  rolling: { run: rolling, placeDeadlineMs: 30_000, checks: ['expired'] },
+};

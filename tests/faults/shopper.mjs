@@ -1,0 +1,181 @@
+// One buyer with one idempotency key, and the staff who serve that order.
+import { createHmac } from 'node:crypto';
+import { call, sleep } from './tools.mjs';
+
+export const PAY_WINDOW_MS = 2500;
+/** A `sofa` can be paid for a day, so that unpaid orders outlast the run. The scarce SKUs keep selling out. */
+export const SKUS = {
+  kettle: { price: 2500, stock: 100_000_000 },
+  mug: { price: 700, stock: 100_000_000, terms: { limit_per_buyer: 3, one_unpaid_order: true, seller: 'pottery' } },
+  sofa: { price: 90_000, stock: 100_000_000, terms: { pay_window: '1d' } },
+  ticket: { price: 4000, stock: 20, isScarce: true },
+  sample: { price: 0, stock: 20, isScarce: true },
+};
+const BASKETS = [...Array(8).fill('kettle'), 'mug', 'kettle mug', 'sofa', 'ticket', 'mug ticket', 'sample'];
+const REFUSALS = ['sold_out', 'request_expired'];
+/** A request that has had only silence and 503 for this long is recorded as a surprise. */
+const PATIENCE_MS = 90_000;
+
+const isUnanswered = ({ status }) => status === 0 || status === 503;
+const encode = (object) => Buffer.from(JSON.stringify(object)).toString('base64url');
+
+function signToken(buyer, secret) {
+  const text = `${encode({ alg: 'HS256' })}.${encode({ sub: buyer, exp: Math.floor(Date.now() / 1000) + 3600 })}`;
+  return `${text}.${createHmac('sha256', secret).update(text).digest('base64url')}`;
+}
+
+export class Client {
+  constructor({ stack, record }, name, dice) {
+    Object.assign(this, { stack, record, name, dice, token: signToken(name, stack.jwtSecret) });
+  }
+
+  /** Asks either gateway. */
+  ask(method, path, body, headers) {
+    const gateway = this.dice.pick(this.stack.replicasOf('gateway'));
+    const [port, token] = path.startsWith('/admin')
+      ? [gateway.adminPort, this.stack.staffToken]
+      : [gateway.port, this.token];
+    return call(port, method, path, { body, headers: { authorization: `Bearer ${token}`, ...headers } });
+  }
+
+  async repeat(send) {
+    const deadline = Date.now() + PATIENCE_MS;
+    for (let tries = 0; ; tries++) {
+      const answer = await send();
+      if (!isUnanswered(answer) || Date.now() > deadline) return answer;
+      await sleep(Math.min(25 << Math.min(tries, 5), 600) + this.dice.between(0, 50));
+    }
+  }
+
+  /** Repeats a request until it is answered, which must be with one of the statuses. */
+  async insist(statuses, method, path, body, headers) {
+    const answer = await this.repeat(() => this.ask(method, path, body, headers));
+    if (!statuses.includes(answer.status)) this.surprise(`${method} ${path}`, answer);
+    return answer;
+  }
+
+  surprise(request, { status, body }) {
+    this.record.add('surprise', this.name, `${request} was answered with ${status} ${body?.code} ${body?.detail}`);
+  }
+}
+
+export class Shopper extends Client {
+  see(order) {
+    this.record.add('sighting', this.name, order.id, order.version, order.status, order.total);
+  }
+
+  /** One request to place the order, followed to its outcome. */
+  async request() {
+    const headers = { 'idempotency-key': this.key, prefer: this.dice.chance(0.1) ? 'respond-async' : 'wait=1' };
+    const sentAt = Date.now();
+    let answer = await this.ask('POST', '/v1/orders', { lines: this.lines }, headers);
+    const answeredAt = Date.now();
+    const deadline = answer.status === 202 ? Date.parse(answer.body.deadline) : null;
+    const location = answer.headers?.location;
+    let lastUndecidedAt = null;
+    while (answer.status === 202 && Date.now() < sentAt + PATIENCE_MS) {
+      await sleep(this.dice.between(10, 200));
+      let askedAt;
+      answer = await this.repeat(() => {
+        askedAt = Date.now();
+        return this.ask('GET', location, undefined, { prefer: 'wait=1' });
+      });
+      if (answer.status === 202) lastUndecidedAt = askedAt;
+    }
+    const order = answer.status === 200 || answer.status === 201 ? answer.body : null;
+    const refusal = REFUSALS.find((code) => code === answer.body?.code);
+    if (order) this.see(order);
+    else if (!refusal && !isUnanswered(answer)) this.surprise('placing', answer);
+    const times = [sentAt, answeredAt, deadline, lastUndecidedAt, Date.now()];
+    this.record.add('request', this.name, ...times, order?.id, refusal);
+    return { ...answer, order, refusal };
+  }
+
+  async place() {
+    const tries = this.dice.chance(0.05) ? 2 : 1; // a double click
+    const outcomes = await Promise.all(Array.from({ length: tries }, () => this.repeat(() => this.request())));
+    if (outcomes.some(isUnanswered)) this.surprise('placing', { status: 503 });
+    const order = outcomes.find((outcome) => outcome.order)?.order;
+    return order ?? (this.dice.chance(0.3) ? this.place() : null);
+  }
+
+  async change(action, body, prefix = '') {
+    const answer = await this.insist([200, 202, 409], 'POST', `${prefix}/v1/orders/${this.order.id}/${action}`, body);
+    if (answer.status === 200 || answer.status === 202) this.see(answer.body);
+  }
+
+  /** Returns whether the provider took the money. */
+  async payAt(payUrl, body) {
+    const send = () => call(this.stack.sandbox.port, 'POST', new URL(payUrl).pathname, { body });
+    const answer = body.force ? await send() : await this.repeat(send); // each forced call is a charge
+    const isCharged = answer.status === 200 && body.outcome === 'succeeded';
+    if (isCharged) this.record.add('charge', this.name, this.order.id, answer.body.id);
+    return isCharged;
+  }
+
+  async pay() {
+    const { dice, order } = this;
+    const attempt = await this.insist([201, 409], 'POST', `/v1/orders/${order.id}/payments`, { provider: 'sandbox' });
+    if (attempt.status !== 201) return false;
+    const pay = (how) => this.payAt(attempt.body.pay_url, { outcome: 'succeeded', ...how });
+    const expires = this.lines[0].sku !== 'sofa'; // closing an attempt is what finds a lost callback soon
+    const ways = {
+      plainly: () => pay(),
+      withRepeatedCallbacks: () => pay({ callbacks: 4 }),
+      withLateCallback: () => pay({ delay_ms: dice.between(100, PAY_WINDOW_MS + 500) }),
+      withLostCallback: () => pay({ callbacks: expires ? 0 : 1 }),
+      whileCancelling: async () => (await Promise.all([pay(), this.change('cancel')]))[0],
+      afterCancelling: () => this.change('cancel').then(() => pay({ force: true })),
+      twice: async () => (await pay()) && pay({ force: true }),
+      tooLittle: () => pay({ amount: order.total - 1 }).then(() => false),
+      declined: () => pay({ outcome: 'failed' }),
+      never: () => false,
+    };
+    return (dice.chance(0.4) ? ways.plainly : dice.pick(Object.values(ways)))();
+  }
+
+  /** Reads the order until it is paid or cancelled, for a while. */
+  async isPaidSoon() {
+    for (let reads = 0; reads < 8; reads++) {
+      await sleep(20 << Math.min(reads, 5));
+      const { status, body } = await this.insist([200], 'GET', `/v1/orders/${this.order.id}`);
+      if (status !== 200) return false;
+      this.see(body);
+      if (body.paid_at || body.status === 'cancelled') return Boolean(body.paid_at);
+    }
+    return false;
+  }
+
+  async refund(key) {
+    const { sku } = this.dice.pick(this.lines);
+    const restocks = this.dice.chance(0.6);
+    const what = restocks ? { lines: [{ sku, quantity: 1 }], restock: true } : this.dice.pick([{}, { amount: 100 }]);
+    const path = `/admin/v1/orders/${this.order.id}/refunds`;
+    const headers = { 'idempotency-key': `${this.name}-${key}` };
+    const send = () => this.insist([201, 409, 422], 'POST', path, { ...what, reason: 'returned' }, headers);
+    for (const { status, body } of await Promise.all(this.dice.chance(0.3) ? [send(), send()] : [send()]))
+      if (status === 201) this.record.add('refund', this.name, key, body.id, body.amount, restocks ? sku : null);
+  }
+
+  async serve() {
+    if (this.dice.chance(0.5)) await this.change('ship', { carrier: 'post', tracking_number: this.name }, '/admin');
+    if (this.dice.chance(0.5)) await this.refund('first');
+    if (this.dice.chance(0.1)) await this.refund('second');
+  }
+
+  /** Calls `onOrder` if an order comes of it. */
+  async shop(onOrder) {
+    const { dice } = this;
+    this.key = `key-${dice.between(0, 9)}`; // keys are the buyer's own, so others use the same
+    const basket = dice.pick(BASKETS).split(' ');
+    this.lines = basket.map((sku) => ({ sku, quantity: dice.between(1, 3) }));
+    for (const { sku, quantity } of this.lines) this.record.add('line', this.name, sku, quantity, SKUS[sku].price);
+    this.order = await this.place();
+    if (!this.order) return;
+    onOrder();
+    if (this.order.total === 0) await this.serve();
+    else if (dice.chance(0.1)) await this.change('cancel');
+    else if (dice.chance(0.2) && (await this.pay()) && dice.chance(0.5) && (await this.isPaidSoon())) await this.serve();
+    if (dice.chance(0.05)) await this.request();
+  }
+}
