@@ -1,27 +1,19 @@
 #include "common/clock.h"
 #include "common/domain/bounds.h"
 #include "tools/cli/commands.h"
+#include "tools/cli/credentials.h"
 
 #include <cjose/cjose.h>
 #include <jansson.h>
 #include <stdio.h>
 #include <string.h>
 
-static struct { const char *secret, *issuer, *audience; } settings;
-
 static char *ttl_option;
-
-static const struct setting jwt_settings[] = {
-    {"ORDERLY_JWT_SECRET", SETTING_SECRET, &settings.secret, .help = "The gateway's HS256 key, for `token buyer`."},
-    {"ORDERLY_JWT_ISSUER", SETTING_TEXT, &settings.issuer, "", .help = "The `iss` that `token buyer` writes."},
-    {"ORDERLY_JWT_AUDIENCE", SETTING_TEXT, &settings.audience, "", .help = "The `aud` that `token buyer` writes."},
-    {0},
-};
 
 static bool print_signed(const char *claims, struct error *err) {
     cjose_err failure = {0};
     const char *token = NULL;
-    cjose_jwk_t *key = cjose_jwk_create_oct_spec((const uint8_t *)settings.secret, strlen(settings.secret), &failure);
+    cjose_jwk_t *key = cjose_jwk_create_oct_spec((const uint8_t *)buyer_key.secret, strlen(buyer_key.secret), &failure);
     cjose_header_t *header = cjose_header_new(&failure);
     const bool is_prepared = key && header && cjose_header_set(header, CJOSE_HDR_ALG, CJOSE_HDR_ALG_HS256, &failure) &&
                              cjose_header_set(header, "typ", "JWT", &failure);
@@ -48,7 +40,7 @@ static bool run(const struct invocation *call, struct error *err) {
     const json_int_t now = clock_now() / 1000;
     json_auto_t *claims =
         json_pack("{ss sI sI ss* ss*}", "sub", buyer, "iat", now, "exp", now + ttl / 1000, "iss",
-                  *settings.issuer ? settings.issuer : NULL, "aud", *settings.audience ? settings.audience : NULL);
+                  *buyer_key.issuer ? buyer_key.issuer : NULL, "aud", *buyer_key.audience ? buyer_key.audience : NULL);
     if (!claims)
         return error_set(err, "ORDERLY_JWT_ISSUER and ORDERLY_JWT_AUDIENCE must be UTF-8");
     return print_signed(arena_defer(call->arena, free, json_dumps(claims, JSON_COMPACT)), err);
@@ -64,7 +56,7 @@ const struct command token_buyer_command = {
     .operand = "NAME",
     .summary = "Print a buyer's JWT, for trying things",
     .options = options,
-    .settings = {jwt_settings},
+    .settings = {buyer_key_settings},
     .works_offline = true,
     .run = run,
 };

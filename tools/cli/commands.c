@@ -17,6 +17,7 @@ static const struct command *const commands[] = {
     &token_list_command,
     &token_revoke_command,
     &sku_import_command,
+    &bench_command,
     &dead_letters_list_command,
     &dead_letters_show_command,
     &dead_letters_replay_command,
@@ -107,8 +108,8 @@ static bool load_settings(const struct command *command, struct invocation *call
     const bool is_named = call->dir != NULL;
     if (!is_named)
         call->dir = stack_default_dir(call->arena);
-    const bool is_local = is_named || (!environment_names_a_stack(command) && stack_exists(call->dir));
-    if (command->settings[0] && is_local) {
+    call->is_local = is_named || (!environment_names_a_stack(command) && stack_exists(call->dir));
+    if (command->settings[0] && call->is_local) {
         if (!stack_adopt_settings(call->dir, err) ||
             (!command->works_offline && !stack_require_running(call->dir, err)))
             return false;

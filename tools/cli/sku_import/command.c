@@ -6,15 +6,6 @@
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
 
-static struct admin_api api;
-
-static const struct setting api_settings[] = {
-    {"ORDERLY_ADMIN_URL", SETTING_TEXT, &api.url, .help = "The base URL of a gateway's admin port."},
-    {"ORDERLY_ADMIN_TOKEN", SETTING_SECRET, &api.token,
-     .help = "A staff token; `sku import` needs the scope `catalog`."},
-    {0},
-};
-
 static struct {
     gboolean dry_run;
     char *encoding, *decimal, *date_order, *timezone;
@@ -97,7 +88,7 @@ static bool run(const struct invocation *call, struct error *err) {
         (void)fprintf(stderr, "Ignoring the column %s.\n", text_quoted(call->arena, *name));
 
     struct report report = {given.dry_run ? stdout : NULL};
-    if (!catalog_upload(catalog, &api, true, &report, err) || !is_faultless(catalog, call->operand, err))
+    if (!catalog_upload(catalog, &admin_api, true, &report, err) || !is_faultless(catalog, call->operand, err))
         return false;
     if (given.dry_run) {
         printf("Dry run: %zu to create, %zu to change, %zu unchanged.\n", report.created, report.changed,
@@ -105,7 +96,7 @@ static bool run(const struct invocation *call, struct error *err) {
         return true;
     }
     report = (struct report){stdout};
-    if (!catalog_upload(catalog, &api, false, &report, err))
+    if (!catalog_upload(catalog, &admin_api, false, &report, err))
         return false;
     printf("%zu created, %zu changed, %zu unchanged.\n", report.created, report.changed, report.unchanged);
     return true;
@@ -116,6 +107,6 @@ const struct command sku_import_command = {
     .operand = "FILE",
     .summary = "Create and update SKUs and their stock from a CSV file",
     .options = options,
-    .settings = {api_settings},
+    .settings = {admin_api_settings},
     .run = run,
 };

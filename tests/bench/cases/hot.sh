@@ -1,0 +1,3 @@
+# shellcheck shell=bash
+start_stack
+against_baseline hot 1 5

@@ -1,0 +1,128 @@
+# shellcheck shell=bash
+# What the cases share. Each runs in a shell of its own, with a stack that goes when that shell ends.
+set -euo pipefail
+shopt -s inherit_errexit
+export LC_ALL=C
+
+here=$(dirname "${BASH_SOURCE[0]}")
+: "${ORDERLY_BIN:=$here/../../build/bin}" "${BENCH_PORT:=18400}" "${BENCH_TMP:=/var/tmp}"
+: "${BENCH_RUNS:=3}" "${BENCH_SECONDS:=10}" "${BENCH_BASELINE_SECONDS:=3}" "${BENCH_CONNECTIONS:=1024}"
+
+fail() {
+    echo "bench: $*" >&2
+    exit 1
+}
+
+# --- The stack
+
+start_stack() {
+    dir=$(mktemp -d "$BENCH_TMP/orderly-bench.XXXXXX")
+    trap stop_stack EXIT
+    trap 'exit 1' INT TERM
+    [[ $(stat -f -c %T "$dir") != tmpfs ]] || fail "$BENCH_TMP is in memory, where fsync is free; set BENCH_TMP"
+    "$ORDERLY_BIN/orderly" up --dir "$dir" --port "$BENCH_PORT" >/dev/null &
+    up_pid=$!
+    until "$ORDERLY_BIN/orderly" status --dir "$dir" --json --wait 1s >"$dir/ready.json" 2>/dev/null; do
+        kill -0 "$up_pid" 2>/dev/null || fail "the stack did not start"
+    done
+    postgres_url=$(stack .postgres_url)
+    [[ $(sql 'SHOW fsync') == on && $(sql 'SHOW synchronous_commit') == on ]] ||
+        fail "fsync and synchronous_commit must be on"
+    bench hot --connections "$BENCH_CONNECTIONS" --duration 1s # warms up
+}
+
+stop_stack() {
+    local jobs
+    mapfile -t jobs < <(jobs -p)
+    [[ -z ${frozen_pid-} ]] || kill -CONT "$frozen_pid" || true
+    ((${#jobs[@]} == 0)) || kill "${jobs[@]}" 2>/dev/null || true
+    wait
+    if [[ ${BENCH_KEEP-} ]]; then echo "Kept $dir"; else rm -rf "$dir"; fi
+}
+
+# Usage: stack JQ_FILTER, over `orderly status --json`.
+stack() { jq -r "$1" "$dir/ready.json"; }
+pid_of() { stack ".processes[] | select(.name == \"$1\").pid"; }
+sql() { psql -XqAt -v ON_ERROR_STOP=1 -c "$1" "$postgres_url"; }
+
+freeze() {
+    frozen_pid=$(pid_of "$1")
+    kill -STOP "$frozen_pid"
+}
+
+thaw() {
+    kill -CONT "$frozen_pid"
+    frozen_pid=
+}
+
+# Usage: metric PROCESS NAME
+metric() {
+    curl -fsS --noproxy '*' "$(stack ".processes[] | select(.name == \"$1\").metrics_url")" |
+        awk -v name="$2" '$1 == name { print $2; found = 1 } END { exit !found }' || fail "$1 has no metric $2"
+}
+
+# Usage: await SECONDS WHAT COMMAND...
+await() {
+    local deadline=$((SECONDS + $1))
+    until "${@:3}"; do
+        ((SECONDS < deadline)) || fail "waited $1 s for $2"
+        sleep 0.1
+    done
+}
+
+# --- Load
+
+# Usage: [report=NAME] bench ARGUMENT..., and then [report=NAME] result JQ_FILTER.
+bench() {
+    local file=$dir/${report:-last}
+    "$ORDERLY_BIN/orderly" bench --dir "$dir" --json "$@" >"$file.json" 2>"$file.log" || fail "$(tail -n 1 "$file.log")"
+}
+
+result() { jq -r "$1" "$dir/${report:-last}.json"; }
+
+# Usage: rate_of SCENARIO. Placements a second in a closed loop.
+rate_of() {
+    bench "$1" --connections "$BENCH_CONNECTIONS" --duration "${BENCH_SECONDS}s"
+    result '.stages[0].rate'
+}
+
+# Usage: baseline_rate SKUS. Orders a second of baseline.pgbench, with the number of clients that suits it best.
+baseline_rate() {
+    local clients
+    for clients in 2 4 16 32; do
+        psql -Xq -v ON_ERROR_STOP=1 -f "$here/baseline.sql" "$postgres_url"
+        pgbench --no-vacuum --protocol=prepared --file="$here/baseline.pgbench" --define="skus=$1" \
+            --client="$clients" --time="$BENCH_BASELINE_SECONDS" "$postgres_url" | awk '$1 == "tps" { print int($3) }'
+    done | sort -n | tail -n 1
+    sql 'SET client_min_messages = warning; DROP SCHEMA baseline CASCADE'
+}
+
+# Usage: against_baseline SCENARIO SKUS TARGET. The two take turns, so that a slow minute hits both.
+against_baseline() {
+    local run theirs=() ours=() baseline rate
+    for ((run = 0; run < BENCH_RUNS; run++)); do
+        theirs+=("$(baseline_rate "$2")")
+        ours+=("$(rate_of "$1")")
+    done
+    baseline=$(median "${theirs[@]}") rate=$(median "${ours[@]}")
+    figure "baseline, orders a second" "$baseline" "of ${theirs[*]}"
+    figure "Orderly, payable orders a second" "$rate" "of ${ours[*]}"
+    target "times the baseline" "$(calc "$rate / $baseline")" '>=' "$3"
+}
+
+# --- Figures
+
+median() { printf '%s\n' "$@" | sort -g | sed -n "$((($# + 1) / 2))p"; }
+
+# Usage: calc EXPRESSION [DECIMALS]
+calc() { awk "BEGIN { printf \"%.${2:-2}f\", ($1) }"; }
+
+# Usage: figure NAME VALUE [REMARK]
+figure() { printf '%-52s %10s  %s\n' "$1" "$2" "${3-}"; }
+
+# Usage: target NAME VALUE COMPARISON BOUND
+target() {
+    local verdict=MISSED
+    [[ $(calc "$2 $3 $4" 0) == 0 ]] || verdict=met
+    figure "$1" "$2" "target $3 $4: $verdict"
+}

@@ -1,0 +1,10 @@
+/* The settings with which commands call a stack's HTTP APIs. */
+#pragma once
+
+#include "common/settings.h"
+
+extern struct admin_api { const char *url, *token; } admin_api;
+
+extern struct buyer_key { const char *secret, *issuer, *audience; } buyer_key;
+
+extern const struct setting admin_api_settings[], buyer_key_settings[];

@@ -1,0 +1,132 @@
+#include "tools/load/bench.h"
+
+#include "common/bytes.h"
+#include "common/clock.h"
+#include "common/stop.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+enum {
+    AMPLE_STOCK = 1000000000,
+    MAX_RAMP_STEPS = 30,
+    RAMP_GROWTH_PERCENT = 30,
+    SETTLING_MS = 20000, /* for releases and sales to reach inventory */
+    RECOUNT_EVERY_MS = 200,
+};
+
+static bool open_storefront(struct arena *arena, const struct bench_plan *plan, const struct shop *shop,
+                            struct storefront *front, struct error *err) {
+    struct token_terms tokens = plan->tokens;
+    tokens.buyer_prefix = shop->sku_prefix;
+    tokens.expires_at = clock_now() + HOURS(1) + plan->load.duration * (plan->is_ramp ? MAX_RAMP_STEPS : 1);
+    *front = (struct storefront){.pool = pool_new(arena, plan->load.connections, err),
+                                 .signer = signer_new(arena, &tokens),
+                                 .sku_prefix = shop->sku_prefix,
+                                 .sku_count = shop->sku_count};
+    if (!front->pool)
+        return false;
+    EACH (url, plan->gateway_urls) {
+        const char *path = NULL;
+        struct server *gateway = pool_server(front->pool, *url, &path, err);
+        if (!gateway)
+            return false;
+        if (*path && strcmp(path, "/") != 0)
+            return error_set(err, "the gateway's URL \"%s\" must have no path", *url);
+        LIST_ADD(arena, front->gateways, gateway);
+    }
+    return true;
+}
+
+static bool prepare(const struct bench_plan *plan, const struct shop *shop, struct error *err) {
+    if ((!plan->is_local && !shop_require_shadow(shop, err)) || !shop_stock(shop, err))
+        return false;
+    EACH (url, plan->gateway_urls)
+        if (!shop_require_gateway(shop, *url, err))
+            return false;
+    return true;
+}
+
+/* Waiting for a free connection is the system's doing, and shows as latency. */
+static struct ramp_step summarize(const struct stage *stage) {
+    int64_t errors = 0, all = 0;
+    for (const struct tally *tally = stage->steps; tally < stage->steps + STEP_COUNT; tally++) {
+        errors += tally_errors(tally);
+        all += tally_errors(tally) + tally->verdicts[VERDICT_DONE];
+    }
+    return (struct ramp_step){stage->load.rate, histogram_ms(&stage->steps[STEP_PLACE].latency, 99),
+                              (double)errors / (double)MAX(all, 1),
+                              stage->ran_out_of_connections ? 0 : (double)stage->late / (double)MAX(stage->buyers, 1)};
+}
+
+static void ramp(struct arena *arena, const struct storefront *front, struct bench_result *result) {
+    struct ramp_step steps[MAX_RAMP_STEPS];
+    struct load load = result->plan->load;
+    int64_t buyers = 0;
+    for (size_t i = 0; i < MAX_RAMP_STEPS && !result->knee.strain; i++) {
+        (void)fprintf(stderr, "Offering %" PRId64 " a second.\n", load.rate);
+        struct stage *stage = stage_run(arena, front, load, buyers);
+        LIST_ADD(arena, result->stages, stage);
+        if (stop_is_requested())
+            return;
+        steps[i] = summarize(stage);
+        result->knee = knee_find(steps, i + 1);
+        buyers += stage->buyers;
+        load.rate += MAX(load.rate * RAMP_GROWTH_PERCENT / 100, 1);
+    }
+}
+
+static void add_to_books(struct books *books, const struct stage *stage) {
+    const struct tally *steps = stage->steps;
+    if (stage->load.scenario != SCENARIO_SOLD_OUT)
+        books->placed += steps[STEP_PLACE].verdicts[VERDICT_DONE];
+    books->maybe_placed += steps[STEP_PLACE].unsure;
+    books->cancelled += steps[STEP_CANCEL].verdicts[VERDICT_DONE];
+    books->maybe_cancelled += steps[STEP_CANCEL].unsure;
+    books->paid += steps[STEP_POLL].verdicts[VERDICT_DONE];
+    books->maybe_paid += steps[STEP_PAY].unsure + tally_errors(&steps[STEP_POLL]);
+}
+
+static bool settle(const struct shop *shop, int64_t began, struct books *books, struct error *err) {
+    const int64_t deadline = clock_monotonic() + SETTLING_MS;
+    for (;; g_usleep(RECOUNT_EVERY_MS * G_TIME_SPAN_MILLISECOND)) {
+        const bool is_counted = shop_count(shop, books, err);
+        books->may_have_expired = clock_monotonic() - began >= shop->pay_window;
+        if (is_counted && books_agree(books, err))
+            return true;
+        if (clock_monotonic() > deadline)
+            return false;
+    }
+}
+
+bool bench_run(struct arena *arena, const struct bench_plan *plan, struct bench_result *result, struct error *err) {
+    uint8_t random[6];
+    random_fill(random, sizeof random);
+    const char *name =
+        arena_printf(arena, "bench-%s", hex_encode((char[2 *sizeof random + 1]){0}, random, sizeof random));
+    const struct shop shop = {plan->admin_url,
+                              plan->admin_token,
+                              arena_printf(arena, "%s-", name),
+                              plan->sku_count,
+                              plan->load.scenario == SCENARIO_SOLD_OUT ? 0 : AMPLE_STOCK,
+                              plan->pay_window};
+    struct storefront front;
+    if (!open_storefront(arena, plan, &shop, &front, err) || !prepare(plan, &shop, err))
+        return false;
+
+    *result = (struct bench_result){plan, name, .books.stocked = shop.stock * shop.sku_count};
+    const int64_t began = clock_monotonic();
+    stop_on_signals();
+    if (plan->is_ramp) {
+        ramp(arena, &front, result);
+    } else {
+        struct stage *stage = stage_run(arena, &front, plan->load, 0);
+        LIST_ADD(arena, result->stages, stage);
+    }
+    EACH (stage, result->stages)
+        add_to_books(&result->books, *stage);
+    if (!settle(&shop, began, &result->books, err))
+        result->books_fault = arena_text(arena, err->message);
+    return true;
+}

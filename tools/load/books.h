@@ -1,0 +1,16 @@
+/* Holds what buyers were told against what the stock says. */
+#pragma once
+
+#include "common/error.h"
+
+#include <stdint.h>
+
+struct books {
+    int64_t stocked;
+    int64_t placed, cancelled, paid;                   /* as buyers were told */
+    int64_t maybe_placed, maybe_cancelled, maybe_paid; /* requests whose outcome never came */
+    bool may_have_expired;                             /* the run outlasted the pay window */
+    int64_t available, reserved, sold;                 /* as inventory says */
+};
+
+MUST_CHECK bool books_agree(const struct books *books, struct error *err);

@@ -1,0 +1,120 @@
+#include "common/clock.h"
+#include "common/domain/bounds.h"
+#include "tools/cli/commands.h"
+#include "tools/cli/credentials.h"
+#include "tools/cli/stack.h"
+#include "tools/load/report.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum {
+    UNSET = G_MININT,
+    CLOSED_LOOP_CONNECTIONS = 256,
+    OPEN_LOOP_CONNECTIONS = 14000, /* between a gateway's default limits on waiting requests and on connections */
+    FIRST_RAMP_RATE = 500,
+    SPREAD_SKUS = 10000,
+};
+
+static struct {
+    int connections, rate, orders, skus;
+    char *duration, *pay_window, *html;
+    char **gateways;
+    gboolean ramp, json;
+} given = {UNSET, UNSET, UNSET, UNSET};
+
+static const GOptionEntry options[] = {
+    {"connections", 0, 0, G_OPTION_ARG_INT, &given.connections,
+     "Buyers at a time (256); with --rate or --ramp, the most requests in flight (14000)", "N"},
+    {"rate", 0, 0, G_OPTION_ARG_INT, &given.rate, "Buyers a second, however slow the answers are", "R"},
+    {"ramp", 0, 0, G_OPTION_ARG_NONE, &given.ramp, "Raise the rate from --rate (500) until the knee", NULL},
+    {"duration", 0, 0, G_OPTION_ARG_STRING, &given.duration, "Of the run (10s), or of each step of a ramp (5s)",
+     "DURATION"},
+    {"orders", 0, 0, G_OPTION_ARG_INT, &given.orders, "Stop after this many buyers", "N"},
+    {"skus", 0, 0, G_OPTION_ARG_INT, &given.skus, "SKUs to order from (10000 for spread, else 1)", "N"},
+    {"pay-window", 0, 0, G_OPTION_ARG_STRING, &given.pay_window, "When unpaid orders expire (1d)", "DURATION"},
+    {"gateway", 0, 0, G_OPTION_ARG_STRING_ARRAY, &given.gateways,
+     "A buyers' port; may be repeated (all of a local stack's)", "URL"},
+    {"json", 0, 0, G_OPTION_ARG_NONE, &given.json, "Print JSON instead of the table", NULL},
+    {"html", 0, 0, G_OPTION_ARG_FILENAME, &given.html, "Also write a page with plots", "FILE"},
+    {0},
+};
+
+static int or_else(int number, int fallback) {
+    return number == UNSET ? fallback : number;
+}
+
+static bool check_count(const char *option, int number, int max, struct error *err) {
+    return number == UNSET || (number >= 1 && number <= max) ||
+           error_set(err, "--%s is %d, but must be from 1 to %d", option, number, max);
+}
+
+static bool read_duration(const char *option, const char *text, int64_t *duration, struct error *err) {
+    return !text || (duration_parse(text, duration) && *duration >= MIN_PAY_WINDOW && *duration <= DAYS(1)) ||
+           error_set(err, "--%s is \"%s\", but must be a duration from %s to 1d", option, text,
+                     duration_format(MIN_PAY_WINDOW).text);
+}
+
+static bool choose_load(const char *scenario, struct bench_plan *plan, struct error *err) {
+    struct load *load = &plan->load;
+    while (strcmp(scenario, scenario_names[load->scenario]) != 0)
+        if (++load->scenario == SCENARIO_COUNT)
+            return error_set(err, "the scenario is \"%s\", but must be hot, spread, sold-out or mixed", scenario);
+    if (given.ramp && given.orders != UNSET)
+        return error_set(err, "a ramp ends at the knee, so --orders cannot go with --ramp");
+    plan->is_ramp = given.ramp;
+    plan->sku_count = or_else(given.skus, load->scenario == SCENARIO_SPREAD ? SPREAD_SKUS : 1);
+    plan->pay_window = DAYS(1);
+    load->rate = or_else(given.rate, given.ramp ? FIRST_RAMP_RATE : 0);
+    load->connections = or_else(given.connections, load->rate ? OPEN_LOOP_CONNECTIONS : CLOSED_LOOP_CONNECTIONS);
+    load->max_buyers = or_else(given.orders, 0);
+    load->duration = load->max_buyers ? DAYS(1) : SECONDS(given.ramp ? 5 : 10);
+    return check_count("connections", given.connections, 1000000, err) &&
+           check_count("rate", given.rate, 1000000, err) && check_count("orders", given.orders, 1000000000, err) &&
+           check_count("skus", given.skus, 1000000, err) &&
+           read_duration("duration", given.duration, &load->duration, err) &&
+           read_duration("pay-window", given.pay_window, &plan->pay_window, err);
+}
+
+static bool choose_gateways(const struct invocation *call, struct bench_plan *plan, struct error *err) {
+    for (char **url = given.gateways; url && *url; url++)
+        LIST_ADD(call->arena, plan->gateway_urls, *url);
+    if (!given.gateways && call->is_local) {
+        json_auto_t *status = stack_read_json(call->dir, STACK_STATUS, err);
+        if (!status)
+            return error_wrap(err, "the stack is starting or stopping");
+        const json_t *urls = json_object_get(status, "gateways");
+        for (size_t i = 0; json_is_string(json_array_get(urls, i)); i++)
+            LIST_ADD(call->arena, plan->gateway_urls,
+                     arena_text(call->arena, json_string_value(json_array_get(urls, i))));
+    }
+    return plan->gateway_urls.count ||
+           error_set(err, "--gateway is missing: the URL of a shadow gateway's buyers' port");
+}
+
+static bool run(const struct invocation *call, struct error *err) {
+    struct bench_plan plan = {.admin_url = admin_api.url,
+                              .admin_token = admin_api.token,
+                              .tokens = {buyer_key.secret, buyer_key.issuer, buyer_key.audience},
+                              .is_local = call->is_local};
+    struct bench_result result;
+    if (!choose_load(call->operand, &plan, err) || !choose_gateways(call, &plan, err) ||
+        !bench_run(call->arena, &plan, &result, err))
+        return false;
+    puts(given.json ? report_json(call->arena, &result) : report_text(call->arena, &result));
+    if (result.books_fault)
+        return error_set(err, "the books do not agree: %s", result.books_fault);
+    EACH (stage, result.stages)
+        if ((*stage)->steps[STEP_PLACE].verdicts[VERDICT_DONE])
+            return true;
+    return error_set(err, "no request succeeded; the first error was in %s", result.stages.at[0]->first_error);
+}
+
+const struct command bench_command = {
+    .name = "bench",
+    .operand = "SCENARIO",
+    .summary = "Measure capacity under the scenario hot, spread, sold-out or mixed",
+    .options = options,
+    .settings = {admin_api_settings, buyer_key_settings},
+    .run = run,
+};

@@ -1,0 +1,59 @@
+#include "tools/load/report.h"
+
+#include <jansson.h>
+#include <math.h>
+
+static json_t *tally_json(const struct tally *tally) {
+    const struct histogram *latency = &tally->latency;
+    return json_pack("{sI sI sI sf sf sf sf}", "done", (json_int_t)tally->verdicts[VERDICT_DONE], "refused",
+                     (json_int_t)tally->verdicts[VERDICT_REFUSED], "failed",
+                     (json_int_t)tally->verdicts[VERDICT_FAILED], "p50_ms", histogram_ms(latency, 50), "p90_ms",
+                     histogram_ms(latency, 90), "p99_ms", histogram_ms(latency, 99), "max_ms",
+                     histogram_ms(latency, 100));
+}
+
+static json_t *stage_json(const struct stage *stage) {
+    json_t *requests = json_object(), *timeline = json_array();
+    for (enum step step = 0; step < STEP_COUNT; step++)
+        if (step == STEP_PLACE || stage->load.scenario == SCENARIO_MIXED)
+            json_object_set_new(requests, step_names[step], tally_json(&stage->steps[step]));
+    EACH (sample, stage->samples)
+        json_array_append_new(timeline, json_pack("{sI sI sf sf}", "done", (json_int_t)sample->placed, "errors",
+                                                  (json_int_t)sample->errors, "p50_ms", sample->p50_ms, "p99_ms",
+                                                  sample->p99_ms));
+    json_t *generator = json_pack("{sb sI sb sf}", "kept_rate", stage_kept_rate(stage), "late", (json_int_t)stage->late,
+                                  "ran_out_of_connections", stage->ran_out_of_connections, "cores",
+                                  round(stage->generator_cores * 1000) / 1000);
+    return json_pack("{so? sI sf sI so ss? so so}", "offered", stage->load.rate ? json_integer(stage->load.rate) : NULL,
+                     "rate", (json_int_t)llround(stage_rate(stage)), "seconds", stage->seconds, "buyers",
+                     (json_int_t)stage->buyers, "requests", requests, "first_error",
+                     *stage->first_error ? stage->first_error : NULL, "generator", generator, "timeline", timeline);
+}
+
+static json_t *knee_json(struct knee knee) {
+    static const char *const strains[] = {
+        [STRAIN_ERRORS] = "errors", [STRAIN_GENERATOR] = "generator", [STRAIN_LATENCY] = "latency"};
+    return json_pack("{sI ss? sI}", "rate", (json_int_t)knee.rate, "limited_by", strains[knee.strain], "advised_limit",
+                     (json_int_t)knee_advised_limit(knee));
+}
+
+static json_t *books_json(const struct books *books, const char *fault) {
+    return json_pack("{sb so? sI sI sI sI sI sI sI sI}", "agree", !fault, "fault", json_string(fault), "stocked",
+                     (json_int_t)books->stocked, "placed", (json_int_t)books->placed, "cancelled",
+                     (json_int_t)books->cancelled, "paid", (json_int_t)books->paid, "unknown",
+                     (json_int_t)(books->maybe_placed + books->maybe_cancelled + books->maybe_paid), "available",
+                     (json_int_t)books->available, "reserved", (json_int_t)books->reserved, "sold",
+                     (json_int_t)books->sold);
+}
+
+const char *report_json(struct arena *arena, const struct bench_result *result) {
+    const struct bench_plan *plan = result->plan;
+    json_t *stages = json_array();
+    EACH (stage, result->stages)
+        json_array_append_new(stages, stage_json(*stage));
+    json_auto_t *report = json_pack(
+        "{ss ss si si so so? so}", "name", result->name, "scenario", scenario_names[plan->load.scenario], "skus",
+        plan->sku_count, "connections", plan->load.connections, "stages", stages, "knee",
+        plan->is_ramp ? knee_json(result->knee) : NULL, "books", books_json(&result->books, result->books_fault));
+    return arena_defer(arena, free, json_dumps(report, JSON_INDENT(2) | JSON_REAL_PRECISION(9)));
+}

@@ -1,0 +1,90 @@
+#include "tools/load/requests.h"
+
+#include <string.h>
+
+#define ADD(text) g_string_append_len(out, text, sizeof(text) - 1)
+
+static void write_target(GString *out, const struct visit *visit) {
+    const enum step step = *visit->step;
+    if (step == STEP_PLACE && visit->address) {
+        g_string_append(ADD("GET "), visit->address);
+    } else if (step == STEP_PLACE) {
+        ADD("POST /v1/orders");
+    } else if (step == STEP_LIST) {
+        ADD("GET /v1/orders");
+    } else if (step == STEP_READ || step == STEP_POLL) {
+        append_number(ADD("GET /v1/orders/"), visit->order_id);
+    } else {
+        append_number(ADD("POST /v1/orders/"), visit->order_id);
+        g_string_append(out, step == STEP_CANCEL ? "/cancel" : "/payments");
+    }
+}
+
+static void write_host(GString *out, const struct server *server) {
+    g_string_append(ADD(" HTTP/1.1\r\nHost: "), server->host);
+}
+
+static void write_length(GString *out, size_t length) {
+    append_number(ADD("\r\nContent-Type: application/json\r\nContent-Length: "), length);
+    ADD("\r\n\r\n");
+}
+
+static void write_body(GString *out, const char *json) {
+    write_length(out, strlen(json));
+    g_string_append(out, json);
+}
+
+/* Neighbours in time are far apart in the catalogue, and every SKU gets its turn. */
+static uint64_t sku_of(const struct storefront *front, const struct visit *visit) {
+    const uint64_t large_prime = 1000003;
+    return visit->number * large_prime % front->sku_count;
+}
+
+static void write_order(GString *out, const struct storefront *front, const struct visit *visit) {
+    static const char before[] = "{\"lines\":[{\"sku\":\"", after[] = "\",\"quantity\":1}]}";
+    const uint64_t sku = sku_of(front, visit);
+    size_t digits = 1;
+    for (uint64_t rest = sku; rest >= 10; rest /= 10)
+        digits++;
+    append_number(ADD("\r\nIdempotency-Key: order-"), visit->number);
+    write_length(out, strlen(before) + strlen(front->sku_prefix) + digits + strlen(after));
+    append_number(g_string_append(ADD(before), front->sku_prefix), sku);
+    ADD(after);
+}
+
+static struct server *write_payment(GString *out, const struct storefront *front, const struct visit *visit,
+                                    struct error *err) {
+    const char *path = NULL;
+    struct server *sandbox = pool_server(front->pool, visit->address, &path, err);
+    if (sandbox) {
+        write_host(g_string_append(ADD("POST "), path), sandbox);
+        write_body(out, "{\"outcome\":\"succeeded\"}");
+    }
+    return sandbox;
+}
+
+struct server *request_write(GString *out, const struct storefront *front, const struct visit *visit,
+                             struct error *err) {
+    const enum step step = *visit->step;
+    g_string_truncate(out, 0);
+    if (step == STEP_PAY)
+        return write_payment(out, front, visit, err);
+
+    struct server *gateway = front->gateways.at[visit->number % front->gateways.count];
+    write_target(out, visit);
+    write_host(out, gateway);
+    signer_append(front->signer, ADD("\r\nAuthorization: Bearer "), visit->number);
+    if (step == STEP_POLL) {
+        append_number(ADD("\r\nPrefer: wait=5\r\nIf-None-Match: \""), visit->order_version);
+        ADD("\"");
+    }
+    if (step == STEP_PLACE && !visit->address)
+        write_order(out, front, visit);
+    else if (step == STEP_CHECKOUT)
+        write_body(out, "{\"provider\":\"sandbox\"}");
+    else if (step == STEP_CANCEL)
+        write_body(out, "{}");
+    else
+        ADD("\r\n\r\n");
+    return gateway;
+}

@@ -1,0 +1,54 @@
+/* One stretch of steady load, and its figures. A plain run is one stage; a ramp is several. */
+#pragma once
+
+#include "tools/load/histogram.h"
+#include "tools/load/requests.h"
+
+struct load {
+    enum scenario scenario;
+    int64_t rate;    /* buyers who arrive each second; 0 is a closed loop */
+    int connections; /* the most requests in flight, and in a closed loop the number of buyers */
+    int64_t duration;
+    int64_t max_buyers; /* 0 is no limit */
+};
+
+struct tally {
+    int64_t verdicts[VERDICT_COUNT];
+    int64_t unsure;           /* not done as far as we know, but possibly carried out */
+    struct histogram latency; /* of those that were done, from when they should have been sent */
+};
+
+/* One second of a stage. */
+struct sample {
+    int64_t placed, errors;
+    double p50_ms, p99_ms;
+};
+
+struct stage {
+    struct load load;
+    struct tally steps[STEP_COUNT];
+    int64_t buyers;
+    double seconds;         /* for which load was offered */
+    int64_t placed_in_time; /* within those seconds */
+    int64_t late;           /* buyers whom the generator sent late or never */
+    bool ran_out_of_connections;
+    double generator_cores; /* the generator's own CPU time per second */
+    char first_error[200];
+    LIST(struct sample) samples;
+};
+
+/* Returns once every buyer has left. Numbers them from `first_buyer`, and shows progress on standard error. */
+struct stage *stage_run(struct arena *arena, const struct storefront *front, struct load load, int64_t first_buyer);
+
+static inline int64_t tally_errors(const struct tally *tally) {
+    return tally->verdicts[VERDICT_REFUSED] + tally->verdicts[VERDICT_FAILED];
+}
+
+static inline double stage_rate(const struct stage *stage) {
+    return (double)stage->placed_in_time / stage->seconds;
+}
+
+/* Whether all but 1% of the buyers were sent on time. */
+static inline bool stage_kept_rate(const struct stage *stage) {
+    return stage->late * 100 <= stage->buyers;
+}

@@ -1,0 +1,108 @@
+#include "tools/load/visit.h"
+
+#include "common/clock.h"
+
+#include <string.h>
+
+enum { MAX_TRIES = 120, MAX_UNANSWERED_TRIES = 3, RETRY_PAUSE_MS = 100, LONGEST_PAUSE_SECONDS = 10, MAX_POLLS = 8 };
+
+const char *const scenario_names[SCENARIO_COUNT] = {"hot", "spread", "sold-out", "mixed"};
+const char *const step_names[STEP_COUNT] = {"place", "read", "checkout", "pay", "poll", "cancel", "list"};
+
+static const enum step only_placing[] = {STEP_PLACE, STEP_LEAVE};
+static const enum step paying[] = {STEP_PLACE, STEP_READ, STEP_CHECKOUT, STEP_PAY, STEP_POLL, STEP_READ, STEP_LEAVE};
+static const enum step cancelling[] = {STEP_PLACE, STEP_READ, STEP_CANCEL, STEP_READ, STEP_LEAVE};
+static const enum step hesitating[] = {STEP_PLACE, STEP_READ, STEP_LIST, STEP_LEAVE};
+static const enum step *const mixed_routes[] = {paying, cancelling, paying, hesitating, paying};
+
+struct visit visit_begin(enum scenario scenario, int64_t number) {
+    return (struct visit){number, scenario == SCENARIO_MIXED ? mixed_routes[number % G_N_ELEMENTS(mixed_routes)]
+                                                             : only_placing};
+}
+
+void visit_drop(struct visit *visit) {
+    g_clear_pointer(&visit->address, g_free);
+}
+
+/* A JSON tree for each reply would cost more than all the rest of the generator. The gateway writes no white space,
+ * and an order's own id, status and version come before those of its parts. */
+static const char *value_after(const struct reply *reply, const char *key) {
+    const char *found = strstr(reply->body, key);
+    return found ? found + strlen(key) : "";
+}
+#define TEXT_OF(reply, name) value_after(reply, "\"" name "\":\"")
+#define SAYS(reply, name, text) (strncmp(TEXT_OF(reply, name), text "\"", strlen(text) + 1) == 0)
+
+static enum verdict done_if(bool is_as_expected) {
+    return is_as_expected ? VERDICT_DONE : VERDICT_FAILED;
+}
+
+static enum verdict go_on_after(struct visit *visit, int64_t pause, int max_tries) {
+    visit->pause = pause;
+    return ++visit->tries < max_tries ? VERDICT_PENDING : VERDICT_FAILED;
+}
+
+static enum verdict go_on_as_told(struct visit *visit, const struct reply *reply) {
+    const int64_t seconds = g_ascii_strtoll(reply->retry_after, NULL, 10);
+    return go_on_after(visit, SECONDS(CLAMP(seconds, 1, LONGEST_PAUSE_SECONDS)), MAX_TRIES);
+}
+
+static enum verdict judge_placing(struct visit *visit, enum scenario scenario, const struct reply *reply) {
+    if (reply->status == 202) {
+        if (*reply->location == '/' && !visit->address)
+            visit->address = g_strdup(reply->location);
+        visit->is_unsure = true;
+        return go_on_as_told(visit, reply);
+    }
+    visit->is_unsure &= reply->status != 200 && reply->status != 201 && reply->status != 409;
+    visit_drop(visit);
+    if (scenario == SCENARIO_SOLD_OUT)
+        return done_if(reply->status == 409 && SAYS(reply, "code", "sold_out"));
+    visit->order_id = g_ascii_strtoull(TEXT_OF(reply, "id"), NULL, 10);
+    return done_if(reply->status / 100 == 2 && SAYS(reply, "status", "pending_payment"));
+}
+
+static enum verdict judge_checkout(struct visit *visit, const struct reply *reply) {
+    const char *url = TEXT_OF(reply, "pay_url");
+    visit->address = g_strndup(url, strcspn(url, "\""));
+    return done_if(reply->status == 201 && *url);
+}
+
+static enum verdict judge_answer(struct visit *visit, enum scenario scenario, const struct reply *reply) {
+    switch (*visit->step) {
+    case STEP_PLACE:
+        return judge_placing(visit, scenario, reply);
+    case STEP_CHECKOUT:
+        return judge_checkout(visit, reply);
+    case STEP_POLL:
+        if (reply->status == 200)
+            visit->order_version = g_ascii_strtoull(value_after(reply, "\"version\":"), NULL, 10);
+        else if (reply->status != 304)
+            return VERDICT_FAILED;
+        return SAYS(reply, "status", "paid") ? VERDICT_DONE : go_on_after(visit, 0, MAX_POLLS);
+    case STEP_CANCEL:
+        return done_if(reply->status == 200 && SAYS(reply, "status", "cancelled"));
+    default:
+        return done_if(reply->status == 200);
+    }
+}
+
+enum verdict visit_judge(struct visit *visit, enum scenario scenario, const struct reply *reply) {
+    const bool is_placing = *visit->step == STEP_PLACE;
+    if (!is_placing) /* a cancel that timed out behind the gateway may still be carried out */
+        visit->is_unsure = reply->status == 0 || reply->status >= 500;
+    if (reply->status == 0 && is_placing) { /* the key makes a repeat safe, and the books need the outcome */
+        visit->is_unsure = true;
+        return go_on_after(visit, RETRY_PAUSE_MS, visit->address ? MAX_TRIES : MAX_UNANSWERED_TRIES);
+    }
+    if (reply->status == 429 || reply->status == 503)
+        return is_placing && visit->is_unsure ? go_on_as_told(visit, reply) : VERDICT_REFUSED;
+    return judge_answer(visit, scenario, reply);
+}
+
+void visit_move_on(struct visit *visit, enum verdict verdict) {
+    static const enum step leaving = STEP_LEAVE;
+    visit->step = verdict == VERDICT_DONE ? visit->step + 1 : &leaving;
+    visit->tries = 0;
+    visit->is_unsure = false;
+}
