@@ -1,1 +1,1393 @@
 openapi: 3.1.0
+info:
+  title: Orderly
+  version: 0.1.0
+  summary: Orders, stock and payments for flash sales
+  description: |
+    Buyers call `/v1` on the public port. Staff and the shop's back end call `/admin/v1` on the admin port. Payment
+    providers call `/callbacks` on a third port.
+
+    - **Responses grow.** Accept fields and enum values that you do not know. A field with no value is `null`.
+    - **Requests are strict.** An unknown field is refused with 422. `null` in an optional field counts as absent,
+      unless the operation says otherwise. A body has at most 64 KiB. Lengths count characters.
+    - **Ids are strings.** Money is a whole number of the currency's minor unit. Times are RFC 3339, with any offset in
+      requests and in UTC in responses.
+    - **Errors** are RFC 9457 problems. Act on `code`, and show or log `detail`. Besides those listed, a wrong method
+      gets 405 `method_not_allowed`, and a defect in Orderly 500 `internal_error`.
+    - **Every request can be repeated** after a 429, a 503 or a lost answer. Wait for `Retry-After`, and keep the
+      `Idempotency-Key`.
+    - **Lists** are newest first, except for events. A page may be short or empty before the end: go on until
+      `next_cursor` is `null`.
+    - A W3C `traceparent` header gives its trace id to the log lines of the request.
+servers:
+  - url: http://127.0.0.1:8080
+    description: The public port, `ORDERLY_LISTEN`
+tags:
+  - {name: Catalogue, description: What is on offer. No token is needed.}
+  - {name: Buying, description: A buyer's own orders.}
+  - {name: Stock, description: SKUs and their counts.}
+  - {name: Orders, description: 'Any buyer''s orders: placing, finding, shipping and refunding them.'}
+  - {name: Operations, description: 'Events, the operators'' queue, personal data and the audit log.'}
+  - {name: Providers, description: What payment providers send.}
+
+paths:
+  /v1/skus:
+    get:
+      operationId: listSkus
+      tags: [Catalogue]
+      summary: List SKUs
+      description: '`available` may be a moment old. Only placing an order settles whether there is stock.'
+      security: []
+      parameters:
+        - $ref: '#/components/parameters/SkuNames'
+        - $ref: '#/components/parameters/Limit'
+        - $ref: '#/components/parameters/Cursor'
+      responses:
+        '200':
+          description: A page of SKUs.
+          content: {application/json: {schema: {$ref: '#/components/schemas/SkuPage'}}}
+        4XX: {$ref: '#/components/responses/Refused'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /v1/skus/{sku}:
+    parameters: [$ref: '#/components/parameters/Sku']
+    get:
+      operationId: getSku
+      tags: [Catalogue]
+      summary: Get a SKU
+      description: '`available` may be a moment old.'
+      security: []
+      responses:
+        '200':
+          description: The SKU.
+          content: {application/json: {schema: {$ref: '#/components/schemas/Sku'}}}
+        4XX: {$ref: '#/components/responses/Refused'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /v1/providers:
+    get:
+      operationId: listProviders
+      tags: [Catalogue]
+      summary: List the payment providers
+      security: []
+      responses:
+        '200':
+          description: All of them, on one page.
+          content: {application/json: {schema: {$ref: '#/components/schemas/ProviderPage'}}}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /openapi.yaml:
+    get:
+      operationId: getOpenApi
+      tags: [Catalogue]
+      summary: Get this document
+      description: The admin port serves it too.
+      security: []
+      responses:
+        '200':
+          description: The document of the running release.
+          content: {application/yaml: {schema: {type: string}}}
+
+  /v1/orders:
+    post:
+      operationId: placeOrder
+      tags: [Buying]
+      summary: Place an order
+      description: |
+        Holds all lines or none, and waits up to 5 s for the outcome; `Prefer` changes that. A key makes at most one
+        order: a repeat returns that order, also after the SKU has sold out. A refusal frees the key.
+        With `ORDERLY_DIRECT_ORDERS=off` the answer is 403 `forbidden`.
+      security: [buyerToken: []]
+      parameters:
+        - $ref: '#/components/parameters/IdempotencyKey'
+        - $ref: '#/components/parameters/Prefer'
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: '#/components/schemas/NewOrder'}}}
+      responses:
+        '201': {$ref: '#/components/responses/Placed'}
+        '202': {$ref: '#/components/responses/Processing'}
+        '409': {$ref: '#/components/responses/NotPlaced'}
+        '422': {$ref: '#/components/responses/NotPlaceable'}
+        '429': {$ref: '#/components/responses/RateLimited'}
+        4XX: {$ref: '#/components/responses/Refused'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+    get:
+      operationId: listOrders
+      tags: [Buying]
+      summary: List the buyer's orders
+      description: Leaves out `reserving` and `rejected` ones.
+      security: [buyerToken: []]
+      parameters:
+        - {name: idempotency_key, in: query, description: Only the order that this key made., schema: {type: string}}
+        - $ref: '#/components/parameters/Limit'
+        - $ref: '#/components/parameters/Cursor'
+      responses:
+        '200': {$ref: '#/components/responses/Orders'}
+        4XX: {$ref: '#/components/responses/Refused'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /v1/order-requests/{ticket}:
+    parameters: [$ref: '#/components/parameters/Ticket']
+    get:
+      operationId: getOrderRequest
+      tags: [Buying]
+      summary: Learn the outcome of a placement
+      description: This is the `Location` of a 202. Any gateway answers, for at least an hour.
+      security: [buyerToken: []]
+      parameters: [$ref: '#/components/parameters/Prefer']
+      responses:
+        '200': {$ref: '#/components/responses/Order'}
+        '202': {$ref: '#/components/responses/Processing'}
+        '409': {$ref: '#/components/responses/NotPlaced'}
+        '422': {$ref: '#/components/responses/NotPlaceable'}
+        4XX: {$ref: '#/components/responses/Refused'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /v1/orders/{id}:
+    parameters: [$ref: '#/components/parameters/Id']
+    get:
+      operationId: getOrder
+      tags: [Buying]
+      summary: Get an order, or wait for it to change
+      description: 'With `If-None-Match` and `Prefer: wait=N`, the answer comes as soon as the order changes.'
+      security: [buyerToken: []]
+      parameters:
+        - $ref: '#/components/parameters/IfNoneMatch'
+        - $ref: '#/components/parameters/Prefer'
+      responses:
+        '200': {$ref: '#/components/responses/Order'}
+        '304': {$ref: '#/components/responses/Unchanged'}
+        4XX: {$ref: '#/components/responses/Refused'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /v1/orders/{id}/history:
+    parameters: [$ref: '#/components/parameters/Id']
+    get:
+      operationId: getHistory
+      tags: [Buying]
+      summary: List an order's changes of status
+      security: [buyerToken: []]
+      parameters:
+        - $ref: '#/components/parameters/Limit'
+        - $ref: '#/components/parameters/Cursor'
+      responses:
+        '200':
+          description: A page of changes.
+          content: {application/json: {schema: {$ref: '#/components/schemas/HistoryPage'}}}
+        4XX: {$ref: '#/components/responses/Refused'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /v1/orders/{id}/payments:
+    parameters: [$ref: '#/components/parameters/Id']
+    post:
+      operationId: startPayment
+      tags: [Buying]
+      summary: Start paying
+      description: |
+        Waits up to 10 s for the provider; `Prefer` changes that. A repeat returns the live attempt, and another provider
+        replaces it. The buyer's return to `return_url` proves nothing: read the order.
+      security: [buyerToken: []]
+      parameters: [$ref: '#/components/parameters/Prefer']
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [provider]
+              properties:
+                provider: {type: string, description: A name from `GET /v1/providers`.}
+                return_url: {type: string, maxLength: 2000, description: A URL at one of `ORDERLY_ALLOWED_ORIGINS`.}
+      responses:
+        '201':
+          description: The attempt. Send the buyer to `pay_url`, or show it as a QR code, as `action` says.
+          content: {application/json: {schema: {$ref: '#/components/schemas/Payment'}}}
+        '409': {$ref: '#/components/responses/IllegalTransition'}
+        4XX: {$ref: '#/components/responses/Refused'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /v1/orders/{id}/cancel:
+    parameters: [$ref: '#/components/parameters/Id']
+    post:
+      operationId: cancelOrder
+      tags: [Buying]
+      summary: Cancel an unpaid order
+      description: If an attempt to pay is live, its provider is asked first. Should it turn out paid, the order is paid.
+      security: [buyerToken: []]
+      parameters: [$ref: '#/components/parameters/Prefer']
+      responses:
+        '200': {$ref: '#/components/responses/Order'}
+        '202': {$ref: '#/components/responses/Cancelling'}
+        '409': {$ref: '#/components/responses/IllegalTransition'}
+        4XX: {$ref: '#/components/responses/Refused'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /v1/orders/{id}/complete:
+    parameters: [$ref: '#/components/parameters/Id']
+    post:
+      operationId: completeOrder
+      tags: [Buying]
+      summary: Confirm that a shipped order has arrived
+      description: Otherwise it completes by itself at `completes_at`.
+      security: [buyerToken: []]
+      responses:
+        '200': {$ref: '#/components/responses/Order'}
+        '409': {$ref: '#/components/responses/IllegalTransition'}
+        4XX: {$ref: '#/components/responses/Refused'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /v1/orders/{id}/refund-requests:
+    parameters: [$ref: '#/components/parameters/Id']
+    post:
+      operationId: requestRefund
+      tags: [Buying]
+      summary: Ask for a refund of a paid order
+      description: The order is `refunding`, and cannot be shipped, until staff refund it or deny the request.
+      security: [buyerToken: []]
+      requestBody: {$ref: '#/components/requestBodies/OptionalReason'}
+      responses:
+        '200': {$ref: '#/components/responses/Order'}
+        '409': {$ref: '#/components/responses/IllegalTransition'}
+        4XX: {$ref: '#/components/responses/Refused'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /admin/v1/skus:
+    servers: &admin-port
+      - url: http://127.0.0.1:8081
+        description: The admin port, `ORDERLY_ADMIN_LISTEN`
+    get:
+      operationId: staffListSkus
+      tags: [Stock]
+      summary: List SKUs with their present counts
+      security: [staffToken: [read]]
+      parameters:
+        - $ref: '#/components/parameters/SkuNames'
+        - $ref: '#/components/parameters/Limit'
+        - $ref: '#/components/parameters/Cursor'
+      responses:
+        '200':
+          description: A page of SKUs.
+          content: {application/json: {schema: {$ref: '#/components/schemas/StaffSkuPage'}}}
+        4XX: {$ref: '#/components/responses/Refused'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /admin/v1/skus/{sku}:
+    servers: *admin-port
+    parameters: [$ref: '#/components/parameters/Sku']
+    get:
+      operationId: staffGetSku
+      tags: [Stock]
+      summary: Get a SKU with its present counts
+      security: [staffToken: [read]]
+      responses:
+        '200': {$ref: '#/components/responses/StaffSku'}
+        4XX: {$ref: '#/components/responses/Refused'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+    put:
+      operationId: putSku
+      tags: [Stock]
+      summary: Create a SKU or replace its terms
+      description: |
+        A rule that is left out is removed. The counts stay as they are, and a new SKU has no stock. `sku`, `available`,
+        `reserved` and `sold` are ignored, so what `GET` shows can be edited and sent back.
+      security: [staffToken: [catalog]]
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: '#/components/schemas/SkuTerms'}}}
+      responses:
+        '200': {$ref: '#/components/responses/StaffSku'}
+        '201': {$ref: '#/components/responses/StaffSku'}
+        4XX: {$ref: '#/components/responses/Refused'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /admin/v1/skus/{sku}/stock:
+    servers: *admin-port
+    parameters: [$ref: '#/components/parameters/Sku']
+    post:
+      operationId: adjustStock
+      tags: [Stock]
+      summary: Add or remove available units
+      security: [staffToken: [catalog]]
+      parameters: [$ref: '#/components/parameters/IdempotencyKey']
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [delta]
+              properties:
+                delta: {type: integer, format: int64, minimum: -1000000000000000, maximum: 1000000000000000}
+                reason: {$ref: '#/components/schemas/Reason'}
+      responses:
+        '200':
+          description: The SKU.
+          headers: {Idempotent-Replayed: {$ref: '#/components/headers/IdempotentReplayed'}}
+          content: {application/json: {schema: {$ref: '#/components/schemas/StaffSku'}}}
+        '409': {$ref: '#/components/responses/InsufficientStock'}
+        4XX: {$ref: '#/components/responses/Refused'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /admin/v1/skus/{sku}/ledger:
+    servers: *admin-port
+    parameters: [$ref: '#/components/parameters/Sku']
+    get:
+      operationId: listLedger
+      tags: [Stock]
+      summary: List a SKU's stock adjustments
+      security: [staffToken: [read]]
+      parameters:
+        - $ref: '#/components/parameters/Limit'
+        - $ref: '#/components/parameters/Cursor'
+      responses:
+        '200':
+          description: A page of adjustments.
+          content: {application/json: {schema: {$ref: '#/components/schemas/LedgerPage'}}}
+        4XX: {$ref: '#/components/responses/Refused'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /admin/v1/sku-imports:
+    servers: *admin-port
+    post:
+      operationId: importSkus
+      tags: [Stock]
+      summary: Create and update up to 100 SKUs, all or none
+      description: |
+        `stock` is the total ever stocked, so a repeat changes nothing. A rule that is left out stays as it is, and
+        `null` removes it. `orderly sku import` sends a CSV file through this operation.
+      security: [staffToken: [catalog]]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [skus]
+              properties:
+                skus: {type: array, minItems: 1, maxItems: 100, items: {$ref: '#/components/schemas/SkuToImport'}}
+                dry_run: {type: boolean, description: 'Report what would change or be refused, and change nothing.'}
+      responses:
+        '200':
+          description: What became of each SKU.
+          content: {application/json: {schema: {$ref: '#/components/schemas/ImportReport'}}}
+        '409': {$ref: '#/components/responses/InsufficientStock'}
+        4XX: {$ref: '#/components/responses/Refused'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /admin/v1/orders:
+    servers: *admin-port
+    post:
+      operationId: staffPlaceOrder
+      tags: [Orders]
+      summary: Place an order for a buyer
+      description: As `POST /v1/orders`, with the shop's discount, fee and tax. The buyer's rate limit and keys apply.
+      security: [staffToken: [place]]
+      parameters:
+        - $ref: '#/components/parameters/IdempotencyKey'
+        - $ref: '#/components/parameters/Prefer'
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: '#/components/schemas/NewStaffOrder'}}}
+      responses:
+        '201': {$ref: '#/components/responses/Placed'}
+        '202': {$ref: '#/components/responses/Processing'}
+        '409': {$ref: '#/components/responses/NotPlaced'}
+        '422': {$ref: '#/components/responses/NotPlaceable'}
+        '429': {$ref: '#/components/responses/RateLimited'}
+        4XX: {$ref: '#/components/responses/Refused'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+    get:
+      operationId: searchOrders
+      tags: [Orders]
+      summary: Search orders
+      description: Each filter narrows the list. `reserving` and `rejected` orders appear only if `status` asks for them.
+      security: [staffToken: [read]]
+      parameters:
+        - {name: buyer, in: query, schema: {type: string}}
+        - {name: seller, in: query, description: With a line of this seller. It may lag a moment., schema: {type: string}}
+        - {name: status, in: query, schema: {$ref: '#/components/schemas/OrderStatus'}}
+        - {name: from, in: query, description: Created at or after., schema: {$ref: '#/components/schemas/Time'}}
+        - {name: to, in: query, description: Created before., schema: {$ref: '#/components/schemas/Time'}}
+        - {name: payment_reference, in: query, description: A provider's id of a charge., schema: {type: string}}
+        - $ref: '#/components/parameters/Limit'
+        - $ref: '#/components/parameters/Cursor'
+      responses:
+        '200': {$ref: '#/components/responses/Orders'}
+        4XX: {$ref: '#/components/responses/Refused'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /admin/v1/order-requests/{ticket}:
+    servers: *admin-port
+    parameters: [$ref: '#/components/parameters/Ticket']
+    get:
+      operationId: staffGetOrderRequest
+      tags: [Orders]
+      summary: Learn the outcome of a placement for a buyer
+      security: [staffToken: [place]]
+      parameters: [$ref: '#/components/parameters/Prefer']
+      responses:
+        '200': {$ref: '#/components/responses/Order'}
+        '202': {$ref: '#/components/responses/Processing'}
+        '409': {$ref: '#/components/responses/NotPlaced'}
+        '422': {$ref: '#/components/responses/NotPlaceable'}
+        4XX: {$ref: '#/components/responses/Refused'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /admin/v1/orders/{id}:
+    servers: *admin-port
+    parameters: [$ref: '#/components/parameters/Id']
+    get:
+      operationId: staffGetOrder
+      tags: [Orders]
+      summary: Get any order, or wait for it to change
+      security: [staffToken: [read]]
+      parameters:
+        - $ref: '#/components/parameters/IfNoneMatch'
+        - $ref: '#/components/parameters/Prefer'
+      responses:
+        '200': {$ref: '#/components/responses/Order'}
+        '304': {$ref: '#/components/responses/Unchanged'}
+        4XX: {$ref: '#/components/responses/Refused'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+    patch:
+      operationId: correctOrder
+      tags: [Orders]
+      summary: Correct the address, a carrier or a tracking number
+      description: Only the parts of the address that are named change, and `null` clears a part.
+      security: [staffToken: [fulfil]]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              minProperties: 1
+              properties:
+                shipping_address: {$ref: '#/components/schemas/Address'}
+                shipment_id: {type: string, description: Needed if the order has several shipments.}
+                carrier: {$ref: '#/components/schemas/Name'}
+                tracking_number: {$ref: '#/components/schemas/Name'}
+      responses:
+        '200': {$ref: '#/components/responses/Order'}
+        '409': {$ref: '#/components/responses/IllegalTransition'}
+        4XX: {$ref: '#/components/responses/Refused'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /admin/v1/orders/{id}/history:
+    servers: *admin-port
+    parameters: [$ref: '#/components/parameters/Id']
+    get:
+      operationId: staffGetHistory
+      tags: [Orders]
+      summary: List an order's changes of status, with their actors
+      security: [staffToken: [read]]
+      parameters:
+        - $ref: '#/components/parameters/Limit'
+        - $ref: '#/components/parameters/Cursor'
+      responses:
+        '200':
+          description: A page of changes.
+          content: {application/json: {schema: {$ref: '#/components/schemas/StaffHistoryPage'}}}
+        4XX: {$ref: '#/components/responses/Refused'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /admin/v1/orders/{id}/prepare:
+    servers: *admin-port
+    parameters: [$ref: '#/components/parameters/Id']
+    post:
+      operationId: prepareOrder
+      tags: [Orders]
+      summary: Mark a paid order as being packed
+      description: It becomes `shipping`. This step may be skipped.
+      security: [staffToken: [fulfil]]
+      responses:
+        '200': {$ref: '#/components/responses/Order'}
+        '409': {$ref: '#/components/responses/IllegalTransition'}
+        4XX: {$ref: '#/components/responses/Refused'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /admin/v1/orders/{id}/ship:
+    servers: *admin-port
+    parameters: [$ref: '#/components/parameters/Id']
+    post:
+      operationId: shipOrder
+      tags: [Orders]
+      summary: Record a parcel
+      description: |
+        Without `lines`, it holds all that is left to ship. The order is `shipping` until every unit has left or was
+        refunded, then `shipped`. The same carrier, tracking number and lines again are a repeat, and change nothing.
+      security: [staffToken: [fulfil]]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [carrier, tracking_number]
+              properties:
+                carrier: {$ref: '#/components/schemas/Name'}
+                tracking_number: {$ref: '#/components/schemas/Name'}
+                lines: {$ref: '#/components/schemas/WantedLines'}
+      responses:
+        '200': {$ref: '#/components/responses/Order'}
+        '409': {$ref: '#/components/responses/IllegalTransition'}
+        4XX: {$ref: '#/components/responses/Refused'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /admin/v1/orders/{id}/cancel:
+    servers: *admin-port
+    parameters: [$ref: '#/components/parameters/Id']
+    post:
+      operationId: staffCancelOrder
+      tags: [Orders]
+      summary: Cancel an unpaid order
+      description: A paid order is refunded instead.
+      security: [staffToken: [operate]]
+      parameters: [$ref: '#/components/parameters/Prefer']
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [reason]
+              properties:
+                reason: {type: string, minLength: 1, maxLength: 500, description: Shown in the order's history.}
+                force: {type: boolean, description: Do not wait for the provider. Money that comes later is returned.}
+      responses:
+        '200': {$ref: '#/components/responses/Order'}
+        '202': {$ref: '#/components/responses/Cancelling'}
+        '409': {$ref: '#/components/responses/IllegalTransition'}
+        4XX: {$ref: '#/components/responses/Refused'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /admin/v1/orders/{id}/refunds:
+    servers: *admin-port
+    parameters: [$ref: '#/components/parameters/Id']
+    post:
+      operationId: refundOrder
+      tags: [Orders]
+      summary: Refund all or part of a paid order
+      description: |
+        With `lines` alone, the amount is their share of what was paid for the goods. With neither `lines` nor `amount`,
+        it is all that is left. Any refund also approves the buyer's open request.
+      security: [staffToken: [refund]]
+      parameters: [$ref: '#/components/parameters/IdempotencyKey']
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [reason]
+              properties:
+                amount: {$ref: '#/components/schemas/Money'}
+                lines: {$ref: '#/components/schemas/WantedLines'}
+                restock: {type: boolean, description: Put the units back on sale once the money has gone.}
+                reason: {type: string, minLength: 1, maxLength: 500, description: The buyer can read it.}
+      responses:
+        '201':
+          description: The refund, usually still `pending`. The order and the events show how it ends.
+          headers: {Idempotent-Replayed: {$ref: '#/components/headers/IdempotentReplayed'}}
+          content: {application/json: {schema: {$ref: '#/components/schemas/Refund'}}}
+        '409':
+          description: Less is left than was asked for, or the order was never paid.
+          content:
+            application/problem+json:
+              schema:
+                allOf:
+                  - $ref: '#/components/schemas/Problem'
+                  - {type: object, properties: {code: {enum: [refund_exceeds_payment, illegal_transition]}}}
+        4XX: {$ref: '#/components/responses/Refused'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /admin/v1/orders/{id}/refund-requests/deny:
+    servers: *admin-port
+    parameters: [$ref: '#/components/parameters/Id']
+    post:
+      operationId: denyRefund
+      tags: [Orders]
+      summary: Turn down the buyer's request for a refund
+      description: The order returns to the status that it had.
+      security: [staffToken: [refund]]
+      requestBody: {$ref: '#/components/requestBodies/OptionalReason'}
+      responses:
+        '200': {$ref: '#/components/responses/Order'}
+        '409': {$ref: '#/components/responses/IllegalTransition'}
+        4XX: {$ref: '#/components/responses/Refused'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /admin/v1/events:
+    servers: *admin-port
+    get:
+      operationId: listEvents
+      tags: [Operations]
+      summary: Read the event feed
+      description: 'Oldest first, with none skipped, for 7 days. `Prefer: wait=N` holds an empty page until there is news.'
+      security: [staffToken: [read]]
+      parameters:
+        - name: after
+          in: query
+          description: The `next_cursor` of the last page handled. Without it, the feed starts at the oldest event kept.
+          schema: {type: string}
+        - {name: cursor, in: query, description: Another name for `after`., schema: {type: string}}
+        - $ref: '#/components/parameters/Limit'
+        - $ref: '#/components/parameters/Prefer'
+      responses:
+        '200':
+          description: A page of events.
+          content: {application/json: {schema: {$ref: '#/components/schemas/EventPage'}}}
+        '410':
+          description: Events after this cursor are no longer kept.
+          content:
+            application/problem+json:
+              schema:
+                allOf:
+                  - $ref: '#/components/schemas/Problem'
+                  - {type: object, properties: {code: {enum: [cursor_expired]}}}
+        4XX: {$ref: '#/components/responses/Refused'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /admin/v1/exceptions:
+    servers: *admin-port
+    get:
+      operationId: listExceptions
+      tags: [Operations]
+      summary: List the operators' queue
+      security: [staffToken: [read]]
+      parameters:
+        - {name: status, in: query, description: 'Without it, both.', schema: {type: string, enum: [open, resolved]}}
+        - $ref: '#/components/parameters/Limit'
+        - $ref: '#/components/parameters/Cursor'
+      responses:
+        '200':
+          description: A page of exceptions.
+          content: {application/json: {schema: {$ref: '#/components/schemas/ExceptionPage'}}}
+        4XX: {$ref: '#/components/responses/Refused'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /admin/v1/exceptions/{id}/resolve:
+    servers: *admin-port
+    parameters: [$ref: '#/components/parameters/Id']
+    post:
+      operationId: resolveException
+      tags: [Operations]
+      summary: Record that an exception was dealt with
+      description: This moves no money.
+      security: [staffToken: [operate]]
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              maxProperties: 1
+              properties:
+                resolution: {type: string, maxLength: 500, description: What was done.}
+                reason: {type: string, maxLength: 500, description: Another name for `resolution`.}
+      responses:
+        '200':
+          description: The exception.
+          content: {application/json: {schema: {$ref: '#/components/schemas/Exception'}}}
+        4XX: {$ref: '#/components/responses/Refused'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /admin/v1/buyers/{buyer}/erase:
+    servers: *admin-port
+    parameters: [{name: buyer, in: path, required: true, schema: {$ref: '#/components/schemas/Name'}}]
+    post:
+      operationId: eraseBuyer
+      tags: [Operations]
+      summary: Erase a buyer's addresses and notes
+      description: Also erases the reason of an open refund request. The buyer's id, lines, amounts and `metadata` stay.
+      security: [staffToken: [operate]]
+      responses:
+        '200':
+          description: How many orders had something to erase.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [buyer, orders_erased]
+                properties:
+                  buyer: {type: string}
+                  orders_erased: {$ref: '#/components/schemas/Count'}
+        4XX: {$ref: '#/components/responses/Refused'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /admin/v1/audit:
+    servers: *admin-port
+    get:
+      operationId: listAudit
+      tags: [Operations]
+      summary: List what staff have done
+      description: Every call with a staff token other than a `GET`, refused ones too.
+      security: [staffToken: [operate]]
+      parameters:
+        - $ref: '#/components/parameters/Limit'
+        - $ref: '#/components/parameters/Cursor'
+      responses:
+        '200':
+          description: A page of entries.
+          content: {application/json: {schema: {$ref: '#/components/schemas/AuditPage'}}}
+        4XX: {$ref: '#/components/responses/Refused'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /admin/v1/deployment:
+    servers: *admin-port
+    get:
+      operationId: getDeployment
+      tags: [Operations]
+      summary: Tell which deployment this is
+      security: [staffToken: [read]]
+      responses:
+        '200':
+          description: The deployment.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [shadow, version]
+                properties:
+                  shadow: {type: boolean, description: 'Whether it is a shadow, meant for load tests and not for buyers.'}
+                  version: {type: string, description: The gateway's release.}
+        4XX: {$ref: '#/components/responses/Refused'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /callbacks/{provider}:
+    servers:
+      - url: http://127.0.0.1:8082
+        description: The callback port, `ORDERLY_CALLBACK_LISTEN`
+    parameters: [{name: provider, in: path, required: true, schema: {type: string}}]
+    post:
+      operationId: receiveCallback
+      tags: [Providers]
+      summary: Report that a payment or a refund has changed
+      description: |
+        As sent by a provider that speaks the generic protocol of `docs/payments.md`. Callbacks may be repeated, late or
+        out of order. Unknown members and types are ignored.
+      security: [webhookSignature: []]
+      parameters:
+        - name: webhook-id
+          in: header
+          required: true
+          description: The same in every delivery of one event. Visible ASCII, without `.`.
+          schema: {$ref: '#/components/schemas/Name'}
+        - name: webhook-timestamp
+          in: header
+          required: true
+          description: Unix seconds of this delivery, within 5 minutes of Orderly's clock.
+          schema: {type: integer, format: int64}
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: '#/components/schemas/Callback'}}}
+      responses:
+        '204': {description: 'Stored, now or earlier.'}
+        4XX: {$ref: '#/components/responses/Refused'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+components:
+  securitySchemes:
+    buyerToken:
+      type: http
+      scheme: bearer
+      bearerFormat: JWT
+      description: Signed by the shop with HS256, RS256 or ES256. `sub` is the buyer, and `exp` is required.
+    staffToken:
+      type: http
+      scheme: bearer
+      description: |
+        Made by `orderly token create`. Each operation names the scope that it needs: `read`, `catalog`, `place`,
+        `fulfil`, `refund` or `operate`. No scope implies another.
+    webhookSignature:
+      type: apiKey
+      in: header
+      name: webhook-signature
+      description: A Standard Webhooks signature, made with the provider's secret.
+
+  parameters:
+    Id: {name: id, in: path, required: true, schema: {$ref: '#/components/schemas/Id'}}
+    Sku: {name: sku, in: path, required: true, schema: {$ref: '#/components/schemas/SkuName'}}
+    Ticket: {name: ticket, in: path, required: true, description: The end of a 202's `Location`., schema: {type: string}}
+    SkuNames:
+      name: sku
+      in: query
+      description: Only these SKUs, on one page unless `limit` is given. Unknown ones are left out.
+      explode: false
+      schema: {type: array, maxItems: 100, items: {$ref: '#/components/schemas/SkuName'}}
+    Limit: {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 100, default: 50}}
+    Cursor: {name: cursor, in: query, description: The `next_cursor` of the page before., schema: {type: string}}
+    IdempotencyKey:
+      name: Idempotency-Key
+      in: header
+      required: true
+      description: |
+        Make one for each intention, such as a UUID, and send it with every try. It is remembered for at least 24 hours.
+        The same key with a different request is refused; white space and the order of members are no difference.
+      schema: {type: string, pattern: '^[!-~]{1,255}$'}
+    IfNoneMatch: {name: If-None-Match, in: header, description: The `ETag` that you have., schema: {type: string}}
+    Prefer:
+      name: Prefer
+      in: header
+      description: '`wait=N` holds the request for up to N seconds, 30 at most. `respond-async` is `wait=0`.'
+      schema: {type: string, examples: [wait=20]}
+
+  headers:
+    ETag: {required: true, description: The order's `version` in quotes., schema: {type: string, pattern: '^"[0-9]+"$'}}
+    Location: {required: true, description: A path on the same port., schema: {type: string, pattern: ^/}}
+    RetryAfter: {required: true, description: Seconds to wait., schema: {type: integer, minimum: 1}}
+    IdempotentReplayed: {description: Present if this repeats an earlier request., schema: {type: string, const: 'true'}}
+
+  requestBodies:
+    OptionalReason:
+      content:
+        application/json: {schema: {type: object, properties: {reason: {$ref: '#/components/schemas/Reason'}}}}
+
+  responses:
+    Order:
+      description: The order.
+      headers: {ETag: {$ref: '#/components/headers/ETag'}}
+      content: {application/json: {schema: {$ref: '#/components/schemas/Order'}}}
+    Orders:
+      description: A page of orders.
+      content: {application/json: {schema: {$ref: '#/components/schemas/OrderPage'}}}
+    Placed:
+      description: The order that this key made, as it is now.
+      headers:
+        ETag: {$ref: '#/components/headers/ETag'}
+        Location: {$ref: '#/components/headers/Location'}
+        Idempotent-Replayed: {$ref: '#/components/headers/IdempotentReplayed'}
+      content: {application/json: {schema: {$ref: '#/components/schemas/Order'}}}
+    Processing:
+      description: Not decided yet. This promises an answer, not an order. Get `Location` until it is no longer 202.
+      headers:
+        Location: {$ref: '#/components/headers/Location'}
+        Retry-After: {$ref: '#/components/headers/RetryAfter'}
+      content: {application/json: {schema: {$ref: '#/components/schemas/Processing'}}}
+    Cancelling:
+      description: The order, still `paying` while its provider is asked. It will become `cancelled` or `paid`.
+      headers: {ETag: {$ref: '#/components/headers/ETag'}}
+      content: {application/json: {schema: {$ref: '#/components/schemas/Order'}}}
+    Unchanged:
+      description: The order has not changed.
+      headers: {ETag: {$ref: '#/components/headers/ETag'}}
+    StaffSku:
+      description: The SKU.
+      content: {application/json: {schema: {$ref: '#/components/schemas/StaffSku'}}}
+
+    Refused:
+      description: |
+        | Status | `code` | Cause |
+        |---|---|---|
+        | 400 | `malformed_request` | The JSON, the URL or the `Idempotency-Key` cannot be read |
+        | 401 | `unauthenticated` | The token or signature is missing, wrong or expired |
+        | 403 | `forbidden` | The staff token lacks the scope, or buyers may not place orders |
+        | 404 | `not_found` | There is no such thing, or it is another buyer's |
+        | 413 | `too_large` | The body is over 64 KiB, or the order has no room for another shipment or refund |
+        | 422 | `invalid_request` | `field` is missing, unknown or out of range |
+        | 422 | `idempotency_key_reused` | The key belongs to a different request |
+        | 429 | `rate_limited` | The buyer sends too much |
+      headers:
+        Retry-After: {description: With 429. Seconds to wait., schema: {type: integer, minimum: 1}}
+        WWW-Authenticate: {description: With 401 for a token., schema: {type: string, const: Bearer}}
+      content:
+        application/problem+json:
+          schema:
+            allOf:
+              - $ref: '#/components/schemas/Problem'
+              - type: object
+                properties:
+                  code:
+                    enum: [malformed_request, unauthenticated, forbidden, not_found, too_large, invalid_request,
+                           idempotency_key_reused, rate_limited]
+    NotPlaced:
+      description: |
+        The request made no order, and never will. The key may be used again.
+
+        | `code` | Cause | With |
+        |---|---|---|
+        | `sold_out` | Too few units are available | `sku`, `may_return` |
+        | `limit_exceeded` | The buyer would have more than `limit_per_buyer` | `sku` |
+        | `unpaid_order_exists` | The SKU allows one unpaid order, and the buyer has it | `sku`, `order_id` |
+        | `not_on_sale` | The sale is paused, has not begun or is over | `sku` |
+        | `price_changed` | The total is not `expected_total` | `total` |
+        | `request_expired` | It was not decided by its deadline | |
+      content:
+        application/problem+json:
+          schema:
+            allOf:
+              - $ref: '#/components/schemas/Problem'
+              - type: object
+                properties:
+                  code:
+                    enum: [sold_out, limit_exceeded, unpaid_order_exists, not_on_sale, price_changed, request_expired]
+    NotPlaceable:
+      description: A field is wrong, the key belongs to a different request, a SKU is unknown, or the currencies differ.
+      content:
+        application/problem+json:
+          schema:
+            allOf:
+              - $ref: '#/components/schemas/Problem'
+              - type: object
+                properties: {code: {enum: [invalid_request, idempotency_key_reused, unknown_sku, mixed_currency]}}
+    IllegalTransition:
+      description: The order's state does not allow this.
+      content:
+        application/problem+json:
+          schema:
+            allOf:
+              - $ref: '#/components/schemas/Problem'
+              - {type: object, properties: {code: {enum: [illegal_transition]}}}
+    InsufficientStock:
+      description: '`available` would fall below zero.'
+      content:
+        application/problem+json:
+          schema:
+            allOf:
+              - $ref: '#/components/schemas/Problem'
+              - {type: object, properties: {code: {enum: [insufficient_stock]}}}
+    RateLimited:
+      description: The buyer, or the shop as a whole, is over its rate. Repeat the request with the same key.
+      headers: {Retry-After: {$ref: '#/components/headers/RetryAfter'}}
+      content:
+        application/problem+json:
+          schema:
+            allOf:
+              - $ref: '#/components/schemas/Problem'
+              - {type: object, properties: {code: {enum: [rate_limited]}}}
+    Unavailable:
+      description: The queue is full, or something did not answer. The request may have had its effect, so repeat it as it was.
+      headers: {Retry-After: {$ref: '#/components/headers/RetryAfter'}}
+      content:
+        application/problem+json:
+          schema:
+            allOf:
+              - $ref: '#/components/schemas/Problem'
+              - {type: object, properties: {code: {enum: [overloaded, unavailable]}}}
+
+  schemas:
+    Id: {type: string, pattern: '^[0-9]+$', description: Too large for a JavaScript number.}
+    Name: {type: string, minLength: 1, maxLength: 255}
+    SkuName: {type: string, minLength: 1, maxLength: 64, description: 'No comma, control character or space at either end.'}
+    Reason: {type: string, maxLength: 500}
+    Count: {type: integer, format: int64, minimum: 0}
+    Money: {type: integer, format: int64, minimum: 0, maximum: 9007199254740991, description: In the currency's minor unit.}
+    Currency: {type: string, pattern: '^[A-Z]{3}$', description: An ISO 4217 code.}
+    Time: {type: string, format: date-time}
+    TimeOrNull: {type: [string, 'null'], format: date-time}
+    TextOrNull: {type: [string, 'null']}
+    NextCursor: {type: [string, 'null'], description: 'The next page''s `cursor`, or `null` at the end.'}
+    Metadata:
+      type: object
+      additionalProperties: true
+      description: Any object of up to 16 KiB. The buyer can read it, events carry it, and it is never erased.
+
+    Problem:
+      type: object
+      required: [title, status, code, detail]
+      properties:
+        type: {type: string, const: 'about:blank'}
+        title: {type: string, description: The reason phrase of the status.}
+        status: {type: integer}
+        code: {type: string, description: 'Stable, for programs.'}
+        detail: {type: string, description: 'In English, for people. It may change.'}
+        field: {type: string, description: 'What is wrong, such as `lines[0].quantity`.'}
+        sku: {type: string}
+        order_id: {$ref: '#/components/schemas/Id', description: With `unpaid_order_exists`.}
+        total: {$ref: '#/components/schemas/Money', description: With `price_changed`. What the order would cost now.}
+        may_return: {type: boolean, description: 'With `sold_out`. Unpaid orders hold enough units, which may come back.'}
+
+    SkuTerms:
+      type: object
+      required: [title, price, currency]
+      properties:
+        title: {type: string, minLength: 1, maxLength: 200}
+        price: {$ref: '#/components/schemas/Money'}
+        currency: {$ref: '#/components/schemas/Currency'}
+        seller: {type: [string, 'null'], maxLength: 255}
+        limit_per_buyer:
+          type: [integer, 'null']
+          format: int64
+          minimum: 1
+          maximum: 1000000000000000
+          description: Units over all of a buyer's orders. Cancelling or restocking gives them back.
+        one_unpaid_order: {type: boolean, description: A buyer may have only one unpaid order with this SKU.}
+        sale_starts_at: {$ref: '#/components/schemas/TimeOrNull'}
+        sale_ends_at: {$ref: '#/components/schemas/TimeOrNull'}
+        paused: {type: boolean}
+        pay_window:
+          type: [string, 'null']
+          examples: [90s, 15m]
+          description: From `100ms` to `30d`, in place of `ORDERLY_PAY_WINDOW`. An order takes its lines' shortest.
+    Sku:
+      allOf:
+        - $ref: '#/components/schemas/SkuTerms'
+        - type: object
+          required: [sku, available, seller, limit_per_buyer, one_unpaid_order, sale_starts_at, sale_ends_at, paused,
+                     pay_window]
+          properties:
+            sku: {$ref: '#/components/schemas/SkuName'}
+            available: {$ref: '#/components/schemas/Count'}
+    StaffSku:
+      allOf:
+        - $ref: '#/components/schemas/Sku'
+        - type: object
+          required: [reserved, sold]
+          properties:
+            reserved: {$ref: '#/components/schemas/Count', description: Held by unpaid orders.}
+            sold: {$ref: '#/components/schemas/Count', description: Paid for and not restocked.}
+    SkuToImport:
+      allOf:
+        - $ref: '#/components/schemas/SkuTerms'
+        - type: object
+          required: [sku, stock]
+          properties:
+            sku: {$ref: '#/components/schemas/SkuName'}
+            stock: {type: integer, format: int64, minimum: 0, maximum: 1000000000000000}
+    ImportReport:
+      type: object
+      required: [data, dry_run]
+      properties:
+        dry_run: {type: boolean}
+        data:
+          type: array
+          items:
+            type: object
+            required: [sku, outcome, before, after, field, detail]
+            properties:
+              sku: {$ref: '#/components/schemas/SkuName'}
+              outcome: {type: string, enum: [created, changed, unchanged, refused], description: Only a dry run shows `refused`.}
+              before: {oneOf: [$ref: '#/components/schemas/StaffSku', type: 'null']}
+              after: {oneOf: [$ref: '#/components/schemas/StaffSku', type: 'null']}
+              field: {$ref: '#/components/schemas/TextOrNull', description: What is refused.}
+              detail: {$ref: '#/components/schemas/TextOrNull', description: Why it is refused.}
+    LedgerEntry:
+      type: object
+      required: [id, delta, total, reason, actor, at]
+      properties:
+        id: {$ref: '#/components/schemas/Id'}
+        delta: {type: integer, format: int64}
+        total: {$ref: '#/components/schemas/Count', description: All adjustments up to this one.}
+        reason: {$ref: '#/components/schemas/TextOrNull'}
+        actor: {type: string}
+        at: {$ref: '#/components/schemas/Time'}
+
+    Units:
+      type: object
+      required: [sku, quantity]
+      properties:
+        sku: {$ref: '#/components/schemas/SkuName'}
+        quantity: {type: integer, minimum: 1, maximum: 1000000}
+    WantedLines:
+      type: array
+      minItems: 1
+      maxItems: 100
+      items: {$ref: '#/components/schemas/Units'}
+      description: Lines that name the same SKU are summed before any check.
+    AddressPart: {type: [string, 'null'], maxLength: 255}
+    Address:
+      type: object
+      description: Kept as given. Orderly does not check that it is complete or real.
+      properties:
+        name: {$ref: '#/components/schemas/AddressPart'}
+        phone: {$ref: '#/components/schemas/AddressPart'}
+        country: {$ref: '#/components/schemas/AddressPart'}
+        region: {$ref: '#/components/schemas/AddressPart'}
+        city: {$ref: '#/components/schemas/AddressPart'}
+        postal_code: {$ref: '#/components/schemas/AddressPart'}
+        line1: {$ref: '#/components/schemas/AddressPart'}
+        line2: {$ref: '#/components/schemas/AddressPart'}
+    NewOrder:
+      type: object
+      required: [lines]
+      properties:
+        lines: {$ref: '#/components/schemas/WantedLines'}
+        expected_total: {$ref: '#/components/schemas/Money', description: What the buyer saw. Any other total is refused.}
+        shipping_address: {$ref: '#/components/schemas/Address'}
+        note: {type: string, maxLength: 2000}
+        metadata: {$ref: '#/components/schemas/Metadata'}
+    NewStaffOrder:
+      allOf:
+        - $ref: '#/components/schemas/NewOrder'
+        - type: object
+          required: [buyer]
+          properties:
+            buyer: {$ref: '#/components/schemas/Name', description: The `sub` of the buyer's tokens.}
+            discount: {$ref: '#/components/schemas/Money', description: At most the subtotal.}
+            shipping_fee: {$ref: '#/components/schemas/Money'}
+            tax: {$ref: '#/components/schemas/Money'}
+    Processing:
+      type: object
+      required: [status, deadline, expected_at]
+      properties:
+        status: {type: string, const: processing}
+        deadline: {$ref: '#/components/schemas/Time', description: A request that is undecided by then is refused.}
+        expected_at: {$ref: '#/components/schemas/Time', description: An estimate from the length of the queue.}
+
+    OrderStatus:
+      type: string
+      enum: [reserving, rejected, pending_payment, paying, cancelled, paid, shipping, shipped, completed, refunding,
+             refunded]
+    Order:
+      type: object
+      required: [id, buyer, placed_by, status, version, currency, lines, subtotal, discount, shipping_fee, tax, total,
+                 refunded_total, payments, refunds, shipping_address, shipments, note, metadata, cancel_reason,
+                 cancel_requested_at, created_at, expires_at, paid_at, completes_at, refund_request]
+      properties:
+        id: {$ref: '#/components/schemas/Id'}
+        buyer: {type: string}
+        placed_by: {type: string, enum: [buyer, staff]}
+        status: {$ref: '#/components/schemas/OrderStatus'}
+        version: {$ref: '#/components/schemas/Count', description: Rises with every change.}
+        currency: {$ref: '#/components/schemas/TextOrNull', description: Null only if `reserving` or `rejected`.}
+        lines: {type: array, items: {$ref: '#/components/schemas/Line'}}
+        subtotal: {$ref: '#/components/schemas/Money'}
+        discount: {$ref: '#/components/schemas/Money'}
+        shipping_fee: {$ref: '#/components/schemas/Money'}
+        tax: {$ref: '#/components/schemas/Money'}
+        total: {$ref: '#/components/schemas/Money', description: '`subtotal - discount + shipping_fee + tax`. 0 is paid at once.'}
+        refunded_total: {$ref: '#/components/schemas/Money', description: 'Succeeded refunds, without automatic ones.'}
+        payments: {type: array, items: {$ref: '#/components/schemas/Payment'}}
+        refunds: {type: array, items: {$ref: '#/components/schemas/Refund'}}
+        shipping_address: {oneOf: [$ref: '#/components/schemas/Address', type: 'null']}
+        shipments: {type: array, items: {$ref: '#/components/schemas/Shipment'}}
+        note: {$ref: '#/components/schemas/TextOrNull'}
+        metadata: {$ref: '#/components/schemas/Metadata'}
+        cancel_reason: {type: [string, 'null'], enum: [timeout, buyer, operator, null]}
+        cancel_requested_at: {$ref: '#/components/schemas/TimeOrNull'}
+        created_at: {$ref: '#/components/schemas/Time'}
+        expires_at: {$ref: '#/components/schemas/TimeOrNull', description: The end of the time to pay.}
+        paid_at: {$ref: '#/components/schemas/TimeOrNull'}
+        completes_at: {$ref: '#/components/schemas/TimeOrNull', description: When a shipped order completes by itself.}
+        refund_request:
+          type: [object, 'null']
+          description: The buyer's request, until staff approve or deny it.
+          required: [reason, requested_at]
+          properties:
+            reason: {$ref: '#/components/schemas/TextOrNull'}
+            requested_at: {$ref: '#/components/schemas/Time'}
+    Line:
+      type: object
+      description: Title, price and seller are those of the moment when the stock was held.
+      required: [sku, title, unit_price, quantity, seller, restocked]
+      properties:
+        sku: {$ref: '#/components/schemas/SkuName'}
+        title: {$ref: '#/components/schemas/TextOrNull', description: Null only if `reserving` or `rejected`.}
+        unit_price: {$ref: '#/components/schemas/Money'}
+        quantity: {$ref: '#/components/schemas/Count'}
+        seller: {$ref: '#/components/schemas/TextOrNull'}
+        restocked: {$ref: '#/components/schemas/Count', description: Units that refunds put back on sale.}
+    Provider:
+      type: object
+      required: [name, action]
+      properties:
+        name: {type: string}
+        action: {type: string, enum: [redirect, qr]}
+    Payment:
+      type: object
+      description: One attempt to pay. A second charge on the same attempt is listed again, with its own reference.
+      required: [id, provider, status, amount, reference, action, pay_url]
+      properties:
+        id: {type: string}
+        provider: {type: string}
+        status: {type: string, enum: [pending, succeeded, failed, closed]}
+        amount: {$ref: '#/components/schemas/Money'}
+        reference: {$ref: '#/components/schemas/TextOrNull', description: The provider's id of the charge.}
+        action: {type: [string, 'null'], enum: [redirect, qr, null]}
+        pay_url: {$ref: '#/components/schemas/TextOrNull'}
+    Refund:
+      type: object
+      required: [id, payment_id, status, amount, reason, lines, restock, automatic, created_at]
+      properties:
+        id: {type: string}
+        payment_id: {$ref: '#/components/schemas/TextOrNull', description: Null if the order was free.}
+        status:
+          type: string
+          enum: [pending, succeeded, failed, bounced]
+          description: A `bounced` refund had succeeded, and the money came back. It is in the operators' queue.
+        amount: {$ref: '#/components/schemas/Money'}
+        reason: {type: string, description: 'As staff gave it, or `late_payment` or `duplicate_payment`.'}
+        lines: {type: array, items: {$ref: '#/components/schemas/Units'}}
+        restock: {type: boolean}
+        automatic: {type: boolean, description: It returns a charge that the order had no use for.}
+        created_at: {$ref: '#/components/schemas/Time'}
+    Shipment:
+      type: object
+      required: [id, carrier, tracking_number, lines, shipped_at]
+      properties:
+        id: {type: string}
+        carrier: {type: string}
+        tracking_number: {type: string}
+        lines: {type: array, items: {$ref: '#/components/schemas/Units'}}
+        shipped_at: {$ref: '#/components/schemas/Time'}
+    HistoryEntry:
+      type: object
+      required: [from, to, source, reason, at]
+      properties:
+        from: {oneOf: [$ref: '#/components/schemas/OrderStatus', type: 'null']}
+        to: {$ref: '#/components/schemas/OrderStatus'}
+        source: {type: string, description: 'What caused it, such as `buyer`, `staff` or `timer`.'}
+        reason: {type: string}
+        at: {$ref: '#/components/schemas/Time'}
+    StaffHistoryEntry:
+      allOf:
+        - $ref: '#/components/schemas/HistoryEntry'
+        - type: object
+          required: [actor]
+          properties:
+            actor: {$ref: '#/components/schemas/TextOrNull', description: The name of the staff token.}
+
+    Event:
+      type: object
+      description: What happened, and the order as it stood then. `docs/events.md` explains the types.
+      required: [id, type, order_id, version, at, buyer, status, currency, total, refunded_total, lines, metadata]
+      properties:
+        id: {type: string, description: The same in every delivery.}
+        type:
+          type: string
+          enum: [order.placed, order.paid, order.cancelled, order.shipping, order.shipment_added, order.shipped,
+                 order.corrected, order.completed, order.refund_requested, order.refund_denied, order.refunding,
+                 order.resumed, order.refund_succeeded, order.refund_failed, order.refunded, order.payment_returned]
+        order_id: {$ref: '#/components/schemas/Id'}
+        version: {$ref: '#/components/schemas/Count'}
+        at: {$ref: '#/components/schemas/Time'}
+        buyer: {type: string}
+        status: {$ref: '#/components/schemas/OrderStatus'}
+        currency: {$ref: '#/components/schemas/Currency'}
+        total: {$ref: '#/components/schemas/Money'}
+        refunded_total: {$ref: '#/components/schemas/Money'}
+        lines:
+          type: array
+          items:
+            type: object
+            required: [sku, quantity, unit_price, seller]
+            properties:
+              sku: {$ref: '#/components/schemas/SkuName'}
+              quantity: {$ref: '#/components/schemas/Count'}
+              unit_price: {$ref: '#/components/schemas/Money'}
+              seller: {$ref: '#/components/schemas/TextOrNull'}
+        metadata: {$ref: '#/components/schemas/Metadata'}
+    Exception:
+      type: object
+      description: Something that needs a person. `docs/payments.md` says what to do about each kind.
+      required: [id, kind, status, detail, order_id, payment_id, refund_id, provider, reference, amount, currency,
+                 created_at, resolved_at, resolved_by, resolution]
+      properties:
+        id: {$ref: '#/components/schemas/Id'}
+        kind:
+          type: string
+          enum: [wrong_amount, too_many_charges, unknown_payment, refund_failed, refund_bounced, refund_needs_attention,
+                 refund_paid_after_failure, refund_unanswered, provider_missing]
+        status: {type: string, enum: [open, resolved]}
+        detail: {type: string}
+        order_id: {$ref: '#/components/schemas/TextOrNull'}
+        payment_id: {$ref: '#/components/schemas/TextOrNull'}
+        refund_id: {$ref: '#/components/schemas/TextOrNull'}
+        provider: {$ref: '#/components/schemas/TextOrNull'}
+        reference: {$ref: '#/components/schemas/TextOrNull'}
+        amount: {$ref: '#/components/schemas/Money'}
+        currency: {$ref: '#/components/schemas/TextOrNull'}
+        created_at: {$ref: '#/components/schemas/Time'}
+        resolved_at: {$ref: '#/components/schemas/TimeOrNull'}
+        resolved_by: {$ref: '#/components/schemas/TextOrNull'}
+        resolution: {$ref: '#/components/schemas/TextOrNull'}
+    AuditEntry:
+      type: object
+      required: [id, actor, method, path, status, trace_id, at]
+      properties:
+        id: {$ref: '#/components/schemas/Id'}
+        actor: {type: string, description: 'The name of the staff token, or `cli:USER` for `orderly token`.'}
+        method: {type: string}
+        path: {type: string}
+        status: {type: [integer, 'null'], description: 'The status of the answer, once it is known.'}
+        trace_id: {$ref: '#/components/schemas/TextOrNull'}
+        at: {$ref: '#/components/schemas/Time'}
+    Callback:
+      type: object
+      required: [type, data]
+      properties:
+        type: {type: string, enum: [payment.updated, refund.updated]}
+        timestamp: {$ref: '#/components/schemas/Time'}
+        data:
+          type: object
+          required: [id, status]
+          properties:
+            id: {type: string, pattern: '^[A-Za-z0-9_]{1,32}$', description: Of the payment or the refund.}
+            status:
+              type: string
+              enum: [pending, succeeded, failed, closed, needs_attention, bounced]
+              description: '`closed` is only for payments, and the last two only for refunds.'
+            pay_url: {type: string, maxLength: 2000}
+            reason: {$ref: '#/components/schemas/Reason', description: 'Of a refund, for operators.'}
+            charges:
+              type: array
+              maxItems: 100
+              description: All money taken under a payment.
+              items:
+                type: object
+                required: [reference, amount, currency]
+                properties:
+                  reference: {$ref: '#/components/schemas/Name'}
+                  amount: {$ref: '#/components/schemas/Money'}
+                  currency: {$ref: '#/components/schemas/Currency'}
+
+    SkuPage:
+      type: object
+      required: [data, next_cursor]
+      properties:
+        data: {type: array, items: {$ref: '#/components/schemas/Sku'}}
+        next_cursor: {$ref: '#/components/schemas/NextCursor'}
+    StaffSkuPage:
+      type: object
+      required: [data, next_cursor]
+      properties:
+        data: {type: array, items: {$ref: '#/components/schemas/StaffSku'}}
+        next_cursor: {$ref: '#/components/schemas/NextCursor'}
+    LedgerPage:
+      type: object
+      required: [data, next_cursor]
+      properties:
+        data: {type: array, items: {$ref: '#/components/schemas/LedgerEntry'}}
+        next_cursor: {$ref: '#/components/schemas/NextCursor'}
+    ProviderPage:
+      type: object
+      required: [data, next_cursor]
+      properties:
+        data: {type: array, items: {$ref: '#/components/schemas/Provider'}}
+        next_cursor: {$ref: '#/components/schemas/NextCursor'}
+    OrderPage:
+      type: object
+      required: [data, next_cursor]
+      properties:
+        data: {type: array, items: {$ref: '#/components/schemas/Order'}}
+        next_cursor: {$ref: '#/components/schemas/NextCursor'}
+    HistoryPage:
+      type: object
+      required: [data, next_cursor]
+      properties:
+        data: {type: array, items: {$ref: '#/components/schemas/HistoryEntry'}}
+        next_cursor: {$ref: '#/components/schemas/NextCursor'}
+    StaffHistoryPage:
+      type: object
+      required: [data, next_cursor]
+      properties:
+        data: {type: array, items: {$ref: '#/components/schemas/StaffHistoryEntry'}}
+        next_cursor: {$ref: '#/components/schemas/NextCursor'}
+    ExceptionPage:
+      type: object
+      required: [data, next_cursor]
+      properties:
+        data: {type: array, items: {$ref: '#/components/schemas/Exception'}}
+        next_cursor: {$ref: '#/components/schemas/NextCursor'}
+    AuditPage:
+      type: object
+      required: [data, next_cursor]
+      properties:
+        data: {type: array, items: {$ref: '#/components/schemas/AuditEntry'}}
+        next_cursor: {$ref: '#/components/schemas/NextCursor'}
+    EventPage:
+      type: object
+      required: [data, next_cursor]
+      properties:
+        data: {type: array, items: {$ref: '#/components/schemas/Event'}}
+        next_cursor: {type: string, description: 'The next request''s `after`. Always set, also on an empty page.'}
