@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(orderly VERSION 0.1.0 LANGUAGES C)
 
 option(ORDERLY_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(ORDERLY_CRASH_POINTS "Let tests kill a service at each step of the batch loop" OFF)
 option(ORDERLY_WERROR "Treat compiler warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -21,6 +22,9 @@ endif()
 if(ORDERLY_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=address,undefined)
+endif()
+if(ORDERLY_CRASH_POINTS)
+  add_compile_definitions(ORDERLY_CRASH_POINTS)
 endif()
 include_directories(${PROJECT_SOURCE_DIR})
 

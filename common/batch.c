@@ -1,5 +1,6 @@
 #include "common/batch.h"
 
+#include "common/crash_point.h"
 #include "common/heartbeat.h"
 #include "messaging_statements.h"
 
@@ -102,8 +103,18 @@ static bool is_announcement(const struct outgoing *outgoing) {
     return strcmp(outgoing->address, EVERY_GATEWAY) == 0;
 }
 
+/* In a lane that reads a queue, the first of these holds a receipt. */
+G_GNUC_UNUSED static bool is_reply(const struct outgoing *outgoing) {
+    return outgoing->channel == CHANNEL_NOTICE && !is_announcement(outgoing);
+}
+
 static bool publish(const struct batch *batch, const struct outgoing *outgoing) {
-    return bus_publish(batch->bus, outgoing->channel, outgoing->address, packed_form(outgoing));
+    CRASH_POINT("before_publish", outgoing->channel == CHANNEL_QUEUE);
+    CRASH_POINT("before_receipt", batch->queue && is_reply(outgoing));
+    const bool is_sent = bus_publish(batch->bus, outgoing->channel, outgoing->address, packed_form(outgoing));
+    CRASH_POINT("after_publish", is_sent && outgoing->channel == CHANNEL_QUEUE);
+    CRASH_POINT("after_receipt", is_sent && batch->queue && is_reply(outgoing));
+    return is_sent;
 }
 
 /* Publishing may fail unnoticed: an envelope stays in the outbox until its receipt, and callers ask again. */

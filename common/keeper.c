@@ -1,5 +1,6 @@
 #include "common/keeper.h"
 
+#include "common/crash_point.h"
 #include "common/queue.h"
 #include "messaging_statements.h"
 
@@ -44,6 +45,7 @@ static void delete_receipted(struct batch *batch, struct keeper *keeper) {
             db_add_row(batch->db, &ids, DB_BYTES(notice->receipts[i]));
         natsMsg_Destroy(message);
     }
+    CRASH_POINT("after_taking_receipts", ids.rows > 0);
     db_query_columns(batch->db, &sql_delete_receipted, &ids);
 }
 
@@ -69,8 +71,11 @@ static void resend(struct batch *batch, struct keeper *keeper, const char *queue
     int count = 0;
     struct db_rows *rows = db_query(batch->db, &sql_take_for_resend, DB_TEXT(queue),
                                     DB_INT(clock_monotonic() - caught_up), DB_INT(MAX_RESENDS));
-    for (; db_next(rows); count++)
+    for (; db_next(rows); count++) {
+        CRASH_POINT("before_resend", true);
         bus_publish(batch->bus, CHANNEL_QUEUE, queue, db_bytes(rows, "body"));
+        CRASH_POINT("after_resend", true);
+    }
     metric_add(&resent, 0, count);
     if (count == MAX_RESENDS)
         keeper->next_round_at = 0;

@@ -2,6 +2,7 @@
 #include "common/queue.h"
 
 #include "common/clock.h"
+#include "common/crash_point.h"
 #include "common/log.h"
 
 #include <inttypes.h>
@@ -109,13 +110,16 @@ bool queue_pull(struct queue *queue, natsMsg **messages, size_t capacity, size_t
             queue->checked_at = 0; /* a lost consumer looks like silence */
         natsMsg_Destroy(message);
     }
+    CRASH_POINT("after_pull", *count > 0);
     return true;
 }
 
 /* A lost acknowledgement only causes a duplicate, so neither of these waits or reports. */
 void queue_acknowledge(const struct queue *queue, const natsMsg *message) {
+    CRASH_POINT("before_acknowledgement", true);
     if (bus_is_connected(queue->bus))
         natsConnection_PublishString(queue->bus->connection, natsMsg_GetReply(message), "+ACK");
+    CRASH_POINT("after_acknowledgement", true);
 }
 
 void queue_return(const struct queue *queue, const natsMsg *message, int64_t delay) {

@@ -1,5 +1,6 @@
 #include "common/worker.h"
 
+#include "common/crash_point.h"
 #include "common/heartbeat.h"
 #include "messaging_statements.h"
 
@@ -26,7 +27,9 @@ static struct batch *new_batch(struct worker *worker) {
 
 static bool commit(struct batch *batch, struct error *err) {
     batch_save(batch);
+    CRASH_POINT("before_commit", batch->outgoing.count > 0);
     const bool was_sound = db_is_sound(batch->db), is_committed = db_commit(batch->db, err);
+    CRASH_POINT("after_commit", is_committed && batch->outgoing.count > 0);
     if (is_committed)
         batch_release(batch);
     else if (was_sound && err->kind == ERROR_OUTAGE) /* it may have committed all the same */

@@ -66,16 +66,17 @@ static bool reserve_ports(struct stack *stack, struct error *err) {
     return error_set(err, "found no %d free ports in a row", PORTS_USED);
 }
 
-static char **environment_with(const char *settings, int spare_port) {
+static char **environment_with(const char *settings, const struct stack *stack) {
     char **environment = g_get_environ();
     g_auto(GStrv) inherited = g_listenv();
     for (char **name = inherited; *name; name++)
-        if (g_str_has_prefix(*name, "ORDERLY_"))
+        if (g_str_has_prefix(*name, "ORDERLY_") && !g_pattern_match_simple("ORDERLY_UP_*_BIN", *name))
             environment = g_environ_unsetenv(environment, *name);
     environment = g_environ_setenv(environment, "ORDERLY_BUYER_RATE", "0", true);
-    g_autofree char *spare = g_strdup_printf("%d", spare_port);
+    g_autofree char *spare = g_strdup_printf("%d", stack->spare_port);
     g_autoptr(GString) filled = g_string_new(settings);
     g_string_replace(filled, "{spare_port}", spare, 0);
+    g_string_replace(filled, "{folder}", stack->folder, 0);
     g_auto(GStrv) pairs = g_strsplit(filled->str, " ", -1);
     for (char **pair = pairs; *pair; pair++) {
         g_auto(GStrv) sides = g_strsplit(*pair, "=", 2);
@@ -93,7 +94,7 @@ static bool spawn_up(struct stack *stack, const char *settings, struct error *er
     g_autofree char *port = g_strdup_printf("%d", stack->port), *replicas = g_strdup_printf("%d", STACK_REPLICAS);
     g_autofree char *output_path = g_build_filename(stack->folder, "up.log", NULL);
     const char *command[] = {ORDERLY, "up", "--dir", stack->dir, "--port", port, "--replicas", replicas, NULL};
-    g_auto(GStrv) environment = environment_with(settings, stack->spare_port);
+    g_auto(GStrv) environment = environment_with(settings, stack);
     g_autoptr(GError) failure = NULL;
     const int output = open(output_path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
     const bool spawned = g_spawn_async_with_fds(NULL, (char **)command, environment, G_SPAWN_DO_NOT_REAP_CHILD,
@@ -141,8 +142,12 @@ bool stack_await_ready(struct stack *stack, struct error *err) {
     return true;
 }
 
+bool stack_launch(struct stack *stack, const char *settings, struct error *err) {
+    return spawn_up(stack, settings, err) && stack_await_ready(stack, err);
+}
+
 bool stack_start(struct stack *stack, const char *settings, struct error *err) {
-    return stack_prepare(stack, err) && spawn_up(stack, settings, err) && stack_await_ready(stack, err);
+    return stack_prepare(stack, err) && stack_launch(stack, settings, err);
 }
 
 static void append_file(GString *all, const char *folder, const char *name) {

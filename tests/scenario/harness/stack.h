@@ -9,7 +9,7 @@
 enum { STACK_REPLICAS = 2, MAX_PROCESSES = 32 };
 
 struct stack {
-    char *folder; /* holds `dir`, and what `up` printed */
+    char *folder; /* holds `dir`, and what `up` printed; "{folder}" in settings */
     char *dir;    /* given as --dir */
     int port, port_lock;
     int spare_port; /* for a server of the scenario's own; "{spare_port}" in settings */
@@ -23,6 +23,8 @@ MUST_CHECK bool stack_start(struct stack *stack, const char *settings, struct er
 /* Its first and last steps, for a test that runs `up` in a way of its own in between. */
 MUST_CHECK bool stack_prepare(struct stack *stack, struct error *err);
 MUST_CHECK bool stack_await_ready(struct stack *stack, struct error *err);
+/* All but the first step. */
+MUST_CHECK bool stack_launch(struct stack *stack, const char *settings, struct error *err);
 /* Fails, and keeps the former status, unless all is ready. */
 MUST_CHECK bool stack_read_status(struct stack *stack, struct error *err);
 /* Fails unless `up` exits with 0, leaves no process and logged no crash. */
