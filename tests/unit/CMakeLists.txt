@@ -18,3 +18,5 @@ endforeach()
 # One simulated world runs the rules of three services, and counts the transitions that they make.
 target_link_libraries(unit-property PRIVATE order_service inventory_service payment_service)
 target_link_options(unit-property PRIVATE LINKER:--wrap=step_move)
+
+embed_text(unit-order architecture_md ${PROJECT_SOURCE_DIR}/docs/architecture.md)

@@ -109,3 +109,29 @@ SCENARIO(a_denied_refund_request_sets_the_completion_timer_again, QUICK_COMPLETI
     expect_status(staff_posts(shop, order, "refund-requests/deny {'reason': 'used'}"), 200);
     expect_history(shop, order, "reserving pending_payment paying paid shipping shipped refunding shipped completed");
 }
+
+SCENARIO(units_that_were_refunded_before_they_left_cannot_be_shipped) {
+    given_stock(shop, "kettle", 2);
+    const struct order order = given_paid_order(shop, "ada", "kettle", 2);
+    expect_status(
+        refunding(shop, order,
+                  "{'lines': [{'sku': '$kettle', 'quantity': 1}], 'restock': true, 'reason': 'one too many'}"),
+        201);
+    expect_stock(shop, "kettle", .available = 1, .sold = 1);
+    expect_invalid(shipping(order, "A", "kettle", 2), "lines");
+    expect_reply(shipping(order, "A", "kettle", 1), 200, "{'status': 'shipped'}");
+}
+
+SCENARIO(a_unit_that_stayed_behind_for_a_refund_can_follow_when_the_refund_fails) {
+    given_stock(shop, "kettle", 2);
+    const struct order order = given_paid_order(shop, "ada", "kettle", 2);
+    provider_has_faults(shop, "{'down': true}");
+    expect_status(refunding(shop, order, "{'lines': [{'sku': '$kettle', 'quantity': 1}], 'reason': 'one too many'}"),
+                  201);
+    staff_ship(shop, order);
+    expect_problem(shipping(order, "B", "kettle", 1), 409, "illegal_transition");
+
+    provider_has_faults(shop, "{'refunds': 'failed'}");
+    expect_order_like(shop, order, "{'status': 'shipped', 'refunds': [{'status': 'failed'}]}");
+    expect_reply(shipping(order, "B", "kettle", 1), 200, "{'status': 'shipped', 'shipments': [{}, {}]}");
+}
