@@ -22,3 +22,5 @@ foreach(test ${tests})
   endif()
   target_sources(scenario-${part} PRIVATE ${test})
 endforeach()
+
+target_link_libraries(scenario-operating PRIVATE order_service) # for its transition table
