@@ -2,7 +2,9 @@
 
 #include "common/clock.h"
 #include "common/log.h"
+#include "common/shadow.h"
 
+#include <errno.h>
 #include <stdatomic.h>
 #include <string.h>
 #include <unistd.h>
@@ -18,12 +20,20 @@ enum {
 
 static struct {
     const char *url, *namespace;
+    const char *ca_file, *certificate_file, *key_file, *credentials_file;
     int64_t stream_replicas, stream_mib;
 } settings = {.namespace = "orderly"};
 
 const struct setting bus_settings[] = {
     {"ORDERLY_NATS_URL", SETTING_SECRET, &settings.url,
      .help = "The NATS servers, separated by commas, as `nats://user:password@host:4222`; `tls://` requires TLS."},
+    {"ORDERLY_NATS_CA_FILE", SETTING_TEXT, &settings.ca_file, "",
+     .help = "A PEM file of authorities to trust for the NATS servers' certificates. Setting it requires TLS."},
+    {"ORDERLY_NATS_CERT_FILE", SETTING_TEXT, &settings.certificate_file, "",
+     .help = "A PEM file with this client's certificate chain, for NATS servers that verify clients."},
+    {"ORDERLY_NATS_KEY_FILE", SETTING_TEXT, &settings.key_file, "", .help = "The PEM file of that certificate's key."},
+    {"ORDERLY_NATS_CREDENTIALS_FILE", SETTING_TEXT, &settings.credentials_file, "",
+     .help = "A `.creds` file with a user's JWT and NKey seed, for NATS servers that are run by an operator."},
     {"ORDERLY_NATS_NAMESPACE", SETTING_TEXT, &settings.namespace, "orderly",
      .help = "The first word of every subject and stream name."},
     {"ORDERLY_STREAM_REPLICAS", SETTING_NUMBER, &settings.stream_replicas, "1", 1, 5,
@@ -86,6 +96,27 @@ static void set_options(natsOptions *options, const char *client_name) {
     natsOptions_SetErrorHandler(options, on_error, NULL);
 }
 
+static bool set_security(natsOptions *options, struct error *err) {
+    natsStatus status = NATS_OK;
+    /* The scheme alone does not enforce it. */
+    if (strstr(settings.url, "tls://") || *settings.ca_file || *settings.certificate_file)
+        status = natsOptions_SetSecure(options, true);
+    if (status != NATS_OK)
+        return bus_error(err, status, "use TLS");
+    if (*settings.ca_file && (status = natsOptions_LoadCATrustedCertificates(options, settings.ca_file)) != NATS_OK)
+        return bus_error(err, status, "use ORDERLY_NATS_CA_FILE");
+    if (*settings.certificate_file || *settings.key_file)
+        status = natsOptions_LoadCertificatesChain(options, settings.certificate_file, settings.key_file);
+    if (status != NATS_OK)
+        return bus_error(err, status, "use ORDERLY_NATS_CERT_FILE with ORDERLY_NATS_KEY_FILE");
+    if (!*settings.credentials_file)
+        return true;
+    if (access(settings.credentials_file, R_OK) != 0) /* cnats reads it only while connecting, and tries for ever */
+        return error_set(err, "could not read ORDERLY_NATS_CREDENTIALS_FILE: %s", g_strerror(errno));
+    status = natsOptions_SetUserCredentialsFromFiles(options, settings.credentials_file, NULL);
+    return status == NATS_OK || bus_error(err, status, "use ORDERLY_NATS_CREDENTIALS_FILE");
+}
+
 bool bus_open(struct bus *bus, const char *client_name, struct error *err) {
     if (!bus_is_address(settings.namespace))
         return error_set(err, "ORDERLY_NATS_NAMESPACE must be 1 to %d letters, digits, - and _", MAX_ADDRESS_LENGTH);
@@ -96,8 +127,10 @@ bool bus_open(struct bus *bus, const char *client_name, struct error *err) {
         set_options(options, client_name);
         status = natsOptions_SetServers(options, (const char **)servers, (int)g_strv_length(servers));
     }
-    if (status == NATS_OK && strstr(settings.url, "tls://")) /* the scheme alone does not enforce it */
-        status = natsOptions_SetSecure(options, true);
+    if (status == NATS_OK && !set_security(options, err)) {
+        natsOptions_Destroy(options);
+        return false;
+    }
     if (status == NATS_OK)
         status = natsConnection_Connect(&bus->connection, options);
     natsOptions_Destroy(options);
@@ -144,13 +177,14 @@ bool bus_is_address(const char *text) {
 struct subject bus_subject(enum channel channel, const char *address) {
     static const char *const channels[] = {"queue", "call", "notice", "events"};
     struct subject subject;
-    g_snprintf(subject.text, sizeof subject.text, "%s.%s.%s", settings.namespace, channels[channel], address);
+    g_snprintf(subject.text, sizeof subject.text, "%s%s.%s.%s", shadow_bus_prefix(), settings.namespace,
+               channels[channel], address);
     return subject;
 }
 
 struct subject bus_stream_name(const char *address) {
     struct subject name;
-    g_snprintf(name.text, sizeof name.text, "%s-%s", settings.namespace, address);
+    g_snprintf(name.text, sizeof name.text, "%s%s-%s", shadow_bus_prefix(), settings.namespace, address);
     return name;
 }
 

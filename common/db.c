@@ -1,5 +1,6 @@
 #include "common/clock.h"
 #include "common/db_internal.h"
+#include "common/shadow.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -197,10 +198,16 @@ static void open_connection(struct db *db) {
     }
     PQconninfoFree(parsed);
     const char *seconds = arena_printf(db->arena, "%" PRId64, timeout / 1000);
-    /* The URL comes last, so that it can override the others. */
+    /* The URL overrides what comes before it, and a shadow's database overrides the URL's. */
     const char *keys[] = {
-        "connect_timeout", "target_session_attrs", "client_encoding", "application_name", "dbname", 0};
-    const char *values[] = {seconds, "read-write", "UTF8", program_invocation_short_name, db->schema->url, 0};
+        "connect_timeout", "target_session_attrs", "client_encoding", "application_name", "dbname", "dbname", 0};
+    const char *values[] = {seconds,
+                            "read-write",
+                            "UTF8",
+                            program_invocation_short_name,
+                            db->schema->url,
+                            shadow_database(db->arena, db->schema->url),
+                            0};
     db->connection = PQconnectdbParams(keys, values, true);
     if (PQstatus(db->connection) != CONNECTION_OK || PQsetnonblocking(db->connection, true) != 0 ||
         !PQenterPipelineMode(db->connection)) {

@@ -3,6 +3,7 @@
 #include "common/heartbeat.h"
 #include "common/http.h"
 #include "common/keeper.h"
+#include "common/shadow.h"
 #include "common/stop.h"
 #include "messaging_migrations.h"
 #include "messaging_statements.h"
@@ -135,8 +136,9 @@ int service_main(int argc, char **argv, const struct service_spec *spec) {
         {0},
     };
     settings_start(argc, argv, spec->summary,
-                   (const struct setting *const[]){own, db_settings, bus_settings, http_settings, log_settings,
-                                                   spec->settings[0], spec->settings[1], spec->settings[2], NULL});
+                   (const struct setting *const[]){own, db_settings, bus_settings, shadow_settings, http_settings,
+                                                   log_settings, spec->settings[0], spec->settings[1],
+                                                   spec->settings[2], NULL});
     log_set_service(spec->name);
     stop_on_signals();
     tune_process();

@@ -1,5 +1,7 @@
 #include "tools/cli/commands.h"
 
+#include "common/shadow.h"
+#include "tools/cli/servers.h"
 #include "tools/cli/stack.h"
 
 #include <locale.h>
@@ -36,8 +38,10 @@ static void print_commands(FILE *out) {
 }
 
 static void print_settings_markdown(void) {
+    settings_print((const struct setting *const[]){shadow_settings, NULL}, true);
     for (const struct command *const *command = commands; *command; command++)
         settings_print((*command)->settings, true);
+    settings_print((const struct setting *const[]){servers_settings, NULL}, true);
 }
 
 /* The command that the first words name, and how many words that took. */
@@ -117,7 +121,7 @@ static bool load_settings(const struct command *command, struct invocation *call
     for (const struct setting *const *list = command->settings; *list; list++)
         if (!settings_load(*list, err))
             return false;
-    return true;
+    return settings_load(shadow_settings, err);
 }
 
 static int run(const struct command *command, int argc, char **argv) {

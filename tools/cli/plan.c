@@ -2,7 +2,9 @@
 
 #include "common/bytes.h"
 #include "common/settings.h"
+#include "common/shadow.h"
 #include "tools/cli/probe.h"
+#include "tools/cli/servers.h"
 #include "tools/cli/stack.h"
 
 #include <errno.h>
@@ -23,12 +25,18 @@ const char *plan_http_url(const struct plan *plan, unsigned replica, int offset)
 }
 
 const char *plan_nats_url(const struct plan *plan) {
+    if (*servers.nats_url)
+        return servers.nats_url;
     return arena_printf(plan->arena, "nats://orderly:%s@" LOOPBACK ":%d", member_text(plan->secrets, "nats"),
                         plan_port(plan, 0, PORT_NATS));
 }
 
 const char *plan_database_url(const struct plan *plan, const struct schema *schema, const char *database) {
     const char *name = schema ? schema->name : "postgres";
+    if (*servers.postgres_url)
+        return servers_database_url(plan->arena, database,
+                                    schema ? arena_printf(plan->arena, "orderly_%s", name) : NULL,
+                                    member_text(plan->secrets, name));
     return arena_printf(plan->arena, "postgresql://%s%s:%s@" LOOPBACK ":%d/%s?sslmode=disable",
                         schema ? "orderly_" : "", name, member_text(plan->secrets, name),
                         plan_port(plan, 0, PORT_POSTGRES), database);
@@ -111,6 +119,8 @@ bool plan_save(const struct plan *plan, struct error *err) {
     const char *const passed_on[] = {"ORDERLY_JWT_ISSUER", "ORDERLY_JWT_AUDIENCE", "ORDERLY_NATS_NAMESPACE"};
     for (size_t i = 0; i < G_N_ELEMENTS(passed_on); i++)
         set(settings, passed_on[i], g_getenv(passed_on[i]));
+    if (shadow_is_on()) /* otherwise a command may still choose the shadow on this stack's servers */
+        set(settings, "ORDERLY_SHADOW", "on");
     return stack_write_json(plan->dir, STACK_SECRETS, plan->secrets, true, err) &&
            stack_write_json(plan->dir, STACK_SETTINGS, settings, false, err) && stack_adopt_settings(plan->dir, err);
 }

@@ -1,5 +1,6 @@
 #include "tools/cli/provision.h"
 
+#include "common/shadow.h"
 #include "migrate_statements.h"
 #include "tools/cli/session.h"
 
@@ -41,9 +42,10 @@ bool provision(const char *admin_url, const char *service_url, const char *schem
     const char *role = url_part(&arena, service_url, "user", NULL);
     if (!role)
         return error_set(err, "its URL must be a Postgres connection string that names a user");
-    const char *database = url_part(&arena, service_url, "dbname", role);
+    const char *shadow = shadow_database(&arena, service_url);
+    const char *database = shadow ? shadow : url_part(&arena, service_url, "dbname", role);
 
-    SCOPED(session) server = session_open(admin_url, NULL, timeout);
+    SCOPED(session) server = session_open(admin_url, "", timeout);
     session_run(&server, &sql_lock_provisioning);
     session_run(&server, &sql_write_create_role, role, verifier_of(&arena, &server, role, service_url));
     session_run_result(&server, "create_role");

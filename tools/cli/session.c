@@ -1,6 +1,7 @@
 #include "tools/cli/session.h"
 
 #include "common/clock.h"
+#include "common/shadow.h"
 #include "common/stop.h"
 
 #include <poll.h>
@@ -24,9 +25,11 @@ struct session session_open(const char *url, const char *database, int64_t timeo
         return session;
     }
     PQconninfoFree(parsed);
+    SCOPED(arena) arena = {0};
     const char *keys[] = {
         "connect_timeout", "target_session_attrs", "client_encoding", "application_name", "dbname", "dbname", NULL};
-    const char *values[] = {"10", "read-write", "UTF8", "orderly", url, database, NULL};
+    const char *values[] = {
+        "10", "read-write", "UTF8", "orderly", url, database ? database : shadow_database(&arena, url), NULL};
     session.connection = PQconnectdbParams(keys, values, true);
     if (PQstatus(session.connection) != CONNECTION_OK || PQsetnonblocking(session.connection, true) != 0)
         fail(&session, "could not connect", PQerrorMessage(session.connection));

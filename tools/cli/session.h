@@ -15,7 +15,7 @@ struct session {
     struct error failure;
 };
 
-/* `database`, unless it is NULL, replaces the one in the URL. */
+/* `database` replaces the one in the URL. NULL is this deployment's, live or shadow; "" is the URL's in any case. */
 struct session session_open(const char *url, const char *database, int64_t timeout);
 /* Closes the connection, which rolls back an open transaction. */
 void session_drop(struct session *session);

@@ -1,9 +1,11 @@
 #include "common/clock.h"
+#include "common/shadow.h"
 #include "common/stop.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/demo.h"
 #include "tools/cli/migrate.h"
 #include "tools/cli/programs.h"
+#include "tools/cli/servers.h"
 #include "tools/cli/stack.h"
 #include "tools/cli/staff_tokens.h"
 
@@ -45,9 +47,11 @@ static void describe(const struct plan *plan, struct supervisor *supervisor) {
     set_status(supervisor, "sandbox_url", plan_http_url(plan, 0, PORT_SANDBOX));
     set_status(supervisor, "admin_token", member_text(plan->secrets, "admin_token"));
     set_status(supervisor, "jwt_secret", plan->jwt_secret);
-    set_status(supervisor, "postgres_url", plan_database_url(plan, NULL, "orderly"));
+    const char *shadow = shadow_database(plan->arena, "dbname=orderly");
+    set_status(supervisor, "postgres_url", plan_database_url(plan, NULL, shadow ? shadow : "orderly"));
     set_status(supervisor, "nats_url", plan_nats_url(plan));
-    set_status(supervisor, "nats_store", stack_path(plan->arena, plan->dir, NATS_STORE));
+    if (!*servers.nats_url)
+        set_status(supervisor, "nats_store", stack_path(plan->arena, plan->dir, NATS_STORE));
 }
 
 /* Starts the children of that tier and of those that stop after it. */
@@ -97,11 +101,13 @@ static void print_banner(const struct plan *plan) {
 }
 
 static bool start(struct plan *plan, struct supervisor *supervisor, struct error *err) {
-    if (!plan_check_ports(plan, err) || !plan_load(plan, err) || !plan_save(plan, err))
+    if (!servers_load(plan->arena, err) || !plan_check_ports(plan, err) || !plan_load(plan, err) ||
+        !plan_save(plan, err))
         return false;
     describe(plan, supervisor);
-    if (!services_add(plan, supervisor, err) || !broker_add(plan, supervisor, err) ||
-        !postgres_add(plan, supervisor, err) || !start_from(supervisor, TIER_STORAGE, err) || !migrate_all(NULL, err) ||
+    if (!services_add(plan, supervisor, err) || (!*servers.nats_url && !broker_add(plan, supervisor, err)) ||
+        (!*servers.postgres_url && !postgres_add(plan, supervisor, err)) ||
+        !start_from(supervisor, TIER_STORAGE, err) || !migrate_all(NULL, err) ||
         !make_admin_token(plan, supervisor, err) || !start_from(supervisor, TIER_GATEWAY, err) ||
         (chosen.demo && !add_demo(plan, supervisor, err)))
         return false;

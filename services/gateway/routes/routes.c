@@ -1,10 +1,22 @@
 #include "services/gateway/routes/routes.h"
 
+#include "common/json_writer.h"
+#include "common/shadow.h"
 #include "openapi_yaml.h"
+#include "services/gateway/respond.h"
 #include "services/gateway/router.h"
 
 static void get_openapi(struct exchange *exchange) {
     exchange_end(exchange, 200, "application/yaml", HTTP_TEXT(openapi_yaml));
+}
+
+static void get_deployment(struct exchange *exchange) {
+    GString *out = respond_begin_json(exchange);
+    json_write_open(out, '{');
+    json_write_bool(json_write_key(out, "shadow"), shadow_is_on());
+    json_write_text(json_write_key(out, "version"), ORDERLY_VERSION);
+    json_write_close(out, '}');
+    respond_json(exchange, 200);
 }
 
 // clang-format off
@@ -47,6 +59,7 @@ const struct route admin_routes[] = {
     {"GET",   "/admin/v1/exceptions",                       list_exceptions,    STAFF, "read"},
     {"POST",  "/admin/v1/exceptions/{id}/resolve",          resolve_exception,  STAFF, "operate"},
     {"POST",  "/admin/v1/buyers/{buyer}/erase",             erase_buyer,        STAFF, "operate"},
+    {"GET",   "/admin/v1/deployment",                       get_deployment,     STAFF, "read"},
     {"GET",   "/admin/v1/audit",                            list_audit,         STAFF, "operate"},
     {"GET",   "/openapi.yaml",                              get_openapi,        OPEN},
     {0},
