@@ -52,3 +52,14 @@ SCENARIO(the_ledger_lists_each_adjustment_with_its_reason_and_actor) {
                 "[{'delta': -3, 'total': 7, 'reason': 'broken', 'actor': '*', 'at': '*'},"
                 " {'delta': 10, 'total': 10, 'reason': 'delivery'}]");
 }
+
+SCENARIO(a_limit_that_is_set_during_a_sale_counts_earlier_orders) {
+    given_stock(shop, "kettle", 10);
+    given_paid_order(shop, "ada", "kettle", 1);
+    buyer_cancels(shop, buyer_orders(shop, "ada", "kettle", 4));
+    buyer_orders(shop, "ada", "kettle", 1);
+    expect_stock(shop, "kettle", .available = 8, .reserved = 1, .sold = 1);
+    staff_edit_sku(shop, "kettle", "{'limit_per_buyer': 3}");
+    expect_problem(ordering(shop, "ada", "kettle", 2), 409, "limit_exceeded");
+    buyer_orders(shop, "ada", "kettle", 1);
+}
