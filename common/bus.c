@@ -3,6 +3,7 @@
 #include "common/clock.h"
 #include "common/log.h"
 #include "common/shadow.h"
+#include "common/stop.h"
 
 #include <errno.h>
 #include <stdatomic.h>
@@ -13,6 +14,7 @@ enum {
     CALL_TIMEOUT_MS = 2000,
     RECONNECT_WAIT_MS = 200,
     PING_INTERVAL_MS = 2000,
+    HANDSHAKE_PATIENCE_MS = 10000,
     MAX_ADDRESS_LENGTH = 48,
     MAX_PENDING_MESSAGES = 16384,
     MAX_PENDING_BYTES = 16 << 20,
@@ -89,7 +91,6 @@ static void set_options(natsOptions *options, const char *client_name) {
     natsOptions_SetReconnectBufSize(options, 1 << 16);
     natsOptions_SetPingInterval(options, PING_INTERVAL_MS);
     natsOptions_SetWriteDeadline(options, CALL_TIMEOUT_MS);
-    natsOptions_SetRetryOnFailedConnect(options, true, on_connected, NULL);
     natsOptions_SetReconnectedCB(options, on_connected, NULL);
     natsOptions_SetDisconnectedCB(options, on_disconnected, NULL);
     natsOptions_SetClosedCB(options, on_closed, NULL);
@@ -117,6 +118,22 @@ static bool set_security(natsOptions *options, struct error *err) {
     return status == NATS_OK || bus_error(err, status, "use ORDERLY_NATS_CREDENTIALS_FILE");
 }
 
+/* cnats waits in the background for a server that is absent, but gives up for good if its very first handshake breaks
+ * off, as it does with a frozen server, or a load balancer in front of an absent one. That is waited out here. */
+static natsStatus connect_patiently(struct bus *bus, natsOptions *options) {
+    const int64_t give_up_at = clock_monotonic() + HANDSHAKE_PATIENCE_MS;
+    while (clock_monotonic() < give_up_at && !stop_is_requested()) {
+        const natsStatus status = natsConnection_Connect(&bus->connection, options);
+        if (status == NATS_OK)
+            return status;
+        if (status != NATS_CONNECTION_CLOSED && status != NATS_IO_ERROR && status != NATS_TIMEOUT)
+            break;
+        stop_wait(RECONNECT_WAIT_MS);
+    }
+    natsOptions_SetRetryOnFailedConnect(options, true, on_connected, NULL);
+    return natsConnection_Connect(&bus->connection, options);
+}
+
 bool bus_open(struct bus *bus, const char *client_name, struct error *err) {
     if (!bus_is_address(settings.namespace))
         return error_set(err, "ORDERLY_NATS_NAMESPACE must be 1 to %d letters, digits, - and _", MAX_ADDRESS_LENGTH);
@@ -132,7 +149,7 @@ bool bus_open(struct bus *bus, const char *client_name, struct error *err) {
         return false;
     }
     if (status == NATS_OK)
-        status = natsConnection_Connect(&bus->connection, options);
+        status = connect_patiently(bus, options);
     natsOptions_Destroy(options);
     if (status != NATS_OK && status != NATS_NOT_YET_CONNECTED) /* not bus_error: cnats would quote the URL */
         return error_set(err, "could not use ORDERLY_NATS_URL: %s", natsStatus_GetText(status));
