@@ -2,6 +2,7 @@
 
 #include "common/domain/place_deadline.h"
 #include "common/domain/problem.h"
+#include "common/far_clock.h"
 #include "services/gateway/mailbox.h"
 
 #include <string.h>
@@ -135,7 +136,7 @@ static struct link *add_item(struct courier *courier, enum channel channel, cons
     if (link->open.packed && envelope_is_full(&link->open))
         send_envelope(courier, link);
     if (!link->open.packed)
-        link->open = envelope_start(g_string_new(NULL), courier->name, clock_now() + place_deadline);
+        link->open = envelope_start(g_string_new(NULL), courier->name, far_clock_now() + place_deadline);
     envelope_add(&link->open, item);
     return link;
 }
@@ -201,7 +202,7 @@ static void check_what_was_sent(struct courier *courier, int64_t expected_wait) 
         if (!is_connected)
             link->failed_through = link->sent;
 
-    const int64_t now = clock_monotonic(), wall_time = clock_now();
+    const int64_t now = clock_monotonic(), wall_time = far_clock_now();
     struct parcel *parcel = NULL;
     for (g_hash_table_iter_init(&each, courier->parcels); g_hash_table_iter_next(&each, NULL, (void **)&parcel);) {
         if (wall_time >= envelope_id_time(ENVELOPE_ID(parcel->id))) {

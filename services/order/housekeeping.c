@@ -1,4 +1,5 @@
 #include "common/domain/ids.h"
+#include "common/far_clock.h"
 #include "order_statements.h"
 #include "services/order/handlers.h"
 #include "services/order/store.h"
@@ -35,9 +36,11 @@ static void sweep_overdue(struct batch *batch, int64_t now) {
 
 void order_keep_house(struct batch *batch) {
     struct db *db = batch->db;
+    const int64_t now = db_now(db);
+    if (db_is_sound(db))
+        far_clock_hear(now); /* heartbeats pass it on to the gateways */
     if (!store_take_job(db, SWEEPING))
         return;
-    const int64_t now = db_now(db);
     sweep_overdue(batch, now);
     const struct envelope_id oldest_request = envelope_id_floor(now - ENVELOPE_MEMORY);
     db_query(db, &sql_prune_requests, DB_BYTES(ENVELOPE_ID(oldest_request)), DB_INT(MAX_PRUNED));

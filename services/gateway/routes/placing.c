@@ -4,6 +4,7 @@
 #include "common/domain/ids.h"
 #include "common/domain/place_deadline.h"
 #include "common/domain/problem.h"
+#include "common/far_clock.h"
 #include "common/json_writer.h"
 #include "services/gateway/respond.h"
 #include "services/gateway/routes/gate.h"
@@ -13,7 +14,7 @@
 
 #include <inttypes.h>
 
-enum { USUAL_WAIT_SECONDS = 5, FIRST_POLL_MS = 20, LONGEST_POLL_MS = 2000 };
+enum { USUAL_WAIT_SECONDS = 5, FIRST_POLL_MS = 20, LONGEST_POLL_MS = 2000, CLOCK_WAIT_MS = 1000 };
 
 struct placing {
     PollRequest *ticket; /* all that any gateway needs to ask for the outcome */
@@ -49,7 +50,7 @@ static int64_t deadline_of(const struct placing *placing) {
 
 /* What is left of the queue's present wait, for a request that has had some of it. */
 static int64_t time_to_outcome(const struct exchange *exchange) {
-    const int64_t to_deadline = MAX(deadline_of(exchange->state) - clock_now(), 0);
+    const int64_t to_deadline = MAX(deadline_of(exchange->state) - far_clock_now(), 0);
     const int64_t waited = place_deadline - to_deadline;
     return CLAMP(backlog_expected_wait(&exchange->board->admission.backlog) - waited, 0, to_deadline);
 }
@@ -65,7 +66,7 @@ static void respond_processing(struct exchange *exchange) {
     json_write_open(out, '{');
     json_write_text(json_write_key(out, "status"), "processing");
     json_write_text(json_write_key(out, "deadline"), time_format(deadline_of(placing)).text);
-    json_write_text(json_write_key(out, "expected_at"), time_format(clock_now() + expected_wait).text);
+    json_write_text(json_write_key(out, "expected_at"), time_format(far_clock_now() + expected_wait).text);
     json_write_close(out, '}');
     respond_json(exchange, 202);
 }
@@ -73,7 +74,7 @@ static void respond_processing(struct exchange *exchange) {
 static exchange_handler on_alarm;
 
 static void wait_for_outcome(struct exchange *exchange, int64_t poll_after) {
-    const int64_t to_deadline = deadline_of(exchange->state) - clock_now();
+    const int64_t to_deadline = deadline_of(exchange->state) - far_clock_now();
     poll_after += time_to_outcome(exchange);
     if (exchange_patience_is_over(exchange))
         respond_processing(exchange);
@@ -94,8 +95,8 @@ static void on_outcome(struct exchange *exchange, const Answer *answer) {
     /* A failed poll says nothing about the request. Only a poller whose deadline has passed is owed more than a 202. */
     const bool poll_failed =
         answer->body_case == ANSWER__BODY_PROBLEM && answer->problem->code == PROBLEM__CODE__UNAVAILABLE;
-    if (answer->body_case == ANSWER__BODY__NOT_SET ||
-        (poll_failed && (placing->is_post || clock_now() < deadline_of(placing))))
+    const bool is_in_time = far_clock_is_known() && far_clock_now() < deadline_of(placing);
+    if (answer->body_case == ANSWER__BODY__NOT_SET || (poll_failed && (placing->is_post || is_in_time)))
         wait_for_outcome(exchange, backoff(FIRST_POLL_MS, LONGEST_POLL_MS, placing->polls++));
     else if (answer->body_case == ANSWER__BODY_ORDER && placing->is_post)
         respond_placed(exchange, answer);
@@ -165,6 +166,17 @@ static void enqueue(struct exchange *exchange, const PlaceOrder *request) {
     wait_for_outcome(exchange, LONGEST_POLL_MS);
 }
 
+/* A gateway that has just started can promise no deadline before the order service's first heartbeat. */
+static void await_clock(struct exchange *exchange) {
+    if (far_clock_is_known())
+        pass_gate(exchange, exchange->state, enqueue);
+    else if (exchange_patience_is_over(exchange))
+        respond_problem(exchange, PROBLEM(exchange->arena, UNAVAILABLE,
+                                          "The gateway has not heard from the order service. Repeat the request."));
+    else
+        exchange_set_alarm(exchange, FIRST_POLL_MS, await_clock);
+}
+
 void place_order(struct exchange *exchange) {
     if (!*exchange->actor && !gateway_settings.direct_orders) {
         respond_problem(exchange,
@@ -177,10 +189,13 @@ void place_order(struct exchange *exchange) {
         return;
     /* Before anything that buyers share, so that a bot uses up only its own. */
     const Problem *too_many = admit_buyer(&exchange->board->admission, exchange->arena, request->buyer, PLACING);
-    if (too_many)
+    if (too_many) {
         respond_problem(exchange, too_many);
-    else
-        pass_gate(exchange, request, enqueue);
+        return;
+    }
+    exchange->state = request;
+    exchange->wait_until = clock_monotonic() + CLOCK_WAIT_MS;
+    await_clock(exchange);
 }
 
 void poll_order_request(struct exchange *exchange) {
