@@ -1,10 +1,11 @@
 // Every kind of fault. `strike(stack, dice)` does the harm and ends it, and returns false if it met nothing to harm.
 // Faults with different targets overlap.
+import assert from 'node:assert';
 import { rm, writeFile } from 'node:fs/promises';
 import { sqlFile } from './checker.mjs';
 import { POISONS, poisonMark, withPoison } from './poison.mjs';
 import { DISK_SIZE, SERVICES } from './stack.mjs';
-import { call, eventually, execute, sleep } from './tools.mjs';
+import { call, eventually, execute, sleep, waitFor } from './tools.mjs';
 
 /** Mostly brief; now and then longer than the time-outs, leases and deadlines of the run. */
 const aWhile = (dice) => sleep(dice.chance(0.08) ? dice.between(3000, 5000) : dice.between(100, 800));
@@ -55,8 +56,6 @@ async function replaceBrokerStore({ broker }, replacement) {
   await broker.start();
 }
 
-export const wipeBroker = (stack) => replaceBrokerStore(stack);
-
 async function rollBackBroker(stack, dice) {
   const { broker } = stack;
   broker.signal('SIGSTOP');
@@ -67,33 +66,29 @@ async function rollBackBroker(stack, dice) {
   await replaceBrokerStore(stack, `${broker.store}-older`);
 }
 
-/** Counts only once the server has complained. */
-async function fillDisk(server, dice) {
-  const logged = server.watchLog();
-  const resize = (size) => execute('mount', ['--options-mode=ignore', '-o', `remount,size=${size}`, server.disk]);
-  const usedKib = Number((await execute('df', ['-k', '--output=used', server.disk])).stdout.split('\n')[1]);
+async function whileFull(disk, wait) {
+  const resize = (size) => execute('mount', ['--options-mode=ignore', '-o', `remount,size=${size}`, disk]);
+  const usedKib = Number((await execute('df', ['-k', '--output=used', disk])).stdout.split('\n')[1]);
   await resize(`${usedKib + 40_000}k`);
-  await writeFile(`${server.disk}/filler`, Buffer.alloc(100 << 20)).catch((error) => {
-    if (error.code !== 'ENOSPC') throw error;
-  });
-  const hasComplained = await eventually(async () => /no space left|out of \w+ resources/i.test(await logged()), 2000);
-  await sleep(dice.between(100, 600));
-  await rm(`${server.disk}/filler`);
+  await assert.rejects(writeFile(`${disk}/filler`, Buffer.alloc(100 << 20)), { code: 'ENOSPC' });
+  await wait();
+  await rm(`${disk}/filler`);
   await resize(DISK_SIZE);
-  return hasComplained;
 }
 
+/** nats-server 2.9 hangs after a failed write, without a word, until it is restarted. */
 async function fillBrokerDisk({ broker }, dice) {
-  const hasComplained = await fillDisk(broker, dice);
-  await broker.stop('SIGKILL'); // nats-server turns JetStream off for good when its disk is full
+  await whileFull(broker.disk, () => sleep(dice.between(500, 1200)));
+  await broker.stop('SIGKILL');
   await broker.start();
-  return hasComplained;
 }
 
 async function fillPostgresDisk({ postgres }, dice) {
-  const hasComplained = await fillDisk(postgres, dice);
-  await eventually(postgres.isUp, 30_000);
-  return hasComplained;
+  const logged = postgres.watchLog();
+  const hasComplained = async () => (await logged()).includes('No space left');
+  await whileFull(postgres.disk, () => eventually(hasComplained, 2000).then(() => sleep(dice.between(100, 600))));
+  await waitFor('Postgres to recover', postgres.isUp);
+  return hasComplained();
 }
 
 const cutCommits =
@@ -166,7 +161,7 @@ export const FAULTS = [
   ...SERVICES.flatMap(serviceFaults),
   ...processFaults('postgres', (stack) => [stack.postgres]),
   ...processFaults('nats', (stack) => [stack.broker]),
-  { name: 'broker store deleted', target: 'nats', strike: wipeBroker },
+  { name: 'broker store deleted', target: 'nats', strike: (stack) => replaceBrokerStore(stack) },
   { name: 'broker store rolled back', target: 'nats', strike: rollBackBroker },
   { name: 'broker disk full', target: 'nats', strike: fillBrokerDisk, needsOwnDisks: true },
   { name: 'postgres disk full', target: 'postgres', strike: fillPostgresDisk, needsOwnDisks: true },

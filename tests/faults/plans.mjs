@@ -1,6 +1,6 @@
 // What is done to the stack while the load runs. A plan returns its findings, and when its last fault ended.
-import { appendFileSync } from 'node:fs';
-import { FAULTS, wipeBroker } from './faults.mjs';
+import { appendFileSync, rmSync } from 'node:fs';
+import { FAULTS } from './faults.mjs';
 import { dice, eventually, sleep, waitFor } from './tools.mjs';
 
 const FAULTS_AT_ONCE = 3;
@@ -54,16 +54,24 @@ async function mixed({ stack, load, options }) {
   return { findings: missing().map(({ name }) => `faults: "${name}" never happened`), calmAt: Date.now() };
 }
 
-/** Consumers are frozen just before, so that the disk surely holds envelopes that nobody has read. */
+/** Consumers are frozen just before, so that the disk surely holds envelopes that nobody has read. One service starts
+ * while the broker is away, and meets a proxy that accepts its connection and drops it. */
 async function wipe({ stack, load, options }) {
   await load.flows(options.rate * 3);
   const consumers = stack.services.filter(({ service }) => service !== 'gateway' && service !== 'order');
   for (const child of consumers) child.signal('SIGSTOP');
   const isWaiting = async () => (await stack.consumers()).some((consumer) => consumer.num_pending > 5);
   await waitFor('envelopes to wait in the broker', isWaiting);
-  await wipeBroker(stack);
+  await stack.broker.stop('SIGKILL');
+  rmSync(stack.broker.store, { recursive: true });
   for (const child of consumers) child.signal('SIGCONT');
+  const [latecomer] = stack.replicasOf('order');
+  await latecomer.stop('SIGKILL');
+  const started = latecomer.start();
+  await sleep(1000);
+  await stack.broker.start();
   const calmAt = Date.now();
+  await started;
   await load.flows(options.rate / 2);
   return { findings: [], calmAt };
 }

@@ -1,0 +1,75 @@
+// Usage: node sabotage.mjs [OPTIONS OF run]
+// Shows that the checker can fail. Builds a temporary copy of the source with one defence removed at a time, and
+// expects the fault run to name the promise which that defence keeps.
+import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { relative } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { execute } from './tools.mjs';
+
+/** An edit is a file, a text in it, and what replaces that text. */
+const SABOTAGES = [
+  {
+    without: 'the inbox and the guard against a repeated hold',
+    faults: 'duplicated',
+    violates: 'P5',
+    edits: [
+      ['common/worker.c', 'envelopes = skip_duplicates(batch, envelopes);', 'skip_duplicates(batch, envelopes);'],
+      ['services/inventory/rules.c', 'if (shelf_holds_of_order(shelf, request->order_id))', 'if (false)'],
+      ['services/inventory/migrations/001_stock.sql', 'PRIMARY KEY (order_id, sku)', 'CHECK (true)'],
+    ],
+  },
+  {
+    without: 'the stock check',
+    faults: 'kill -9 inventory',
+    violates: 'P1',
+    edits: [
+      ['common/domain/sale.c', /(sale_check_stock\([^{]*\{)/, '$1 return NULL;'],
+      ['services/inventory/migrations/001_stock.sql', ' CHECK (available >= 0)', ''],
+    ],
+  },
+  {
+    without: 'republishing',
+    faults: 'store deleted|envelopes lost',
+    violates: 'P5',
+    edits: [['common/sql/take_for_resend.sql', 'WHERE queue =', 'WHERE false AND queue =']],
+  },
+];
+
+const root = fileURLToPath(new URL('../..', import.meta.url));
+const copy = mkdtempSync(`${tmpdir()}/orderly-sabotage-`);
+
+/** Returns a function that undoes the edit. */
+function apply([file, text, replacement]) {
+  const original = readFileSync(`${copy}/${file}`, 'utf8');
+  const edited = original.replace(text, replacement);
+  if (edited === original) throw new Error(`${file} no longer contains ${text}; update this sabotage`);
+  writeFileSync(`${copy}/${file}`, edited);
+  return () => writeFileSync(`${copy}/${file}`, original);
+}
+
+async function isCaught({ without, faults, violates, edits }) {
+  const undos = edits.map(apply);
+  await execute('cmake', ['--build', `${copy}/build`], { maxBuffer: 1 << 26 });
+  for (const undo of undos) undo();
+  const options = ['--bin', `${copy}/build/bin`, '--only', faults, '--seconds', '5', '--patience', '15'];
+  const { stdout } = await execute(`${root}/tests/faults/run`, [...options, ...process.argv.slice(2)]).catch(
+    (failure) => failure,
+  );
+  const kept = /logs and data are in (.*)/.exec(stdout)?.[1];
+  if (kept) rmSync(kept, { recursive: true });
+  const verdicts = stdout.match(/^\w+ VIOLATED$/gm) ?? [];
+  const isNamed = verdicts.includes(`${violates} VIOLATED`);
+  console.log(`without ${without}: ${isNamed ? verdicts.join(', ') : `${violates} was NOT reported\n${stdout}`}`);
+  return isNamed;
+}
+
+try {
+  const isSource = (path) => !/^(build[^/]*|tests|\.git)$/.test(relative(root, path));
+  cpSync(root, copy, { recursive: true, filter: isSource });
+  const choices = ['-G', 'Ninja', '-DBUILD_TESTING=OFF', '-DCMAKE_BUILD_TYPE=Debug'];
+  await execute('cmake', ['-S', copy, '-B', `${copy}/build`, ...choices]);
+  for (const sabotage of SABOTAGES) if (!(await isCaught(sabotage))) process.exitCode = 1;
+} finally {
+  rmSync(copy, { recursive: true });
+}
