@@ -41,7 +41,7 @@ include(cmake/embed.cmake)
 
 add_subdirectory(proto)
 add_subdirectory(common)
-file(GLOB parts CONFIGURE_DEPENDS services/*/CMakeLists.txt tools/*/CMakeLists.txt)
+file(GLOB parts CONFIGURE_DEPENDS services/*/CMakeLists.txt tools/*/CMakeLists.txt examples/*/CMakeLists.txt)
 if(BUILD_TESTING)
   file(GLOB test_parts CONFIGURE_DEPENDS tests/*/CMakeLists.txt)
 endif()
