@@ -812,9 +812,8 @@ components:
     SkuNames:
       name: sku
       in: query
-      description: Only these SKUs, on one page unless `limit` is given. Unknown ones are left out.
-      explode: false
-      schema: {type: array, maxItems: 100, items: {$ref: '#/components/schemas/SkuName'}}
+      description: Up to 100 SKUs, separated by commas. Unknown ones are left out. `limit` then defaults to 100.
+      schema: {type: string, examples: ['kettle,mug']}
     Limit: {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 100, default: 50}}
     Cursor: {name: cursor, in: query, description: The `next_cursor` of the page before., schema: {type: string}}
     IdempotencyKey:
@@ -1239,7 +1238,7 @@ components:
 
     Event:
       type: object
-      description: What happened, and the order as it stood then. `docs/events.md` explains the types.
+      description: What happened, and the order as it stood afterwards. `docs/events.md` explains the types.
       required: [id, type, order_id, version, at, buyer, status, currency, total, refunded_total, lines, metadata]
       properties:
         id: {type: string, description: The same in every delivery.}
