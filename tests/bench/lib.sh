@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+#!/usr/bin/env bash
 # What the cases share. Each runs in a shell of its own, with a stack that goes when that shell ends.
 set -euo pipefail
 shopt -s inherit_errexit
@@ -7,6 +7,9 @@ export LC_ALL=C
 here=$(dirname "${BASH_SOURCE[0]}")
 : "${ORDERLY_BIN:=$here/../../build/bin}" "${BENCH_PORT:=18400}" "${BENCH_TMP:=/var/tmp}"
 : "${BENCH_RUNS:=3}" "${BENCH_SECONDS:=10}" "${BENCH_BASELINE_SECONDS:=3}" "${BENCH_CONNECTIONS:=1024}"
+: "${BENCH_RAMP_FROM:=1000}" "${BENCH_RAMP_STEP_SECONDS:=3}"
+
+services=(gateway order inventory payment-callback timeout)
 
 fail() {
     echo "bench: $*" >&2
@@ -28,7 +31,15 @@ start_stack() {
     postgres_url=$(stack .postgres_url)
     [[ $(sql 'SHOW fsync') == on && $(sql 'SHOW synchronous_commit') == on ]] ||
         fail "fsync and synchronous_commit must be on"
-    bench hot --connections "$BENCH_CONNECTIONS" --duration 1s # warms up
+}
+
+warm_up() { bench hot --connections "$BENCH_CONNECTIONS" --duration 1s; }
+
+# Usage: configure_postgres SETTING VALUE
+configure_postgres() {
+    sql "ALTER SYSTEM SET $1 = $2"
+    sql 'SELECT pg_reload_conf()' >/dev/null
+    await 10 "$1 = $2" sql_gives "$2" "SHOW $1"
 }
 
 stop_stack() {
@@ -44,6 +55,10 @@ stop_stack() {
 stack() { jq -r "$1" "$dir/ready.json"; }
 pid_of() { stack ".processes[] | select(.name == \"$1\").pid"; }
 sql() { psql -XqAt -v ON_ERROR_STOP=1 -c "$1" "$postgres_url"; }
+sql_gives() { [[ $(sql "$2") == "$1" ]]; }
+
+# In KiB. Usage: memory_of PROCESS VmRSS|VmHWM
+memory_of() { awk -v key="$2:" '$1 == key { print $2 }' "/proc/$(pid_of "$1")/status"; }
 
 freeze() {
     frozen_pid=$(pid_of "$1")
@@ -72,18 +87,46 @@ await() {
 
 # --- Load
 
-# Usage: [report=NAME] bench ARGUMENT..., and then [report=NAME] result JQ_FILTER.
-bench() {
-    local file=$dir/${report:-last}
-    "$ORDERLY_BIN/orderly" bench --dir "$dir" --json "$@" >"$file.json" 2>"$file.log" || fail "$(tail -n 1 "$file.log")"
+# Usage: begin_bench NAME ARGUMENT..., which runs in the background until finish_bench NAME.
+declare -A bench_pids
+begin_bench() {
+    : >"$dir/$1.log"
+    "$ORDERLY_BIN/orderly" bench --dir "$dir" --json "${@:2}" >"$dir/$1.json" 2>>"$dir/$1.log" &
+    bench_pids[$1]=$!
 }
 
-result() { jq -r "$1" "$dir/${report:-last}.json"; }
+finish_bench() {
+    wait "${bench_pids[$1]}" || fail "$(tail -n 1 "$dir/$1.log")"
+    cp "$dir/$1.json" "$dir/result.json"
+}
+
+# Usage: await_second NAME N. A run writes one line of progress a second.
+await_second() { await $(($2 + 60)) "second $2 of the run" grep -q "^ *$2s " "$dir/$1.log"; }
+
+bench() {
+    begin_bench only "$@"
+    finish_bench only
+}
+
+# Usage: result JQ_FILTER, over the report of the run that finished last.
+result() { jq -r "$1" "$dir/result.json"; }
 
 # Usage: rate_of SCENARIO. Placements a second in a closed loop.
 rate_of() {
     bench "$1" --connections "$BENCH_CONNECTIONS" --duration "${BENCH_SECONDS}s"
     result '.stages[0].rate'
+}
+
+# The knee of one hot SKU. BENCH_KNEE spares the ramps, if it is known.
+find_knee() {
+    if [[ ${BENCH_KNEE-} ]]; then echo "$BENCH_KNEE"; else median_of_runs ramp_to_knee; fi
+}
+
+ramp_to_knee() {
+    bench hot --ramp --rate "$BENCH_RAMP_FROM" --duration "${BENCH_RAMP_STEP_SECONDS}s"
+    (($(result .knee.rate) > 0)) || fail "the ramp found no knee; lower BENCH_RAMP_FROM"
+    result '"  a ramp: knee at \(.knee.rate), limited by \(.knee.limited_by)"' >&2
+    result .knee.rate
 }
 
 # Usage: baseline_rate SKUS. Orders a second of baseline.pgbench, with the number of clients that suits it best.
@@ -100,6 +143,7 @@ baseline_rate() {
 # Usage: against_baseline SCENARIO SKUS TARGET. The two take turns, so that a slow minute hits both.
 against_baseline() {
     local run theirs=() ours=() baseline rate
+    warm_up
     for ((run = 0; run < BENCH_RUNS; run++)); do
         theirs+=("$(baseline_rate "$2")")
         ours+=("$(rate_of "$1")")
@@ -114,6 +158,15 @@ against_baseline() {
 
 median() { printf '%s\n' "$@" | sort -g | sed -n "$((($# + 1) / 2))p"; }
 
+# Usage: median_of_runs COMMAND..., which prints one number.
+median_of_runs() {
+    local run numbers=()
+    for ((run = 0; run < BENCH_RUNS; run++)); do
+        numbers+=("$("$@")")
+    done
+    median "${numbers[@]}"
+}
+
 # Usage: calc EXPRESSION [DECIMALS]
 calc() { awk "BEGIN { printf \"%.${2:-2}f\", ($1) }"; }
 
@@ -125,4 +178,12 @@ target() {
     local verdict=MISSED
     [[ $(calc "$2 $3 $4" 0) == 0 ]] || verdict=met
     figure "$1" "$2" "target $3 $4: $verdict"
+}
+
+peak_memory_targets() {
+    local service
+    for service in "${services[@]}"; do
+        target "peak RSS, MiB: $service" "$(calc "$(memory_of "$service" VmHWM) / 1024" 1)" '<' \
+            "$([[ $service == gateway ]] && echo 256 || echo 64)"
+    done
 }

@@ -95,7 +95,7 @@ static bool settle(const struct shop *shop, int64_t began, struct books *books, 
         books->may_have_expired = clock_monotonic() - began >= shop->pay_window;
         if (is_counted && books_agree(books, err))
             return true;
-        if (clock_monotonic() > deadline)
+        if (err->kind == ERROR_POISON || clock_monotonic() > deadline)
             return false;
     }
 }

@@ -13,4 +13,5 @@ struct books {
     int64_t available, reserved, sold;                 /* as inventory says */
 };
 
+/* The error is ERROR_POISON if no message still on its way could put it right. */
 MUST_CHECK bool books_agree(const struct books *books, struct error *err);

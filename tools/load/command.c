@@ -5,8 +5,11 @@
 #include "tools/cli/stack.h"
 #include "tools/load/report.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <string.h>
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
 
 enum {
     UNSET = G_MININT,
@@ -92,22 +95,36 @@ static bool choose_gateways(const struct invocation *call, struct bench_plan *pl
            error_set(err, "--gateway is missing: the URL of a shadow gateway's buyers' port");
 }
 
+static bool page_failed(struct error *err) {
+    return error_set(err, "could not write %s: %s", given.html, g_strerror(errno));
+}
+
+static bool judge(const struct bench_result *result, struct error *err) {
+    if (result->books_fault)
+        return error_set(err, "the books do not agree: %s", result->books_fault);
+    EACH (stage, result->stages)
+        if ((*stage)->steps[STEP_PLACE].verdicts[VERDICT_DONE])
+            return true;
+    return error_set(err, "no request succeeded; the first error was in %s", result->stages.at[0]->first_error);
+}
+
 static bool run(const struct invocation *call, struct error *err) {
     struct bench_plan plan = {.admin_url = admin_api.url,
                               .admin_token = admin_api.token,
                               .tokens = {buyer_key.secret, buyer_key.issuer, buyer_key.audience},
                               .is_local = call->is_local};
+    if (!choose_load(call->operand, &plan, err) || !choose_gateways(call, &plan, err))
+        return false;
+    g_autoptr(FILE) page = given.html ? fopen(given.html, "we") : NULL; /* now, so that a bad path wastes no run */
+    if (given.html && !page)
+        return page_failed(err);
     struct bench_result result;
-    if (!choose_load(call->operand, &plan, err) || !choose_gateways(call, &plan, err) ||
-        !bench_run(call->arena, &plan, &result, err))
+    if (!bench_run(call->arena, &plan, &result, err))
         return false;
     puts(given.json ? report_json(call->arena, &result) : report_text(call->arena, &result));
-    if (result.books_fault)
-        return error_set(err, "the books do not agree: %s", result.books_fault);
-    EACH (stage, result.stages)
-        if ((*stage)->steps[STEP_PLACE].verdicts[VERDICT_DONE])
-            return true;
-    return error_set(err, "no request succeeded; the first error was in %s", result.stages.at[0]->first_error);
+    if (page && (fputs(report_html(call->arena, &result), page) == EOF || fflush(page) != 0))
+        return page_failed(err);
+    return judge(&result, err);
 }
 
 const struct command bench_command = {
