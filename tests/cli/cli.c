@@ -20,7 +20,7 @@ static char **environment_with(const char *const *settings) {
     char **variables = g_environ_setenv(g_get_environ(), "XDG_STATE_HOME", "/nonexistent", true); /* not the user's */
     g_auto(GStrv) names = g_listenv();
     for (char **name = names; *name; name++)
-        if (g_str_has_prefix(*name, "ORDERLY_"))
+        if (g_str_has_prefix(*name, "ORDERLY_") && !g_pattern_match_simple("ORDERLY_UP_*_BIN", *name))
             variables = g_environ_unsetenv(variables, *name);
     for (; settings && *settings; settings++) {
         g_auto(GStrv) parts = g_strsplit(*settings, "=", 2);

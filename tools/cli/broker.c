@@ -1,4 +1,5 @@
 #include "tools/cli/programs.h"
+#include "tools/cli/servers.h"
 #include "tools/cli/stack.h"
 
 #include <signal.h>
@@ -8,7 +9,9 @@
 bool broker_add(const struct plan *plan, struct supervisor *supervisor, struct error *err) {
     struct arena *arena = plan->arena;
     /* Debian puts it in /usr/sbin, which is not on an ordinary user's PATH. */
-    const char *program = child_find_program(arena, "nats-server", (const char *const[]){NULL});
+    const char *program = *servers.nats_programs
+                              ? stack_path(arena, servers.nats_programs, "nats-server")
+                              : child_find_program(arena, "nats-server", (const char *const[]){NULL});
     if (!program)
         program = child_find_program(arena, "nats-server", (const char *const[]){"/usr/sbin", NULL});
     if (!program)

@@ -2,6 +2,7 @@
  * So it is handed its folder as an open descriptor, and reaches it as HANDED_FOLDER, which skips those above. */
 #include "tools/cli/probe.h"
 #include "tools/cli/programs.h"
+#include "tools/cli/servers.h"
 #include "tools/cli/stack.h"
 
 #include <errno.h>
@@ -132,7 +133,7 @@ static const char *const *arguments(const struct plan *plan, const char *program
 
 bool postgres_add(const struct plan *plan, struct supervisor *supervisor, struct error *err) {
     const char *folder = stack_path(plan->arena, plan->dir, "postgres");
-    const char *programs = find_programs(plan->arena, folder);
+    const char *programs = *servers.postgres_programs ? servers.postgres_programs : find_programs(plan->arena, folder);
     if (!programs)
         return error_set(err, "Postgres's initdb is neither in /usr/lib/postgresql nor on PATH. Install it: on Debian, "
                               "`apt-get install postgresql`");
