@@ -5,7 +5,7 @@
 #define MEMBER(type, message, offset) G_STRUCT_MEMBER(type, message, offset)
 #define EACH_FIELD(field, message)                                                                                     \
     for (const ProtobufCFieldDescriptor *field = type_of(message)->fields; /* NOLINT */                                \
-         field < type_of(message)->fields + type_of(message)->n_fields; field++)
+         field && field < type_of(message)->fields + type_of(message)->n_fields; field++)
 
 static const ProtobufCMessageDescriptor *type_of(const void *message) {
     return ((const ProtobufCMessage *)message)->descriptor;
