@@ -1,0 +1,23 @@
+# NAME_fuzz.c becomes the program fuzz-NAME. Other builds only compile it, so that it cannot go stale.
+add_library(fuzz_gateway OBJECT gateway.c)
+target_link_libraries(fuzz_gateway PUBLIC gateway_service)
+
+function(add_fuzzer name)
+  add_library(${name}_fuzz OBJECT ${name}_fuzz.c)
+  target_link_libraries(${name}_fuzz PUBLIC ${ARGN})
+  if(ORDERLY_FUZZ)
+    add_executable(fuzz-${name})
+    set_target_properties(fuzz-${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+    target_link_libraries(fuzz-${name} PRIVATE ${name}_fuzz ${ARGN})
+    target_link_options(fuzz-${name} PRIVATE -fsanitize=fuzzer)
+    add_dependencies(fuzzers fuzz-${name})
+  endif()
+endfunction()
+
+add_custom_target(fuzzers)
+add_fuzzer(callbacks payment_service)
+add_fuzzer(envelopes cli_service)
+add_fuzzer(requests fuzz_gateway)
+add_fuzzer(sku_import cli_service)
+add_fuzzer(tickets fuzz_gateway)
+add_fuzzer(tokens gateway_service)

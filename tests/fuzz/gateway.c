@@ -1,0 +1,130 @@
+/* Takes the place of the gateway's courier.c and buyer_token.c, which the linker then leaves out. */
+#include "tests/fuzz/gateway.h"
+
+#include "common/domain/place_deadline.h"
+#include "services/gateway/auth/buyer_token.h"
+#include "services/gateway/courier.h"
+#include "services/gateway/origins.h"
+#include "services/gateway/respond.h"
+#include "services/gateway/router.h"
+#include "services/gateway/settings.h"
+
+#include <jansson.h>
+#include <netinet/in.h>
+#include <unistd.h>
+
+enum { MAX_TURNS = 8, MAX_CONNECTIONS = 64, READ_BYTES = 64 * 1024 };
+
+static struct switchboard board;
+static struct http_server *server;
+static struct sockaddr_in address;
+static struct arena arena; /* one request's */
+static LIST(Answer *) answers;
+
+Problem *buyer_token_verify(G_GNUC_UNUSED struct arena *unused, G_GNUC_UNUSED const char *token,
+                            G_GNUC_UNUSED int64_t now, const char **buyer) {
+    *buyer = "ada";
+    return NULL;
+}
+
+static void answer_later(const Item *item) {
+    g_assert(pb_chosen(item) && pb_is_valid(item));
+    Answer *answer = PB_NEW(&arena, Answer, .call_id = item->call_id);
+    if (item->kind_case == ITEM__KIND_AUTHORIZE_STAFF)
+        pb_choose(answer, PB_NEW(&arena, StaffGrant, .name = "grace"));
+    else
+        pb_choose(answer, PB_NEW(&arena, Problem, .code = PROBLEM__CODE__NOT_FOUND, .detail = "Not here."));
+    LIST_ADD(&arena, answers, answer);
+}
+
+struct call_receipt courier_call(G_GNUC_UNUSED struct courier *courier, G_GNUC_UNUSED const char *to,
+                                 const Item *item) {
+    answer_later(item);
+    return (struct call_receipt){0};
+}
+
+struct placement_receipt courier_place(G_GNUC_UNUSED struct courier *courier, G_GNUC_UNUSED const char *queue,
+                                       const Item *item) {
+    answer_later(item);
+    return (struct placement_receipt){envelope_id_floor(clock_now() + place_deadline)};
+}
+
+bool courier_call_failed(G_GNUC_UNUSED struct call_receipt receipt) {
+    return false;
+}
+
+Problem *courier_refusal(G_GNUC_UNUSED const struct courier *courier, G_GNUC_UNUSED struct arena *unused) {
+    return NULL;
+}
+
+static void serve(struct http_request *request, void *context) {
+    (g_str_has_prefix(request->path, "/admin") ? router_serve_admin : router_serve_public)(request, context);
+}
+
+static void start(void) {
+    address = (struct sockaddr_in){AF_INET, 0, {htonl(INADDR_LOOPBACK)}};
+    const int probe = socket(AF_INET, SOCK_STREAM, 0);
+    if (probe < 0 || bind(probe, (struct sockaddr *)&address, sizeof address) != 0 ||
+        getsockname(probe, (struct sockaddr *)&address, &(socklen_t){sizeof address}) != 0)
+        g_error("found no free port");
+    close(probe);
+    g_setenv("ORDERLY_BUYER_RATE", "0", true);
+    g_setenv("ORDERLY_LOG_LEVEL", "error", true);
+    struct error err;
+    if (settings_load(gateway_setting_list, &err) && settings_load(place_deadline_settings, &err) &&
+        settings_load(log_settings, &err) && origins_load("https://shop.example", &err))
+        server = http_listen("the fuzzer", arena_printf(&arena, "127.0.0.1:%d", ntohs(address.sin_port)),
+                             MAX_CONNECTIONS, serve, &board, &err);
+    if (!server)
+        g_error("%s", err.message);
+    switchboard_init(&board, NULL);
+}
+
+static void take_turn(void) {
+    http_run(server);
+    for (size_t i = 0; i < answers.count; i++) /* an answer can lead to another call */
+        switchboard_take_notice(&board, PB_NEW(&arena, Notice, .answers = &(Answer *){answers.at[i]}, .n_answers = 1));
+    answers.count = 0;
+    for (struct exchange *waiting; (waiting = g_queue_peek_head(&board.exchanges));)
+        respond_problem(waiting, PB_NEW(waiting->arena, Problem, .code = PROBLEM__CODE__UNAVAILABLE));
+    g_string_truncate(board.log, 0);
+}
+
+static void check_response(char *response) {
+    char *body = strstr(response, "\r\n\r\n");
+    /* libmicrohttpd's own refusals are HTML, and a HEAD has no body. */
+    if (!body || !g_strstr_len(response, body - response, "json\r\n") || !g_str_has_prefix(body, "\r\n\r\n{"))
+        return;
+    json_auto_t *json = json_loads(body, JSON_DISABLE_EOF_CHECK, NULL);
+    if (!json || g_str_has_prefix(response, "HTTP/1.1 500"))
+        g_error("the gateway answered %s", response);
+}
+
+void gateway_is_asked(const char *head, bytes body) {
+    if (!server)
+        start();
+    GString *request = g_string_assign(arena_string(&arena), head);
+    g_string_replace(request, "\n", "\r\n", 0);
+    g_string_append_printf(request, "\r\nHost: shop\r\nAuthorization: Bearer t\r\nContent-Length: %zu\r\n\r\n",
+                           body.len);
+    g_string_append_len(request, (const char *)body.data, (gssize)body.len);
+
+    const int client = socket(AF_INET, SOCK_STREAM, 0);
+    if (client < 0 || setsockopt(client, SOL_SOCKET, SO_LINGER, &(struct linger){1, 0}, sizeof(struct linger)) != 0 ||
+        connect(client, (struct sockaddr *)&address, sizeof address) != 0 ||
+        send(client, request->str, request->len, MSG_DONTWAIT | MSG_NOSIGNAL) < 0)
+        g_error("could not reach the gateway");
+    static char response[READ_BYTES + 1];
+    ssize_t received = -1;
+    for (int turn = 0; turn < MAX_TURNS && received < 0; turn++) {
+        take_turn();
+        received = recv(client, response, READ_BYTES, MSG_DONTWAIT);
+    }
+    response[MAX(received, 0)] = '\0';
+    check_response(response);
+    close(client);
+    for (int turn = 0; turn < MAX_TURNS && (turn == 0 || http_requests_open(server) > 0); turn++)
+        take_turn();
+    answers.at = NULL;
+    arena_drop(&arena);
+}
