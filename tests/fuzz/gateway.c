@@ -17,11 +17,11 @@ enum { MAX_TURNS = 8, MAX_CONNECTIONS = 64, READ_BYTES = 64 * 1024 };
 
 static struct switchboard board;
 static struct http_server *server;
-static struct sockaddr_in address;
-static struct arena arena; /* one request's */
+static struct sockaddr_in port;
+static struct arena scratch; /* one request's */
 static LIST(Answer *) answers;
 
-Problem *buyer_token_verify(G_GNUC_UNUSED struct arena *unused, G_GNUC_UNUSED const char *token,
+Problem *buyer_token_verify(G_GNUC_UNUSED struct arena *arena, G_GNUC_UNUSED const char *token,
                             G_GNUC_UNUSED int64_t now, const char **buyer) {
     *buyer = "ada";
     return NULL;
@@ -29,15 +29,15 @@ Problem *buyer_token_verify(G_GNUC_UNUSED struct arena *unused, G_GNUC_UNUSED co
 
 static void answer_later(const Item *item) {
     g_assert(pb_chosen(item) && pb_is_valid(item));
-    Answer *answer = PB_NEW(&arena, Answer, .call_id = item->call_id);
+    Answer *answer = PB_NEW(&scratch, Answer, .call_id = item->call_id);
     if (item->kind_case == ITEM__KIND_AUTHORIZE_STAFF)
-        pb_choose(answer, PB_NEW(&arena, StaffGrant, .name = "grace"));
+        pb_choose(answer, PB_NEW(&scratch, StaffGrant, .name = "grace"));
     else
-        pb_choose(answer, PB_NEW(&arena, Problem, .code = PROBLEM__CODE__NOT_FOUND, .detail = "Not here."));
-    LIST_ADD(&arena, answers, answer);
+        pb_choose(answer, PB_NEW(&scratch, Problem, .code = PROBLEM__CODE__NOT_FOUND, .detail = "Not here."));
+    LIST_ADD(&scratch, answers, answer);
 }
 
-struct call_receipt courier_call(G_GNUC_UNUSED struct courier *courier, G_GNUC_UNUSED const char *to,
+struct call_receipt courier_call(G_GNUC_UNUSED struct courier *courier, G_GNUC_UNUSED const char *address,
                                  const Item *item) {
     answer_later(item);
     return (struct call_receipt){0};
@@ -53,7 +53,7 @@ bool courier_call_failed(G_GNUC_UNUSED struct call_receipt receipt) {
     return false;
 }
 
-Problem *courier_refusal(G_GNUC_UNUSED const struct courier *courier, G_GNUC_UNUSED struct arena *unused) {
+Problem *courier_refusal(G_GNUC_UNUSED const struct courier *courier, G_GNUC_UNUSED struct arena *arena) {
     return NULL;
 }
 
@@ -62,10 +62,10 @@ static void serve(struct http_request *request, void *context) {
 }
 
 static void start(void) {
-    address = (struct sockaddr_in){AF_INET, 0, {htonl(INADDR_LOOPBACK)}};
+    port = (struct sockaddr_in){AF_INET, 0, {htonl(INADDR_LOOPBACK)}};
     const int probe = socket(AF_INET, SOCK_STREAM, 0);
-    if (probe < 0 || bind(probe, (struct sockaddr *)&address, sizeof address) != 0 ||
-        getsockname(probe, (struct sockaddr *)&address, &(socklen_t){sizeof address}) != 0)
+    if (probe < 0 || bind(probe, (struct sockaddr *)&port, sizeof port) != 0 ||
+        getsockname(probe, (struct sockaddr *)&port, &(socklen_t){sizeof port}) != 0)
         g_error("found no free port");
     close(probe);
     g_setenv("ORDERLY_BUYER_RATE", "0", true);
@@ -73,7 +73,7 @@ static void start(void) {
     struct error err;
     if (settings_load(gateway_setting_list, &err) && settings_load(place_deadline_settings, &err) &&
         settings_load(log_settings, &err) && origins_load("https://shop.example", &err))
-        server = http_listen("the fuzzer", arena_printf(&arena, "127.0.0.1:%d", ntohs(address.sin_port)),
+        server = http_listen("the fuzzer", arena_printf(&scratch, "127.0.0.1:%d", ntohs(port.sin_port)),
                              MAX_CONNECTIONS, serve, &board, &err);
     if (!server)
         g_error("%s", err.message);
@@ -83,7 +83,8 @@ static void start(void) {
 static void take_turn(void) {
     http_run(server);
     for (size_t i = 0; i < answers.count; i++) /* an answer can lead to another call */
-        switchboard_take_notice(&board, PB_NEW(&arena, Notice, .answers = &(Answer *){answers.at[i]}, .n_answers = 1));
+        switchboard_take_notice(&board,
+                                PB_NEW(&scratch, Notice, .answers = &(Answer *){answers.at[i]}, .n_answers = 1));
     answers.count = 0;
     for (struct exchange *waiting; (waiting = g_queue_peek_head(&board.exchanges));)
         respond_problem(waiting, PB_NEW(waiting->arena, Problem, .code = PROBLEM__CODE__UNAVAILABLE));
@@ -103,7 +104,7 @@ static void check_response(char *response) {
 void gateway_is_asked(const char *head, bytes body) {
     if (!server)
         start();
-    GString *request = g_string_assign(arena_string(&arena), head);
+    GString *request = g_string_assign(arena_string(&scratch), head);
     g_string_replace(request, "\n", "\r\n", 0);
     g_string_append_printf(request, "\r\nHost: shop\r\nAuthorization: Bearer t\r\nContent-Length: %zu\r\n\r\n",
                            body.len);
@@ -111,7 +112,7 @@ void gateway_is_asked(const char *head, bytes body) {
 
     const int client = socket(AF_INET, SOCK_STREAM, 0);
     if (client < 0 || setsockopt(client, SOL_SOCKET, SO_LINGER, &(struct linger){1, 0}, sizeof(struct linger)) != 0 ||
-        connect(client, (struct sockaddr *)&address, sizeof address) != 0 ||
+        connect(client, (struct sockaddr *)&port, sizeof port) != 0 ||
         send(client, request->str, request->len, MSG_DONTWAIT | MSG_NOSIGNAL) < 0)
         g_error("could not reach the gateway");
     static char response[READ_BYTES + 1];
@@ -126,5 +127,5 @@ void gateway_is_asked(const char *head, bytes body) {
     for (int turn = 0; turn < MAX_TURNS && (turn == 0 || http_requests_open(server) > 0); turn++)
         take_turn();
     answers.at = NULL;
-    arena_drop(&arena);
+    arena_drop(&scratch);
 }
