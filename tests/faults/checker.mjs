@@ -59,7 +59,8 @@ export async function report(stack, results) {
     for (const [index, { buyer, text }] of violations.entries()) {
       console.log(`  ${buyer} ${text}`);
       if (buyer && index < STORIES_SHOWN)
-        for (const line of await stack.psql('--set', `buyer=${buyer}`, ...sqlFile('story'))) console.log(`      ${line}`);
+        for (const line of await stack.psql('--set', `buyer=${buyer}`, ...sqlFile('story')))
+          console.log(`      ${line}`);
     }
   }
 }

@@ -46,7 +46,10 @@ function serviceFaults(service) {
     await child.start();
     if ((await logged()).includes('cannot be preloaded')) throw new Error('libfaketime is not installed');
   };
-  return [...processFaults(service, oneOrBoth), { name: `clock of ${service} off`, target: service, strike: skewClock }];
+  return [
+    ...processFaults(service, oneOrBoth),
+    { name: `clock of ${service} off`, target: service, strike: skewClock },
+  ];
 }
 
 async function replaceBrokerStore({ broker }, replacement) {

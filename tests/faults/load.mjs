@@ -2,7 +2,7 @@ import { Record } from './record.mjs';
 import { Client, Shopper, SKUS } from './shopper.mjs';
 import { dice, sleep, waitFor } from './tools.mjs';
 
-const MOST_SHOPPERS = 600;
+const MOST_SECONDS_PRESENT = 2; // bounds the shoppers under way, in seconds' worth of arrivals
 const TICK_MS = 20;
 
 /** Shoppers arrive at a steady rate, as far as there is room, while a clerk adds stock. */
@@ -36,7 +36,7 @@ export class Load {
       await sleep(TICK_MS);
       const due = Math.ceil((Math.min(Date.now() - last, 200) * this.rate) / 1000);
       last = Date.now();
-      for (let left = due; left > 0 && this.#present < MOST_SHOPPERS; left--) {
+      for (let left = due; left > 0 && this.#present < this.rate * MOST_SECONDS_PRESENT; left--) {
         const name = `buyer-${number++}`;
         this.#present++;
         new Shopper(this, name, dice(this.seed, name)).shop(() => this.orders++).then(() => this.#present--);
@@ -46,7 +46,12 @@ export class Load {
 
   async start() {
     for (const [sku, { price, stock, terms }] of Object.entries(SKUS)) {
-      await this.clerk.insist([200, 201], 'PUT', `/admin/v1/skus/${sku}`, { title: sku, price, currency: 'EUR', ...terms });
+      await this.clerk.insist([200, 201], 'PUT', `/admin/v1/skus/${sku}`, {
+        title: sku,
+        price,
+        currency: 'EUR',
+        ...terms,
+      });
       await this.#adjust(sku, stock);
     }
     this.running = Promise.all([this.#admitShoppers(), this.#keepStock()]);

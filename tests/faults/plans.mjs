@@ -42,14 +42,13 @@ async function mixed({ stack, load, options }) {
       underWay.set(kind.target, strike(kind, serial++));
     }
     // Orders must get through between faults, or the next would have nothing to harm.
-    if (kind) await load.flows(Math.max(options.rate / 10, options.orders / Math.max(options.faults, 1) / 2));
+    if (kind) await load.flows(Math.max(options.rate / 10, (0.9 * options.orders) / Math.max(options.faults, 1)));
     else await sleep(50);
   }
   await Promise.all(underWay.values());
 
   console.log(`${total()} faults:`);
-  for (const kind of wanted)
-    console.log(`${String(counts.get(kind) ?? 'SKIPPED').padStart(9)}  ${kind.name}`);
+  for (const kind of wanted) console.log(`${String(counts.get(kind) ?? 'SKIPPED').padStart(9)}  ${kind.name}`);
   if (kinds.length < wanted.length) console.log('The full-disk faults were SKIPPED: the run has no disks of its own.');
   return { findings: missing().map(({ name }) => `faults: "${name}" never happened`), calmAt: Date.now() };
 }

@@ -25,4 +25,5 @@ export const POISONS = {
 /** The mark takes the place of the trace id, and is how the checker knows the dead letter. */
 export const poisonMark = (serial) => `poison-${String(serial).padStart(9, '0')}`;
 
-export const withPoison = (envelope, queue, mark) => Buffer.concat([envelope, nested(3, nested(1, mark), POISONS[queue])]);
+export const withPoison = (envelope, queue, mark) =>
+  Buffer.concat([envelope, nested(3, nested(1, mark), POISONS[queue])]);

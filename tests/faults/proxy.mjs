@@ -84,7 +84,9 @@ export class BrokerProxy extends Relay {
       const queue = this.meddle && QUEUE_PUBLISH.exec(line)?.[1];
       if (queue) {
         const publish = (envelope) =>
-          link.server.write(Buffer.concat([Buffer.from(line.slice(0, sizeAt) + envelope.length), CRLF, envelope, CRLF]));
+          link.server.write(
+            Buffer.concat([Buffer.from(line.slice(0, sizeAt) + envelope.length), CRLF, envelope, CRLF]),
+          );
         this.meddle(queue, rest.subarray(lineEnd + 2, end - 2), publish);
       } else {
         link.server.write(rest.subarray(0, end));

@@ -9,6 +9,7 @@ import { execute } from './tools.mjs';
 
 /** An edit is a file, a text in it, and what replaces that text. */
 const SABOTAGES = [
+  { without: 'nothing', faults: 'duplicated|envelopes lost', edits: [] }, // the control, which must pass
   {
     without: 'the inbox and the guard against a repeated hold',
     faults: 'duplicated',
@@ -34,6 +35,18 @@ const SABOTAGES = [
     violates: 'P5',
     edits: [['common/sql/take_for_resend.sql', 'WHERE queue =', 'WHERE false AND queue =']],
   },
+  {
+    without: "the operators' queue",
+    faults: 'kill -9 payment',
+    violates: 'P4',
+    edits: [['services/payment-callback/sql/add_exceptions.sql', 'ON CONFLICT', 'LIMIT 0 ON CONFLICT']],
+  },
+  {
+    without: 'history rows for payments begun',
+    faults: 'kill -9 order',
+    violates: 'P6',
+    edits: [['services/order/migrations/001_orders.sql', 'FROM changed WHERE', "$& status <> 'paying' AND"]],
+  },
 ];
 
 const root = fileURLToPath(new URL('../..', import.meta.url));
@@ -48,7 +61,7 @@ function apply([file, text, replacement]) {
   return () => writeFileSync(`${copy}/${file}`, original);
 }
 
-async function isCaught({ without, faults, violates, edits }) {
+async function endsAsExpected({ without, faults, violates, edits }) {
   const undos = edits.map(apply);
   await execute('cmake', ['--build', `${copy}/build`], { maxBuffer: 1 << 26 });
   for (const undo of undos) undo();
@@ -59,9 +72,10 @@ async function isCaught({ without, faults, violates, edits }) {
   const kept = /logs and data are in (.*)/.exec(stdout)?.[1];
   if (kept) rmSync(kept, { recursive: true });
   const verdicts = stdout.match(/^\w+ VIOLATED$/gm) ?? [];
-  const isNamed = verdicts.includes(`${violates} VIOLATED`);
-  console.log(`without ${without}: ${isNamed ? verdicts.join(', ') : `${violates} was NOT reported\n${stdout}`}`);
-  return isNamed;
+  const isExpected = violates ? verdicts.includes(`${violates} VIOLATED`) : stdout.endsWith('passed\n');
+  console.log(`without ${without}: ${verdicts.join(', ') || 'no violation'}`);
+  if (!isExpected) console.log(`FAILED: expected ${violates ?? 'a pass'}, but the run said:\n${stdout}`);
+  return isExpected;
 }
 
 try {
@@ -69,7 +83,7 @@ try {
   cpSync(root, copy, { recursive: true, filter: isSource });
   const choices = ['-G', 'Ninja', '-DBUILD_TESTING=OFF', '-DCMAKE_BUILD_TYPE=Debug'];
   await execute('cmake', ['-S', copy, '-B', `${copy}/build`, ...choices]);
-  for (const sabotage of SABOTAGES) if (!(await isCaught(sabotage))) process.exitCode = 1;
+  for (const sabotage of SABOTAGES) if (!(await endsAsExpected(sabotage))) process.exitCode = 1;
 } finally {
   rmSync(copy, { recursive: true });
 }

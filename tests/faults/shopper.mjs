@@ -175,7 +175,8 @@ export class Shopper extends Client {
     onOrder();
     if (this.order.total === 0) await this.serve();
     else if (dice.chance(0.1)) await this.change('cancel');
-    else if (dice.chance(0.2) && (await this.pay()) && dice.chance(0.5) && (await this.isPaidSoon())) await this.serve();
+    else if (dice.chance(0.2) && (await this.pay()) && dice.chance(0.5) && (await this.isPaidSoon()))
+      await this.serve();
     if (dice.chance(0.05)) await this.request();
   }
 }

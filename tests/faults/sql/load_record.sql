@@ -19,6 +19,7 @@ CREATE UNLOGGED TABLE surprise (buyer text, what text);
 \copy refund FROM refund.tsv
 \copy adjustment FROM adjustment.tsv
 \copy surprise FROM surprise.tsv
+CREATE INDEX ON line (buyer);
 
 CREATE UNLOGGED TABLE sandbox_charge (reference text, payment_id text, order_id bigint, amount bigint, refunded bigint);
 CREATE UNLOGGED TABLE sandbox_refund (id text, order_id bigint, amount bigint, status text);
