@@ -35,8 +35,8 @@ function readOptions() {
 /** Returns whether all was well. */
 async function run(stack, plan, options) {
   await stack.start();
-  const load = new Load(stack, options.seed, options.rate);
-  await load.start();
+  const load = new Load();
+  await load.start(stack, options);
   const { findings, calmAt } = await plan.run({ stack, load, options });
   await load.stop();
   const { results, checkedAt } = await check(stack, plan, calmAt + (plan.settleMs ?? options.patience * 1000));

@@ -31,7 +31,7 @@ export class Client {
 
   /** Asks either gateway. */
   ask(method, path, body, headers) {
-    const gateway = this.dice.pick(this.stack.replicasOf('gateway'));
+    const gateway = this.dice.pick(this.stack.gateways);
     const [port, token] = path.startsWith('/admin')
       ? [gateway.adminPort, this.stack.staffToken]
       : [gateway.port, this.token];
@@ -106,7 +106,7 @@ export class Shopper extends Client {
 
   /** Returns whether the provider took the money. */
   async payAt(payUrl, body) {
-    const send = () => call(this.stack.sandbox.port, 'POST', new URL(payUrl).pathname, { body });
+    const send = () => call(this.stack.sandboxPort, 'POST', new URL(payUrl).pathname, { body });
     const answer = body.force ? await send() : await this.repeat(send); // each forced call is a charge
     const isCharged = answer.status === 200 && body.outcome === 'succeeded';
     if (isCharged) this.record.add('charge', this.name, this.order.id, answer.body.id);
@@ -163,16 +163,19 @@ export class Shopper extends Client {
     if (this.dice.chance(0.1)) await this.refund('second');
   }
 
-  /** Calls `onOrder` if an order comes of it. */
-  async shop(onOrder) {
+  /** Returns whether an order came of it. */
+  async buy() {
     const { dice } = this;
     this.key = `key-${dice.between(0, 9)}`; // keys are the buyer's own, so others use the same
     const basket = dice.pick(BASKETS).split(' ');
     this.lines = basket.map((sku) => ({ sku, quantity: dice.between(1, 3) }));
     for (const { sku, quantity } of this.lines) this.record.add('line', this.name, sku, quantity, SKUS[sku].price);
     this.order = await this.place();
-    if (!this.order) return;
-    onOrder();
+    return Boolean(this.order);
+  }
+
+  async followUp() {
+    const { dice } = this;
     if (this.order.total === 0) await this.serve();
     else if (dice.chance(0.1)) await this.change('cancel');
     else if (dice.chance(0.2) && (await this.pay()) && dice.chance(0.5) && (await this.isPaidSoon()))

@@ -1,0 +1,64 @@
+// The thread of the load: shoppers arrive at a steady rate, as far as there is room, while a clerk adds stock.
+import { parentPort, workerData } from 'node:worker_threads';
+import { Record } from './record.mjs';
+import { Client, Shopper, SKUS } from './shopper.mjs';
+import { dice, sleep, waitFor } from './tools.mjs';
+
+const MOST_PLACING = 400;
+const MOST_PRESENT = 1500;
+const TICK_MS = 10;
+
+const { stack, seed, rate, orders } = workerData;
+const shop = { stack, record: new Record(stack.dir) };
+const clerk = new Client(shop, 'clerk', dice(seed, 'clerk'));
+const count = { adjustments: 0, arrived: 0, placing: 0, present: 0 };
+let isOpen = true;
+
+async function adjust(sku, delta) {
+  const headers = { 'idempotency-key': `adjustment-${count.adjustments++}` };
+  const { status } = await clerk.insist([200, 409], 'POST', `/admin/v1/skus/${sku}/stock`, { delta }, headers);
+  if (status === 200) shop.record.add('adjustment', sku, delta);
+}
+
+async function keepStock() {
+  const scarce = Object.keys(SKUS).filter((sku) => SKUS[sku].isScarce);
+  while (isOpen) {
+    await adjust(clerk.dice.pick(scarce), clerk.dice.pick([-1, 2, 5, 10]));
+    await sleep(400);
+  }
+}
+
+async function visit(name) {
+  const shopper = new Shopper(shop, name, dice(seed, name));
+  count.present++;
+  count.placing++;
+  const hasOrder = await shopper.buy();
+  count.placing--;
+  if (hasOrder) {
+    Atomics.add(orders, 0, 1);
+    await shopper.followUp();
+  }
+  count.present--;
+}
+
+async function admitShoppers() {
+  for (let last = Date.now(); isOpen; await sleep(TICK_MS)) {
+    let due = Math.round((Math.min(Date.now() - last, 200) * rate) / 1000);
+    if (due > 0) last = Date.now();
+    for (; due > 0 && count.placing < MOST_PLACING && count.present < MOST_PRESENT; due--)
+      visit(`buyer-${count.arrived++}`);
+  }
+}
+
+for (const [sku, { price, stock, terms }] of Object.entries(SKUS)) {
+  await clerk.insist([200, 201], 'PUT', `/admin/v1/skus/${sku}`, { title: sku, price, currency: 'EUR', ...terms });
+  await adjust(sku, stock);
+}
+parentPort.once('message', () => {
+  isOpen = false;
+});
+parentPort.postMessage('open');
+await Promise.all([admitShoppers(), keepStock()]);
+await waitFor('the last shoppers to finish', () => count.present === 0, 300_000);
+await shop.record.close();
+parentPort.postMessage('closed');
