@@ -258,6 +258,24 @@ const char *http_query(const struct http_request *request, const char *name) {
     return MHD_lookup_connection_value(request->connection, MHD_GET_ARGUMENT_KIND, name);
 }
 
+struct name_count {
+    const char *name;
+    int count;
+};
+
+static enum MHD_Result count_name(void *context, G_GNUC_UNUSED enum MHD_ValueKind kind, const char *name,
+                                  G_GNUC_UNUSED const char *value) {
+    struct name_count *tally = context;
+    tally->count += g_ascii_strcasecmp(name, tally->name) == 0;
+    return MHD_YES;
+}
+
+bool http_query_is_repeated(const struct http_request *request, const char *name) {
+    struct name_count tally = {name};
+    MHD_get_connection_values(request->connection, MHD_GET_ARGUMENT_KIND, count_name, &tally);
+    return tally.count > 1;
+}
+
 char *http_decode(struct http_request *request, const char *encoded) {
     char *text = arena_defer(&request->arena, g_free, g_uri_unescape_string(encoded, NULL));
     return text && g_utf8_validate(text, -1, NULL) ? text : NULL;

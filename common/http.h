@@ -49,6 +49,7 @@ void http_run(struct http_server *server);
 const char *http_header(const struct http_request *request, const char *name);
 /* Still percent-encoded; NULL if absent. */
 const char *http_query(const struct http_request *request, const char *name);
+bool http_query_is_repeated(const struct http_request *request, const char *name);
 /* Percent-decodes. NULL if the escapes are broken, or the result holds a NUL or is not UTF-8. */
 char *http_decode(struct http_request *request, const char *encoded);
 

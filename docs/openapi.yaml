@@ -517,6 +517,8 @@ paths:
       description: |
         Without `lines`, it holds all that is left to ship. The order is `shipping` until every unit has left or was
         refunded, then `shipped`. The same carrier, tracking number and lines again are a repeat, and change nothing.
+        If a refund takes the last unshipped units, call this once more to finish shipping. If a refund fails after that,
+        its units can still be sent in a further parcel.
       security: [staffToken: [fulfil]]
       requestBody:
         required: true
@@ -983,7 +985,7 @@ components:
 
     Problem:
       type: object
-      required: [title, status, code, detail]
+      required: [type, title, status, code, detail]
       properties:
         type: {type: string, const: 'about:blank'}
         title: {type: string, description: The reason phrase of the status.}
@@ -1239,7 +1241,8 @@ components:
     Event:
       type: object
       description: What happened, and the order as it stood afterwards. `docs/events.md` explains the types.
-      required: [id, type, order_id, version, at, buyer, status, currency, total, refunded_total, lines, metadata]
+      required: [id, type, order_id, version, at, buyer, status, currency, total, refunded_total, lines, metadata,
+                 placed_by, discount]
       properties:
         id: {type: string, description: The same in every delivery.}
         type:
@@ -1266,6 +1269,8 @@ components:
               unit_price: {$ref: '#/components/schemas/Money'}
               seller: {$ref: '#/components/schemas/TextOrNull'}
         metadata: {$ref: '#/components/schemas/Metadata'}
+        placed_by: {type: string, enum: [buyer, staff]}
+        discount: {$ref: '#/components/schemas/Money'}
     Exception:
       type: object
       description: Something that needs a person. `docs/payments.md` says what to do about each kind.

@@ -220,6 +220,8 @@ const char *input_query(struct input *input, const char *name) {
     if (!text)
         input_refuse(input,
                      PROBLEM(arena_of(input), MALFORMED_REQUEST, "?%s= is not percent-encoded UTF-8 text.", name));
+    if (encoded && http_query_is_repeated(input->exchange->http, name))
+        input_complain(input, name, "is given twice; where several values are allowed, separate them by commas");
     return text ? text : "";
 }
 

@@ -51,7 +51,8 @@ static EventLine **describe_lines(struct arena *arena, const Order *order) {
 void events_add(struct event_writer *writer, struct batch *batch, const Order *order, const char *type, int64_t now) {
     char id[80];
     g_snprintf(id, sizeof id, "%" PRIu64 ".%" PRId64 "%s", order->id, order->version, strchr(type, '.'));
-    struct short_text status = status_name(order->status);
+    struct short_text status = status_name(order->status),
+                      placed_by = pb_enum_name(&order__placer__descriptor, (int)order->placed_by);
     if (!writer->packed)
         writer->packed = arena_string(batch->arena);
     append_event(writer->packed, &(Event){.base.descriptor = &orderly__events__v1__event__descriptor,
@@ -67,7 +68,9 @@ void events_add(struct event_writer *writer, struct batch *batch, const Order *o
                                           .refunded_total = order->refunded_total,
                                           .lines = describe_lines(batch->arena, order),
                                           .n_lines = order->n_lines,
-                                          .metadata = order->metadata});
+                                          .metadata = order->metadata,
+                                          .placed_by = placed_by.text,
+                                          .discount = order->discount});
     if (++writer->count == ENVELOPE_FULL_ITEMS || writer->packed->len >= ENVELOPE_FULL_BYTES)
         close_row(writer, batch);
 }

@@ -35,6 +35,7 @@ struct callback_port {
 static void respond_with_problem(struct http_request *request, unsigned status, const char *code, const char *detail) {
     GString *out = arena_string(&request->arena);
     json_write_open(out, '{');
+    json_write_text(json_write_key(out, "type"), "about:blank");
     json_write_text(json_write_key(out, "title"), MHD_get_reason_phrase_for(status));
     json_write_int(json_write_key(out, "status"), status);
     json_write_text(json_write_key(out, "code"), code);

@@ -34,6 +34,7 @@ SCENARIO(an_unfit_limit_cursor_or_id_is_refused) {
     expect_invalid(as_buyer(shop, "ada", "GET /v1/orders?limit=101"), "limit");
     expect_invalid(as_buyer(shop, "ada", "GET /v1/orders?limit=0"), "limit");
     expect_invalid(as_buyer(shop, "ada", "GET /v1/orders?cursor=%%27"), "cursor");
+    expect_invalid(as_visitor(shop, "GET /v1/skus?sku=kettle&sku=mug"), "sku");
     expect_problem(as_buyer(shop, "ada", "GET /v1/orders/1"), 404, "not_found");
     expect_problem(as_buyer(shop, "ada", "GET /v1/orders/99999999999999999999"), 404, "not_found");
 }
