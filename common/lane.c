@@ -63,6 +63,8 @@ static bool serve_queue(struct lane *lane, struct error *err) {
         if (queue_pull(&queue, messages, MAX_ENVELOPES, &count, err)) {
             handle_queued(lane, &queue, messages, count);
             note_success(lane);
+            if (lane->spec.pause && count < MAX_ENVELOPES)
+                stop_wait(lane->spec.pause);
         } else {
             back_off(lane, err);
         }
@@ -116,7 +118,7 @@ static bool serve_clock(struct lane *lane, struct error *err) {
         }
         note_success(lane);
         if (!more_waiting)
-            stop_wait(lane->spec.every);
+            stop_wait(lane->spec.pause);
     }
     return true;
 }

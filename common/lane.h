@@ -14,7 +14,7 @@ struct lane_spec {
     const char *address; /* for FROM_CLOCK, only a name */
     enum lane_source source;
     batch_handler *handle;
-    int64_t every; /* for FROM_CLOCK */
+    int64_t pause; /* after a batch that left no work behind. A queue has one only if nobody waits for it */
     void *context;
 };
 

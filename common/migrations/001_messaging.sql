@@ -10,14 +10,12 @@ CREATE TABLE inbox (
 CREATE TABLE outbox (
     envelope_id bytea PRIMARY KEY,
     queue       text COLLATE "C" NOT NULL,
-    body        bytea NOT NULL,
+    body        bytea COMPRESSION lz4 NOT NULL, -- the items are much alike, and lz4 costs less than writing them
     resends     integer NOT NULL DEFAULT 0,
     sent_at     timestamptz NOT NULL DEFAULT clock_timestamp()
 ) WITH (autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 1000, vacuum_truncate = off,
         toast.autovacuum_vacuum_scale_factor = 0, toast.autovacuum_vacuum_threshold = 1000,
         toast.vacuum_truncate = off);
--- The rows live for milliseconds, which does not repay compressing them.
-ALTER TABLE outbox ALTER body SET STORAGE EXTERNAL;
 
 -- Items that could not be handled. The body is an Envelope that holds the one item, or a message that was no envelope.
 CREATE TABLE dead_letter (

@@ -8,8 +8,9 @@
 #include <string.h>
 
 enum {
-    /* A lone request leaves at once. In a stream of them, those of one millisecond share an envelope. */
-    SEND_GAP_MICROSECONDS = 1000,
+    SHORTEST_GAP_MICROSECONDS = 1000,
+    LONGEST_GAP_MICROSECONDS = 20000,
+    GAPS_PER_WAIT = 6,
     CHECK_EVERY_MS = 50,
     FIRST_RESEND_MS = 2000,
     LONGEST_RESEND_MS = 8000,
@@ -216,13 +217,20 @@ static void check_what_was_sent(struct courier *courier, int64_t expected_wait) 
     courier->next_check_at = now + CHECK_EVERY_MS;
 }
 
+/* A lone request leaves at once, and those that follow within the gap share an envelope. Placements that will wait in
+ * a queue anyway spend a part of that time here, since fuller envelopes make the queue move faster. */
+static int64_t send_gap(const struct link *link, int64_t expected_wait) {
+    const int64_t share = link->channel == CHANNEL_QUEUE ? expected_wait * 1000 / GAPS_PER_WAIT : 0;
+    return CLAMP(share, SHORTEST_GAP_MICROSECONDS, LONGEST_GAP_MICROSECONDS);
+}
+
 bool courier_send(struct courier *courier, int64_t expected_wait) {
     const int64_t now = g_get_monotonic_time();
     bool is_holding_back = false;
     GHashTableIter each;
     struct link *link = NULL;
     for (g_hash_table_iter_init(&each, courier->links); g_hash_table_iter_next(&each, NULL, (void **)&link);) {
-        if (link->open.packed && now - link->last_sent_at >= SEND_GAP_MICROSECONDS)
+        if (link->open.packed && now - link->last_sent_at >= send_gap(link, expected_wait))
             send_envelope(courier, link);
         is_holding_back |= link->open.packed != NULL;
     }

@@ -43,10 +43,10 @@ static void note_order(struct memory *memory, const Answer *answer, const Order 
 void memory_take_notice(struct memory *memory, const Notice *notice) {
     const int64_t now = clock_monotonic();
     EACH_IN (news, notice, announcements) {
-        struct cache *cache = news->kind == ANNOUNCEMENT__KIND__SKU     ? &memory->skus
-                              : news->kind == ANNOUNCEMENT__KIND__ORDER ? &memory->orders
-                                                                        : NULL;
-        struct cache_entry *entry = cache ? cache_put(cache, news->id, news->version, news->packed, now) : NULL;
+        if (news->kind != ANNOUNCEMENT__KIND__SKU && news->kind != ANNOUNCEMENT__KIND__ORDER)
+            continue;
+        struct cache *cache = news->kind == ANNOUNCEMENT__KIND__SKU ? &memory->skus : &memory->orders;
+        struct cache_entry *entry = cache_put(cache, news->id, news->version, news->packed, now);
         if (entry)
             entry->origin_time = news->at;
     }

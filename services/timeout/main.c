@@ -4,11 +4,11 @@
 #include "timeout_migrations.h"
 #include "timeout_statements.h"
 
-enum { FIRE_EVERY_MS = 50 };
+enum { SET_EVERY_MS = 40, FIRE_EVERY_MS = 50 };
 
 int main(int argc, char **argv) {
     const struct lane_spec lanes[] = {
-        {TIMEOUT_QUEUE, FROM_QUEUE, timers_set},
+        {TIMEOUT_QUEUE, FROM_QUEUE, timers_set, SET_EVERY_MS},
         {"fire", FROM_CLOCK, timers_fire, FIRE_EVERY_MS},
         {0},
     };

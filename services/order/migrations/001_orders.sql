@@ -18,7 +18,7 @@ CREATE TABLE orders (
     key_digest      bytea, -- of the idempotency key; NULL once rejected, which frees the key
     document        bytea NOT NULL, -- the message Order. Where they differ, the columns are right
     UNIQUE (buyer, key_digest)
-) WITH (fillfactor = 35);
+) WITH (fillfactor = 42);
 
 CREATE SEQUENCE order_number CACHE 256;
 
@@ -130,10 +130,9 @@ CREATE TABLE event (
     number      bigint UNIQUE,
     event_count integer NOT NULL,
     at          timestamptz NOT NULL DEFAULT now(),
-    body        bytea NOT NULL -- the message orderly.events.v1.EventBatch
+    body        bytea COMPRESSION lz4 NOT NULL -- the message orderly.events.v1.EventBatch
 );
 CREATE INDEX event_unnumbered ON event (id) WHERE number IS NULL;
-ALTER TABLE event ALTER body SET STORAGE EXTERNAL;
 
 -- How far each background job has come.
 CREATE TABLE progress (

@@ -3,7 +3,6 @@ CREATE TABLE timer (
     due_at timestamptz NOT NULL,
     id     bigint GENERATED ALWAYS AS IDENTITY,
     queue  text NOT NULL,
-    items  bytea NOT NULL, -- an Envelope with the TimerDue items to send
+    items  bytea COMPRESSION lz4 NOT NULL, -- an Envelope with the TimerDue items to send
     PRIMARY KEY (due_at, id)
 );
-ALTER TABLE timer ALTER items SET STORAGE EXTERNAL;
