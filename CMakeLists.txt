@@ -34,11 +34,18 @@ include_directories(${PROJECT_SOURCE_DIR})
 
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(CORE REQUIRED IMPORTED_TARGET glib-2.0 jansson libcrypto libmicrohttpd libpq libprotobuf-c)
+pkg_check_modules(CORE REQUIRED IMPORTED_TARGET glib-2.0 jansson libcrypto libpq libprotobuf-c)
 pkg_check_modules(CJOSE REQUIRED IMPORTED_TARGET cjose)
 pkg_check_modules(CURL REQUIRED IMPORTED_TARGET libcurl)
 find_library(NATS_LIBRARY nats REQUIRED)
+find_library(HTTP_PARSER_LIBRARY http_parser REQUIRED)
 add_link_options(LINKER:--as-needed)
+
+# Parsing a request makes dozens of small allocations. The sanitizers bring their own allocator.
+if(NOT ORDERLY_SANITIZE)
+  find_library(MIMALLOC_LIBRARY mimalloc REQUIRED)
+  set(FAST_ALLOCATOR -Wl,--push-state,--no-as-needed ${MIMALLOC_LIBRARY} -Wl,--pop-state)
+endif()
 
 include(CTest)
 include(cmake/embed.cmake)

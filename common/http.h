@@ -1,5 +1,7 @@
 /* An HTTP server for one thread's event loop. A handler either responds or returns without doing so, which parks the
- * request until http_respond is called for it later. A parked request has no time-out: its owner must keep one. */
+ * request until http_respond is called for it later. A parked request has no time-out: its owner must keep one.
+ *
+ * Nearly every request here is parked. That costs this server no system call, and libmicrohttpd three. */
 #pragma once
 
 #include "common/arena.h"
@@ -8,9 +10,13 @@
 
 #include <string.h>
 
-enum { HTTP_MAX_BODY_BYTES = 64 * 1024 };
+enum { HTTP_MAX_HEAD_BYTES = 16 * 1024, HTTP_MAX_BODY_BYTES = 64 * 1024 };
 
 extern const struct setting http_settings[];
+
+struct http_field {
+    const char *name, *value;
+};
 
 struct http_request {
     struct arena arena; /* lives until the response has been sent */
@@ -19,13 +25,8 @@ struct http_request {
     bytes body;        /* followed by a NUL */
     bool is_too_large; /* the body passed the limit and was dropped */
 
-    struct http_server *server;
-    struct MHD_Connection *connection;
-    struct MHD_Response *response;
-    LIST(const char *) headers; /* names and values in turn */
-    unsigned status;
-    size_t received, body_capacity;
-    bool is_parked;
+    LIST(struct http_field) headers, query, response_headers;
+    struct http_connection *connection;
 };
 
 typedef void http_handler(struct http_request *request, void *context);
@@ -42,7 +43,7 @@ size_t http_requests_open(const struct http_server *server);
 
 /* Sleeps until a server has work, `wake_descriptor` (or -1) is readable, or `longest` has passed. */
 void http_wait(struct http_server *const *servers, size_t count, int wake_descriptor, int64_t longest);
-/* Does the server's waiting work, calling its handler. */
+/* Does some of the server's waiting work, calling its handler. */
 void http_run(struct http_server *server);
 
 /* NULL if absent. */
@@ -58,3 +59,4 @@ void http_add_header(struct http_request *request, const char *name, const char 
 /* The body is copied, and `content_type` may be NULL. Do not use the request after the next http_run. */
 void http_respond(struct http_request *request, unsigned status, const char *content_type, bytes body);
 #define HTTP_TEXT(text) BYTES(text, strlen(text))
+const char *http_reason(unsigned status);

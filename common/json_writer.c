@@ -1,30 +1,11 @@
 #include "common/json_writer.h"
 
-#include <string.h>
-
-/* GLib's own append goes through its general insert, which costs several times this much. */
-static void append(GString *out, const void *data, size_t size) {
-    const size_t start = out->len;
-    if (start + size >= out->allocated_len)
-        g_string_set_size(out, start + size);
-    memcpy(out->str + start, data, size);
-    out->len = start + size;
-    out->str[out->len] = '\0';
-}
+#include "common/append.h"
 
 static void separate(GString *out) {
     const int last = out->len ? out->str[out->len - 1] : '\n';
     if (last != '{' && last != '[' && last != ':' && last != '\n')
         g_string_append_c(out, ',');
-}
-
-static void append_digits(GString *out, uint64_t number) {
-    char digits[20];
-    size_t start = sizeof digits;
-    do
-        digits[--start] = (char)('0' + number % 10);
-    while (number /= 10);
-    append(out, digits + start, sizeof digits - start);
 }
 
 void json_write_open(GString *out, char bracket) {
@@ -37,8 +18,8 @@ void json_write_close(GString *out, char bracket) {
 
 GString *json_write_key(GString *out, const char *key) {
     json_write_raw(out, "\"", 1);
-    append(out, key, strlen(key));
-    append(out, "\":", 2);
+    append_text(out, key);
+    append_bytes(out, "\":", 2);
     return out;
 }
 
@@ -48,11 +29,11 @@ void json_write_text(GString *out, const char *text) {
         const char *plain = text;
         while ((unsigned char)*text >= ' ' && *text != '"' && *text != '\\')
             text++;
-        append(out, plain, (size_t)(text - plain));
+        append_bytes(out, plain, (size_t)(text - plain));
         if (!*text)
             break;
         if (*text == '"' || *text == '\\')
-            append(out, (char[]){'\\', *text}, 2);
+            append_bytes(out, (char[]){'\\', *text}, 2);
         else
             g_string_append_printf(out, "\\u%04x", (unsigned)*text);
     }
@@ -61,12 +42,12 @@ void json_write_text(GString *out, const char *text) {
 
 void json_write_int(GString *out, int64_t number) {
     json_write_raw(out, "-", number < 0);
-    append_digits(out, number < 0 ? -(uint64_t)number : (uint64_t)number);
+    append_number(out, number < 0 ? -(uint64_t)number : (uint64_t)number);
 }
 
 void json_write_id(GString *out, uint64_t id) {
     json_write_raw(out, "\"", 1);
-    append_digits(out, id);
+    append_number(out, id);
     g_string_append_c(out, '"');
 }
 
@@ -80,5 +61,5 @@ void json_write_null(GString *out) {
 
 void json_write_raw(GString *out, const void *json, size_t size) {
     separate(out);
-    append(out, json, size);
+    append_bytes(out, json, size);
 }

@@ -6,7 +6,6 @@
 #include "services/gateway/router.h"
 
 #include <inttypes.h>
-#include <microhttpd.h>
 
 METRIC(problems, "orderly_http_problems_total", "Requests that were refused, by code.", "code",
        &problem__code__descriptor);
@@ -72,7 +71,7 @@ void respond_problem(struct exchange *exchange, const Problem *problem) {
     GString *out = respond_begin_json(exchange);
     json_write_open(out, '{');
     json_write_text(json_write_key(out, "type"), "about:blank");
-    json_write_text(json_write_key(out, "title"), MHD_get_reason_phrase_for(status));
+    json_write_text(json_write_key(out, "title"), http_reason(status));
     json_write_int(json_write_key(out, "status"), status);
     json_write_text(json_write_key(out, "code"), pb_enum_name(&problem__code__descriptor, (int)problem->code).text);
     json_write_text(json_write_key(out, "detail"), problem->detail);

@@ -5,8 +5,6 @@
 #include "services/payment-callback/callbacks.h"
 #include "services/payment-callback/providers.h"
 
-#include <microhttpd.h>
-
 #define PATH_PREFIX "/callbacks/"
 
 /* A connection parks at most one callback, so this also bounds a transaction. */
@@ -36,7 +34,7 @@ static void respond_with_problem(struct http_request *request, unsigned status, 
     GString *out = arena_string(&request->arena);
     json_write_open(out, '{');
     json_write_text(json_write_key(out, "type"), "about:blank");
-    json_write_text(json_write_key(out, "title"), MHD_get_reason_phrase_for(status));
+    json_write_text(json_write_key(out, "title"), http_reason(status));
     json_write_int(json_write_key(out, "status"), status);
     json_write_text(json_write_key(out, "code"), code);
     json_write_text(json_write_key(out, "detail"), detail);

@@ -1,8 +1,8 @@
 #include "tools/load/requests.h"
 
-#include <string.h>
+#include "common/append.h"
 
-#define ADD(text) g_string_append_len(out, text, sizeof(text) - 1)
+#define ADD(text) append_text(out, text)
 
 static void write_target(GString *out, const struct visit *visit) {
     const enum step step = *visit->step;

@@ -1,5 +1,6 @@
 #include "tools/load/signer.h"
 
+#include "common/append.h"
 #include "common/json_writer.h"
 
 #include <openssl/core_names.h>
@@ -13,14 +14,6 @@ struct signer {
     GString *claims;
     size_t shared_length; /* of the claims, up to the buyer's number */
 };
-
-void append_number(GString *out, uint64_t number) {
-    char digits[20], *first = digits + sizeof digits;
-    do
-        *--first = (char)('0' + number % 10);
-    while (number /= 10);
-    g_string_append_len(out, first, digits + sizeof digits - first);
-}
 
 static void append_base64url(GString *out, const void *data, size_t size) {
     const size_t start = out->len;

@@ -14,6 +14,3 @@ struct token_terms {
 struct signer *signer_new(struct arena *arena, const struct token_terms *terms);
 /* Appends the token of the buyer whose name is the prefix followed by the number. */
 void signer_append(struct signer *signer, GString *out, int64_t number);
-
-/* Several times cheaper than g_string_append_printf. */
-void append_number(GString *out, uint64_t number);

@@ -4,7 +4,6 @@
 #include "tools/sandbox/books.h"
 
 #include <inttypes.h>
-#include <microhttpd.h>
 #include <stdlib.h>
 
 void reply_text(struct exchange *exchange, unsigned status, const char *content_type, const char *text) {
@@ -23,8 +22,8 @@ void reply_problem(struct exchange *exchange, unsigned status, const char *code,
         return;
     va_list arguments;
     va_start(arguments, detail);
-    json_auto_t *problem = json_pack("{ss si ss so}", "title", MHD_get_reason_phrase_for(status), "status", (int)status,
-                                     "code", code, "detail", json_vsprintf(detail, arguments));
+    json_auto_t *problem = json_pack("{ss si ss so}", "title", http_reason(status), "status", (int)status, "code", code,
+                                     "detail", json_vsprintf(detail, arguments));
     va_end(arguments);
     reply_json(exchange, status, problem);
 }

@@ -1,0 +1,137 @@
+#include "common/clock.h"
+#include "common/http/connection.h"
+
+#include <errno.h>
+#include <netdb.h>
+#include <netinet/tcp.h>
+#include <poll.h>
+#include <sys/epoll.h>
+#include <unistd.h>
+
+enum { MAX_SERVERS = 4, EVENTS_PER_RUN = 256, CHECK_CLIENTS_EVERY_MS = 250 };
+
+static int open_socket(const char *address, struct error *err) {
+    g_autofree char *uri = g_strconcat("http://", address, NULL);
+    g_autofree char *host = NULL;
+    int port = -1;
+    struct addrinfo *found = NULL;
+    const struct addrinfo hints = {.ai_flags = AI_NUMERICHOST | AI_PASSIVE, .ai_socktype = SOCK_STREAM};
+    if (!g_uri_split_network(uri, G_URI_FLAGS_NONE, NULL, &host, &port, NULL) || port < 0 ||
+        getaddrinfo(host, strrchr(address, ':') + 1, &hints, &found) != 0) {
+        error_set(err, "it must look like 127.0.0.1:8080, 0.0.0.0:8080 or [::]:8080");
+        return -1;
+    }
+    int listener = socket(found->ai_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+    if (listener < 0 || setsockopt(listener, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) != 0 ||
+        setsockopt(listener, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int)) != 0 ||
+        bind(listener, found->ai_addr, found->ai_addrlen) != 0 || listen(listener, INT_MAX) != 0) {
+        error_set(err, "%s", g_strerror(errno));
+        if (listener >= 0)
+            close(listener);
+        listener = -1;
+    }
+    freeaddrinfo(found);
+    return listener;
+}
+
+static void watch_listener(struct http_server *server, bool is_accepting) {
+    if (server->listener >= 0)
+        http_watch(server, server->listener, NULL, &server->listener_events, is_accepting ? EPOLLIN : 0);
+}
+
+struct http_server *http_listen(const char *setting, const char *address, unsigned max_connections,
+                                http_handler *handle, void *context, struct error *err) {
+    const int listener = open_socket(address, err);
+    const int epoll = listener < 0 ? -1 : epoll_create1(EPOLL_CLOEXEC);
+    if (listener >= 0 && epoll < 0) {
+        error_set(err, "%s", g_strerror(errno));
+        close(listener);
+    }
+    if (epoll < 0) {
+        error_wrap(err, "could not listen at %s, which %s sets", address, setting);
+        return NULL;
+    }
+    struct http_server *server = g_new(struct http_server, 1);
+    *server = (struct http_server){epoll, listener, 0, max_connections, handle, context, .scratch = g_string_new(NULL)};
+    watch_listener(server, true);
+    return server;
+}
+
+void http_begin_closing(struct http_server *server) {
+    watch_listener(server, false);
+    if (server->listener >= 0)
+        close(server->listener);
+    server->listener = -1;
+}
+
+void http_close(struct http_server *server) {
+    if (!server)
+        return;
+    http_begin_closing(server);
+    while (server->connections.head)
+        connection_close(server->connections.head->data);
+    close(server->epoll);
+    g_string_free(server->scratch, TRUE);
+    g_free(server);
+}
+
+size_t http_requests_open(const struct http_server *server) {
+    return server->requests_open;
+}
+
+void http_wait(struct http_server *const *servers, size_t count, int wake_descriptor, int64_t longest) {
+    g_assert(count <= MAX_SERVERS);
+    struct pollfd descriptors[MAX_SERVERS + 1] = {{.fd = wake_descriptor, .events = POLLIN}};
+    for (size_t i = 0; i < count; i++) {
+        if (servers[i]->answered.head)
+            return;
+        descriptors[i + 1] = (struct pollfd){.fd = servers[i]->epoll, .events = POLLIN};
+    }
+    if (longest > 0)
+        poll(descriptors, count + 1, (int)longest);
+}
+
+/* With no room or no descriptor left, newcomers stay in the kernel's queue until the next check. */
+static void accept_clients(struct http_server *server) {
+    for (int accepted = 0; accepted < EVENTS_PER_RUN; accepted++) {
+        const bool has_room = server->connections.length < server->max_connections;
+        const int socket = has_room ? accept4(server->listener, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC) : -1;
+        if (socket < 0) {
+            watch_listener(server, has_room && (errno == EAGAIN || errno == ECONNABORTED));
+            return;
+        }
+        connection_open(server, socket);
+    }
+}
+
+static void check_clients(struct http_server *server, int64_t now) {
+    for (const GList *next = server->connections.head; next;) {
+        struct http_connection *connection = next->data;
+        next = next->next;
+        if (connection_is_late(connection, now))
+            connection_close(connection);
+    }
+    watch_listener(server, true);
+    server->next_check_at = now + CHECK_CLIENTS_EVERY_MS;
+}
+
+/* One round, so that a client who sends many requests in a row takes turns with the others. */
+static void move_on_from_answered(struct http_server *server) {
+    for (guint left = server->answered.length; left > 0; left--)
+        connection_take_next(g_queue_pop_head_link(&server->answered)->data);
+}
+
+void http_run(struct http_server *server) {
+    move_on_from_answered(server);
+    struct epoll_event events[EVENTS_PER_RUN];
+    const int64_t now = clock_monotonic();
+    const int count = epoll_wait(server->epoll, events, EVENTS_PER_RUN, 0);
+    for (int i = 0; i < count; i++) {
+        if (events[i].data.ptr)
+            connection_proceed(events[i].data.ptr);
+        else if (server->listener >= 0)
+            accept_clients(server);
+    }
+    if (now >= server->next_check_at) /* after reading, so that a pause of our own is not held against them */
+        check_clients(server, now);
+}
