@@ -126,12 +126,15 @@ void http_run(struct http_server *server) {
     struct epoll_event events[EVENTS_PER_RUN];
     const int64_t now = clock_monotonic();
     const int count = epoll_wait(server->epoll, events, EVENTS_PER_RUN, 0);
+    bool may_have_newcomers = count == EVENTS_PER_RUN; /* the listener does not wait its turn behind a crowd */
     for (int i = 0; i < count; i++) {
         if (events[i].data.ptr)
             connection_proceed(events[i].data.ptr);
-        else if (server->listener >= 0)
-            accept_clients(server);
+        else
+            may_have_newcomers = true;
     }
+    if (may_have_newcomers && server->listener_events)
+        accept_clients(server);
     if (now >= server->next_check_at) /* after reading, so that a pause of our own is not held against them */
         check_clients(server, now);
 }

@@ -12,6 +12,8 @@ enum {
     REVIEW_EVERY_MS = 200,
     STANDING_AFTER_MS = 500,
     SMOOTHING_MS = 2000,
+    LONGEST_BURST_MS = 10000,
+    MOST_STRAIN_MS = LONGEST_BURST_MS + 3000,
 };
 
 void backlog_init(struct backlog *backlog, int64_t now) {
@@ -59,6 +61,8 @@ void backlog_review(struct backlog *backlog, int64_t now, int64_t deadline) {
         backlog->rate = (backlog->rate * SMOOTHING_MS + seen * elapsed) / (SMOOTHING_MS + elapsed);
     if (!is_standing && backlog->answers > 0) /* an empty backlog alone may mean that it all expired */
         backlog->rate = MAX(backlog->rate, ASSUMED_RATE);
+    const bool has_queue = backlog_expected_wait(backlog) > STANDING_AFTER_MS / 2;
+    backlog->strain = CLAMP(backlog->strain + (has_queue ? elapsed : -elapsed), 0, MOST_STRAIN_MS);
     backlog->answers = 0;
     backlog->counted_since = now;
 }
@@ -73,5 +77,7 @@ int64_t backlog_expected_wait(const struct backlog *backlog) {
 
 bool backlog_has_room(const struct backlog *backlog, int64_t longest_wait) {
     const int64_t size = backlog_size(backlog);
+    if (backlog->strain > LONGEST_BURST_MS)
+        longest_wait = MIN(longest_wait, STANDING_AFTER_MS);
     return size < ALWAYS_ROOM_FOR || (size < MOST_QUEUED && backlog_expected_wait(backlog) < longest_wait);
 }

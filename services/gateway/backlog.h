@@ -10,6 +10,7 @@ struct backlog {
     GHashTable *queued_at_by_call;
     int64_t rate; /* answers a second */
     int64_t answers, counted_since;
+    int64_t strain; /* milliseconds with a queue, less those without */
 };
 
 void backlog_init(struct backlog *backlog, int64_t now);
@@ -25,4 +26,5 @@ void backlog_forget(struct backlog *backlog);
 int64_t backlog_size(const struct backlog *backlog);
 /* How long a placement queued now should take. */
 int64_t backlog_expected_wait(const struct backlog *backlog);
+/* A long queue absorbs a burst. In a lasting overload it would only make everyone wait, so it is then kept short. */
 bool backlog_has_room(const struct backlog *backlog, int64_t longest_wait);

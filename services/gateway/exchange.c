@@ -3,6 +3,7 @@
 #include "common/domain/addresses.h"
 #include "common/domain/problem.h"
 #include "services/gateway/respond.h"
+#include "services/gateway/router.h"
 #include "services/gateway/settings.h"
 
 enum { CALL_TIMEOUT_SECONDS = 5, LONGEST_WAIT_SECONDS = 30 };
@@ -77,7 +78,8 @@ void exchange_end(struct exchange *exchange, unsigned status, const char *conten
     struct switchboard *board = exchange->board;
     g_queue_unlink(&board->exchanges, &exchange->in_board);
     g_hash_table_remove(board->by_call_id, ID_KEY(exchange->call_id));
-    board->waiting -= exchange->is_waiting;
+    if (exchange->waiting_among)
+        --*exchange->waiting_among;
     if (exchange->watched_id)
         stop_watching(exchange);
     if (exchange->audit_id) {
@@ -139,11 +141,16 @@ bool exchange_ask_to_wait(struct exchange *exchange, int64_t usual) {
     exchange_read_patience(exchange, usual);
     if (*exchange->actor || exchange_patience_is_over(exchange))
         return true;
-    exchange->is_waiting = exchange->board->waiting < gateway_settings.max_waiting;
-    exchange->board->waiting += exchange->is_waiting;
-    if (!exchange->is_waiting)
+    struct switchboard *board = exchange->board;
+    int64_t *alike = route_only_reads(exchange->route) ? &board->waiting_reads : &board->waiting_changes;
+    const int64_t most = gateway_settings.max_waiting, left_to_the_others = most / 8;
+    if (board->waiting_reads + board->waiting_changes >= most || *alike >= most - left_to_the_others) {
         exchange->wait_until = 0;
-    return exchange->is_waiting;
+        return false;
+    }
+    exchange->waiting_among = alike;
+    ++*alike;
+    return true;
 }
 
 bool exchange_patience_is_over(const struct exchange *exchange) {

@@ -17,7 +17,7 @@ struct switchboard {
     struct courier *courier;
     struct admission admission;
     struct memory memory;
-    int64_t waiting; /* buyers' exchanges that were given time to wait */
+    int64_t waiting_reads, waiting_changes; /* buyers' exchanges that were given time to wait */
     GQueue exchanges;
     GHashTable *by_call_id, *watchers_by_id;
     uint64_t last_call_id;
@@ -42,7 +42,7 @@ struct exchange {
     struct call_receipt call;
     int64_t call_expires_at; /* 0 unless a call is out. These three times are monotonic */
     int64_t wait_until;      /* how long the client is willing to wait for news */
-    bool is_waiting;
+    int64_t *waiting_among;  /* one of the board's two counts, or NULL */
     int64_t alarm_at;
     exchange_handler *on_alarm;
     uint64_t watched_id;

@@ -42,6 +42,13 @@ SCENARIO(a_provider_that_hangs_delays_no_placement_or_callback) {
         finished(starts.at[i]);
 }
 
+static int count_done(const struct burst *burst) {
+    int done = 0;
+    EACH (call, *burst)
+        done += (*call)->is_done;
+    return done;
+}
+
 #define TIGHT "ORDERLY_MAX_WAITING=3 ORDERLY_CLIENT_TIMEOUT=1s ORDERLY_IDLE_TIMEOUT=1s"
 
 SCENARIO(waiting_requests_are_capped_and_quick_ones_still_served, TIGHT) {
@@ -53,8 +60,7 @@ SCENARIO(waiting_requests_are_capped_and_quick_ones_still_served, TIGHT) {
     struct burst watchers = {0};
     for (int i = 0; i < 4; i++)
         burst_add(&watchers, started(again(watch)));
-    EVENTUALLY(watchers.at[0]->is_done || watchers.at[1]->is_done || watchers.at[2]->is_done || watchers.at[3]->is_done,
-               "one watcher should be turned away");
+    EVENTUALLY(count_done(&watchers) > 0, "one watcher should be turned away");
 
     struct call *queued = via_gateway(shop, 0, ordering(shop, "bob", "kettle", 1));
     expect_status(queued, 202);
@@ -81,4 +87,22 @@ SCENARIO(silent_trickling_and_idle_clients_are_cut_off, TIGHT) {
     expect_cut_off("GET /v1/skus HTTP/1.1\r\nHost: shop\r\nX-Slow: ", "z");
     expect_cut_off("POST /v1/orders HTTP/1.1\r\nHost: shop\r\nContent-Length: 60000\r\n\r\n", " ");
     expect_cut_off("GET /v1/skus HTTP/1.1\r\nHost: shop\r\n\r\n", "");
+}
+
+SCENARIO(waiting_placements_leave_room_for_a_long_poll, "ORDERLY_MAX_WAITING=8") {
+    given_stock(shop, "kettle", 20);
+    struct call *placing = via_gateway(shop, 0, ordering(shop, "ada", "kettle", 1));
+    const struct order order = placed(placing);
+    process_freezes(shop, "inventory");
+    struct burst crowd = {0};
+    for (int i = 0; i < 8; i++)
+        burst_add(&crowd, started(with_header("Prefer: wait=30",
+                                              via_gateway(shop, 0, ordering(shop, text("bob%d", i), "kettle", 1)))));
+    EVENTUALLY(count_done(&crowd) == 1, "one placement should get its 202 at once");
+
+    struct call *watch = via_gateway(shop, 0, as_buyer(shop, "ada", "GET /v1/orders/%s", order.id));
+    with_header("Prefer: wait=1", with_header(text("If-None-Match: %s", header_of(placing, "ETag")), watch));
+    expect_status(watch, 304);
+    process_thaws(shop, "inventory");
+    expect_replies(&crowd, 7, 201, "{'status': 'pending_payment'}");
 }

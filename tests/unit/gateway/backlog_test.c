@@ -51,11 +51,20 @@ UNIT(beyond_capacity_the_system_stays_busy_and_waits_stay_bounded) {
         struct model model = model_start();
         ck_assert_int_eq(run(&model, SECONDS(30), 10 * capacities[i], capacities[i]), 30 * capacities[i]);
         ck_assert_int_lt(model.longest_wait, DEADLINE);
-        run(&model, SECONDS(5), 10 * capacities[i], capacities[i]);
-        ck_assert_int_le(llabs(model.longest_wait - LONGEST_WAIT), 500);
-        ck_assert_int_le(llabs(backlog_expected_wait(&model.backlog) - LONGEST_WAIT), 500);
+        ck_assert_int_eq(run(&model, SECONDS(5), 10 * capacities[i], capacities[i]), 5 * capacities[i]);
+        ck_assert_int_le(model.longest_wait, LONGEST_WAIT / 2);
         backlog_drop(&model.backlog);
     }
+}
+
+UNIT(a_burst_gets_the_whole_queue_also_after_an_overload) {
+    struct model model = model_start();
+    run(&model, SECONDS(30), 20000, 2000);
+    run(&model, SECONDS(15), 1000, 2000);
+    run(&model, SECONDS(8), 20000, 2000);
+    ck_assert_int_le(llabs(model.longest_wait - LONGEST_WAIT), 500);
+    ck_assert_int_le(llabs(backlog_expected_wait(&model.backlog) - LONGEST_WAIT), 500);
+    backlog_drop(&model.backlog);
 }
 
 UNIT(a_stalled_system_is_offered_little_and_recovers_unaided) {
