@@ -3,6 +3,7 @@
 #include "common/clock.h"
 
 #include <glib.h>
+#include <pthread.h>
 #include <stdatomic.h>
 
 enum { WINDOW_MS = 5000 };
@@ -12,11 +13,11 @@ enum { WINDOW_MS = 5000 };
 static _Atomic int64_t lead;
 
 void far_clock_hear(int64_t time) {
-    static GMutex mutex;
+    static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
     static int64_t best, best_before, window_ends_at;
     if (time <= 0)
         return;
-    g_mutex_lock(&mutex);
+    pthread_mutex_lock(&mutex);
     const int64_t now = clock_monotonic();
     if (now >= window_ends_at) {
         best_before = best;
@@ -25,7 +26,7 @@ void far_clock_hear(int64_t time) {
     }
     best = MAX(best, time - now);
     lead = MAX(best, best_before);
-    g_mutex_unlock(&mutex);
+    pthread_mutex_unlock(&mutex);
 }
 
 bool far_clock_is_known(void) {

@@ -8,6 +8,7 @@ const struct order_database *order_database_of_shard(G_GNUC_UNUSED unsigned shar
         "order0",
         "order0-placements",
         "order0-saga",
+        "order0-timers",
         "order0-polls",
         "order0-checks",
         "order0-changes",

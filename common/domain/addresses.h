@@ -25,6 +25,7 @@ struct order_database {
     const char *sender;
     const char *placements; /* a queue: new requests */
     const char *saga;       /* a queue: what other services report */
+    const char *timers;     /* a queue of its own, since a million can fall due at once */
     const char *polls;      /* calls that ask what became of a request */
     const char *checks;     /* calls from the sold-out gate */
     const char *changes;    /* calls that change an order */

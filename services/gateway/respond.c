@@ -45,10 +45,15 @@ GString *respond_begin_json(struct exchange *exchange) {
     return g_string_truncate(exchange->board->scratch, 0);
 }
 
+/* A flood of requests must not become a flood of lines. The metrics count what is turned away. */
+static enum log_level level_of(const struct route *route, unsigned status) {
+    return route_only_reads(route) || status == 429 || status == 503 ? LEVEL_DEBUG : LEVEL_INFO;
+}
+
 static void finish(struct exchange *exchange, unsigned status, const char *content_type) {
     struct switchboard *board = exchange->board;
     if (exchange->route) /* its pattern, since a path can hold a buyer's name */
-        log_later(board->log, route_only_reads(exchange->route) ? LEVEL_DEBUG : LEVEL_INFO, "answered",
+        log_later(board->log, level_of(exchange->route, status), "answered",
                   LOG_TEXT("method", exchange->route->method), LOG_TEXT("route", exchange->route->pattern),
                   LOG_INT("status", status), LOG_TRACE(BYTES(exchange->trace, TRACE_BYTES)));
     metric_add(&responses, 0, 1);

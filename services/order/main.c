@@ -32,6 +32,7 @@ int main(int argc, char **argv) {
     const struct lane_spec lanes[] = {
         {database->placements, FROM_QUEUE, order_handle_placements, .context = &policy},
         {database->saga, FROM_QUEUE, order_handle_saga, .context = &policy},
+        {database->timers, FROM_QUEUE, order_handle_saga, .context = &policy},
         {database->polls, FROM_CALLS, order_handle_polls, .context = &policy},
         {database->checks, FROM_CALLS, order_handle_checks},
         {database->changes, FROM_CALLS, order_handle_changes, .context = &policy},

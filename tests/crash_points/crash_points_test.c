@@ -14,6 +14,7 @@ static const struct lane {
 } lanes[] = {
     {"order", "order0-placements", READS_A_QUEUE | COMMITS | SENDS},
     {"order", "order0-saga", READS_A_QUEUE | COMMITS | SENDS},
+    {"order", "order0-timers", READS_A_QUEUE | COMMITS | SENDS},
     {"order", "order0-changes", COMMITS | SENDS},
     {"order", "keeper", KEEPS_AN_OUTBOX},
     {"inventory", "inventory", READS_A_QUEUE | COMMITS | SENDS},

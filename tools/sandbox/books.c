@@ -3,12 +3,13 @@
 #include "sandbox_schema.h"
 
 #include <errno.h>
+#include <pthread.h>
 #include <sqlite3.h>
 
 struct books {
     sqlite3 *database;
     GHashTable *prepared; /* by struct sql */
-    GMutex lock;
+    pthread_mutex_t lock;
     struct arena *arena;
     bool failed;
     struct error failure;
@@ -42,7 +43,7 @@ struct books *books_open(const char *folder, struct error *err) {
     g_autofree char *path = g_build_filename(folder, "books.sqlite", NULL);
     struct books *books = g_new0(struct books, 1);
     books->prepared = g_hash_table_new_full(NULL, NULL, NULL, release_statement);
-    g_mutex_init(&books->lock);
+    pthread_mutex_init(&books->lock, NULL);
     if (sqlite3_open(path, &books->database) == SQLITE_OK &&
         sqlite3_exec(books->database, sandbox_schema, NULL, NULL, NULL) == SQLITE_OK)
         return books;
@@ -56,7 +57,7 @@ void books_close(struct books *books) {
         return;
     g_hash_table_unref(books->prepared);
     sqlite3_close(books->database);
-    g_mutex_clear(&books->lock);
+    pthread_mutex_destroy(&books->lock);
     g_free(books);
 }
 
@@ -72,7 +73,7 @@ static bool execute(struct books *books, const char *statement) {
 }
 
 void books_begin(struct books *books, struct arena *arena) {
-    g_mutex_lock(&books->lock);
+    pthread_mutex_lock(&books->lock);
     books->arena = arena;
     books->failed = false;
     expect(books, "begin", execute(books, "BEGIN"));
@@ -86,7 +87,7 @@ bool books_commit(struct books *books, struct error *err) {
         *err = books->failure;
         execute(books, "ROLLBACK");
     }
-    g_mutex_unlock(&books->lock);
+    pthread_mutex_unlock(&books->lock);
     return !failed;
 }
 

@@ -11,10 +11,11 @@ static bool replace_keys(struct key_source *source, bytes jwks, struct error *er
                     LOG_TEXT("reason", key->reason));
     log_info("loaded keys for buyer tokens", LOG_TEXT("source", source->setting), LOG_INT("keys", spare.keys.count));
 
-    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&source->lock);
+    pthread_mutex_lock(&source->lock);
     const struct key_set fresh = spare;
     spare = source->keys;
     source->keys = fresh;
+    pthread_mutex_unlock(&source->lock);
     return true;
 }
 

@@ -3,6 +3,7 @@
 
 #include "services/gateway/auth/key_set.h"
 
+#include <pthread.h>
 #include <stdatomic.h>
 
 enum { REMEMBERED_KEY_IDS = 1024 };
@@ -14,7 +15,7 @@ struct key_source {
     bool may_hold_secrets;
     int64_t every, at_most_every;
 
-    GMutex lock; /* guards `keys`; never held during I/O */
+    pthread_mutex_t lock; /* guards `keys`; never held during I/O */
     struct key_set keys;
     _Atomic uint64_t reads_begun, last_good_read; /* reads are numbered from 1 */
     atomic_bool is_wanted;

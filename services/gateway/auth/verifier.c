@@ -70,9 +70,8 @@ static bool is_signed_by(struct search *search, const struct key *key) {
     return false;
 }
 
-static bool is_signed_by_one_of(struct search *search, struct key_source *source) {
-    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&source->lock);
-    EACH (key, source->keys.keys) {
+static bool is_signed_by_one_of(struct search *search, const struct key_set *set) {
+    EACH (key, set->keys) {
         const bool both_have_ids = key->id && search->key_id;
         if (both_have_ids && strcmp(key->id, search->key_id) != 0)
             continue;
@@ -112,8 +111,12 @@ static Problem *check_signature(struct verifier *verifier, struct arena *arena, 
         return PROBLEM(arena, UNAUTHENTICATED, "The token's signature has the wrong length.");
 
     for (size_t i = 0; i < verifier->source_count; i++) {
-        search.reads_searched[i] = verifier->sources[i].last_good_read;
-        if (is_signed_by_one_of(&search, &verifier->sources[i]))
+        struct key_source *source = &verifier->sources[i];
+        search.reads_searched[i] = source->last_good_read;
+        pthread_mutex_lock(&source->lock);
+        const bool is_signed = is_signed_by_one_of(&search, &source->keys);
+        pthread_mutex_unlock(&source->lock);
+        if (is_signed)
             return NULL;
     }
     if (key_may_arrive(verifier, &search))

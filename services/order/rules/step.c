@@ -49,7 +49,7 @@ void step_emit(struct step *step, const char *event) {
 
 void step_set_timer(struct step *step, int64_t due_at) {
     const uint64_t id = step->order->id;
-    step_send(step, PB_NEW(step->arena, SetTimer, .queue = order_database_of_order(id)->saga, .due_at = due_at,
+    step_send(step, PB_NEW(step->arena, SetTimer, .queue = order_database_of_order(id)->timers, .due_at = due_at,
                            .subject_id = id));
 }
 

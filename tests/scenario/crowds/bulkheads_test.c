@@ -24,6 +24,26 @@ SCENARIO(stuck_placements_delay_no_read_cancel_or_payment) {
     expect_stock(shop, "kettle", .available = 799, .reserved = 200, .sold = 1);
 }
 
+static int64_t lock_waiters(void) {
+    return g_ascii_strtoll(sql(shop, "SELECT count(*) FROM pg_stat_activity WHERE wait_event_type = 'Lock'"), NULL, 10);
+}
+
+SCENARIO(stuck_expiries_delay_no_placement_or_payment) {
+    given_stock(shop, "kettle", 1);
+    given_sku(shop, "rose", STACK_REPLICAS, "{'pay_window': '2s'}");
+    PGconn *session = database_session(shop);
+    sql_in(session, "BEGIN");
+    for (int stuck = 1; stuck <= STACK_REPLICAS; stuck++) {
+        const struct order order = buyer_orders(shop, "ada", "rose", 1);
+        sql_in(session, "SELECT FROM orders.orders WHERE id = %s FOR UPDATE", order.id);
+        EVENTUALLY(lock_waiters() == stuck, "the expiry should wait for its order");
+    }
+    buyer_pays(shop, buyer_orders(shop, "bob", "kettle", 1));
+    EXPECT(lock_waiters() == STACK_REPLICAS);
+    sql_in(session, "COMMIT");
+    expect_stock(shop, "rose", .available = STACK_REPLICAS);
+}
+
 SCENARIO(a_provider_that_hangs_delays_no_placement_or_callback) {
     given_stock(shop, "kettle", 100);
     const struct attempt early = buyer_starts_paying(shop, buyer_orders(shop, "ada", "kettle", 1));
