@@ -39,6 +39,8 @@ struct callback {
 enum verdict { CALLBACK_VERIFIED, CALLBACK_UNVERIFIED, CALLBACK_MALFORMED };
 
 struct provider_kind {
+    const char *name; /* "generic", "stripe", "alipay" or "wechat" */
+
     provider_step *create;
     provider_step *query;
     /* News of an attempt that is still open has the close repeated. Once it says otherwise, nobody can pay, even if a

@@ -7,6 +7,7 @@ typedef LIST(struct provider) provider_list;
 
 extern const struct setting provider_settings[];
 
+/* After settings_load(provider_settings). */
 MUST_CHECK bool providers_load(struct error *err);
 const provider_list *providers_all(void);
 /* NULL if none has that name. */

@@ -130,6 +130,7 @@ static void acknowledge_callback(struct http_request *request) {
 }
 
 static const struct provider_kind kind = {
+    .name = "generic",
     .create = create_payment,
     .query = query_payment,
     .close = close_payment,
