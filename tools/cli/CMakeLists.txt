@@ -2,7 +2,7 @@ add_sql_library(migrate_statements sql/migrate)
 add_sql_library(token_statements sql/tokens)
 add_sql_library(dead_letter_statements sql/dead_letters)
 
-file(GLOB sources CONFIGURE_DEPENDS *.c dead_letters/*.c sku_import/*.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c dead_letters/*.c sheet/*.c sku_import/*.c)
 list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/main.c)
 add_library(cli_service STATIC ${sources})
 target_link_libraries(

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { MAX_ROWS_ABOVE_HEADER = 50, MAX_NAME_BYTES = 48, MIN_TELLING_PREFIX = 5 };
+enum { MAX_NAME_BYTES = 48, MIN_TELLING_PREFIX = 5 };
 
 const char *const column_names[COLUMN_COUNT] = {
     [COLUMN_SKU] = "sku",
@@ -69,44 +69,11 @@ static bool resembles(const char *written, const char *ours) {
            (strlen(name.text) >= MIN_TELLING_PREFIX && g_str_has_prefix(ours, name.text));
 }
 
-static int count_required_names(const struct sheet_row *row) {
+static int count_required_names(const struct sheet_row *row, G_GNUC_UNUSED const void *context) {
     unsigned seen = 0;
     EACH (cell, row->cells)
         seen |= 1U << column_named(*cell);
     return __builtin_popcount(seen & ((1U << FIRST_OPTIONAL_COLUMN) - 1));
-}
-
-/* The text as one delimiter splits it. */
-struct attempt {
-    char delimiter;
-    size_t header_index;
-    int required_names;
-};
-
-static struct attempt try_delimiter(const char *text, char delimiter) {
-    SCOPED(arena) scratch = {0};
-    struct attempt attempt = {delimiter};
-    struct sheet sheet;
-    struct error err;
-    G_GNUC_UNUSED const bool is_whole = sheet_split(&scratch, text, delimiter, &sheet, &err); /* reported later */
-    for (size_t i = 0; i < sheet.rows.count && i <= MAX_ROWS_ABOVE_HEADER; i++) {
-        const int names = count_required_names(&sheet.rows.at[i]);
-        if (names > attempt.required_names)
-            attempt = (struct attempt){delimiter, i, names};
-    }
-    return attempt;
-}
-
-static struct attempt best_attempt(const char *text) {
-    const bool is_declared = g_ascii_strncasecmp(text, "sep=", 4) == 0 && g_ascii_ispunct(text[4]);
-    struct attempt best = {is_declared ? text[4] : ','};
-    for (const char *each = is_declared ? (char[]){text[4], 0} : ",;\t|"; *each; each++) {
-        const struct attempt attempt = try_delimiter(text, *each);
-        best = attempt.required_names > best.required_names ? attempt : best;
-        if (best.required_names == FIRST_OPTIONAL_COLUMN)
-            break;
-    }
-    return best;
 }
 
 static bool place_columns(struct arena *arena, struct header *header, struct error *err) {
@@ -143,13 +110,13 @@ static bool check_absent_columns(struct arena *arena, const struct header *heade
 }
 
 bool header_find(struct arena *arena, const char *text, struct sheet *sheet, struct header *header, struct error *err) {
-    const struct attempt best = best_attempt(text);
+    const struct header_place best = sheet_find_header(text, count_required_names, NULL, FIRST_OPTIONAL_COLUMN);
     if (!sheet_split(arena, text, best.delimiter, sheet, err))
         return false;
-    if (best.required_names == 0)
+    if (best.names == 0)
         return error_set(err, "%s It needs a row that names the columns sku, title, price, currency and stock.",
                          sheet->rows.count ? "The file has no header." : "The file is empty.");
-    *header = (struct header){&sheet->rows.at[best.header_index]};
+    *header = (struct header){&sheet->rows.at[best.index]};
     return place_columns(arena, header, err) && check_absent_columns(arena, header, err);
 }
 

@@ -1,7 +1,7 @@
-#include "tools/cli/sku_import/numbers.h"
+#include "tools/cli/sheet/numbers.h"
 
 #include "common/domain/money.h"
-#include "tools/cli/sku_import/sheet.h"
+#include "tools/cli/sheet/sheet.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "tools/cli/sku_import/times.h"
+#include "tools/cli/sheet/times.h"
 
 #include "common/clock.h"
 
