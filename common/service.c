@@ -135,10 +135,11 @@ int service_main(int argc, char **argv, const struct service_spec *spec) {
          .help = "Where to serve `/healthz`, `/readyz` and `/metrics`. Keep it from buyers."},
         {0},
     };
+    const struct setting *const *more = spec->settings;
     settings_start(argc, argv, spec->summary,
                    (const struct setting *const[]){own, db_settings, bus_settings, shadow_settings, http_settings,
-                                                   log_settings, spec->settings[0], spec->settings[1],
-                                                   spec->settings[2], NULL});
+                                                   log_settings, more[0], more[1], more[2], more[3], more[4], more[5],
+                                                   more[6], NULL});
     log_set_service(spec->name);
     stop_on_signals();
     tune_process();

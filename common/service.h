@@ -8,7 +8,7 @@ struct service;
 struct service_spec {
     const char *name; /* as in orderly-NAME */
     const char *summary;
-    const struct setting *settings[4]; /* its own lists; ends in NULL */
+    const struct setting *settings[8]; /* its own lists; ends in NULL */
 
     const char *schema;
     const char *database_setting; /* the name of the setting that holds the schema's URL */

@@ -44,9 +44,16 @@ static void respond_with_problem(struct http_request *request, unsigned status, 
     http_respond(request, status, "application/problem+json", BYTES(out->str, out->len));
 }
 
-static void ask_to_repeat(struct http_request *request) {
-    http_add_header(request, "Retry-After", "1");
-    respond_with_problem(request, 503, "unavailable", "The callback could not be stored. Send it again.");
+static void turn_down(const struct received_callback *received, unsigned status, const char *code, const char *detail) {
+    if (received->provider->kind->refuse_callback)
+        received->provider->kind->refuse_callback(received->request, status, detail);
+    else
+        respond_with_problem(received->request, status, code, detail);
+}
+
+static void ask_to_repeat(const struct received_callback *received) {
+    http_add_header(received->request, "Retry-After", "1");
+    turn_down(received, 503, "unavailable", "The callback could not be stored. Send it again.");
 }
 
 static void refuse(struct callback_port *port, const struct received_callback *received, enum verdict verdict,
@@ -59,9 +66,9 @@ static void refuse(struct callback_port *port, const struct received_callback *r
     }
     const char *detail = arena_printf(&received->request->arena, "%s.", err->message);
     if (verdict == CALLBACK_UNVERIFIED)
-        respond_with_problem(received->request, 401, "unauthenticated", detail);
+        turn_down(received, 401, "unauthenticated", detail);
     else
-        respond_with_problem(received->request, 422, "invalid_request", detail);
+        turn_down(received, 422, "invalid_request", detail);
 }
 
 static void receive(struct http_request *request, void *context) {
@@ -77,7 +84,7 @@ static void receive(struct http_request *request, void *context) {
     } else if (request->is_too_large) {
         respond_with_problem(request, 413, "too_large", "A callback may have at most 64 KiB of body.");
     } else if (port->is_closed) {
-        ask_to_repeat(request);
+        ask_to_repeat(&(struct received_callback){provider, request});
     } else {
         struct received_callback received = {provider, request};
         struct error err;
@@ -119,7 +126,7 @@ static void serve_once(struct callback_port *port, int wake_descriptor, int64_t 
         if (is_stored)
             received->provider->kind->acknowledge_callback(received->request);
         else
-            ask_to_repeat(received->request);
+            ask_to_repeat(received);
         metric_add(&unstored, 0, !is_stored);
     }
     port->parked = (callback_list){0};

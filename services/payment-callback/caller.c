@@ -10,18 +10,15 @@ enum { POLL_EVERY_MS = 100, FIRST_RETRY_MS = 10, LONGEST_RETRY_MS = 500, DRAIN_M
 
 METRIC(calls_made, "orderly_provider_calls_total", "Calls to providers.");
 METRIC(calls_failed, "orderly_provider_call_failures_total", "Calls to providers that had no usable answer.");
+METRIC(calls_limited, "orderly_provider_calls_rate_limited_total", "Calls that a provider refused as too many.");
 METRIC(calls_running, "orderly_provider_calls_running", "Calls to providers that are in flight.");
 
-static int64_t concurrency, timeout;
-static const char *proxy;
+static int64_t concurrency;
 static int wake_descriptor = -1;
 
 const struct setting caller_settings[] = {
     {"ORDERLY_PROVIDER_CONCURRENCY", SETTING_NUMBER, &concurrency, "128", 4, 1024,
      .help = "The most calls that one replica has in flight at one provider."},
-    {"ORDERLY_PROVIDER_TIMEOUT", SETTING_DURATION, &timeout, "10s", 100, MINUTES(2),
-     .help = "How long to wait for a provider's reply before counting the outcome as unknown."},
-    {"ORDERLY_PROVIDER_PROXY", SETTING_SECRET, &proxy, "", .help = "The URL of a proxy for all calls to providers."},
     {0},
 };
 
@@ -30,6 +27,7 @@ struct caller {
     struct web *web;
     GQueue taken, running, ended; /* of struct leased_call, in the order in which a call passes through them */
     int64_t next_turn_at, renewed_at, failures;
+    int64_t (*paused_until)[GROUP_COUNT]; /* for each provider */
 };
 
 void caller_wake(void) {
@@ -48,11 +46,29 @@ static provider_step *step_of(const struct call *call) {
     return steps[call->result.operation];
 }
 
+static int64_t *pauses_of(const struct caller *caller, const struct provider *provider) {
+    return caller->paused_until[provider - providers_all()->at];
+}
+
+/* A limit is on the whole account, so calls of that group pause. So do checks, for which nobody waits. */
+static void slow_down(struct caller *caller, const struct leased_call *leased) {
+    int64_t *paused_until = pauses_of(caller, leased->call.provider);
+    const int64_t until = clock_monotonic() + leased->call.result.wait + backoff(SECONDS(1), SECONDS(1), 0);
+    paused_until[leased->group] = MAX(paused_until[leased->group], until);
+    paused_until[GROUP_CHECK] = MAX(paused_until[GROUP_CHECK], until);
+    metric_add(&calls_limited, 0, 1);
+}
+
 static void end_call(struct caller *caller, struct leased_call *leased) {
+    struct result *result = &leased->call.result;
+    if (result->is_rate_limited)
+        slow_down(caller, leased);
+    else if (result->operation == OPERATION_REFUND)
+        result->wait = MAX(result->wait, leased->call.provider->kind->refund_query_delay);
     g_queue_remove(&caller->running, leased);
     g_queue_push_tail(&caller->ended, leased);
     metric_add(&calls_made, 0, 1);
-    metric_add(&calls_failed, 0, leased->call.result.outcome == OUTCOME_UNKNOWN);
+    metric_add(&calls_failed, 0, result->outcome == OUTCOME_UNKNOWN);
 }
 
 static void end_as_unknown(struct caller *caller, struct leased_call *leased, const char *cause) {
@@ -68,6 +84,12 @@ static void advance(struct caller *caller, struct leased_call *leased, const str
     }
     struct call *call = &leased->call;
     call->replies += reply != NULL;
+    if (reply && reply->status == 429) {
+        call->result.is_rate_limited = true;
+        call->result.wait = web_retry_after(reply);
+        end_as_unknown(caller, leased, "HTTP 429");
+        return;
+    }
     const struct web_request *request = step_of(call)(call, reply);
     if (!request)
         end_call(caller, leased);
@@ -84,6 +106,9 @@ static void take_due_calls(struct batch *batch, struct caller *caller, const str
         const struct leased_call *leased = link->data;
         room[leased->group] -= leased->call.provider == provider;
     }
+    for (enum call_group group = 0; group < GROUP_COUNT; group++)
+        if (clock_monotonic() < pauses_of(caller, provider)[group])
+            room[group] = 0;
     leases_take(batch, provider, room, &caller->taken);
 }
 
@@ -161,6 +186,7 @@ static void *run(void *argument) {
         run_once(caller);
     drain(caller);
     web_free(caller->web);
+    g_free(caller->paused_until);
     worker_drop(&caller->worker);
     return NULL;
 }
@@ -168,7 +194,8 @@ static void *run(void *argument) {
 void caller_start(struct service *service) {
     struct caller *caller = g_new0(struct caller, 1);
     wake_descriptor = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-    caller->web = web_new(timeout, proxy);
+    caller->web = web_new();
+    caller->paused_until = g_malloc0_n(providers_all()->count, sizeof *caller->paused_until);
     service_init_worker(service, &caller->worker, handle_turn, caller);
     service_spawn(service, "caller", run, caller);
 }

@@ -23,6 +23,9 @@ static bool is_sound_refund(const SendRefund *refund) {
 static void open_attempt(struct store *store, const OpenAttempt *open, bytes trace) {
     if (store_attempt(store, open->payment_id))
         return;
+    const struct provider *provider = providers_find(open->provider);
+    const int64_t expires_at =
+        provider && provider->lifetime ? MIN(open->expires_at, store->now + provider->lifetime) : open->expires_at;
     struct attempt *attempt = store_add_attempt(store, &(struct attempt){.id = open->payment_id,
                                                                          .order_id = open->order_id,
                                                                          .provider = open->provider,
@@ -30,13 +33,12 @@ static void open_attempt(struct store *store, const OpenAttempt *open, bytes tra
                                                                          .currency = open->currency,
                                                                          .description = open->description,
                                                                          .return_url = open->return_url,
-                                                                         .expires_at = open->expires_at,
+                                                                         .expires_at = expires_at,
                                                                          .trace = trace,
-                                                                         .pay_url = ""});
-    const bool is_on_offer = providers_find(attempt->provider) != NULL;
-    batch_log(store->batch, is_on_offer ? "attempt stored" : "attempt names no configured provider",
-              LOG_ATTEMPT(attempt));
-    report_attempt(store->batch, attempt, attempt_begin(attempt, is_on_offer, store->now));
+                                                                         .pay_url = "",
+                                                                         .remote_id = ""});
+    batch_log(store->batch, provider ? "attempt stored" : "attempt names no configured provider", LOG_ATTEMPT(attempt));
+    report_attempt(store->batch, attempt, attempt_begin(attempt, provider != NULL, store->now));
 }
 
 static void close_attempt(struct store *store, const CloseAttempt *close, bytes trace) {
@@ -49,7 +51,8 @@ static void close_attempt(struct store *store, const CloseAttempt *close, bytes 
                                                              .description = "",
                                                              .return_url = "",
                                                              .trace = trace,
-                                                             .pay_url = ""});
+                                                             .pay_url = "",
+                                                             .remote_id = ""});
     batch_log(store->batch, "asked to close the attempt", LOG_ATTEMPT(attempt));
     report_attempt(store->batch, attempt, attempt_ask_to_close(attempt, store->now));
 }
@@ -86,6 +89,7 @@ static void add_refunds(struct batch *batch, item_list refunds) {
 void commands_handle(struct batch *batch) {
     item_list opens = {0}, closes = {0}, refunds = {0};
     exception_list exceptions = {0};
+    struct db_columns checks = {0};
     EACH_WORK (work, batch) {
         const Item *item = work->item;
         switch (item->kind_case) {
@@ -107,6 +111,9 @@ void commands_handle(struct batch *batch) {
             else
                 batch_set_aside(batch, work, "the refund's id, payment id, reference or amount is not valid");
             break;
+        case ITEM__KIND_CHECK_ATTEMPT:
+            db_add_row(batch->db, &checks, DB_TEXT(item->check_attempt->payment_id));
+            break;
         case ITEM__KIND_RAISE_EXCEPTION:
             if (item->raise_exception->exception && *item->raise_exception->exception->kind)
                 LIST_ADD(batch->arena, exceptions, item->raise_exception->exception);
@@ -118,6 +125,7 @@ void commands_handle(struct batch *batch) {
         }
     }
     change_attempts(batch, opens, closes);
+    db_query_columns(batch->db, &sql_check_attempts_now, &checks);
     add_refunds(batch, refunds);
     exceptions_raise(batch, exceptions);
     batch->after_commit = caller_wake;

@@ -83,10 +83,12 @@ static struct leased_call *call_from_row(const struct provider *provider, enum c
     struct call *call = &leased->call;
     if (group == GROUP_REFUND) {
         call->refund = refund_from_row(&call->arena, row);
+        call->refund.charged = db_int(row, "charged");
         call->result.operation = db_bool(row, "must_query") ? OPERATION_QUERY_REFUND : OPERATION_REFUND;
     } else {
         call->attempt = attempt_from_row(&call->arena, row);
-        call->result.operation = attempt_next_operation(&call->attempt, db_time(row, "now"));
+        call->now = db_time(row, "now");
+        call->result.operation = attempt_next_operation(&call->attempt, call->now);
     }
     return leased;
 }

@@ -2,13 +2,16 @@
 #include "common/service.h"
 #include "payment_migrations.h"
 #include "payment_statements.h"
+#include "services/payment-callback/alipay/alipay.h"
 #include "services/payment-callback/callback_port.h"
 #include "services/payment-callback/caller.h"
 #include "services/payment-callback/lanes.h"
 #include "services/payment-callback/providers.h"
+#include "services/payment-callback/stripe/stripe.h"
+#include "services/payment-callback/wechat/wechat.h"
 
 static bool start(struct service *service, struct error *err) {
-    if (!providers_load(err) || !callback_port_start(service, err))
+    if (!providers_load(err) || !providers_can_call_back(err) || !callback_port_start(service, err))
         return false;
     caller_start(service);
     return true;
@@ -24,7 +27,8 @@ int main(int argc, char **argv) {
     const struct service_spec spec = {
         .name = "payment-callback",
         .summary = "Carries out payment attempts and refunds at providers, and takes their callbacks.",
-        .settings = {callback_port_settings, provider_settings, caller_settings},
+        .settings = {callback_port_settings, provider_settings, stripe_settings, alipay_settings, wechat_settings,
+                     caller_settings, web_settings},
         .schema = "payment",
         .database_setting = "ORDERLY_PAYMENT_DATABASE_URL",
         .migrations = payment_migrations,

@@ -26,11 +26,12 @@ struct attempt {
     const char *provider;
     int64_t amount;
     const char *currency, *description, *return_url;
-    int64_t expires_at;
+    int64_t expires_at, created_at;
     bytes trace;
 
     enum attempt_status status;
     const char *pay_url;
+    const char *remote_id; /* the provider's own id, if it cannot be asked by ours */
     int64_t close_requested_at;
     charge_list charges;
     struct schedule schedule;
@@ -46,6 +47,7 @@ struct refund {
     const char *currency;
     bool is_automatic;
     bytes trace;
+    int64_t charged; /* the amount of the charge; only in a call */
 
     enum refund_status status;
     bool needs_attention;
@@ -59,6 +61,7 @@ struct attempt_news {
     enum attempt_status status; /* never ATTEMPT_CREATING */
     const char *pay_url;
     charge_list charges;
+    const char *remote_id; /* or NULL */
 };
 
 struct refund_news {
@@ -66,6 +69,7 @@ struct refund_news {
     enum refund_status status;
     bool needs_attention;
     const char *reason;
+    int64_t amount; /* 0 if it is not given */
 };
 
 enum operation { OPERATION_CREATE, OPERATION_QUERY, OPERATION_CLOSE, OPERATION_REFUND, OPERATION_QUERY_REFUND };
@@ -74,7 +78,7 @@ enum outcome {
     OUTCOME_UNKNOWN,   /* the provider may or may not have acted */
     OUTCOME_ANSWERED,  /* with news */
     OUTCOME_REFUSED,   /* a create or a refund, for good */
-    OUTCOME_NOT_FOUND, /* by a query */
+    OUTCOME_NOT_FOUND, /* by a query, or by a close that cannot stop a delayed create */
 };
 
 /* How one call to a provider ended. */
@@ -85,4 +89,6 @@ struct result {
     const char *cause; /* unless it was answered */
     struct attempt_news attempt;
     struct refund_news refund;
+    int64_t wait; /* what the provider wants to pass before the next call about this */
+    bool is_rate_limited;
 };

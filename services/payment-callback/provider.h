@@ -12,6 +12,8 @@ struct provider {
     const char *action; /* "redirect" or "qr" */
     const struct provider_kind *kind;
     const void *settings; /* the kind's own */
+    int64_t lifetime;     /* of a pay_url, or 0 if it has no end. An attempt expires no later */
+    const char *callback_url;
 };
 
 /* One operation on an attempt or on a refund. */
@@ -20,6 +22,7 @@ struct call {
     const struct provider *provider;
     struct attempt attempt;
     struct refund refund;
+    int64_t now;     /* by the clock of the attempt's times */
     int64_t replies; /* how many it has had */
     struct result result;
 };
@@ -36,10 +39,14 @@ struct callback {
     const struct refund_news *refund;
 };
 
+struct bill;
+
 enum verdict { CALLBACK_VERIFIED, CALLBACK_UNVERIFIED, CALLBACK_MALFORMED };
 
 struct provider_kind {
     const char *name; /* "generic", "stripe", "alipay" or "wechat" */
+    bool needs_callback_url;
+    int64_t refund_query_delay; /* how long after a refund was sent a query can be trusted to find it */
 
     provider_step *create;
     provider_step *query;
@@ -48,10 +55,16 @@ struct provider_kind {
     provider_step *close;
     provider_step *refund;
     provider_step *query_refund;
+    /* Changes nothing, and ends as answered or not found only if the credentials are good. Its attempt is made up. */
+    provider_step *check;
+    /* Fetches the bill, or its next part. It is tried again unless the error is fatal. */
+    bool (*fetch_bill)(struct arena *arena, struct bill *bill, struct error *err);
 
     /* Verifies the raw bytes before it reads any. The callback lives in the request's arena. */
     enum verdict (*verify_callback)(const struct provider *provider, struct http_request *request, int64_t now,
                                     struct callback *callback, struct error *err);
     /* The response that stops the provider from sending it again. */
     void (*acknowledge_callback)(struct http_request *request);
+    /* NULL for a problem document. */
+    void (*refuse_callback)(struct http_request *request, unsigned status, const char *detail);
 };

@@ -102,6 +102,8 @@ static bool has_charge(const struct attempt *attempt, const char *reference) {
 struct attempt_effects attempt_hear(struct arena *arena, struct attempt *attempt, const struct attempt_news *news,
                                     int64_t now) {
     struct attempt_effects effects = {0};
+    if (news->remote_id)
+        attempt->remote_id = news->remote_id;
     EACH (charge, news->charges) {
         if (!has_charge(attempt, charge->reference)) {
             LIST_ADD(arena, attempt->charges, *charge);
@@ -151,10 +153,13 @@ struct attempt_effects attempt_after_call(struct arena *arena, struct attempt *a
         return end_unpaid(attempt, ATTEMPT_FAILED, now);
     if (result->operation == OPERATION_CLOSE && !attempt->close_requested_at) /* it has expired */
         attempt->close_requested_at = now;
+    /* A delayed create may still land, but nobody has its pay_url, and that of a closed attempt is never given out. */
+    if (result->operation == OPERATION_CLOSE && result->outcome == OUTCOME_NOT_FOUND && !*attempt->pay_url)
+        return end_unpaid(attempt, ATTEMPT_CLOSED, now);
     if (result->operation == OPERATION_QUERY)
-        plan_after_query(attempt, result->outcome, now);
+        plan_after_query(attempt, result->outcome, now + result->wait);
     else
-        plan_retry(&attempt->schedule, now);
+        plan_retry(&attempt->schedule, now + result->wait);
     return effects;
 }
 
@@ -182,6 +187,10 @@ static struct refund_effects settle(struct refund *refund, enum refund_status st
 }
 
 struct refund_effects refund_hear(struct refund *refund, const struct refund_news *news, int64_t now) {
+    static const struct refund_news of_another_amount = {
+        .status = REFUND_PENDING, .needs_attention = true, .reason = "It has another amount under this id."};
+    if (news->amount && news->amount != refund->amount)
+        news = &of_another_amount;
     if (refund->status == REFUND_PENDING && news->status != REFUND_PENDING)
         return settle(refund, news->status, news->reason);
     if (refund->status == REFUND_SUCCEEDED && (news->status == REFUND_BOUNCED || news->status == REFUND_FAILED))
@@ -204,7 +213,7 @@ struct refund_effects refund_after_call(struct refund *refund, const struct resu
         return effects;
     switch (result->outcome) {
     case OUTCOME_ANSWERED:
-        plan_refund_check(refund, now);
+        plan_refund_check(refund, now + result->wait);
         break;
     case OUTCOME_REFUSED:
         return settle(refund, REFUND_FAILED, result->cause);
@@ -213,8 +222,8 @@ struct refund_effects refund_after_call(struct refund *refund, const struct resu
         plan(&refund->schedule, now);
         break;
     case OUTCOME_UNKNOWN:
-        plan_retry(&refund->schedule, now);
-        if (refund->schedule.failures == RETRIES_IN_AN_HOUR)
+        plan_retry(&refund->schedule, now + result->wait);
+        if (refund->schedule.failures == RETRIES_IN_AN_HOUR || refund->schedule.failures * result->wait >= HOURS(1))
             return (struct refund_effects){.trouble = TROUBLE_UNANSWERED, .reason = result->cause};
         break;
     }

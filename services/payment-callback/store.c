@@ -52,9 +52,11 @@ struct attempt attempt_from_row(struct arena *arena, const struct db_rows *row) 
         .description = arena_text(arena, db_text(row, "description")),
         .return_url = arena_text(arena, db_text(row, "return_url")),
         .expires_at = db_time(row, "expires_at"),
+        .created_at = db_time(row, "created_at"),
         .trace = trace_from_row(arena, row),
         .status = status_from_row(row, attempt_statuses),
         .pay_url = arena_text(arena, db_text(row, "pay_url")),
+        .remote_id = arena_text(arena, db_text(row, "remote_id")),
         .close_requested_at = db_time(row, "close_requested_at"),
         .schedule = schedule_from_row(row),
     };
@@ -155,7 +157,7 @@ static void save_attempts(struct store *store) {
                        DB_TIME(it->close_requested_at), DB_TIME(it->schedule.due_at));
         else
             db_add_row(db, &changed, DB_TEXT(it->id), DB_TEXT(attempt_statuses[it->status]), DB_TEXT(it->pay_url),
-                       DB_TIME(it->close_requested_at), SCHEDULE_VALUES(it->schedule));
+                       DB_TEXT(it->remote_id), DB_TIME(it->close_requested_at), SCHEDULE_VALUES(it->schedule));
         for (size_t i = (*stored)->stored_charges; i < it->charges.count; i++)
             db_add_row(db, &charges, DB_TEXT(it->id), DB_TEXT(it->charges.at[i].reference), DB_INT(it->order_id),
                        DB_TEXT(it->provider), DB_INT(it->charges.at[i].amount), DB_TEXT(it->charges.at[i].currency));

@@ -4,23 +4,34 @@
 
 #include "common/arena.h"
 #include "common/bytes.h"
+#include "common/settings.h"
+
+#include <stdio.h>
+
+extern const struct setting web_settings[];
 
 struct web_request {
     const char *method, *url;
-    const char *headers[8]; /* "Name: value"; ends in NULL */
-    const char *body;       /* NULL for none */
+    const char *headers[8];  /* "Name: value"; ends in NULL */
+    const char *body;        /* NULL for none */
+    int64_t max_reply_bytes; /* 0 for 64 KiB */
+    FILE *download;          /* takes the reply's body, which may then go on for an hour unless it stalls */
+};
+
+struct web_header {
+    const char *name, *value;
 };
 
 struct web_reply {
     long status;
-    bytes body;
+    bytes body;          /* followed by a NUL */
     const char *failure; /* NULL if a whole reply came */
+    LIST(struct web_header) headers;
 };
 
 struct web;
 
-/* `proxy` is a URL, or "" for none. */
-struct web *web_new(int64_t timeout, const char *proxy);
+struct web *web_new(void);
 /* Every request must have been collected or abandoned. */
 void web_free(struct web *web);
 
@@ -32,6 +43,14 @@ void web_run(struct web *web, const int descriptors[2], int64_t longest);
 void *web_collect(struct web *web, struct web_reply *reply);
 /* Gives up on all that is in flight. */
 void web_abandon(struct web *web);
+
+/* Sends a request and waits for its end. No other may be in flight. */
+struct web_reply web_fetch(struct web *web, struct arena *arena, const struct web_request *request);
+
+/* "" if it is absent. */
+const char *web_header(const struct web_reply *reply, const char *name);
+/* What Retry-After asks for, up to a minute, or 0. */
+int64_t web_retry_after(const struct web_reply *reply);
 
 /* Whether the text is an absolute http or https URL. */
 bool web_is_url(const char *text);

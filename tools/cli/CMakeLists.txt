@@ -9,7 +9,7 @@ target_link_libraries(
   cli_service PUBLIC common migrate_statements token_statements gateway_migrations order_migrations
                      inventory_migrations payment_migrations timeout_migrations PkgConfig::CJOSE PkgConfig::CURL)
 find_library(CSV_LIBRARY csv REQUIRED)
-target_link_libraries(cli_service PUBLIC ${CSV_LIBRARY} dead_letter_statements)
+target_link_libraries(cli_service PUBLIC ${CSV_LIBRARY} dead_letter_statements payment_providers)
 
 add_executable(orderly main.c)
 target_link_libraries(orderly PRIVATE cli_service)

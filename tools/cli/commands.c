@@ -20,6 +20,7 @@ static const struct command *const commands[] = {
     &token_revoke_command,
     &sku_import_command,
     &bench_command,
+    &provider_check_command,
     &dead_letters_list_command,
     &dead_letters_show_command,
     &dead_letters_replay_command,

@@ -4,6 +4,7 @@
 #include "common/settings.h"
 #include "common/shadow.h"
 #include "tools/cli/probe.h"
+#include "tools/cli/provider_settings.h"
 #include "tools/cli/servers.h"
 #include "tools/cli/stack.h"
 
@@ -108,7 +109,7 @@ static void set(json_t *settings, const char *name, const char *value) {
 }
 
 bool plan_save(const struct plan *plan, struct error *err) {
-    json_auto_t *settings = json_object();
+    json_auto_t *settings = provider_settings_of_stack(plan);
     for (size_t i = 0; i < SERVICE_COUNT; i++)
         set(settings, schemas[i].url_setting, plan_database_url(plan, &schemas[i], "orderly"));
     set(settings, "ORDERLY_ADMIN_DATABASE_URL", plan_database_url(plan, NULL, "postgres"));

@@ -1,4 +1,5 @@
 #include "tools/cli/programs.h"
+#include "tools/cli/provider_settings.h"
 #include "tools/cli/stack.h"
 
 #include <signal.h>
@@ -28,10 +29,9 @@ static void configure_gateway(const struct plan *plan, struct child *child) {
 
 static void configure_payment(const struct plan *plan, struct child *child) {
     set_address(plan, child, "ORDERLY_CALLBACK_LISTEN", PORT_CALLBACK);
-    add_to_list(plan, child, "ORDERLY_PROVIDERS", "sandbox");
-    set(child, "ORDERLY_PROVIDER_SANDBOX_URL", plan_http_url(plan, 0, PORT_SANDBOX));
-    set(child, "ORDERLY_PROVIDER_SANDBOX_API_KEY", member_text(plan->secrets, "sandbox_api_key"));
-    set(child, "ORDERLY_PROVIDER_SANDBOX_WEBHOOK_SECRET", member_text(plan->secrets, "sandbox_webhook"));
+    json_auto_t *settings = provider_settings_of_stack(plan);
+    for (void *at = json_object_iter(settings); at; at = json_object_iter_next(settings, at))
+        set(child, json_object_iter_key(at), json_string_value(json_object_iter_value(at)));
 }
 
 static void configure_service(const struct plan *plan, struct child *child, enum service_id id) {

@@ -3,6 +3,8 @@
 #include "common/clock.h"
 #include "common/json_writer.h"
 #include "common/webhook.h"
+#include "services/payment-callback/adapter.h"
+#include "services/payment-callback/bill_fetching.h"
 #include "services/payment-callback/generic/parse.h"
 
 struct generic {
@@ -22,9 +24,7 @@ static const struct web_request *request_for(struct call *call, const char *meth
 
 static const struct web_request *end_as(struct call *call, enum outcome outcome, const struct web_reply *reply) {
     const char *code = generic_parse_error_code(&call->arena, reply->body);
-    call->result.outcome = outcome;
-    call->result.cause = arena_printf(&call->arena, "HTTP %ld%s%s", reply->status, *code ? " " : "", code);
-    return NULL;
+    return call_end(call, outcome, "HTTP %ld%s%s", reply->status, *code ? " " : "", code);
 }
 
 /* Reads the payment or the refund that the call is about. */
@@ -37,9 +37,7 @@ static const struct web_request *end_with_news(struct call *call, const struct w
                                ? generic_parse_refund(&call->arena, reply->body, call->refund.id, &result->refund, &err)
                                : generic_parse_payment(&call->arena, reply->body, call->attempt.id,
                                                        call->provider->action, &result->attempt, &err);
-    result->outcome = is_usable ? OUTCOME_ANSWERED : OUTCOME_UNKNOWN;
-    result->cause = is_usable ? "" : arena_printf(&call->arena, "unusable reply: %s", err.message);
-    return NULL;
+    return call_end_if_read(call, is_usable, &err);
 }
 
 /* A bare 404 could come from a proxy, or from a wrong base URL. */
@@ -82,10 +80,8 @@ static const struct web_request *create_payment(struct call *call, const struct 
         return end_as(call, OUTCOME_REFUSED, reply);
     end_with_news(call, reply);
     struct result *result = &call->result;
-    if (result->outcome == OUTCOME_ANSWERED && result->attempt.status == ATTEMPT_OPEN && !*result->attempt.pay_url) {
-        result->outcome = OUTCOME_REFUSED;
-        result->cause = "the reply has no usable pay_url";
-    }
+    if (result->outcome == OUTCOME_ANSWERED && result->attempt.status == ATTEMPT_OPEN && !*result->attempt.pay_url)
+        return call_end(call, OUTCOME_REFUSED, "the reply has no usable pay_url");
     return NULL;
 }
 
@@ -113,6 +109,13 @@ static const struct web_request *query_refund(struct call *call, const struct we
     return end_query(call, reply, "unknown_refund");
 }
 
+static bool fetch_bill(struct arena *arena, struct bill *bill, struct error *err) {
+    const struct generic *generic = bill->provider->settings;
+    const struct web_request request = {"GET", arena_printf(arena, "%s/v1/bills/%s", generic->url, bill->date),
+                                        .headers = {generic->authorization, "Accept: text/csv"}};
+    return bill_fetch_file(arena, bill, request, err);
+}
+
 static enum verdict verify_callback(const struct provider *provider, struct http_request *request, int64_t now,
                                     struct callback *callback, struct error *err) {
     const struct generic *generic = provider->settings;
@@ -125,10 +128,6 @@ static enum verdict verify_callback(const struct provider *provider, struct http
                                                                                                 : CALLBACK_MALFORMED;
 }
 
-static void acknowledge_callback(struct http_request *request) {
-    http_respond(request, 204, NULL, HTTP_TEXT(""));
-}
-
 static const struct provider_kind kind = {
     .name = "generic",
     .create = create_payment,
@@ -136,8 +135,10 @@ static const struct provider_kind kind = {
     .close = close_payment,
     .refund = send_refund,
     .query_refund = query_refund,
+    .check = query_payment,
+    .fetch_bill = fetch_bill,
     .verify_callback = verify_callback,
-    .acknowledge_callback = acknowledge_callback,
+    .acknowledge_callback = acknowledge_with_no_content,
 };
 
 bool generic_configure(struct arena *arena, struct provider *provider, struct error *err) {

@@ -1,49 +1,22 @@
 #include "services/payment-callback/generic/parse.h"
 
 #include "common/domain/bounds.h"
-#include "common/domain/money.h"
+#include "services/payment-callback/adapter.h"
+#include "services/payment-callback/json_reading.h"
 
-#include <jansson.h>
-
-enum { MAX_CHARGES = 100, MAX_CODE_LENGTH = 64 };
-
-static void release_json(void *json) {
-    json_decref(json);
-}
-
-/* Jansson refuses text that is not UTF-8, and NULs. Its own message would quote the body. */
-static json_t *load_object(struct arena *arena, bytes body, struct error *err) {
-    json_t *json = json_loadb((const char *)body.data, body.len, JSON_REJECT_DUPLICATES, NULL);
-    arena_defer(arena, release_json, json);
-    if (json_is_object(json))
-        return json;
-    error_set(err, "the body must be a JSON object in UTF-8, without repeated members");
-    return NULL;
-}
-
-/* "" if the member is missing, is no string, or is longer. */
-static const char *text_of(const json_t *object, const char *key, long max_length) {
-    const char *text = json_string_value(json_object_get(object, key));
-    return text && g_utf8_strlen(text, -1) <= max_length ? text : "";
-}
-
-static bool read_name(const json_t *object, const char *key, const char **text, struct error *err) {
-    *text = text_of(object, key, MAX_NAME_LENGTH);
-    return **text || error_set(err, "%s must be a string of 1 to %d characters", key, MAX_NAME_LENGTH);
-}
+enum { MAX_CHARGES = 100 };
 
 static bool has_status(const json_t *object, const char *status) {
-    return strcmp(text_of(object, "status", MAX_CODE_LENGTH), status) == 0;
+    return json_says(object, "status", status);
 }
 
 static bool read_charge(const json_t *object, struct charge *charge, struct error *err) {
-    charge->amount = json_integer_value(json_object_get(object, "amount"));
-    charge->currency = text_of(object, "currency", 3);
-    if (charge->amount < 1 || charge->amount > MONEY_MAX)
-        return error_set(err, "amount must be an integer from 1 to 2^53 - 1");
+    charge->currency = json_text(object, "currency", 3);
+    if (!json_read_amount(object, "amount", &charge->amount, err))
+        return false;
     if (strspn(charge->currency, G_CSET_A_2_Z) != 3) /* money in a currency unknown to us is still money */
         return error_set(err, "currency must be three capital letters");
-    return read_name(object, "reference", &charge->reference, err);
+    return json_read_name(object, "reference", &charge->reference, err);
 }
 
 static bool read_charges(struct arena *arena, const json_t *array, charge_list *charges, struct error *err) {
@@ -60,10 +33,10 @@ static bool read_charges(struct arena *arena, const json_t *array, charge_list *
 
 static bool read_payment(struct arena *arena, const json_t *object, const char *action, struct attempt_news *news,
                          struct error *err) {
-    *news = (struct attempt_news){.pay_url = text_of(object, "pay_url", MAX_URL_LENGTH)};
+    *news = (struct attempt_news){.pay_url = json_text(object, "pay_url", MAX_URL_LENGTH)};
     if (strcmp(action, "redirect") == 0 && !web_is_url(news->pay_url))
         news->pay_url = "";
-    if (!read_name(object, "id", &news->id, err) ||
+    if (!json_read_name(object, "id", &news->id, err) ||
         !read_charges(arena, json_object_get(object, "charges"), &news->charges, err))
         return false;
     if (has_status(object, "pending"))
@@ -84,7 +57,7 @@ static bool read_payment(struct arena *arena, const json_t *object, const char *
 static bool read_refund(const json_t *object, struct refund_news *news, struct error *err) {
     *news = (struct refund_news){.status = REFUND_PENDING,
                                  .needs_attention = has_status(object, "needs_attention"),
-                                 .reason = text_of(object, "reason", MAX_REASON_LENGTH)};
+                                 .reason = json_text(object, "reason", MAX_REASON_LENGTH)};
     if (has_status(object, "succeeded"))
         news->status = REFUND_SUCCEEDED;
     else if (has_status(object, "failed"))
@@ -93,30 +66,26 @@ static bool read_refund(const json_t *object, struct refund_news *news, struct e
         news->status = REFUND_BOUNCED;
     else if (!has_status(object, "pending") && !news->needs_attention)
         return error_set(err, "status must be pending, needs_attention, succeeded, failed or bounced");
-    return read_name(object, "id", &news->id, err);
-}
-
-static bool is_about(const char *id, const char *wanted, struct error *err) {
-    return strcmp(id, wanted) == 0 || error_set(err, "id is not the one that was asked about");
+    return json_read_name(object, "id", &news->id, err);
 }
 
 bool generic_parse_payment(struct arena *arena, bytes body, const char *id, const char *action,
                            struct attempt_news *news, struct error *err) {
-    const json_t *object = load_object(arena, body, err);
+    const json_t *object = json_read_object(arena, body, err);
     return object && read_payment(arena, object, action, news, err) && is_about(news->id, id, err);
 }
 
 bool generic_parse_refund(struct arena *arena, bytes body, const char *id, struct refund_news *news,
                           struct error *err) {
-    const json_t *object = load_object(arena, body, err);
+    const json_t *object = json_read_object(arena, body, err);
     return object && read_refund(object, news, err) && is_about(news->id, id, err);
 }
 
 bool generic_parse_event(struct arena *arena, bytes body, const char *action, struct callback *callback,
                          struct error *err) {
-    const json_t *event = load_object(arena, body, err);
+    const json_t *event = json_read_object(arena, body, err);
     const char *type = NULL;
-    if (!event || !read_name(event, "type", &type, err))
+    if (!event || !json_read_name(event, "type", &type, err))
         return false;
     if (strcmp(type, "payment.updated") == 0) {
         struct attempt_news *news = arena_alloc(arena, sizeof *news);
@@ -133,5 +102,5 @@ bool generic_parse_event(struct arena *arena, bytes body, const char *action, st
 
 const char *generic_parse_error_code(struct arena *arena, bytes body) {
     struct error ignored;
-    return text_of(load_object(arena, body, &ignored), "code", MAX_CODE_LENGTH);
+    return json_text(json_read_object(arena, body, &ignored), "code", MAX_CODE_LENGTH);
 }

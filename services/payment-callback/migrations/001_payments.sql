@@ -16,6 +16,7 @@ CREATE TABLE attempt (
     description        text NOT NULL,
     return_url         text,
     pay_url            text,
+    remote_id          text, -- the provider's own id, if it cannot be asked by ours
     trace              bytea,
     created_at         timestamptz NOT NULL DEFAULT now(),
     expires_at         timestamptz,

@@ -8,4 +8,5 @@ UPDATE refund
 SET calls = calls + 1, is_leased = true, due_at = statement_timestamp() + $3::bigint * interval '1 ms',
     may_have_arrived = true
 WHERE id = ANY (ARRAY(SELECT id FROM due))
-RETURNING *, id IN (SELECT id FROM due WHERE may_have_arrived) AS must_query
+RETURNING *, id IN (SELECT id FROM due WHERE may_have_arrived) AS must_query,
+    (SELECT amount FROM charge WHERE payment_id = refund.payment_id AND reference = refund.reference) AS charged

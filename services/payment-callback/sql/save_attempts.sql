@@ -1,8 +1,9 @@
 -- The ANY keeps a plan that was made while the table was tiny from reading all of it later.
 UPDATE attempt
-SET status = new.status, pay_url = nullif(new.pay_url, ''), close_requested_at = new.close_requested_at,
-    due_at = new.due_at, is_leased = new.is_leased, failures = new.failures, checks = new.checks
-FROM unnest($1::text[], $2::text[], $3::text[], $4::timestamptz[], $5::timestamptz[], $6::boolean[], $7::bigint[],
-            $8::bigint[])
-    AS new (id, status, pay_url, close_requested_at, due_at, is_leased, failures, checks)
+SET status = new.status, pay_url = nullif(new.pay_url, ''), remote_id = nullif(new.remote_id, ''),
+    close_requested_at = new.close_requested_at, due_at = new.due_at, is_leased = new.is_leased,
+    failures = new.failures, checks = new.checks
+FROM unnest($1::text[], $2::text[], $3::text[], $4::text[], $5::timestamptz[], $6::timestamptz[], $7::boolean[],
+            $8::bigint[], $9::bigint[])
+    AS new (id, status, pay_url, remote_id, close_requested_at, due_at, is_leased, failures, checks)
 WHERE attempt.id = new.id AND attempt.id = ANY ($1::text[])

@@ -1,0 +1,20 @@
+/* Reads the JSON that providers send. Objects may be NULL, and what is read lives in the arena. */
+#pragma once
+
+#include "common/arena.h"
+#include "common/bytes.h"
+
+#include <jansson.h>
+
+enum { MAX_CODE_LENGTH = 64 };
+
+/* NULL unless it is an object in UTF-8, without NULs or repeated members. */
+json_t *json_read_object(struct arena *arena, bytes body, struct error *err);
+
+/* "" if the member is missing, is no string, or is longer. */
+const char *json_text(const json_t *object, const char *key, long max_length);
+bool json_says(const json_t *object, const char *key, const char *text);
+/* Of 1 to 255 characters. */
+MUST_CHECK bool json_read_name(const json_t *object, const char *key, const char **text, struct error *err);
+/* From 1 to MONEY_MAX. */
+MUST_CHECK bool json_read_amount(const json_t *object, const char *key, int64_t *amount, struct error *err);
