@@ -27,3 +27,7 @@ CREATE TABLE dead_letter (
     body       bytea,
     created_at timestamptz NOT NULL DEFAULT now()
 );
+
+-- Tells `orderly reconcile` what is still on its way.
+CREATE VIEW reconcile_outbox AS SELECT envelope_id, queue FROM outbox;
+REVOKE INSERT, UPDATE, DELETE ON reconcile_outbox FROM CURRENT_USER;

@@ -21,6 +21,7 @@ static const struct command *const commands[] = {
     &sku_import_command,
     &bench_command,
     &provider_check_command,
+    &reconcile_command,
     &dead_letters_list_command,
     &dead_letters_show_command,
     &dead_letters_replay_command,
@@ -137,6 +138,8 @@ static int run(const struct command *command, int argc, char **argv) {
     const bool was_written = fflush(stdout) == 0 && !ferror(stdout);
     if (!succeeded || !was_written)
         (void)fprintf(stderr, "orderly: %s\n", succeeded ? "could not write to standard output" : err.message);
+    if (command->exit_status)
+        return command->exit_status(succeeded && was_written);
     return succeeded && was_written ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 

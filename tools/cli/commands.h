@@ -18,14 +18,16 @@ struct command {
     const GOptionEntry *options; /* optional; --dir is added to them */
     /* Lists to load before it runs; ends in NULL. They come from the local stack if --dir is given, and from the one
      * in the default folder if none of their secrets is set. */
-    const struct setting *settings[3];
+    const struct setting *settings[4];
     bool works_offline; /* the local stack need not be running */
     bool (*run)(const struct invocation *call, struct error *err);
+    int (*exit_status)(bool succeeded); /* optional; in place of 0 and 1 */
 };
 
 extern const struct command up_command, status_command, migrate_command, token_buyer_command, token_create_command,
     token_list_command, token_revoke_command, sku_import_command, bench_command, provider_check_command,
-    dead_letters_list_command, dead_letters_show_command, dead_letters_replay_command, dead_letters_discard_command;
+    dead_letters_list_command, dead_letters_show_command, dead_letters_replay_command, dead_letters_discard_command,
+    reconcile_command;
 
 /* Returns the exit status: 0, 1 for a failure, or 2 for a wrong command line. */
 int commands_main(int argc, char **argv);

@@ -52,3 +52,22 @@ CREATE TABLE seller_order (
     status   text COLLATE "C" NOT NULL,
     PRIMARY KEY (seller, order_id)
 );
+
+-- What `orderly reconcile` reads.
+CREATE VIEW reconcile_hold AS SELECT order_id, sku, buyer, state, quantity, restocked FROM hold;
+REVOKE INSERT, UPDATE, DELETE ON reconcile_hold FROM CURRENT_USER;
+
+-- Each SKU's counts, beside what its ledger and its holds add up to.
+CREATE VIEW reconcile_stock AS
+SELECT sku, sum(available)::bigint AS available, sum(reserved)::bigint AS reserved, sum(sold)::bigint AS sold,
+       sum(stocked)::bigint AS stocked, sum(held)::bigint AS held, sum(kept)::bigint AS kept
+FROM (
+    SELECT sku, available, reserved, sold, 0 AS stocked, 0 AS held, 0 AS kept FROM sku
+    UNION ALL
+    SELECT sku, 0, 0, 0, sum(delta), 0, 0 FROM ledger GROUP BY sku
+    UNION ALL
+    SELECT sku, 0, 0, 0, 0, sum(quantity) FILTER (WHERE state = 'held'),
+           sum(quantity - restocked) FILTER (WHERE state = 'sold')
+    FROM hold WHERE state <> 'released' GROUP BY sku
+) AS part
+GROUP BY sku;

@@ -141,3 +141,10 @@ CREATE TABLE progress (
     position bigint NOT NULL DEFAULT 0
 );
 INSERT INTO progress (job) VALUES ('number events'), ('publish events'), ('sweep overdue');
+
+-- What `orderly reconcile` reads. An order that was copied here counts only once its shard is owned.
+CREATE VIEW reconcile_order AS
+SELECT id, status, total, refunded_total, currency, document FROM orders
+WHERE ((SELECT shards FROM ownership) >> (id >> 16 & 63)::integer) & 1 = 1;
+CREATE VIEW reconcile_ownership AS SELECT shards FROM ownership;
+REVOKE INSERT, UPDATE, DELETE ON reconcile_order, reconcile_ownership FROM CURRENT_USER;

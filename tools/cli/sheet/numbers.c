@@ -100,6 +100,18 @@ static unsigned fitting_marks(const char *figures) {
     return (fits(figures, DECIMAL_POINT) ? DECIMAL_POINT : 0) | (fits(figures, DECIMAL_COMMA) ? DECIMAL_COMMA : 0);
 }
 
+bool decimal_mark_named(const char *name, unsigned *mark, struct error *err) {
+    if (!name)
+        *mark = 0;
+    else if (g_ascii_strcasecmp(name, "point") == 0 || strcmp(name, ".") == 0)
+        *mark = DECIMAL_POINT;
+    else if (g_ascii_strcasecmp(name, "comma") == 0 || strcmp(name, ",") == 0)
+        *mark = DECIMAL_COMMA;
+    else
+        return error_set(err, "--decimal is \"%s\", but must be point or comma", name);
+    return true;
+}
+
 void number_style_observe(struct number_style *style, const char *cell) {
     SCOPED(arena) scratch = {0};
     const unsigned marks = strpbrk(cell, ".,") ? fitting_marks(cut_cell(&scratch, cell).figures) : 0;

@@ -11,6 +11,9 @@ struct number_style {
     unsigned seen;  /* in cells that can be read only one way */
 };
 
+/* Reads the value of --decimal, which may be NULL. */
+MUST_CHECK bool decimal_mark_named(const char *name, unsigned *mark, struct error *err);
+
 /* Learns from a cell, before any is read. */
 void number_style_observe(struct number_style *style, const char *cell);
 

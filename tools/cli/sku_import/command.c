@@ -38,12 +38,8 @@ static GTimeZone *zone_named(struct arena *arena, const char *name) {
 
 static bool choose_format(struct arena *arena, struct catalog_format *format, struct error *err) {
     *format = (struct catalog_format){given.encoding ? given.encoding : "UTF-8"};
-    if (is(given.decimal, "point") || is(given.decimal, "."))
-        format->numbers.given = DECIMAL_POINT;
-    else if (is(given.decimal, "comma") || is(given.decimal, ","))
-        format->numbers.given = DECIMAL_COMMA;
-    else if (given.decimal)
-        return error_set(err, "--decimal is \"%s\", but must be point or comma", given.decimal);
+    if (!decimal_mark_named(given.decimal, &format->numbers.given, err))
+        return false;
 
     if (is(given.date_order, "dmy"))
         format->times.given = DAY_FIRST;

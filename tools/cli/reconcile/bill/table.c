@@ -1,0 +1,222 @@
+#include "tools/cli/reconcile/bill/table.h"
+
+#include "common/domain/money.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#define ABSENT SIZE_MAX
+
+static const char *next_letter(const char *text) {
+    while (*text && !g_unichar_isalnum(g_utf8_get_char(text)))
+        text = g_utf8_next_char(text);
+    return text;
+}
+
+/* Letter case, spaces, brackets and other punctuation do not count. */
+static bool is_same_name(const char *a, const char *b) {
+    for (a = next_letter(a), b = next_letter(b); *a && *b;) {
+        if (g_unichar_tolower(g_utf8_get_char(a)) != g_unichar_tolower(g_utf8_get_char(b)))
+            return false;
+        a = next_letter(g_utf8_next_char(a));
+        b = next_letter(g_utf8_next_char(b));
+    }
+    return !*a && !*b;
+}
+
+static size_t find_column(const struct sheet_row *row, const char *name, size_t from) {
+    for (size_t position = from; position < row->cells.count; position++)
+        if (is_same_name(row->cells.at[position], name))
+            return position;
+    return ABSENT;
+}
+
+size_t table_find_field(const struct layout *layout, const struct sheet_row *row, enum field field) {
+    size_t position = ABSENT;
+    for (const char *const *name = layout->columns[field]; *name && position == ABSENT; name++)
+        position = find_column(row, *name, 0);
+    return position;
+}
+
+int table_count_names(const struct sheet_row *row, const void *layout) {
+    int names = 0;
+    for (enum field field = 0; field < FIELD_SOURCE; field++)
+        names += table_find_field(layout, row, field) != ABSENT;
+    return names;
+}
+
+int table_wanted_names(const struct layout *layout) {
+    int names = 0;
+    for (enum field field = 0; field < FIELD_SOURCE; field++)
+        names += layout->columns[field][0] != NULL;
+    return names;
+}
+
+bool table_refuse_header(const struct bill_kind *kind, const struct sheet_row *row, struct error *err) {
+    g_autoptr(GString) names = g_string_new("");
+    for (enum field field = 0; field < FIELD_SOURCE; field++)
+        if (kind->layout->columns[field][0] && table_find_field(kind->layout, row, field) == ABSENT)
+            g_string_append_printf(names, "%s%s", names->len ? ", " : "", kind->layout->columns[field][0]);
+    return error_set(err, "It has no header that names these columns of %s bills: %s.", kind->name, names->str);
+}
+
+static bool take_header(struct table *table, const struct sheet_row *row, struct error *err) {
+    for (enum field field = 0; field < FIELD_COUNT; field++) {
+        const size_t position = table->position[field] = table_find_field(table->bill->kind->layout, row, field);
+        if (position != ABSENT && find_column(row, row->cells.at[position], position + 1) != ABSENT)
+            return error_set(err, "Row %zu names the column %s twice.", row->number,
+                             text_quoted(&table->arena, row->cells.at[position]));
+    }
+    table->width = row->cells.count;
+    table->has_header = true;
+    return true;
+}
+
+static const char *cell_of(struct table *table, const struct sheet_row *row, enum field field) {
+    return cell_unwrapped(&table->arena, sheet_cell(row, table->position[field]));
+}
+
+static bool accept_cell(struct table *table, const struct sheet_row *row, enum field field, const char *complaint,
+                        struct error *err) {
+    return !complaint ||
+           error_set(err, "Row %zu, column %s: %s %s.", row->number, table->bill->kind->layout->columns[field][0],
+                     text_quoted(&table->arena, cell_of(table, row, field)), complaint);
+}
+
+static bool read_id(struct table *table, const struct sheet_row *row, enum field field, const char **id,
+                    struct error *err) {
+    *id = cell_of(table, row, field);
+    return accept_cell(table, row, field, cell_check_id(&table->ids[field], *id), err);
+}
+
+static bool read_money(struct table *table, const struct sheet_row *row, struct bill_row *read, struct error *err) {
+    const struct layout *layout = table->bill->kind->layout;
+    read->currency = layout->currency;
+    if (!read->currency)
+        read->currency = arena_defer(&table->arena, g_free, g_ascii_strup(cell_of(table, row, FIELD_CURRENCY), -1));
+    if (currency_decimals(read->currency) < 0)
+        return accept_cell(table, row, FIELD_CURRENCY, "is not a currency", err);
+    const bool has_own_column = read->movement != MOVEMENT_CHARGE && table->position[FIELD_REFUND_AMOUNT] != ABSENT;
+    const enum field field = has_own_column ? FIELD_REFUND_AMOUNT : FIELD_AMOUNT;
+    const char *cell = cell_of(table, row, field);
+    return accept_cell(table, row, field, cell_read_amount(&table->arena, layout, &table->numbers, cell, read), err);
+}
+
+static bool take_movement(struct table *table, const struct sheet_row *row, struct error *err) {
+    struct bill_row read = {row->number};
+    table->listed++;
+    if (row->cells.count > table->width)
+        return error_set(err, "Row %zu has more cells than the header. Put a text that has a separator in quotes.",
+                         row->number);
+    if (!bill_movement_named(table->bill, cell_of(table, row, FIELD_TYPE), &read.movement))
+        return accept_cell(table, row, FIELD_TYPE, "is no known type of row", err);
+    if (read.movement == MOVEMENT_OTHER)
+        return true;
+    if (!read_id(table, row, FIELD_REFERENCE, &read.reference, err) ||
+        !read_id(table, row, FIELD_PAYMENT_ID, &read.payment_id, err) ||
+        !read_id(table, row, FIELD_REFUND_ID, &read.refund_id, err) ||
+        !read_id(table, row, FIELD_SOURCE, &read.source, err) || !read_money(table, row, &read, err) ||
+        !accept_cell(table, row, FIELD_TIME, cell_read_time(table->bill, cell_of(table, row, FIELD_TIME), &read.at),
+                     err))
+        return false;
+    if (read.movement == MOVEMENT_CHARGE) /* WeChat Pay writes 0 */
+        read.refund_id = "";
+    if (!*read.reference)
+        read.reference = read.source;
+    return bill_add(table->bill, &read, err);
+}
+
+static bool take_count(struct table *table, const struct sheet_row *row, const char *cell, struct error *err) {
+    int64_t count = 0;
+    if (read_count(&table->arena, &table->numbers, cell, 0, INT32_MAX, &count))
+        return error_set(err, "Row %zu should give the number of rows, but has %s.", row->number,
+                         text_quoted(&table->arena, cell));
+    table->declared += count;
+    table->has_ending = true;
+    return true;
+}
+
+static bool take_comment(struct table *table, const struct sheet_row *row, const char *comment, struct error *err) {
+    if (!g_str_has_prefix(comment, "#交易合计") && !g_str_has_prefix(comment, "#退款合计"))
+        return true;
+    const char *digits = comment + strcspn(comment, G_CSET_DIGITS), *end = strstr(digits, "笔");
+    return take_count(table, row, end ? arena_copy(&table->arena, digits, end - digits) : comment, err);
+}
+
+static const char *first_cell(struct table *table, const struct sheet_row *row) {
+    size_t position = 0;
+    while (!*row->cells.at[position])
+        position++;
+    return cell_unwrapped(&table->arena, row->cells.at[position]);
+}
+
+/* WeChat Pay quotes nothing, so a comma in a title makes a cell more: one that does not start with a backtick. */
+static struct sheet_row without_title_tails(struct table *table, const struct sheet_row *row) {
+    struct sheet_row marked = {row->number, row->width};
+    for (size_t i = 0; row->cells.count > table->width && i < row->cells.count; i++)
+        if (*row->cells.at[i] == '`')
+            LIST_ADD(&table->arena, marked.cells, row->cells.at[i]);
+    return marked.cells.count == table->width ? marked : *row;
+}
+
+/* Notes and sums that someone added. One that hid a real row would show in the count. */
+static bool is_remark(struct table *table, const struct sheet_row *row) {
+    enum movement movement = MOVEMENT_OTHER;
+    (void)bill_movement_named(table->bill, cell_of(table, row, FIELD_TYPE), &movement);
+    return movement == MOVEMENT_OTHER && (!*cell_of(table, row, FIELD_TIME) || !*cell_of(table, row, FIELD_REFERENCE));
+}
+
+static bool take_body_row(struct table *table, const struct sheet_row *written, struct error *err) {
+    const struct layout *layout = table->bill->kind->layout;
+    const struct sheet_row row = without_title_tails(table, written);
+    const char *first = first_cell(table, &row), *type = cell_of(table, &row, FIELD_TYPE);
+    if (table->is_summary_next) {
+        table->is_summary_next = false;
+        return take_count(table, &row, first, err);
+    }
+    if (layout->ending == ENDING_SUMMARY && is_same_name(first, "总交易单数")) {
+        table->is_summary_next = true;
+        return true;
+    }
+    if (layout->ending == ENDING_COMMENTS && *first == '#')
+        return take_comment(table, &row, first, err);
+    if (layout->ending == ENDING_END_ROW && is_same_name(type, "end"))
+        return take_count(table, &row, cell_of(table, &row, FIELD_AMOUNT), err);
+    const bool is_header_again = is_same_name(type, layout->columns[FIELD_TYPE][0]);
+    return is_header_again || is_remark(table, &row) || take_movement(table, &row, err);
+}
+
+bool table_take_row(const struct sheet_row *row, void *context, struct error *err) {
+    struct table *table = context;
+    bool is_taken = !table->has_fault;
+    table->last_width = row->width;
+    if (table->has_fault)
+        *err = table->fault;
+    else if (table->rows_above_header > 0)
+        table->rows_above_header--;
+    else if (!table->has_header)
+        is_taken = take_header(table, row, err);
+    else
+        table->has_fault = !take_body_row(table, row, &table->fault);
+    arena_drop(&table->arena);
+    return is_taken;
+}
+
+bool table_finish(const struct table *table, bool ends_with_line_end, struct error *err) {
+    const struct layout *layout = table->bill->kind->layout;
+    if (layout->ending != ENDING_NONE && !table->has_ending)
+        return error_set(err, "The bill is truncated: its closing total is missing. Download it again.");
+    if (layout->ending == ENDING_NONE && !ends_with_line_end && table->last_width < table->width)
+        return error_set(err, "The bill is truncated: its last row is incomplete. Download it again.");
+    if (table->has_fault)
+        return error_set(err, "%s%s", table->fault.message, ends_with_line_end ? "" : " Is the bill truncated?");
+    if (layout->ending != ENDING_NONE && table->listed != table->declared)
+        return error_set(err,
+                         "The bill is truncated or edited: its total counts %" PRId64 " rows, but it has %" PRId64 ".",
+                         table->declared, table->listed);
+    for (enum field field = 0; field < FIELD_COUNT; field++)
+        if (ids_are_rounded(&table->ids[field]))
+            return error_set(err, "A spreadsheet has rounded the ids in the column %s. " ROUNDING_ADVICE ".",
+                             layout->columns[field][0]);
+    return true;
+}

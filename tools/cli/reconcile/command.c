@@ -1,0 +1,150 @@
+#include "reconcile_payment_statements.h"
+#include "services/payment-callback/providers.h"
+#include "tools/cli/commands.h"
+#include "tools/cli/reconcile/audit.h"
+#include "tools/cli/schemas.h"
+#include "tools/cli/sheet/numbers.h"
+
+#include <string.h>
+
+enum { EXIT_FINDINGS = 1, EXIT_COULD_NOT_CHECK = 2 };
+
+static struct {
+    char *date, *wait, *decimal;
+    char **bills;
+    gboolean as_json, repair;
+} given;
+
+static const GOptionEntry options[] = {
+    {"date", 0, 0, G_OPTION_ARG_STRING, &given.date, "The bills' day, by each provider's calendar (yesterday)",
+     "YYYY-MM-DD"},
+    {"bill", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &given.bills, "Read that provider's bill instead of downloading it",
+     "PROVIDER=FILE"},
+    {"repair", 0, 0, G_OPTION_ARG_NONE, &given.repair, "Mend what is safe to mend", NULL},
+    {"json", 0, 0, G_OPTION_ARG_NONE, &given.as_json, "Print one JSON object", NULL},
+    {"wait", 0, 0, G_OPTION_ARG_STRING, &given.wait, "How long messages may take to arrive (30s)", "DURATION"},
+    {"decimal", 0, 0, G_OPTION_ARG_STRING, &given.decimal, "The decimal mark, if a file leaves it open", "point|comma"},
+    {0},
+};
+
+static bool has_findings;
+
+typedef LIST(struct bill_request) request_list;
+
+static bool is_requested(const request_list *requests, const char *provider) {
+    EACH (request, *requests)
+        if (strcmp(request->provider, provider) == 0)
+            return true;
+    return false;
+}
+
+static bool read_options(struct audit *audit, struct bill_request *usual, struct error *err) {
+    audit->books.patience = SECONDS(30);
+    if (given.wait && !duration_parse(given.wait, &audit->books.patience))
+        return error_set(err, "--wait is \"%s\", but must be like 30s or 5m", given.wait);
+    g_autofree char *midnight = g_strconcat(given.date ? given.date : "", "T00:00:00Z", NULL);
+    if (given.date && (!g_regex_match_simple("^2\\d{3}-\\d\\d-\\d\\d$", given.date, G_REGEX_RAW, 0) ||
+                       !time_parse(midnight, &usual->date)))
+        return error_set(err, "--date is \"%s\", but must be a day such as 2026-03-01", given.date);
+    return decimal_mark_named(given.decimal, &usual->decimal_mark, err);
+}
+
+static bool request_bills(struct arena *arena, struct bill_request usual, request_list *requests, struct error *err) {
+    for (char **bill = given.bills; bill && *bill; bill++) {
+        const char *equals = strchr(*bill, '=');
+        if (!equals || equals == *bill || !equals[1])
+            return error_set(err, "--bill is \"%s\", but must be like alipay=bill.zip", *bill);
+        struct bill_request request = usual;
+        request.provider = arena_copy(arena, *bill, equals - *bill);
+        request.path = equals + 1;
+        if (!providers_find(request.provider) && bill_kind_named(request.provider) == bill_kind_named(""))
+            return error_set(err,
+                             "--bill names \"%s\", which is neither stripe, alipay, wechat nor in ORDERLY_PROVIDERS",
+                             request.provider);
+        if (is_requested(requests, request.provider))
+            return error_set(err, "--bill names %s twice, but a run takes one day's bill", request.provider);
+        LIST_ADD(arena, *requests, request);
+    }
+    EACH (provider, *providers_all()) {
+        usual.provider = provider->name;
+        if (!is_requested(requests, provider->name))
+            LIST_ADD(arena, *requests, usual);
+    }
+    return true;
+}
+
+/* A provider whose settings were forgotten must not pass for clean. */
+static bool check_providers(const struct book *book, const request_list *requests, int64_t date, struct error *err) {
+    const int64_t day = date ? date : bill_day_of(bill_kind_named(""), db_now(book->db)) - DAYS(1);
+    struct db_rows *rows = db_query(book->db, &sql_list_paid_providers, DB_TIME(day), DB_TIME(day + DAYS(1)));
+    if (!book_commit(book, err))
+        return false;
+    g_autoptr(GString) missing = g_string_new("");
+    while (db_next(rows))
+        if (!is_requested(requests, db_text(rows, "provider")))
+            g_string_append_printf(missing, "%s%s", missing->len ? ", " : "", db_text(rows, "provider"));
+    return missing->len == 0 ||
+           error_set(err, "money moved through %s that day. Set that provider's settings, or give --bill",
+                     missing->str);
+}
+
+/* One part's failure does not stop the others. */
+static void note(struct audit_report *report, bool is_checked, const char *what, const struct error *err) {
+    if (is_checked)
+        return;
+    g_autofree char *cause = g_utf8_make_valid(err->message, -1);
+    LIST_ADD(report->arena, report->errors, arena_printf(report->arena, "could not %s: %s", what, cause));
+}
+
+static void check_all(struct audit *audit, const request_list *requests, int64_t date) {
+    struct audit_report *report = &audit->report;
+    const struct book *payments = &audit->books.all[PAYMENT_BOOK];
+    struct error err;
+    note(report, db_connect(payments->db, &err), "reach the payment database", &err);
+    if (report->errors.count > 0)
+        return;
+    note(report, check_stock(audit, &err), "check the stock", &err);
+    note(report, check_orders(audit, &err), "check the orders", &err);
+    EACH (request, *requests)
+        note(report, check_bill(audit, request, &err),
+             arena_printf(report->arena, "check the bill of %s", request->provider), &err);
+    note(report, check_providers(payments, requests, date, &err), "check every bill", &err);
+    db_query(payments->db, &sql_record_run, DB_TEXT(audit_report_outcome(report)), DB_INT(report->findings));
+    note(report, book_commit(payments, &err), "record the run", &err);
+}
+
+static void audit_drop(struct audit *audit) {
+    books_drop(&audit->books);
+}
+
+static bool run(const struct invocation *call, struct error *err) {
+    SCOPED(audit) audit = {.report = {call->arena, given.as_json}, .repairs = given.repair};
+    struct bill_request usual = {0};
+    request_list requests = {0};
+    if (!read_options(&audit, &usual, err) || !providers_load(err) ||
+        !request_bills(call->arena, usual, &requests, err) || !books_open(&audit.books, err))
+        return false;
+    check_all(&audit, &requests, usual.date);
+    audit_report_finish(&audit.report);
+    has_findings = audit.report.findings > 0;
+    (void)fflush(stdout);
+    const size_t errors = audit.report.errors.count;
+    for (size_t i = 0; i + 1 < errors; i++)
+        (void)fprintf(stderr, "orderly: %s\n", audit.report.errors.at[i]);
+    return errors == 0 || error_set(err, "%s", audit.report.errors.at[errors - 1]);
+}
+
+static int exit_status(bool succeeded) {
+    if (!succeeded)
+        return EXIT_COULD_NOT_CHECK;
+    return has_findings ? EXIT_FINDINGS : EXIT_SUCCESS;
+}
+
+const struct command reconcile_command = {
+    .name = "reconcile",
+    .summary = "Compare stock, orders, payments and the providers' bills",
+    .options = options,
+    .settings = {schema_url_settings, db_settings, provider_settings},
+    .run = run,
+    .exit_status = exit_status,
+};

@@ -1,0 +1,174 @@
+/* A bill's rows against the payment service's charges and refunds.
+ *
+ * Money moves at the provider at some moment between when we began it and when we booked it. If a midnight lies in
+ * between, it may be on either day's bill. It is missed only with the last of those bills, and only if the earlier
+ * ones were compared and left no sighting of it. */
+#include "tools/cli/reconcile/compare/compare.h"
+
+#include <string.h>
+
+/* How long polling may take to find a charge whose callback was lost. */
+#define POLLED_WITHIN HOURS(1)
+/* The same where the bill does not say whose charge it is, so that nobody knows whether it is polled for. */
+#define USUALLY_POLLED_WITHIN MINUTES(5)
+
+struct matching {
+    struct arena *arena;
+    struct bill_review *review;
+    const struct bundle *bundle;
+    struct findings *findings;
+    bool *is_billed; /* by position in bundle->booked */
+};
+
+static bool is_refund(const struct money *money) {
+    return *money->about.refund_id;
+}
+
+static bool is_due_with(const struct bill_review *review, const struct money *money) {
+    return money->booked_at && bill_day_of(review->kind, money->booked_at + CLOCK_MARGIN) == review->day;
+}
+
+static bool may_be_of_day(const struct bill_review *review, const struct money *money) {
+    return money->begun_at - CLOCK_MARGIN < review->day + DAYS(1) &&
+           (!money->booked_at || money->booked_at + CLOCK_MARGIN >= review->day);
+}
+
+static bool is_same_money(const struct bill_row *row, const struct money *money) {
+    return row->amount == money->about.amount && strcmp(row->currency, money->about.currency) == 0;
+}
+
+static struct topic topic_of(const struct matching *matching, const struct billed *billed) {
+    const struct bill_row *row = &billed->row;
+    const char *refund_id = *row->refund_id || row->movement == MOVEMENT_CHARGE ? row->refund_id : row->source;
+    struct topic about = {
+        0, matching->review->provider, row->payment_id, refund_id, row->reference, row->amount, row->currency};
+    if (billed->attempt)
+        about.order_id = billed->attempt->order_id;
+    else if (matching->bundle->booked.count > 0)
+        about.order_id = matching->bundle->booked.at[0].about.order_id;
+    return about;
+}
+
+static const char *shown_bill(const struct matching *matching) {
+    const struct bill_review *review = matching->review;
+    return arena_printf(matching->arena, "%s's bill of %s", review->provider,
+                        bill_date_of(review->kind, review->day).text);
+}
+
+static const char *shown(struct arena *arena, const struct topic *about, bool is_a_refund) {
+    const char *id = is_a_refund ? about->refund_id : about->reference;
+    return arena_printf(arena, "the %s %s%sof %s", is_a_refund ? "refund" : "charge", id, *id ? " " : "",
+                        shown_money(arena, about->amount, about->currency));
+}
+
+static void report_row(const struct matching *matching, enum finding_kind kind, const struct billed *billed,
+                       const struct money *money, const char *fault) {
+    const struct topic listed = topic_of(matching, billed);
+    findings_add(matching->findings, kind, money ? money->about : listed, "Row %zu of %s has %s%s.", billed->row.number,
+                 shown_bill(matching), shown(matching->arena, &listed, billed->row.movement != MOVEMENT_CHARGE), fault);
+}
+
+/* 0 if the row cannot be about that money; the higher, the likelier. A refund without our id goes by its amount. */
+static int likeness(const struct matching *matching, const struct bill_row *row, size_t position) {
+    const struct money *money = &matching->bundle->booked.at[position];
+    if (is_refund(money) != (row->movement != MOVEMENT_CHARGE))
+        return 0;
+    if (*row->refund_id)
+        return strcmp(row->refund_id, money->about.refund_id) == 0;
+    if (strcmp(row->reference, money->about.reference) != 0 || !is_refund(money))
+        return strcmp(row->reference, money->about.reference) == 0;
+    if (!is_same_money(row, money))
+        return 0;
+    if (row->movement == MOVEMENT_BOUNCE)
+        return money->status == REFUND__STATUS__SUCCEEDED ? 1 : 2;
+    if (matching->is_billed[position] || !may_be_of_day(matching->review, money))
+        return 0;
+    return is_due_with(matching->review, money) && !money->was_sighted && money->status != REFUND__STATUS__FAILED
+               ? 3
+               : 2 - money->was_sighted;
+}
+
+static const struct money *find_booked(const struct matching *matching, const struct bill_row *row) {
+    const struct money *best = NULL;
+    int best_likeness = 0;
+    for (size_t i = 0; i < matching->bundle->booked.count; i++) {
+        const int its_likeness = likeness(matching, row, i);
+        best = its_likeness > best_likeness ? &matching->bundle->booked.at[i] : best;
+        best_likeness = MAX(best_likeness, its_likeness);
+    }
+    return best;
+}
+
+static void take_unbooked_charge(const struct matching *matching, const struct billed *billed) {
+    struct bill_review *review = matching->review;
+    const struct bill_row *row = &billed->row;
+    const int64_t age = review->now - row->at;
+    if (!billed->attempt && *row->payment_id) {
+        report_row(
+            matching, UNKNOWN_PAYMENT, billed, NULL,
+            arena_printf(matching->arena, ", under the payment id %s, which was not opened there", row->payment_id));
+        return;
+    }
+    LIST_ADD(matching->arena, review->sightings, topic_of(matching, billed)); /* it may yet be booked */
+    if (billed->attempt ? billed->attempt->is_live && age < POLLED_WITHIN : age < USUALLY_POLLED_WITHIN) {
+        review->in_flight++;
+        return;
+    }
+    report_row(matching, CHARGE_NOT_BOOKED, billed, NULL, ", which is not in the books");
+    if (billed->attempt)
+        findings_offer_repair(matching->findings, PB_NEW(matching->arena, CheckAttempt, .payment_id = row->payment_id));
+}
+
+static void take_booked(const struct matching *matching, const struct billed *billed, const struct money *money) {
+    struct bill_review *review = matching->review;
+    bool *is_billed = &matching->is_billed[money - matching->bundle->booked.at];
+    if (*is_billed)
+        report_row(matching, BILL_DUPLICATE, billed, money, " a second time");
+    else if (!is_same_money(&billed->row, money))
+        report_row(matching, BILL_AMOUNT, billed, money,
+                   arena_printf(matching->arena, ", which is booked as %s",
+                                shown_money(matching->arena, money->about.amount, money->about.currency)));
+    else if (money->status == REFUND__STATUS__FAILED && !review->kind->lists_failed_refunds)
+        report_row(matching, REFUND_PAID_AFTER_FAILURE, billed, money, ", which is booked as failed");
+    if (!is_due_with(review, money))
+        LIST_ADD(matching->arena, review->sightings, money->about);
+    *is_billed = true;
+}
+
+static void take_row(const struct matching *matching, const struct billed *billed) {
+    const struct money *money = find_booked(matching, &billed->row);
+    if (billed->row.movement == MOVEMENT_BOUNCE) {
+        if (!money || money->status == REFUND__STATUS__SUCCEEDED)
+            report_row(matching, BOUNCE_NOT_BOOKED, billed, money, " coming back, which is not in the books");
+    } else if (money) {
+        take_booked(matching, billed, money);
+    } else if (billed->row.movement == MOVEMENT_REFUND) {
+        report_row(matching, REFUND_NOT_BOOKED, billed, NULL, ", which is not in the books");
+    } else {
+        take_unbooked_charge(matching, billed);
+    }
+}
+
+static void miss(const struct matching *matching, const struct money *money) {
+    struct bill_review *review = matching->review;
+    if (!is_due_with(review, money) || money->booked_at >= review->complete_until || money->was_sighted ||
+        money->status == REFUND__STATUS__FAILED)
+        return;
+    if (money->begun_at - CLOCK_MARGIN < review->compared_since)
+        review->undecided++;
+    else
+        findings_add(matching->findings, is_refund(money) ? REFUND_NOT_BILLED : CHARGE_NOT_BILLED, money->about,
+                     "The books have %s, which is not on %s.", shown(matching->arena, &money->about, is_refund(money)),
+                     shown_bill(matching));
+}
+
+void compare_bundle(struct arena *scratch, struct bill_review *review, const struct bundle *bundle,
+                    struct findings *findings) {
+    const struct matching matching = {scratch, review, bundle, findings,
+                                      arena_alloc(scratch, bundle->booked.count * sizeof(bool))};
+    EACH (billed, bundle->rows)
+        take_row(&matching, billed);
+    for (size_t i = 0; i < bundle->booked.count; i++)
+        if (!matching.is_billed[i])
+            miss(&matching, &bundle->booked.at[i]);
+}

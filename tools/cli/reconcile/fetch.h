@@ -1,0 +1,18 @@
+/* Gets a bill, from its provider or from a file, into a spool. */
+#pragma once
+
+#include "tools/cli/reconcile/audit.h"
+#include "tools/cli/reconcile/spool.h"
+
+struct fetched {
+    int64_t day, rows;
+    int64_t latest_at;      /* of its rows */
+    int64_t complete_until; /* it lists all money that was booked before this */
+    bool is_absent;         /* the provider has none, which can also mean "not yet" */
+};
+
+/* What a bill's rows and the books' money are brought together by. */
+const char *bundle_key(const struct bill_kind *kind, const char *payment_id, const char *reference);
+
+MUST_CHECK bool bill_fetch(const struct book *payments, const struct bill_request *request, struct spool *spool,
+                           struct fetched *fetched, struct error *err);

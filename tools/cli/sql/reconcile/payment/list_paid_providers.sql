@@ -1,0 +1,1 @@
+SELECT DISTINCT provider FROM reconcile_money WHERE booked_at >= $1::timestamptz AND booked_at < $2::timestamptz

@@ -1,0 +1,1 @@
+SELECT * FROM spool ORDER BY key, number
