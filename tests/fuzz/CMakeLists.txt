@@ -15,6 +15,7 @@ function(add_fuzzer name)
 endfunction()
 
 add_custom_target(fuzzers)
+add_fuzzer(bills cli_service)
 add_fuzzer(callbacks payment_service)
 add_fuzzer(envelopes cli_service)
 add_fuzzer(requests fuzz_gateway)

@@ -24,3 +24,4 @@ foreach(test ${tests})
 endforeach()
 
 target_link_libraries(scenario-operating PRIVATE order_service) # for its transition table
+target_sources(scenario-reconciling PRIVATE reconciling/steps.c)

@@ -20,3 +20,4 @@ target_link_libraries(unit-property PRIVATE order_service inventory_service paym
 target_link_options(unit-property PRIVATE LINKER:--wrap=step_move)
 
 embed_text(unit-order architecture_md ${PROJECT_SOURCE_DIR}/docs/architecture.md)
+target_compile_definitions(unit-cli PRIVATE SAMPLE_BILLS="${PROJECT_SOURCE_DIR}/tests/fuzz/seeds/bills")

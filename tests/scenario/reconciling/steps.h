@@ -1,0 +1,32 @@
+/* Running `orderly reconcile`, and planting what it should find. It sees every order of the stack, so each scenario
+ * puts right what it planted. */
+#pragma once
+
+#include "common/pb.h"
+#include "tests/scenario/harness/program.h"
+#include "tests/scenario/harness/steps.h"
+
+/* Expects that exit status, and returns the JSON. */
+json_t *reconciles(struct shop *shop, int status, const char *options);
+void expect_clean(struct shop *shop, const char *options);
+/* The findings are of exactly these kinds, in this order, separated by spaces. Each is queued, and a second run finds
+ * them again and queues nothing. Returns them. */
+json_t *expect_findings(struct shop *shop, const char *options, const char *kinds);
+/* With --repair, these are all mended and their entries resolved, and the next run is clean. */
+void expect_repairs(struct shop *shop, const char *options, size_t count);
+void expect_could_not_check(struct shop *shop, const char *options, const char *words);
+void queue_is_emptied(struct shop *shop);
+
+/* As operator_runs, but in the background and without output. */
+pid_t operator_starts(struct shop *shop, const char *words);
+void expect_success_of(pid_t program);
+
+/* Until message_is_lost, the table refuses rows of which the condition holds, so that their message is set aside. */
+void table_refuses(struct shop *shop, const char *table, const char *condition_format, ...) PRINTF(3);
+void message_is_lost(struct shop *shop, const char *table);
+
+Order *stored_document(struct shop *shop, struct order order);
+void document_becomes(struct shop *shop, struct order order, bytes document);
+
+/* Returns the option --bill for a file with that text. */
+const char *given_bill(struct shop *shop, const char *provider, const char *contents);
