@@ -89,6 +89,8 @@ static void tune_process(void) {
 
 static bool start(struct service *service, const char *health_address, struct error *err) {
     const struct service_spec *spec = service->spec;
+    if (spec->configure && !spec->configure(err))
+        return false;
     service->health =
         http_listen("ORDERLY_METRICS_LISTEN", health_address, MAX_HEALTH_CONNECTIONS, serve_health, service, err);
     if (!service->health || !bus_open(&service->bus, spec->name, err) || (spec->start && !spec->start(service, err)))

@@ -19,6 +19,8 @@ struct service_spec {
     const char *sender;
     bool makes_announcements;
     const struct lane_spec *lanes;
+    /* Optional. Checks settings before anything is connected to. */
+    bool (*configure)(struct error *err);
     /* Optional. Runs before the lanes start; it may check settings, and start threads with service_spawn. */
     bool (*start)(struct service *service, struct error *err);
 };

@@ -767,7 +767,8 @@ paths:
       summary: Report that a payment or a refund has changed
       description: |
         As sent by a provider that speaks the generic protocol of `docs/payments.md`. Callbacks may be repeated, late or
-        out of order. Unknown members and types are ignored.
+        out of order. Unknown members and types are ignored. At `stripe`, `alipay` and `wechat`, the request, its
+        signature and the answer are as those providers define them.
       security: [webhookSignature: []]
       parameters:
         - name: webhook-id
@@ -1182,7 +1183,7 @@ components:
       type: object
       required: [name, action]
       properties:
-        name: {type: string}
+        name: {type: string, description: '`stripe`, `alipay`, `wechat`, or the name of a generic provider.'}
         action: {type: string, enum: [redirect, qr]}
     Payment:
       type: object
@@ -1273,7 +1274,7 @@ components:
         discount: {$ref: '#/components/schemas/Money'}
     Exception:
       type: object
-      description: Something that needs a person. `docs/payments.md` says what to do about each kind.
+      description: Something that needs a person. `docs/payments.md` and `docs/reconciliation.md` explain the kinds.
       required: [id, kind, status, detail, order_id, payment_id, refund_id, provider, reference, amount, currency,
                  created_at, resolved_at, resolved_by, resolution]
       properties:
@@ -1281,7 +1282,12 @@ components:
         kind:
           type: string
           enum: [wrong_amount, too_many_charges, unknown_payment, refund_failed, refund_bounced, refund_needs_attention,
-                 refund_paid_after_failure, refund_unanswered, provider_missing]
+                 refund_paid_after_failure, refund_unanswered, provider_missing,
+                 stock_ledger, stock_count, hold_unsettled, hold_mismatch, hold_without_order, order_overdue,
+                 order_damaged, paid_without_charge, charge_not_applied, charge_mismatch, charge_not_returned,
+                 charge_without_order, refund_not_sent, refund_not_applied, refund_mismatch, refund_total,
+                 charge_not_booked, refund_not_booked, bounce_not_booked, charge_not_billed, refund_not_billed,
+                 bill_amount, bill_duplicate]
         status: {type: string, enum: [open, resolved]}
         detail: {type: string}
         order_id: {$ref: '#/components/schemas/TextOrNull'}

@@ -10,8 +10,12 @@
 #include "services/payment-callback/stripe/stripe.h"
 #include "services/payment-callback/wechat/wechat.h"
 
+static bool configure(struct error *err) {
+    return providers_load(err) && providers_can_call_back(err);
+}
+
 static bool start(struct service *service, struct error *err) {
-    if (!providers_load(err) || !providers_can_call_back(err) || !callback_port_start(service, err))
+    if (!callback_port_start(service, err))
         return false;
     caller_start(service);
     return true;
@@ -35,6 +39,7 @@ int main(int argc, char **argv) {
         .statements = payment_statements,
         .sender = PAYMENT_SENDER,
         .lanes = lanes,
+        .configure = configure,
         .start = start,
     };
     return service_main(argc, argv, &spec);

@@ -22,8 +22,9 @@ struct call {
     const struct provider *provider;
     struct attempt attempt;
     struct refund refund;
-    int64_t now;     /* by the clock of the attempt's times */
-    int64_t replies; /* how many it has had */
+    int64_t now;          /* by the clock of the attempt's times */
+    int64_t replies;      /* how many it has had */
+    bool is_past_look_up; /* for an operation that first has to find something */
     struct result result;
 };
 

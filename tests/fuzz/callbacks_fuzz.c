@@ -1,9 +1,14 @@
 /* The input is a callback's id, timestamp and signature, a line each, and its body. The body is read as if it had been
- * verified, and as each of a provider's replies. */
+ * verified, and as each reply of each kind of provider. */
 #include "common/clock.h"
 #include "common/domain/money.h"
 #include "common/webhook.h"
+#include "services/payment-callback/alipay/parse.h"
 #include "services/payment-callback/generic/parse.h"
+#include "services/payment-callback/json_reading.h"
+#include "services/payment-callback/stripe/api.h"
+#include "services/payment-callback/stripe/parse.h"
+#include "services/payment-callback/wechat/parse.h"
 #include "tests/fuzz/fuzz.h"
 
 #define NOW SECONDS(1800000000)
@@ -13,6 +18,48 @@ static void check_news(const struct attempt_news *news) {
     EACH (charge, news->charges)
         g_assert(charge->amount > 0 && charge->amount <= MONEY_MAX && fuzz_is_text(charge->reference) &&
                  fuzz_is_text(charge->currency));
+}
+
+static void check_callback(enum verdict verdict, const struct callback *callback, const struct error *err) {
+    g_assert(fuzz_is_text(verdict == CALLBACK_VERIFIED ? callback->id : err->message));
+    if (verdict == CALLBACK_VERIFIED && callback->attempt)
+        check_news(callback->attempt);
+    if (verdict == CALLBACK_VERIFIED && callback->refund)
+        g_assert(fuzz_is_text(callback->refund->id) && fuzz_is_text(callback->refund->reason));
+}
+
+static void read_as_stripe(struct arena *arena, const struct webhook *input) {
+    struct error err;
+    struct callback callback = {0};
+    g_assert(
+        !stripe_verify((char *[]){arena_text(arena, "whsec_unused"), NULL}, input->signature, input->body, NOW, &err));
+    check_callback(stripe_read_event(arena, input->body, false, &callback, &err), &callback, &err);
+    g_assert(fuzz_is_text(stripe_read_error(arena, &(struct web_reply){400, input->body}).cause));
+}
+
+/* A notice's fields are given as JSON, since no input can have a good signature. */
+static void read_as_alipay(struct arena *arena, bytes body) {
+    const struct alipay alipay = {.app_id = "1", .seller_id = "2"};
+    struct error err;
+    struct callback callback = {0};
+    g_assert(!alipay_verify_notice(arena, &alipay, body, &err));
+    const struct alipay_reply reply = alipay_read_reply(arena, &alipay, "a.b", &(struct web_reply){200, body});
+    g_assert(!reply.content && fuzz_is_text(reply.cause));
+    check_callback(alipay_read_notice(arena, &alipay, json_read_object(arena, body, &err), &callback, &err), &callback,
+                   &err);
+}
+
+static void read_as_wechat(struct arena *arena, bytes body) {
+    const struct wechat wechat = {.app_id = "1",
+                                  .merchant_id = "2",
+                                  .api_keys = (char *[]){arena_text(arena, "0123456789abcdef0123456789abcdef"), NULL}};
+    struct error err;
+    struct callback callback = {0};
+    struct attempt_news news;
+    check_callback(wechat_read_event(arena, &wechat, body, &callback, &err), &callback, &err);
+    if (wechat_read_transaction(arena, &wechat, json_read_object(arena, body, &err), &news, &err))
+        check_news(&news);
+    g_assert(fuzz_is_text(wechat_read_reply(arena, &wechat, &(struct web_reply){400, body}).cause));
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
@@ -36,5 +83,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (generic_parse_refund(&arena, webhook.body, "R1_1", &refund, &err))
         g_assert(strcmp(refund.id, "R1_1") == 0 && fuzz_is_text(refund.reason));
     g_assert(fuzz_is_text(generic_parse_error_code(&arena, webhook.body)));
+
+    webhook.body.data = arena_copy(&arena, webhook.body.data, webhook.body.len); /* real bodies end in a NUL */
+    read_as_stripe(&arena, &webhook);
+    read_as_alipay(&arena, webhook.body);
+    read_as_wechat(&arena, webhook.body);
     return 0;
 }

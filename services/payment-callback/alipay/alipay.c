@@ -188,7 +188,13 @@ static bool says_of_bill(struct alipay_reply answer, const char *code) {
     return json_says(answer.content, "bill_file_code", code) || g_ascii_strcasecmp(dot ? dot + 1 : sub_code, code) == 0;
 }
 
-/* The link lasts 30 seconds, so each try asks for a new one. */
+/* The link lasts only 30 seconds, so even a refusal is worth another try with a new one. */
+static bool download(struct arena *arena, struct bill *bill, const char *url, struct error *err) {
+    const bool is_fetched = bill_fetch_file(arena, bill, (struct web_request){"GET", url}, err);
+    err->kind = ERROR_OUTAGE;
+    return is_fetched;
+}
+
 static bool fetch_bill(struct arena *arena, struct bill *bill, struct error *err) {
     const struct alipay *alipay = bill->provider->settings;
     const struct alipay_message message = {QUERY_BILL,
@@ -201,7 +207,7 @@ static bool fetch_bill(struct arena *arena, struct bill *bill, struct error *err
     else if (says_of_bill(answer, "BILL_NOT_EXIST"))
         bill->state = BILL_ABSENT;
     else if (has_worked(answer) && web_is_url(url))
-        return bill_fetch_file(arena, bill, (struct web_request){"GET", url}, err);
+        return download(arena, bill, url, err);
     else
         return bill_refused(&reply, answer.cause, err);
     return true;

@@ -115,7 +115,7 @@ static const struct web_request *find_and_expire(struct call *call, const struct
     if (call->result.outcome != OUTCOME_ANSWERED)
         return request;
     call->attempt.remote_id = call->result.attempt.remote_id;
-    call->replies = 0;
+    call->is_past_look_up = true;
     return expire(call);
 }
 
@@ -124,7 +124,7 @@ static const struct web_request *close_session(struct call *call, const struct w
         return find_and_expire(call, reply);
     if (!reply)
         return expire(call);
-    if (reply->status != 200 && call->replies == 1) /* it may be paid, or expired already */
+    if (reply->status != 200 && call->replies == 1 + call->is_past_look_up) /* it may be paid, or expired already */
         return query_session(call, NULL);
     return end_with_session(call, reply);
 }
@@ -149,20 +149,6 @@ static const struct web_request *request_refund(struct call *call) {
     return stripe_request(&call->arena, call->provider->settings, "/v1/refunds", form->str, refund->id);
 }
 
-static const struct web_request *send_refund(struct call *call, const struct web_reply *reply) {
-    struct error ignored;
-    if (!reply)
-        return request_refund(call);
-    if (reply->status == 200)
-        return end_with_refund(call, json_read_object(&call->arena, reply->body, &ignored));
-    const struct stripe_error error = stripe_read_error(&call->arena, reply);
-    /* Stripe may yet finish what ended in a 500, so a fresh key could pay twice. */
-    if (reply->status / 100 == 5 && error.will_persist)
-        return call_end_needing_attention(call,
-                                          "Stripe failed, and repeats that failure for a day. Then it is sent again.");
-    return end_as(call, error.is_refusal ? OUTCOME_REFUSED : OUTCOME_UNKNOWN, error);
-}
-
 static const struct web_request *list_refunds(struct call *call, const char *after) {
     GString *query = arena_string(&call->arena);
     form_add(query, "payment_intent", call->refund.reference);
@@ -171,7 +157,6 @@ static const struct web_request *list_refunds(struct call *call, const char *aft
     return get(call, arena_printf(&call->arena, "/v1/refunds?%s", query->str));
 }
 
-/* By our own id in the list, which still works once Stripe has forgotten the idempotency key. */
 static const struct web_request *query_refund(struct call *call, const struct web_reply *reply) {
     if (!reply)
         return list_refunds(call, "");
@@ -186,6 +171,24 @@ static const struct web_request *query_refund(struct call *call, const struct we
         if (strcmp(stripe_refund_id(json_array_get(refunds, i)), call->refund.id) == 0)
             return end_with_refund(call, json_array_get(refunds, i));
     return *after ? list_refunds(call, after) : call_end(call, OUTCOME_NOT_FOUND, "no refund has this id");
+}
+
+/* Stripe forgets an idempotency key after a day, and a restored database may repeat an older refund. So look first. */
+static const struct web_request *send_refund(struct call *call, const struct web_reply *reply) {
+    if (!call->is_past_look_up) {
+        const struct web_request *request = query_refund(call, reply);
+        call->is_past_look_up = call->result.outcome == OUTCOME_NOT_FOUND;
+        return call->is_past_look_up ? request_refund(call) : request;
+    }
+    struct error ignored;
+    if (reply->status == 200)
+        return end_with_refund(call, json_read_object(&call->arena, reply->body, &ignored));
+    const struct stripe_error error = stripe_read_error(&call->arena, reply);
+    /* Stripe may yet finish what ended in a 500, so a fresh key could pay twice. */
+    if (reply->status / 100 == 5 && error.will_persist)
+        return call_end_needing_attention(call,
+                                          "Stripe failed, and repeats that failure for a day. Then it is sent again.");
+    return end_as(call, error.is_refusal ? OUTCOME_REFUSED : OUTCOME_UNKNOWN, error);
 }
 
 static const struct web_request *check(struct call *call, const struct web_reply *reply) {

@@ -11,7 +11,7 @@ import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { SignJWT } from 'jose';
 
-const BIN = process.env.ORDERLY_BIN_DIR ?? fileURLToPath(new URL('../../../build/bin', import.meta.url));
+export const BIN = process.env.ORDERLY_BIN_DIR ?? fileURLToPath(new URL('../../../build/bin', import.meta.url));
 const PATIENCE_MS = 60_000;
 
 // The same blocks as in tests/scenario/harness/stack.c, so that both kinds of test can run at once.

@@ -105,3 +105,12 @@ UNIT(a_refund_without_an_answer_goes_to_operators_after_about_an_hour_and_is_sti
     ck_assert_int_gt(refund.schedule.due_at, NOW);
 }
 END_TEST
+
+UNIT(long_waits_between_unanswered_calls_do_not_keep_a_refund_from_operators) {
+    struct refund refund = {"r1"};
+    int64_t waited = 0;
+    while (waited < DAYS(1) && !call(&refund, (struct result){.outcome = OUTCOME_UNKNOWN, .wait = MINUTES(1)}).trouble)
+        waited += refund.schedule.due_at - NOW;
+    ck_assert(waited > MINUTES(45) && waited < MINUTES(75));
+}
+END_TEST
