@@ -18,7 +18,7 @@ bool bill_movement_named(const struct bill *bill, const char *word, enum movemen
             return true;
     }
     *movement = MOVEMENT_OTHER;
-    return layout->has_further_types;
+    return layout->has_further_types && *word;
 }
 
 bool bill_covers(const struct bill *bill, int64_t time) {

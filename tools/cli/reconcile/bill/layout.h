@@ -25,7 +25,7 @@ enum ending {
 };
 
 struct layout {
-    const char *columns[FIELD_COUNT][3]; /* the names that each goes by; none if the kind lacks it */
+    const char *columns[FIELD_COUNT][3]; /* its names, if the kind has it; in a file with both, the second counts */
     struct {
         const char *word;
         enum movement movement;

@@ -33,8 +33,10 @@ static size_t find_column(const struct sheet_row *row, const char *name, size_t 
 
 size_t table_find_field(const struct layout *layout, const struct sheet_row *row, enum field field) {
     size_t position = ABSENT;
-    for (const char *const *name = layout->columns[field]; *name && position == ABSENT; name++)
-        position = find_column(row, *name, 0);
+    for (const char *const *name = layout->columns[field]; *name; name++) {
+        const size_t found = find_column(row, *name, 0);
+        position = found == ABSENT ? position : found;
+    }
     return position;
 }
 
@@ -159,11 +161,14 @@ static struct sheet_row without_title_tails(struct table *table, const struct sh
     return marked.cells.count == table->width ? marked : *row;
 }
 
+static bool has_known_type(struct table *table, const struct sheet_row *row) {
+    enum movement movement = MOVEMENT_OTHER;
+    return bill_movement_named(table->bill, cell_of(table, row, FIELD_TYPE), &movement);
+}
+
 /* Notes and sums that someone added. One that hid a real row would show in the count. */
 static bool is_remark(struct table *table, const struct sheet_row *row) {
-    enum movement movement = MOVEMENT_OTHER;
-    (void)bill_movement_named(table->bill, cell_of(table, row, FIELD_TYPE), &movement);
-    return movement == MOVEMENT_OTHER && (!*cell_of(table, row, FIELD_TIME) || !*cell_of(table, row, FIELD_REFERENCE));
+    return !has_known_type(table, row) && (!*cell_of(table, row, FIELD_TIME) || !*cell_of(table, row, FIELD_REFERENCE));
 }
 
 static bool take_body_row(struct table *table, const struct sheet_row *written, struct error *err) {
@@ -172,11 +177,13 @@ static bool take_body_row(struct table *table, const struct sheet_row *written, 
     const char *first = first_cell(table, &row), *type = cell_of(table, &row, FIELD_TYPE);
     if (table->is_summary_next) {
         table->is_summary_next = false;
-        return take_count(table, &row, first, err);
+        return take_count(table, &row, cell_unwrapped(&table->arena, sheet_cell(&row, table->count_position)), err);
     }
-    if (layout->ending == ENDING_SUMMARY && is_same_name(first, "总交易单数")) {
-        table->is_summary_next = true;
-        return true;
+    if (layout->ending == ENDING_SUMMARY && !has_known_type(table, &row)) {
+        table->count_position = find_column(&row, "总交易单数", 0);
+        table->is_summary_next = table->count_position != ABSENT;
+        if (table->is_summary_next)
+            return true;
     }
     if (layout->ending == ENDING_COMMENTS && *first == '#')
         return take_comment(table, &row, first, err);

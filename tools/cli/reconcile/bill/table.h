@@ -15,7 +15,7 @@ struct table {
     struct id_evidence ids[FIELD_COUNT];
     int64_t listed, declared;
     bool has_ending, is_summary_next;
-    size_t last_width;
+    size_t count_position, last_width;
     bool has_fault; /* told at the next row: if there is none, the truth is that the file was cut there */
     struct error fault;
 };

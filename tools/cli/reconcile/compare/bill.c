@@ -75,17 +75,18 @@ static int likeness(const struct matching *matching, const struct bill_row *row,
         return 0;
     if (*row->refund_id)
         return strcmp(row->refund_id, money->about.refund_id) == 0;
-    if (strcmp(row->reference, money->about.reference) != 0 || !is_refund(money))
-        return strcmp(row->reference, money->about.reference) == 0;
-    if (!is_same_money(row, money))
+    const bool is_same_charge = strcmp(row->reference, money->about.reference) == 0;
+    if (row->movement == MOVEMENT_CHARGE)
+        return is_same_charge;
+    if (!is_same_charge || !is_same_money(row, money))
         return 0;
     if (row->movement == MOVEMENT_BOUNCE)
         return money->status == REFUND__STATUS__SUCCEEDED ? 1 : 2;
     if (matching->is_billed[position] || !may_be_of_day(matching->review, money))
         return 0;
-    return is_due_with(matching->review, money) && !money->was_sighted && money->status != REFUND__STATUS__FAILED
-               ? 3
-               : 2 - money->was_sighted;
+    if (money->was_sighted)
+        return 1;
+    return is_due_with(matching->review, money) && money->status != REFUND__STATUS__FAILED ? 3 : 2;
 }
 
 static const struct money *find_booked(const struct matching *matching, const struct bill_row *row) {

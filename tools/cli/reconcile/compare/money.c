@@ -58,6 +58,12 @@ static bool is_being_returned(const Order *order, const Payment *payment) {
     return false;
 }
 
+static bool is_accounted_for(const Order *order, const Payment *payment, const struct money *charge) {
+    if (payment->pays_order)
+        return is_paid_status(order->status);
+    return charge->is_queued || is_being_returned(order, payment);
+}
+
 static void check_charge(const struct review *review, const struct money *charge) {
     const Order *order = review->order;
     const struct topic *about = &charge->about;
@@ -74,8 +80,7 @@ static void check_charge(const struct review *review, const struct money *charge
                      about->reference, shown(review, about), order->id,
                      shown_money(review->arena, known->amount, order->currency),
                      shown_money(review->arena, order->total, order->currency));
-    } else if (known->pays_order ? !is_paid_status(order->status)
-                                 : !charge->is_queued && !is_being_returned(order, known)) {
+    } else if (!is_accounted_for(order, known, charge)) {
         findings_add(review->findings, CHARGE_NOT_RETURNED, *about,
                      "The charge %s of %s does not pay order %" PRIu64 ", and is not being returned.", about->reference,
                      shown(review, about), order->id);

@@ -7,7 +7,7 @@
 #define OVERDUE_AFTER HOURS(1)
 
 bool is_paid_status(Order__Status status) {
-    return status >= ORDER__STATUS__PAID;
+    return status >= ORDER__STATUS__PAID && status <= ORDER__STATUS__REFUNDED;
 }
 
 struct topic topic_of_order(struct arena *arena, uint64_t order_id) {
