@@ -36,8 +36,8 @@ CREATE TABLE last_reconciliation (
 -- Charges and refunds. The provider moved the money between `begun_at` and `booked_at`.
 -- Without the casts, Postgres sorts the whole union for each page instead of merging the indexes.
 CREATE VIEW reconcile_money AS
-SELECT order_id, provider, payment_id, reference, ''::text COLLATE "C" AS refund_id, 'succeeded'::text AS status, amount,
-       currency, false AS is_automatic, (SELECT created_at FROM attempt WHERE id = payment_id) AS begun_at,
+SELECT order_id, provider, payment_id, reference, ''::text COLLATE "C" AS refund_id, 'succeeded'::text AS status,
+       amount, currency, false AS is_automatic, (SELECT created_at FROM attempt WHERE id = payment_id) AS begun_at,
        created_at AS booked_at
 FROM charge
 UNION ALL

@@ -122,6 +122,18 @@ SCENARIO(a_downloaded_bill_is_compared_too) {
     queue_is_emptied(shop);
 }
 
+SCENARIO(a_file_that_was_saved_during_its_day_is_trusted_up_to_its_last_row) {
+    const struct sale missing = given_sale("2026-02-18 10:00Z", "USD", 0),
+                      last = given_sale("2026-02-18 12:00Z", "USD", 0);
+    given_sale("2026-02-18 12:00:01Z", "USD", 0);
+    given_sale("2026-02-18 15:00Z", "USD", 0);
+    const char *bill = BILL_OF("2026-02-18", charge_row(last, 1000));
+    expect_done(program_runs("touch -d 2026-02-18T12:00:02Z '%s/sandbox.csv'", shop->stack->folder));
+    expect_like(reconciles(shop, 1, bill), "{'findings': [{'payment_id': '%s'}], 'bills': [{'whole_day': false}]}",
+                missing.id);
+    queue_is_emptied(shop);
+}
+
 SCENARIO(a_truncated_bill_is_refused_and_queues_nothing) {
     const char *bill = given_bill(shop, "sandbox",
                                   "type,payment_id,refund_id,reference,amount,currency,at\n"

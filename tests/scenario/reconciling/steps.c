@@ -7,7 +7,7 @@
 json_t *reconciles(struct shop *shop, int status, const char *options) {
     const struct ending ending = operator_runs(shop, "reconcile --json %s", options);
     json_t *report = json_from(ending.output, strlen(ending.output));
-    if (ending.status != status || !report)
+    if (ending.status != status || !report || (status < 2 && *ending.errors))
         story_fails("expected status %d, got %d and\n%.3000s%.1000s", status, ending.status, ending.output,
                     ending.errors);
     const char *const outcomes[] = {"clean", "findings", "incomplete"};

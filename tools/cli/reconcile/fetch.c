@@ -63,7 +63,7 @@ static bool date_file(const struct fetching *fetching, FILE *file, struct fetche
         return true;
     if (db_next(db_query(fetching->payments->db, &sql_find_money_since, DB_TEXT(fetching->request->provider),
                          DB_TIME(fetched->complete_until))))
-        fetched->complete_until = MIN(fetched->complete_until, bill->latest_at);
+        fetched->complete_until = MIN(fetched->complete_until, bill->latest_at - CLOCK_MARGIN);
     return book_commit(fetching->payments, err);
 }
 

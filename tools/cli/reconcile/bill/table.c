@@ -147,9 +147,9 @@ static bool take_comment(struct table *table, const struct sheet_row *row, const
 
 static const char *first_cell(struct table *table, const struct sheet_row *row) {
     size_t position = 0;
-    while (!*row->cells.at[position])
+    while (position < row->cells.count && !*sheet_cell(row, position))
         position++;
-    return cell_unwrapped(&table->arena, row->cells.at[position]);
+    return cell_unwrapped(&table->arena, sheet_cell(row, position));
 }
 
 /* WeChat Pay quotes nothing, so a comma in a title makes a cell more: one that does not start with a backtick. */

@@ -42,10 +42,10 @@ static struct topic topic_of(const struct matching *matching, const struct bille
     const char *refund_id = *row->refund_id || row->movement == MOVEMENT_CHARGE ? row->refund_id : row->source;
     struct topic about = {
         0, matching->review->provider, row->payment_id, refund_id, row->reference, row->amount, row->currency};
+    EACH (money, matching->bundle->booked)
+        about.order_id = money->about.order_id;
     if (billed->attempt)
         about.order_id = billed->attempt->order_id;
-    else if (matching->bundle->booked.count > 0)
-        about.order_id = matching->bundle->booked.at[0].about.order_id;
     return about;
 }
 
