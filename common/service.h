@@ -8,7 +8,7 @@ struct service;
 struct service_spec {
     const char *name; /* as in orderly-NAME */
     const char *summary;
-    const struct setting *settings[4]; /* its own lists; ends in NULL */
+    const struct setting *settings[8]; /* its own lists; ends in NULL */
 
     const char *schema;
     const char *database_setting; /* the name of the setting that holds the schema's URL */
@@ -19,6 +19,8 @@ struct service_spec {
     const char *sender;
     bool makes_announcements;
     const struct lane_spec *lanes;
+    /* Optional. Checks settings before anything is connected to. */
+    bool (*configure)(struct error *err);
     /* Optional. Runs before the lanes start; it may check settings, and start threads with service_spawn. */
     bool (*start)(struct service *service, struct error *err);
 };

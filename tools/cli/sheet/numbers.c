@@ -1,7 +1,7 @@
-#include "tools/cli/sku_import/numbers.h"
+#include "tools/cli/sheet/numbers.h"
 
 #include "common/domain/money.h"
-#include "tools/cli/sku_import/sheet.h"
+#include "tools/cli/sheet/sheet.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -98,6 +98,18 @@ static bool fits(const char *figures, enum decimal_mark mark) {
 
 static unsigned fitting_marks(const char *figures) {
     return (fits(figures, DECIMAL_POINT) ? DECIMAL_POINT : 0) | (fits(figures, DECIMAL_COMMA) ? DECIMAL_COMMA : 0);
+}
+
+bool decimal_mark_named(const char *name, unsigned *mark, struct error *err) {
+    if (!name)
+        *mark = 0;
+    else if (g_ascii_strcasecmp(name, "point") == 0 || strcmp(name, ".") == 0)
+        *mark = DECIMAL_POINT;
+    else if (g_ascii_strcasecmp(name, "comma") == 0 || strcmp(name, ",") == 0)
+        *mark = DECIMAL_COMMA;
+    else
+        return error_set(err, "--decimal is \"%s\", but must be point or comma", name);
+    return true;
 }
 
 void number_style_observe(struct number_style *style, const char *cell) {
