@@ -93,7 +93,7 @@ static void take_turn(void) {
 
 static void check_response(char *response) {
     char *body = strstr(response, "\r\n\r\n");
-    /* libmicrohttpd's own refusals are HTML, and a HEAD has no body. */
+    /* A HEAD has no body, and a few routes serve other things than JSON. */
     if (!body || !g_strstr_len(response, body - response, "json\r\n") || !g_str_has_prefix(body, "\r\n\r\n{"))
         return;
     json_auto_t *json = json_loads(body, JSON_DISABLE_EOF_CHECK, NULL);
