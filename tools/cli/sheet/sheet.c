@@ -110,7 +110,7 @@ struct splitter *splitter_new(struct arena *arena, char delimiter, enum quoting 
     *splitter = (struct splitter){.arena = arena, .take = take, .context = context, .row.number = 1};
     csv_init(&splitter->parser, CSV_STRICT_FINI | CSV_REPALL_NL | (quoting == QUOTES_STRICT ? CSV_STRICT : 0));
     csv_set_delim(&splitter->parser, (unsigned char)delimiter);
-    csv_set_blk_size(&splitter->parser, 1 << 20);
+    csv_set_blk_size(&splitter->parser, 16 << 10);
     return splitter;
 }
 
