@@ -57,7 +57,12 @@ static void enter(struct http_connection *connection, enum stage stage, int64_t 
 }
 
 bool connection_is_late(const struct http_connection *connection, int64_t now) {
-    return connection->stage != PARKED && connection->stage != ANSWERED && now >= connection->expires_at;
+    if (connection->stage == PARKED || connection->stage == ANSWERED || now < connection->expires_at)
+        return false;
+    /* If a request is waiting unread, it is the server that is late. */
+    char first = 0;
+    return connection->stage != READING || connection->reader.request ||
+           recv(connection->socket, &first, 1, MSG_PEEK) < 1 || !g_ascii_isalpha(first);
 }
 
 void connection_open(struct http_server *server, int socket) {
@@ -129,6 +134,10 @@ static void take_input(struct http_connection *connection, bytes input) {
     static const char go_ahead[] = "HTTP/1.1 100 Continue\r\n\r\n";
     struct http_reader *reader = &connection->reader;
     const bool is_new = !reader->request;
+    while (is_new && input.len && g_ascii_isspace(*input.data)) /* some clients end a body with a line break */
+        input = BYTES(input.data + 1, input.len - 1);
+    if (input.len == 0)
+        return;
     const size_t taken = http_read(reader, input);
     connection->server->requests_open += is_new;
     if (!reader->is_whole) {

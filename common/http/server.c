@@ -91,7 +91,7 @@ void http_wait(struct http_server *const *servers, size_t count, int wake_descri
         poll(descriptors, count + 1, (int)longest);
 }
 
-/* With no room or no descriptor left, newcomers stay in the kernel's queue until the next check. */
+/* With no room or no descriptor left, newcomers stay in the kernel's queue until a client leaves or the next check. */
 static void accept_clients(struct http_server *server) {
     for (int accepted = 0; accepted < EVENTS_PER_RUN; accepted++) {
         const bool has_room = server->connections.length < server->max_connections;
@@ -124,6 +124,7 @@ static void move_on_from_answered(struct http_server *server) {
 void http_run(struct http_server *server) {
     move_on_from_answered(server);
     struct epoll_event events[EVENTS_PER_RUN];
+    const guint clients_before = server->connections.length;
     const int64_t now = clock_monotonic();
     const int count = epoll_wait(server->epoll, events, EVENTS_PER_RUN, 0);
     bool may_have_newcomers = count == EVENTS_PER_RUN; /* the listener does not wait its turn behind a crowd */
@@ -135,6 +136,8 @@ void http_run(struct http_server *server) {
     }
     if (may_have_newcomers && server->listener_events)
         accept_clients(server);
-    if (now >= server->next_check_at) /* after reading, so that a pause of our own is not held against them */
+    if (now >= server->next_check_at)
         check_clients(server, now);
+    if (server->connections.length < clients_before)
+        watch_listener(server, true);
 }

@@ -53,18 +53,11 @@ static bool is_within_global_rate(struct admission *admission) {
     return bucket_take(&admission->global_bucket, share, g_get_monotonic_time() * 1000) == 0;
 }
 
-Problem *admission_check_backlog(const struct admission *admission, struct arena *arena) {
-    const int64_t queue_time = MIN(gateway_settings.queue_time, place_deadline / DEADLINE_PER_QUEUE_TIME);
-    if (backlog_has_room(&admission->backlog, queue_time))
-        return NULL;
-    return come_back(arena, PROBLEM__CODE__OVERLOADED, g_random_int_range(0, (int32_t)MAX(queue_time, SECONDS(3))),
-                     "The queue is full. Repeat the request later, with the same key.");
-}
-
 Problem *admit_placement(struct admission *admission, struct arena *arena, uint64_t call_id) {
-    Problem *no_room = admission_check_backlog(admission, arena);
-    if (no_room)
-        return no_room;
+    const int64_t queue_time = MIN(gateway_settings.queue_time, place_deadline / DEADLINE_PER_QUEUE_TIME);
+    if (!backlog_has_room(&admission->backlog, queue_time))
+        return come_back(arena, PROBLEM__CODE__OVERLOADED, g_random_int_range(0, (int32_t)MAX(queue_time, SECONDS(3))),
+                         "The queue is full. Repeat the request later, with the same key.");
     if (!is_within_global_rate(admission))
         return come_back(arena, PROBLEM__CODE__RATE_LIMITED, g_random_int_range(0, SECONDS(3)),
                          "The shop is taking all the orders that it can. Repeat the request later, with the same key.");

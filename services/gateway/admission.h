@@ -20,7 +20,6 @@ void admission_init(struct admission *admission);
 void admission_drop(struct admission *admission);
 
 Problem *admit_buyer(struct admission *admission, struct arena *arena, const char *buyer, enum buyer_activity activity);
-Problem *admission_check_backlog(const struct admission *admission, struct arena *arena);
 /* If it admits the placement, it has added it to the backlog. */
 Problem *admit_placement(struct admission *admission, struct arena *arena, uint64_t call_id);
 

@@ -84,19 +84,6 @@ static const char *bearer_token(const struct http_request *request) {
     return header + strspn(header, " ");
 }
 
-static Problem *let_buyer_in(struct exchange *exchange, const char *token) {
-    struct admission *admission = &exchange->board->admission;
-    const bool is_placing = exchange->route->handle == place_order;
-    /* First, since in an overload each refusal takes its time from the orders. */
-    Problem *problem = is_placing ? admission_check_backlog(admission, exchange->arena) : NULL;
-    if (!problem)
-        problem = buyer_token_verify(exchange->arena, token, clock_now(), &exchange->buyer);
-    if (problem || is_placing) /* a placement counts against its buyer only if it is sound */
-        return problem;
-    return admit_buyer(admission, exchange->arena, exchange->buyer,
-                       route_only_reads(exchange->route) ? READING : CHANGING);
-}
-
 static void serve(struct exchange *exchange, const struct route *routes) {
     Problem *problem = find_route(exchange, routes);
     const enum access access = problem ? OPEN : exchange->route->access;
@@ -104,7 +91,11 @@ static void serve(struct exchange *exchange, const struct route *routes) {
     if (access != OPEN && !token)
         problem = PROBLEM(exchange->arena, UNAUTHENTICATED, "Send a token as Authorization: Bearer.");
     else if (access == BUYER)
-        problem = let_buyer_in(exchange, token);
+        problem = buyer_token_verify(exchange->arena, token, clock_now(), &exchange->buyer);
+
+    if (!problem && access == BUYER && exchange->route->handle != place_order) /* which counts only sound requests */
+        problem = admit_buyer(&exchange->board->admission, exchange->arena, exchange->buyer,
+                              route_only_reads(exchange->route) ? READING : CHANGING);
 
     if (problem)
         respond_problem(exchange, problem);

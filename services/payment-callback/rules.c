@@ -216,7 +216,10 @@ struct refund_effects refund_after_call(struct refund *refund, const struct resu
         plan_refund_check(refund, now + result->wait);
         break;
     case OUTCOME_REFUSED:
-        return settle(refund, REFUND_FAILED, result->cause);
+        if (refund->schedule.calls == 1 || refund->schedule.checks > 0)
+            return settle(refund, REFUND_FAILED, result->cause);
+        plan_refund_check(refund, now + result->wait); /* the cause may be an earlier try that is just landing */
+        break;
     case OUTCOME_NOT_FOUND:
         refund->may_have_arrived = false;
         plan(&refund->schedule, now);

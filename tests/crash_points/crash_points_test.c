@@ -57,6 +57,14 @@ static void expect_a_death_at(const char *path) {
     LIST_ADD(story_arena, shop->ended, pid); /* shop_recovers waits until it is gone */
 }
 
+/* The receipts that were lost may have been repeats, which leaves nothing to resend. */
+static void lose_more_receipts(const char *resend_path) {
+    const int lane_length = (int)(strrchr(resend_path, '.') - resend_path);
+    const char *path = text("%.*s.after_taking_receipts", lane_length, resend_path);
+    expect_a_death_at(path);
+    EXPECT(g_file_set_contents(path, "", 0, NULL));
+}
+
 /* Buyers and staff repeat a call that failed, as the API asks of them. */
 static struct order orders_stubbornly(const char *buyer, const char *sku) {
     return order_from(expect_soon(ordering(shop, buyer, sku, 1), 201, "{}"));
@@ -89,9 +97,11 @@ static void sales_survive(enum trait trait, const char *point) {
     given_goods();
     arm(trait, point);
     int sales = 0;
-    for (; first_unvisited(); sales++) {
+    for (const char *unvisited = NULL; (unvisited = first_unvisited()); sales++) {
         if (sales == MOST_SALES)
-            story_fails("%s was never reached", first_unvisited());
+            story_fails("%s was never reached", unvisited);
+        if (g_str_has_suffix(unvisited, "_resend"))
+            lose_more_receipts(unvisited);
         one_sale();
     }
     EACH (path, armed)

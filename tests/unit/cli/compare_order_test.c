@@ -195,3 +195,15 @@ UNIT(refunds_must_add_up) {
     given_refund("R7_4", REFUND__STATUS__SUCCEEDED, REFUND__STATUS__SUCCEEDED);
     ck_assert_str_eq(found(), "refund_total");
 }
+
+UNIT(a_charge_is_not_applied_once_it_was_returned_or_the_units_are_gone) {
+    given_order(ORDER__STATUS__PAYING, 500, "held");
+    given_charge("ch_1", false)->reference = "";
+    ck_assert_str_eq(found(), "charge_not_applied:AttemptReport");
+    dossier.holds.at[0].state = "released";
+    ck_assert_str_eq(found(), "hold_mismatch charge_not_applied");
+    dossier.holds.at[0].state = "held";
+    LIST_ADD(test_arena, dossier.refunds,
+             (struct money){{7, "acme", "P7_1", "A7_1", "ch_1", 500, "EUR"}, REFUND__STATUS__SUCCEEDED});
+    ck_assert_str_eq(found(), "charge_not_applied refund_mismatch");
+}

@@ -131,6 +131,14 @@ UNIT(requests_in_a_row_are_answered_in_order_behind_a_parked_one) {
     ck_assert_str_eq(parts[3], "<GET /third q=- x=- body=>");
 }
 
+UNIT(a_line_break_after_a_body_begins_no_request) {
+    const int client = new_client();
+    say(client, "POST / HTTP/1.1\r\nContent-Length: 2\r\n\r\nok\r\n");
+    hear_until(client, "body=ok>");
+    take_turn();
+    ck_assert_uint_eq(http_requests_open(server), 0);
+}
+
 UNIT(a_client_that_expects_to_be_asked_for_its_body_is_asked) {
     const int client = new_client();
     say(client, "PUT / HTTP/1.1\r\nExpect: 100-continue\r\nContent-Length: 2\r\n\r\n");

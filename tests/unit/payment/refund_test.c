@@ -114,3 +114,15 @@ UNIT(long_waits_between_unanswered_calls_do_not_keep_a_refund_from_operators) {
     ck_assert(waited > MINUTES(45) && waited < MINUTES(75));
 }
 END_TEST
+
+UNIT(a_refund_that_is_refused_when_sent_again_is_looked_for_once_more) {
+    struct refund refund = {"r1"};
+    const struct result refusal = {.outcome = OUTCOME_REFUSED, .cause = "no", .wait = MINUTES(1)};
+    expect_silence(call(&refund, (struct result){.outcome = OUTCOME_UNKNOWN}));
+    expect_silence(call(&refund, (struct result){.outcome = OUTCOME_NOT_FOUND}));
+    expect_silence(call(&refund, refusal));
+    ck_assert(refund.may_have_arrived && refund.schedule.due_at > NOW + MINUTES(1));
+    expect_silence(call(&refund, (struct result){.outcome = OUTCOME_NOT_FOUND}));
+    ck_assert(call(&refund, refusal).failed);
+}
+END_TEST

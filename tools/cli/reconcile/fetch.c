@@ -47,7 +47,8 @@ static bool download(struct fetching *fetching, struct fetched *fetched, struct 
                        &state, err))
         return false;
     fetched->complete_until = fetching->now;
-    fetched->is_absent = state == BILL_ABSENT;
+    /* Until the bill is surely made, "nothing" may only mean "not yet". */
+    fetched->is_absent = state == BILL_ABSENT || (state == BILL_EMPTY && fetching->now < bill->day + DAYS(2));
     return state != BILL_WRITTEN || bill_read(bill, file, err);
 }
 

@@ -26,12 +26,26 @@ static bool is_same_charge(const struct topic *a, const struct topic *b) {
     return strcmp(a->payment_id, b->payment_id) == 0 && strcmp(a->reference, b->reference) == 0;
 }
 
+/* After a restore of the orders alone, the money may have gone back and the units to another buyer. */
+static bool is_safe_to_apply(const struct review *review, const struct topic *charge) {
+    const struct dossier *dossier = review->dossier;
+    EACH (refund, dossier->refunds)
+        if (is_same_charge(&refund->about, charge))
+            return false;
+    size_t held = 0;
+    EACH (line, dossier->holds)
+        held += strcmp(line->state, "released") != 0;
+    const Order__Status status = review->order->status;
+    return held == review->order->n_lines ||
+           (status != ORDER__STATUS__PENDING_PAYMENT && status != ORDER__STATUS__PAYING);
+}
+
 static void report_unapplied(const struct review *review, const struct topic *charge) {
     findings_add(review->findings, CHARGE_NOT_APPLIED, *charge,
                  "Order %" PRIu64 " has not heard of the charge %s of %s.", charge->order_id, charge->reference,
                  shown(review, charge));
     EACH_IN (attempt, review->order, payments)
-        if (strcmp(attempt->id, charge->payment_id) == 0)
+        if (strcmp(attempt->id, charge->payment_id) == 0 && is_safe_to_apply(review, charge))
             findings_offer_repair(review->findings,
                                   PB_NEW(review->arena, AttemptReport, .payment_id = charge->payment_id,
                                          .order_id = charge->order_id, .state = ATTEMPT_REPORT__STATE__CHARGED,
