@@ -100,6 +100,10 @@ struct pb_values pb_values(const void *message, const ProtobufCFieldDescriptor *
 
 /* NOLINTNEXTLINE(misc-no-recursion): no message type contains itself */
 bool pb_is_valid(const void *message) {
+    const ProtobufCMessage *base = message;
+    for (unsigned i = 0; i < base->n_unknown_fields; i++)
+        if (base->unknown_fields[i].tag == 0) /* protobuf-c reads a padded 0, but not what it then writes */
+            return false;
     EACH_FIELD(field, message) {
         if (field->type != PROTOBUF_C_TYPE_STRING && field->type != PROTOBUF_C_TYPE_MESSAGE)
             continue;

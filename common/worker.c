@@ -109,7 +109,7 @@ static void gather_work(struct batch *batch, struct delivery *deliveries, size_t
             if (work.item->kind_case == ITEM__KIND__NOT_SET)
                 batch_set_aside(batch, &work, "the item is of no known kind");
             else if (!pb_is_valid(work.item))
-                batch_set_aside(batch, &work, "the item holds text that is not UTF-8");
+                batch_set_aside(batch, &work, "the item holds text that is not UTF-8, or a field numbered 0");
             else
                 LIST_ADD(batch->arena, batch->work, work);
         }

@@ -6,15 +6,18 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     SCOPED(arena) arena = {0};
     const struct letter letter = {1, "orders:1", "queue", "reason", 1, BYTES(data, size)};
     const Envelope *envelope = envelope_open(&arena, letter.body);
-    if (envelope)
-        g_assert(pb_is_valid(envelope) == pb_is_valid(envelope_open(&arena, pb_pack(&arena, envelope))));
+    const bool is_valid = envelope && pb_is_valid(envelope);
+    if (is_valid) { /* a worker copies items this way */
+        const Envelope *copy = envelope_open(&arena, pb_pack(&arena, envelope));
+        g_assert(copy && pb_is_valid(copy));
+    }
 
     json_auto_t *shown = letter_as_json(&arena, &letter);
     g_assert(arena_defer(&arena, free, json_dumps(shown, JSON_ENSURE_ASCII)));
 
     struct envelope_writer again;
     struct error err;
-    if (envelope && letter_readdress(&arena, &letter, "fuzzer", &again, &err)) {
+    if (is_valid && letter_readdress(&arena, &letter, "fuzzer", &again, &err)) {
         const Envelope *replayed = envelope_open(&arena, BYTES(again.packed->str, again.packed->len));
         g_assert(replayed && replayed->n_items == 1);
         g_assert(bytes_equal(pb_pack(&arena, pb_chosen(replayed->items[0])),

@@ -9,6 +9,7 @@
 #include "services/gateway/router.h"
 #include "services/gateway/settings.h"
 
+#include <errno.h>
 #include <jansson.h>
 #include <netinet/in.h>
 #include <unistd.h>
@@ -112,9 +113,9 @@ void gateway_is_asked(const char *head, bytes body) {
 
     const int client = socket(AF_INET, SOCK_STREAM, 0);
     if (client < 0 || setsockopt(client, SOL_SOCKET, SO_LINGER, &(struct linger){1, 0}, sizeof(struct linger)) != 0 ||
-        connect(client, (struct sockaddr *)&port, sizeof port) != 0 ||
+        TEMP_FAILURE_RETRY(connect(client, (struct sockaddr *)&port, sizeof port)) != 0 || /* libFuzzer has an alarm */
         send(client, request->str, request->len, MSG_DONTWAIT | MSG_NOSIGNAL) < 0)
-        g_error("could not reach the gateway");
+        g_error("could not reach the gateway: %s", g_strerror(errno));
     static char response[READ_BYTES + 1];
     ssize_t received = -1;
     for (int turn = 0; turn < MAX_TURNS && received < 0; turn++) {
