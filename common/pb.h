@@ -38,7 +38,7 @@ void *pb_chosen(const void *message);
 /* The name of a message's type, such as "HoldStock". */
 const char *pb_type_name(const void *message);
 
-/* Whether every string in it, at any depth, is UTF-8, which protobuf-c does not check. */
+/* Whether, at any depth, every string is UTF-8 and no field is numbered 0, neither of which protobuf-c checks. */
 bool pb_is_valid(const void *message);
 
 /* An enum value's name in lower case; empty for 0 and for unknown values. */
