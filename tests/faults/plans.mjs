@@ -31,9 +31,10 @@ async function mixed({ stack, load, options }) {
   };
 
   for (let serial = 0; ; ) {
-    if (total() < options.faults || load.orders < options.orders) enoughAt = Math.max(enoughAt, Date.now() + 1);
-    const isOvertime = Date.now() > enoughAt;
-    if (isOvertime && (missing().length === 0 || Date.now() > enoughAt + OVERTIME_MS)) break;
+    const now = Date.now();
+    if (total() < options.faults || load.orders < options.orders) enoughAt = Math.max(enoughAt, now);
+    const isOvertime = now > enoughAt;
+    if (isOvertime && (missing().length === 0 || now > enoughAt + OVERTIME_MS)) break;
     if (isOvertime) deck = missing();
     else if (deck.length === 0) deck = dealer.shuffle(kinds);
     const kind = underWay.size < FAULTS_AT_ONCE && deck.find(({ target }) => !underWay.has(target));
