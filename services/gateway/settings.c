@@ -27,5 +27,7 @@ const struct setting gateway_setting_list[] = {
              "poll gets 503. Each of the two leaves an eighth to the other."},
     {"ORDERLY_MAX_CONNECTIONS", SETTING_NUMBER, &gateway_settings.max_connections, "16384", 16, 1000000,
      .help = "The most buyers' connections. Keep it above `ORDERLY_MAX_WAITING`, to leave room for quick calls."},
+    {"ORDERLY_DEMO", SETTING_SWITCH, &gateway_settings.demo, "off",
+     .help = "Whether to serve the sample shop, where anyone can sign in as a made-up buyer. Never for a real shop."},
     {0},
 };

@@ -25,6 +25,7 @@ struct plan {
     const char *dir;
     int first_port;
     unsigned replicas;
+    bool is_demo;
     json_t *secrets;
     const char *jwt_secret;
     char **inherited; /* the caller's environment, less what names another stack */

@@ -141,7 +141,7 @@ static bool run(const struct invocation *call, struct error *err) {
     const char *status_path = stack_path(call->arena, call->dir, STACK_STATUS);
     unlink(status_path);
 
-    SCOPED(plan) plan = {call->arena, call->dir, chosen.port, (unsigned)chosen.replicas};
+    SCOPED(plan) plan = {call->arena, call->dir, chosen.port, (unsigned)chosen.replicas, chosen.demo};
     SCOPED(supervisor) supervisor = {call->arena, call->dir};
     if (start(&plan, &supervisor, err))
         while (supervisor_tend(&supervisor, TEND_EVERY_MS, err))

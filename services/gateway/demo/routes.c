@@ -1,0 +1,5 @@
+#include "services/gateway/demo/routes.h"
+
+const struct route demo_routes[] = {
+    {0},
+};
