@@ -27,7 +27,7 @@ tags:
   - {name: Buying, description: A buyer's own orders.}
   - {name: Stock, description: SKUs and their counts.}
   - {name: Orders, description: 'Any buyer''s orders: placing, finding, shipping and refunding them.'}
-  - {name: Operations, description: 'Events, the operators'' queue, personal data and the audit log.'}
+  - {name: Operations, description: 'Events, the operators'' queue, dead letters, personal data and the audit log.'}
   - {name: Providers, description: What payment providers send.}
 
 paths:
@@ -410,6 +410,10 @@ paths:
         - {name: from, in: query, description: Created at or after., schema: {$ref: '#/components/schemas/Time'}}
         - {name: to, in: query, description: Created before., schema: {$ref: '#/components/schemas/Time'}}
         - {name: payment_reference, in: query, description: A provider's id of a charge., schema: {type: string}}
+        - name: refund_request
+          in: query
+          description: Only orders whose buyer waits for a decision on a refund, however old they are.
+          schema: {type: string, enum: [open]}
         - $ref: '#/components/parameters/Limit'
         - $ref: '#/components/parameters/Cursor'
       responses:
@@ -492,6 +496,41 @@ paths:
         4XX: {$ref: '#/components/responses/Refused'}
         '503': {$ref: '#/components/responses/Unavailable'}
 
+  /admin/v1/orders/{id}/hold:
+    servers: *admin-port
+    parameters: [$ref: '#/components/parameters/Id']
+    get:
+      operationId: getHold
+      tags: [Orders]
+      summary: Get an order's hold, as inventory has it
+      description: It may lag the order by a moment. If it stays behind, re-drive the order.
+      security: [staffToken: [read]]
+      responses:
+        '200':
+          description: The hold. It has no lines if inventory has nothing under this id.
+          content: {application/json: {schema: {$ref: '#/components/schemas/Hold'}}}
+        4XX: {$ref: '#/components/responses/Refused'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /admin/v1/orders/{id}/audit:
+    servers: *admin-port
+    parameters: [$ref: '#/components/parameters/Id']
+    get:
+      operationId: listOrderAudit
+      tags: [Orders]
+      summary: List what staff have done to an order, and why
+      description: The entries of the audit log whose path names this order, refused calls too.
+      security: [staffToken: [read]]
+      parameters:
+        - $ref: '#/components/parameters/Limit'
+        - $ref: '#/components/parameters/Cursor'
+      responses:
+        '200':
+          description: A page of entries.
+          content: {application/json: {schema: {$ref: '#/components/schemas/AuditPage'}}}
+        4XX: {$ref: '#/components/responses/Refused'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
   /admin/v1/orders/{id}/prepare:
     servers: *admin-port
     parameters: [$ref: '#/components/parameters/Id']
@@ -531,6 +570,7 @@ paths:
                 carrier: {$ref: '#/components/schemas/Name'}
                 tracking_number: {$ref: '#/components/schemas/Name'}
                 lines: {$ref: '#/components/schemas/WantedLines'}
+                reason: {$ref: '#/components/schemas/Reason', description: For the audit log.}
       responses:
         '200': {$ref: '#/components/responses/Order'}
         '409': {$ref: '#/components/responses/IllegalTransition'}
@@ -543,8 +583,15 @@ paths:
     post:
       operationId: staffCancelOrder
       tags: [Orders]
-      summary: Cancel an unpaid order
-      description: A paid order is refunded instead.
+      summary: Cancel or force-close an unpaid order
+      description: |
+        Its units go back on sale. A paid order is refused: refund it instead, with `restock`.
+
+        | Status | With `force` |
+        |---|---|
+        | `pending_payment`, `paying` | It is `cancelled` at once. Money that comes later is returned |
+        | `reserving` | It is `rejected`, and its buyer is told `request_expired` |
+        | `cancelled`, `rejected` | It is re-driven, in case its units are still held |
       security: [staffToken: [operate]]
       parameters: [$ref: '#/components/parameters/Prefer']
       requestBody:
@@ -556,11 +603,43 @@ paths:
               required: [reason]
               properties:
                 reason: {type: string, minLength: 1, maxLength: 500, description: Shown in the order's history.}
-                force: {type: boolean, description: Do not wait for the provider. Money that comes later is returned.}
+                force: {type: boolean, description: Do not wait for the provider or for inventory.}
       responses:
         '200': {$ref: '#/components/responses/Order'}
         '202': {$ref: '#/components/responses/Cancelling'}
         '409': {$ref: '#/components/responses/IllegalTransition'}
+        4XX: {$ref: '#/components/responses/Refused'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /admin/v1/orders/{id}/recheck:
+    servers: *admin-port
+    parameters: [$ref: '#/components/parameters/Id']
+    post:
+      operationId: recheckOrder
+      tags: [Orders]
+      summary: Ask the provider again about an order's attempts and pending refunds
+      description: Allowed at any status. The provider is asked right after the answer, so read the order for its news.
+      security: [staffToken: [operate]]
+      requestBody: {$ref: '#/components/requestBodies/RequiredReason'}
+      responses:
+        '200': {$ref: '#/components/responses/Order'}
+        4XX: {$ref: '#/components/responses/Refused'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /admin/v1/orders/{id}/redrive:
+    servers: *admin-port
+    parameters: [$ref: '#/components/parameters/Id']
+    post:
+      operationId: redriveOrder
+      tags: [Orders]
+      summary: Send again every message that an order's state implies
+      description: |
+        Moves on an order that is stuck behind a discarded dead letter, and changes nothing about a healthy one. Allowed
+        at any status. The messages are handled right after the answer, so read the order and its hold for the effect.
+      security: [staffToken: [operate]]
+      requestBody: {$ref: '#/components/requestBodies/RequiredReason'}
+      responses:
+        '200': {$ref: '#/components/responses/Order'}
         4XX: {$ref: '#/components/responses/Refused'}
         '503': {$ref: '#/components/responses/Unavailable'}
 
@@ -660,6 +739,7 @@ paths:
       security: [staffToken: [read]]
       parameters:
         - {name: status, in: query, description: 'Without it, both.', schema: {type: string, enum: [open, resolved]}}
+        - {name: source, in: query, description: 'Without it, both.', schema: {$ref: '#/components/schemas/ExceptionSource'}}
         - $ref: '#/components/parameters/Limit'
         - $ref: '#/components/parameters/Cursor'
       responses:
@@ -691,6 +771,57 @@ paths:
         '200':
           description: The exception.
           content: {application/json: {schema: {$ref: '#/components/schemas/Exception'}}}
+        4XX: {$ref: '#/components/responses/Refused'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /admin/v1/dead-letters:
+    servers: *admin-port
+    get:
+      operationId: listDeadLetters
+      tags: [Operations]
+      summary: List the items that one service has set aside
+      description: Each service answers for itself, so ask each of the four. A payload can hold a buyer's address.
+      security: [staffToken: [operate]]
+      parameters:
+        - {name: service, in: query, required: true, schema: {$ref: '#/components/schemas/DeadLetterService'}}
+        - $ref: '#/components/parameters/Limit'
+        - $ref: '#/components/parameters/Cursor'
+      responses:
+        '200':
+          description: A page of dead letters.
+          content: {application/json: {schema: {$ref: '#/components/schemas/DeadLetterPage'}}}
+        4XX: {$ref: '#/components/responses/Refused'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /admin/v1/dead-letters/{id}/replay:
+    servers: *admin-port
+    parameters: [$ref: '#/components/parameters/DeadLetterId']
+    post:
+      operationId: replayDeadLetter
+      tags: [Operations]
+      summary: Have a dead letter handled again
+      description: |
+        It is handled within a few seconds. If it fails again, it returns under a new id. A repeat gets 404, and a letter
+        that is not `replayable` gets 422.
+      security: [staffToken: [operate]]
+      requestBody: {$ref: '#/components/requestBodies/OptionalReason'}
+      responses:
+        '200': {$ref: '#/components/responses/DeadLetter'}
+        4XX: {$ref: '#/components/responses/Refused'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /admin/v1/dead-letters/{id}/discard:
+    servers: *admin-port
+    parameters: [$ref: '#/components/parameters/DeadLetterId']
+    post:
+      operationId: discardDeadLetter
+      tags: [Operations]
+      summary: Delete a dead letter for good
+      description: If that leaves its order stuck, re-drive the order. A repeat gets 404.
+      security: [staffToken: [operate]]
+      requestBody: {$ref: '#/components/requestBodies/OptionalReason'}
+      responses:
+        '200': {$ref: '#/components/responses/DeadLetter'}
         4XX: {$ref: '#/components/responses/Refused'}
         '503': {$ref: '#/components/responses/Unavailable'}
 
@@ -740,7 +871,7 @@ paths:
     get:
       operationId: getDeployment
       tags: [Operations]
-      summary: Tell which deployment this is
+      summary: Tell which deployment this is, and what the token may do
       security: [staffToken: [read]]
       responses:
         '200':
@@ -749,10 +880,17 @@ paths:
             application/json:
               schema:
                 type: object
-                required: [shadow, version]
+                required: [shadow, version, token]
                 properties:
                   shadow: {type: boolean, description: 'Whether it is a shadow, meant for load tests and not for buyers.'}
                   version: {type: string, description: The gateway's release.}
+                  token:
+                    type: object
+                    description: The staff token that asks.
+                    required: [name, scopes]
+                    properties:
+                      name: {type: string}
+                      scopes: {type: array, items: {type: string, enum: [read, catalog, place, fulfil, refund, operate]}}
         4XX: {$ref: '#/components/responses/Refused'}
         '503': {$ref: '#/components/responses/Unavailable'}
 
@@ -811,6 +949,7 @@ components:
   parameters:
     Id: {name: id, in: path, required: true, schema: {$ref: '#/components/schemas/Id'}}
     Sku: {name: sku, in: path, required: true, schema: {$ref: '#/components/schemas/SkuName'}}
+    DeadLetterId: {name: id, in: path, required: true, schema: {type: string, examples: ['orders:7']}}
     Ticket: {name: ticket, in: path, required: true, description: The end of a 202's `Location`., schema: {type: string}}
     SkuNames:
       name: sku
@@ -844,6 +983,14 @@ components:
     OptionalReason:
       content:
         application/json: {schema: {type: object, properties: {reason: {$ref: '#/components/schemas/Reason'}}}}
+    RequiredReason:
+      required: true
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [reason]
+            properties: {reason: {type: string, minLength: 1, maxLength: 500, description: For the audit log.}}
 
   responses:
     Order:
@@ -876,6 +1023,9 @@ components:
     StaffSku:
       description: The SKU.
       content: {application/json: {schema: {$ref: '#/components/schemas/StaffSku'}}}
+    DeadLetter:
+      description: The dead letter, which is no longer listed.
+      content: {application/json: {schema: {$ref: '#/components/schemas/DeadLetter'}}}
 
     Refused:
       description: |
@@ -1188,7 +1338,7 @@ components:
     Payment:
       type: object
       description: One attempt to pay. A second charge on the same attempt is listed again, with its own reference.
-      required: [id, provider, status, amount, reference, action, pay_url]
+      required: [id, provider, status, amount, reference, action, pay_url, created_at, ended_at]
       properties:
         id: {type: string}
         provider: {type: string}
@@ -1197,9 +1347,11 @@ components:
         reference: {$ref: '#/components/schemas/TextOrNull', description: The provider's id of the charge.}
         action: {type: [string, 'null'], enum: [redirect, qr, null]}
         pay_url: {$ref: '#/components/schemas/TextOrNull'}
+        created_at: {$ref: '#/components/schemas/Time'}
+        ended_at: {$ref: '#/components/schemas/TimeOrNull', description: When it took its status. Null while `pending`.}
     Refund:
       type: object
-      required: [id, payment_id, status, amount, reason, lines, restock, automatic, created_at]
+      required: [id, payment_id, status, amount, reason, lines, restock, automatic, created_at, ended_at]
       properties:
         id: {type: string}
         payment_id: {$ref: '#/components/schemas/TextOrNull', description: Null if the order was free.}
@@ -1213,6 +1365,22 @@ components:
         restock: {type: boolean}
         automatic: {type: boolean, description: It returns a charge that the order had no use for.}
         created_at: {$ref: '#/components/schemas/Time'}
+        ended_at: {$ref: '#/components/schemas/TimeOrNull', description: When it took its status. Null while `pending`.}
+    Hold:
+      type: object
+      required: [order_id, lines]
+      properties:
+        order_id: {$ref: '#/components/schemas/Id'}
+        lines:
+          type: array
+          items:
+            type: object
+            required: [sku, state, quantity, restocked]
+            properties:
+              sku: {$ref: '#/components/schemas/SkuName'}
+              state: {type: string, enum: [held, sold, released]}
+              quantity: {$ref: '#/components/schemas/Count'}
+              restocked: {$ref: '#/components/schemas/Count', description: Sold units that refunds put back on sale.}
     Shipment:
       type: object
       required: [id, carrier, tracking_number, lines, shipped_at]
@@ -1272,10 +1440,14 @@ components:
         metadata: {$ref: '#/components/schemas/Metadata'}
         placed_by: {type: string, enum: [buyer, staff]}
         discount: {$ref: '#/components/schemas/Money'}
+    ExceptionSource:
+      type: string
+      enum: [payments, reconciliation]
+      description: 'Who queued it: the services as they handled money, or `orderly reconcile` as a finding.'
     Exception:
       type: object
       description: Something that needs a person. `docs/payments.md` and `docs/reconciliation.md` explain the kinds.
-      required: [id, kind, status, detail, order_id, payment_id, refund_id, provider, reference, amount, currency,
+      required: [id, kind, source, status, detail, order_id, payment_id, refund_id, provider, reference, amount, currency,
                  created_at, resolved_at, resolved_by, resolution]
       properties:
         id: {$ref: '#/components/schemas/Id'}
@@ -1288,6 +1460,7 @@ components:
                  charge_without_order, refund_not_sent, refund_not_applied, refund_mismatch, refund_total,
                  charge_not_booked, refund_not_booked, bounce_not_booked, charge_not_billed, refund_not_billed,
                  bill_amount, bill_duplicate]
+        source: {$ref: '#/components/schemas/ExceptionSource'}
         status: {type: string, enum: [open, resolved]}
         detail: {type: string}
         order_id: {$ref: '#/components/schemas/TextOrNull'}
@@ -1301,15 +1474,37 @@ components:
         resolved_at: {$ref: '#/components/schemas/TimeOrNull'}
         resolved_by: {$ref: '#/components/schemas/TextOrNull'}
         resolution: {$ref: '#/components/schemas/TextOrNull'}
+    DeadLetterService: {type: string, enum: [orders, inventory, payment, timeout]}
+    DeadLetter:
+      type: object
+      description: An item that a service set aside because its data was at fault. It has not taken effect.
+      required: [id, service, queue, kind, reason, order_id, replayable, payload, created_at]
+      properties:
+        id: {type: string, examples: ['orders:7']}
+        service: {$ref: '#/components/schemas/DeadLetterService'}
+        queue: {type: string, description: Where a replay sends it.}
+        kind: {type: string, description: 'A message of `proto/`, such as `SettleStock`, or `unreadable`.'}
+        reason: {type: string, description: Why it was set aside.}
+        order_id: {$ref: '#/components/schemas/TextOrNull', description: 'The order that it is about, if it names one.'}
+        replayable: {type: boolean, description: False for unreadable bytes and for a `PlaceOrder`.}
+        payload:
+          type: object
+          additionalProperties: true
+          description: |
+            The item, or `bytes` if it is unreadable. Bytes are in hex, and times in Unix milliseconds. Empty if it is
+            over 128 KiB; `orderly dead-letters show` prints any.
+        created_at: {$ref: '#/components/schemas/Time'}
     AuditEntry:
       type: object
-      required: [id, actor, method, path, status, trace_id, at]
+      required: [id, actor, method, path, status, reason, order_id, trace_id, at]
       properties:
         id: {$ref: '#/components/schemas/Id'}
         actor: {type: string, description: 'The name of the staff token, or `cli:USER` for `orderly token`.'}
         method: {type: string}
         path: {type: string}
         status: {type: [integer, 'null'], description: 'The status of the answer, once it is known.'}
+        reason: {$ref: '#/components/schemas/TextOrNull', description: 'As staff gave it, if the request was well-formed and allowed.'}
+        order_id: {$ref: '#/components/schemas/TextOrNull', description: The order that the path names.}
         trace_id: {$ref: '#/components/schemas/TextOrNull'}
         at: {$ref: '#/components/schemas/Time'}
     Callback:
@@ -1388,6 +1583,12 @@ components:
       required: [data, next_cursor]
       properties:
         data: {type: array, items: {$ref: '#/components/schemas/Exception'}}
+        next_cursor: {$ref: '#/components/schemas/NextCursor'}
+    DeadLetterPage:
+      type: object
+      required: [data, next_cursor]
+      properties:
+        data: {type: array, items: {$ref: '#/components/schemas/DeadLetter'}}
         next_cursor: {$ref: '#/components/schemas/NextCursor'}
     AuditPage:
       type: object
