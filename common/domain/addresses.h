@@ -14,6 +14,7 @@
 
 #define TIMEOUT_SENDER "timeout"
 #define TIMEOUT_QUEUE "timeout"
+#define TIMEOUT_CALLS "timeout-calls"
 
 #define STAFF_CALLS "gateway-staff"
 

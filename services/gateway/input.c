@@ -111,6 +111,11 @@ const char *input_text(struct input *input, const char *name, enum need need, lo
     return "";
 }
 
+const char *input_reason(struct input *input, enum need need) {
+    input->top->reason = input_text(input, "reason", need, MAX_REASON_LENGTH);
+    return input->top->reason;
+}
+
 int64_t input_int(struct input *input, const char *name, enum need need, int64_t min, int64_t max) {
     const json_t *value = take(input, name, need);
     if (json_is_integer(value) && json_integer_value(value) >= min && json_integer_value(value) <= max)

@@ -17,6 +17,7 @@ struct input {
     long index;       /* in the parent's array, or -1 */
 
     Problem *problem;
+    const char *reason; /* for the audit log; NULL or "" if there is none */
     bool has_huge_number;
     LIST(struct input *) objects;
 };
@@ -40,6 +41,8 @@ void input_skip(struct input *input, const char *name);
 
 /* Absent members read as "", 0 or false. A REQUIRED text must not be empty. */
 const char *input_text(struct input *input, const char *name, enum need need, long max_length);
+/* The member `reason`, which is also kept for the audit log. */
+const char *input_reason(struct input *input, enum need need);
 int64_t input_int(struct input *input, const char *name, enum need need, int64_t min, int64_t max);
 int64_t input_money(struct input *input, const char *name, enum need need);
 bool input_bool(struct input *input, const char *name);

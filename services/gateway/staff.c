@@ -1,10 +1,23 @@
 #include "services/gateway/staff.h"
 
+#include "common/domain/ids.h"
 #include "common/domain/page.h"
 #include "common/domain/problem.h"
 #include "gateway_statements.h"
 
 #include <string.h>
+
+#define ORDER_PATHS "/admin/v1/orders/"
+
+/* 0 if it names none. */
+static uint64_t order_in_path(const char *path) {
+    if (!g_str_has_prefix(path, ORDER_PATHS))
+        return 0;
+    const char *part = path + strlen(ORDER_PATHS);
+    g_autofree char *decoded = g_uri_unescape_segment(part, part + strcspn(part, "/"), NULL);
+    uint64_t id = 0;
+    return decoded && id_parse(decoded, &id) ? id : 0;
+}
 
 static const void *authorize(struct batch *batch, const Item *item) {
     const AuthorizeStaff *request = item->authorize_staff;
@@ -15,8 +28,9 @@ static const void *authorize(struct batch *batch, const Item *item) {
     StaffGrant *grant = PB_NEW(batch->arena, StaffGrant, .name = db_text(token, "name"));
     const bool has_scope = db_bool(token, "has_scope");
     if (strcmp(request->method, "GET") != 0) {
-        struct db_rows *entry = db_query(batch->db, &sql_open_audit, DB_TEXT(grant->name), DB_TEXT(request->method),
-                                         DB_TEXT(request->path), DB_BYTES(item->trace), DB_BOOL(has_scope));
+        struct db_rows *entry =
+            db_query(batch->db, &sql_open_audit, DB_TEXT(grant->name), DB_TEXT(request->method), DB_TEXT(request->path),
+                     DB_BYTES(item->trace), DB_BOOL(has_scope), DB_INT(order_in_path(request->path)));
         grant->audit_id = db_next(entry) ? db_int(entry, "id") : 0;
     }
     if (!has_scope)
@@ -24,17 +38,34 @@ static const void *authorize(struct batch *batch, const Item *item) {
     return grant;
 }
 
+static StaffToken *get_token(struct batch *batch, const char *name) {
+    StaffToken *token = PB_NEW(batch->arena, StaffToken, .name = name);
+    for (struct db_rows *rows = db_query(batch->db, &sql_list_scopes, DB_TEXT(name)); db_next(rows);)
+        PB_ADD(batch->arena, token, scopes, db_text(rows, "scope"));
+    return token;
+}
+
+static void explain_audit(struct batch *batch, const struct work *work) {
+    const ExplainAudit *request = work->item->explain_audit;
+    db_query(batch->db, &sql_explain_audit, DB_INT(request->audit_id), DB_TEXT(request->reason));
+    batch_answer(batch, work, NULL);
+}
+
 static AuditLog *list_audit(struct batch *batch, const ListAudit *request) {
     struct page page = page_start(batch->arena, request->before, request->limit);
     AuditLog *log = PB_NEW(batch->arena, AuditLog);
-    for (struct db_rows *rows = db_query(batch->db, &sql_list_audit, PAGE_BOUNDS(page)); page_next(&page, rows);)
+    struct db_rows *rows =
+        request->order_id ? db_query(batch->db, &sql_list_audit_of_order, DB_INT(request->order_id), PAGE_BOUNDS(page))
+                          : db_query(batch->db, &sql_list_audit, PAGE_BOUNDS(page));
+    while (page_next(&page, rows))
         PB_ADD(batch->arena, log, data,
                PB_NEW(batch->arena, AuditEntry, .id = db_int(rows, "id"), .actor = db_text(rows, "actor"),
                       .method = db_text(rows, "method"), .path = db_text(rows, "path"),
                       .status = db_int(rows, "status"),
                       .outcome_case =
                           db_is_null(rows, "status") ? AUDIT_ENTRY__OUTCOME__NOT_SET : AUDIT_ENTRY__OUTCOME_STATUS,
-                      .trace_id = db_text(rows, "trace_id"), .at = db_time(rows, "at")));
+                      .trace_id = db_text(rows, "trace_id"), .at = db_time(rows, "at"),
+                      .reason = db_text(rows, "reason"), .order_id = db_int(rows, "order_id")));
     log->next_cursor = page.next_cursor;
     return log;
 }
@@ -49,6 +80,10 @@ void staff_handle_calls(struct batch *batch) {
                      DB_INT(item->close_audit->status));
         else if (item->kind_case == ITEM__KIND_LIST_AUDIT)
             batch_answer(batch, work, list_audit(batch, item->list_audit));
+        else if (item->kind_case == ITEM__KIND_EXPLAIN_AUDIT)
+            explain_audit(batch, work);
+        else if (item->kind_case == ITEM__KIND_GET_STAFF_TOKEN)
+            batch_answer(batch, work, get_token(batch, item->actor));
         else
             batch_set_aside_unexpected(batch, work);
     }

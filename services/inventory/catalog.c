@@ -1,4 +1,5 @@
 /* Staff's changes. They take the same row locks as holds do, so a new rule applies from one order to the next. */
+#include "common/domain/letter_calls.h"
 #include "common/domain/problem.h"
 #include "inventory_statements.h"
 #include "services/inventory/handlers.h"
@@ -72,6 +73,8 @@ void inventory_handle_changes(struct batch *batch) {
             adjust_stock(batch, shelf, work);
         else if (work->item->kind_case == ITEM__KIND_IMPORT_SKUS)
             import_handle(batch, shelf, work);
+        else if (work->item->kind_case == ITEM__KIND_DEAD_LETTER_CALL)
+            batch_answer(batch, work, letter_calls_answer(batch, work->item->dead_letter_call));
         else
             batch_set_aside_unexpected(batch, work);
     }

@@ -74,6 +74,15 @@ static SellerOrderIds *list_seller_orders(struct batch *batch, const ListOrders 
     return found;
 }
 
+static Hold *get_hold(struct batch *batch, const GetHold *request) {
+    Hold *hold = PB_NEW(batch->arena, Hold, .order_id = request->order_id);
+    for (struct db_rows *rows = db_query(batch->db, &sql_read_hold, DB_INT(request->order_id)); db_next(rows);)
+        PB_ADD(batch->arena, hold, lines,
+               PB_NEW(batch->arena, HeldLine, .sku = db_text(rows, "sku"), .state = db_text(rows, "state"),
+                      .quantity = db_int(rows, "quantity"), .restocked = db_int(rows, "restocked")));
+    return hold;
+}
+
 void inventory_handle_reads(struct batch *batch) {
     const struct shelf *shelf = read_named_skus(batch);
     EACH_WORK (work, batch) {
@@ -86,6 +95,8 @@ void inventory_handle_reads(struct batch *batch) {
             batch_answer(batch, work, list_ledger(batch, shelf, item->list_ledger));
         else if (item->kind_case == ITEM__KIND_LIST_SELLER_ORDERS && item->list_seller_orders->filter)
             batch_answer(batch, work, list_seller_orders(batch, item->list_seller_orders->filter));
+        else if (item->kind_case == ITEM__KIND_GET_HOLD)
+            batch_answer(batch, work, get_hold(batch, item->get_hold));
         else
             batch_set_aside_unexpected(batch, work);
     }

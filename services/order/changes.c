@@ -24,8 +24,9 @@ static Problem *apply(struct step *step, const ChangeOrder *change, void **body)
     }
     case CHANGE_ORDER__CHANGE_CANCEL:
         step->cause.reason = change->cancel->reason;
-        return order_cancel(step, *change->buyer ? CANCELLATION__REASON__BUYER : CANCELLATION__REASON__OPERATOR,
-                            change->cancel->force);
+        if (change->cancel->force)
+            return order_force_close(step);
+        return order_cancel(step, *change->buyer ? CANCELLATION__REASON__BUYER : CANCELLATION__REASON__OPERATOR, false);
     case CHANGE_ORDER__CHANGE_DENY_REFUND:
         step->cause.reason = *change->deny_refund->reason ? change->deny_refund->reason : "refund_denied";
         return order_deny_refund(step);
@@ -39,16 +40,30 @@ static Problem *apply(struct step *step, const ChangeOrder *change, void **body)
         return order_correct(step, change->correct);
     case CHANGE_ORDER__CHANGE_ASK_REFUND:
         return order_ask_refund(step, change->ask_refund);
+    case CHANGE_ORDER__CHANGE_RECHECK:
+        order_recheck(step);
+        return NULL;
+    case CHANGE_ORDER__CHANGE_REDRIVE:
+        order_redrive(step);
+        return NULL;
     default:
         return PROBLEM(step->arena, UNAVAILABLE, "This replica does not know that change yet. Repeat the request.");
     }
+}
+
+/* Only staff's remedies reach an order that was never accepted. */
+static bool reaches(const ChangeOrder *change, const Order *order) {
+    const bool is_remedy = change->change_case == CHANGE_ORDER__CHANGE_RECHECK ||
+                           change->change_case == CHANGE_ORDER__CHANGE_REDRIVE ||
+                           (change->change_case == CHANGE_ORDER__CHANGE_CANCEL && change->cancel->force);
+    return order_is_visible_to(order, change->buyer) && (is_remedy || status_is_accepted(order->status));
 }
 
 static void change_order(struct desk *desk, const struct work *work) {
     struct batch *batch = desk->batch;
     const ChangeOrder *change = work->item->change_order;
     struct folder *folder = desk_find(desk, change->order_id);
-    if (!folder || !order_is_visible_to(folder->order, change->buyer) || !status_is_accepted(folder->order->status)) {
+    if (!folder || !reaches(change, folder->order)) {
         batch_answer(batch, work, no_such_order(batch->arena));
         return;
     }

@@ -40,8 +40,8 @@ void desk_want_key(struct desk *desk, const char *buyer, bytes key_digest) {
 static void add_folder(struct desk *desk, Order *order, bytes key_digest, int64_t stored_version) {
     if (!(desk->owned_shards >> order_id_shard(order->id) & 1))
         db_fail(desk->batch->db, ERROR_OUTAGE, "this database does not own shard %u", order_id_shard(order->id));
-    struct folder *folder =
-        ARENA_NEW(desk->batch->arena, struct folder, order, key_digest, .stored_version = stored_version);
+    struct folder *folder = ARENA_NEW(desk->batch->arena, struct folder, order, key_digest,
+                                      .had_refund_request = order->refund_request, .stored_version = stored_version);
     LIST_ADD(desk->batch->arena, desk->folders, folder);
     g_hash_table_insert(desk->by_id, ID_KEY(order->id), folder);
     if (key_digest.len)
@@ -115,7 +115,7 @@ void desk_end_step(struct desk *desk, struct folder *folder, const struct step *
         batch_send(batch, queue_for(*message), order->trace, *message);
     EACH (type, step->events)
         events_add(&desk->events, batch, order, *type, desk->now);
-    if (step->status_changes.count)
+    if (step->status_changes.count || step->repeats_status)
         tell_sellers(batch, order);
     if (step->not_to_overtake)
         db_add_row(batch->db, &desk->settlements, DB_TEXT(order->buyer),
@@ -136,10 +136,23 @@ void desk_reject_if_overdue(struct desk *desk, struct folder *folder) {
     desk_end_step(desk, folder, step);
 }
 
+static void save_refund_requests(const struct desk *desk) {
+    struct db *db = desk->batch->db;
+    struct db_columns opened = {0}, decided = {0};
+    EACH (folder, desk->folders) {
+        const Order *order = (*folder)->order;
+        if ((bool)order->refund_request != (*folder)->had_refund_request)
+            db_add_row(db, order->refund_request ? &opened : &decided, DB_INT(order->id));
+    }
+    db_query_columns(db, &sql_add_refund_requests, &opened);
+    db_query_columns(db, &sql_remove_refund_requests, &decided);
+}
+
 void desk_save(struct desk *desk) {
     struct batch *batch = desk->batch;
     store_save_orders(batch, desk->folders.at, desk->folders.count, desk->now);
     db_query_columns(batch->db, &sql_add_recent_settlements, &desk->settlements);
     db_query_columns(batch->db, &sql_add_payment_references, &desk->references);
+    save_refund_requests(desk);
     events_save(&desk->events, batch);
 }

@@ -10,8 +10,9 @@
 struct folder {
     Order *order;
     bytes key_digest;
-    bool is_news;           /* gateways may hold an older version */
-    int64_t stored_version; /* 0 for a new order */
+    bool is_news;            /* gateways may hold an older version */
+    bool had_refund_request; /* as it is stored */
+    int64_t stored_version;  /* 0 for a new order */
     LIST(struct status_change) status_changes;
 };
 

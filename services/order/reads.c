@@ -1,3 +1,4 @@
+#include "common/domain/letter_calls.h"
 #include "common/domain/page.h"
 #include "order_statements.h"
 #include "services/order/handlers.h"
@@ -70,6 +71,8 @@ void order_handle_reads(struct batch *batch) {
             batch_answer(batch, work, order_search(batch, item->list_orders));
         else if (item->kind_case == ITEM__KIND_LIST_EVENTS)
             batch_answer(batch, work, events_list(batch, item->list_events));
+        else if (item->kind_case == ITEM__KIND_DEAD_LETTER_CALL)
+            batch_answer(batch, work, letter_calls_answer(batch, item->dead_letter_call));
         else
             batch_set_aside_unexpected(batch, work);
     }

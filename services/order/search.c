@@ -23,7 +23,7 @@ static bool matches(const Order *order, const ListOrders *filter) {
     return (filter->status ? order->status == filter->status : status_is_accepted(order->status)) &&
            (!*filter->buyer || strcmp(order->buyer, filter->buyer) == 0) &&
            (!*filter->seller || names_seller(order, filter->seller)) && order->id >= filter->since &&
-           (!filter->before || order->id < filter->before);
+           (!filter->before || order->id < filter->before) && (!filter->has_refund_request || order->refund_request);
 }
 
 /* Collects the ids of one page by the narrowest way there is, and returns the cursor after them. */
@@ -40,6 +40,8 @@ static const char *find_candidates(struct batch *batch, const ListOrders *filter
         rows = db_query(db, &sql_find_by_reference, DB_TEXT(filter->payment_reference), since, PAGE_BOUNDS(page));
     } else if (*filter->buyer && filter->status != ORDER__STATUS__REJECTED) {
         rows = db_query(db, &sql_find_by_buyer, buyer, DB_TEXT(status.text), since, PAGE_BOUNDS(page));
+    } else if (filter->has_refund_request) {
+        rows = db_query(db, &sql_find_by_refund_request, since, PAGE_BOUNDS(page));
     } else {
         is_scan = true;
         rows =

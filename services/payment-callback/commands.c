@@ -4,6 +4,7 @@
 #include "services/payment-callback/lanes.h"
 #include "services/payment-callback/providers.h"
 #include "services/payment-callback/reports.h"
+#include "services/payment-callback/reviews.h"
 #include "services/payment-callback/store.h"
 
 static bool is_payable(int64_t amount, const char *currency) {
@@ -59,17 +60,21 @@ static void close_attempt(struct store *store, const CloseAttempt *close, bytes 
 
 typedef LIST(const Item *) item_list;
 
-static void change_attempts(struct batch *batch, item_list opens, item_list closes) {
+static void change_attempts(struct batch *batch, item_list opens, item_list closes, item_list reviews) {
     struct store store = store_start(batch);
     EACH (item, opens)
         store_want_attempt(&store, (*item)->open_attempt->payment_id);
     EACH (item, closes)
         store_want_attempt(&store, (*item)->close_attempt->payment_id);
+    EACH (item, reviews)
+        review_want(&store, (*item)->review_payments);
     store_load(&store);
     EACH (item, opens)
         open_attempt(&store, (*item)->open_attempt, (*item)->trace);
     EACH (item, closes)
         close_attempt(&store, (*item)->close_attempt, (*item)->trace);
+    EACH (item, reviews)
+        review_carry_out(&store, (*item)->review_payments);
     store_save(&store);
 }
 
@@ -87,7 +92,7 @@ static void add_refunds(struct batch *batch, item_list refunds) {
 }
 
 void commands_handle(struct batch *batch) {
-    item_list opens = {0}, closes = {0}, refunds = {0};
+    item_list opens = {0}, closes = {0}, refunds = {0}, reviews = {0};
     exception_list exceptions = {0};
     struct db_columns checks = {0};
     EACH_WORK (work, batch) {
@@ -114,6 +119,9 @@ void commands_handle(struct batch *batch) {
         case ITEM__KIND_CHECK_ATTEMPT:
             db_add_row(batch->db, &checks, DB_TEXT(item->check_attempt->payment_id));
             break;
+        case ITEM__KIND_REVIEW_PAYMENTS:
+            LIST_ADD(batch->arena, reviews, item);
+            break;
         case ITEM__KIND_RAISE_EXCEPTION:
             if (item->raise_exception->exception && *item->raise_exception->exception->kind)
                 LIST_ADD(batch->arena, exceptions, item->raise_exception->exception);
@@ -124,7 +132,7 @@ void commands_handle(struct batch *batch) {
             batch_set_aside_unexpected(batch, work);
         }
     }
-    change_attempts(batch, opens, closes);
+    change_attempts(batch, opens, closes, reviews);
     db_query_columns(batch->db, &sql_check_attempts_now, &checks);
     add_refunds(batch, refunds);
     exceptions_raise(batch, exceptions);

@@ -14,7 +14,8 @@ void exceptions_raise(struct batch *batch, exception_list exceptions) {
                    DB_TEXT(it->provider), DB_TEXT(it->reference), DB_TEXT(it->detail), DB_INT(it->order_id),
                    DB_INT(it->amount), DB_TEXT(it->currency));
     }
-    for (struct db_rows *rows = db_query_columns(batch->db, &sql_add_exceptions, &columns); db_next(rows);) {
+    struct db_rows *rows = db_query_columns(batch->db, &sql_add_exceptions, &columns, DB_TEXT("payments"));
+    while (db_next(rows)) {
         log_later(batch->log, LEVEL_WARNING, "queued for operators", LOG_TEXT("kind", db_text(rows, "kind")),
                   LOG_ID("exception_id", db_int(rows, "id")), LOG_ID("order_id", db_int(rows, "order_id")));
         batch_count(batch, &raised, 0);
@@ -29,7 +30,7 @@ static Exception *exception_from_row(struct arena *arena, const struct db_rows *
                   .reference = db_text(row, "reference"), .amount = db_int(row, "amount"),
                   .currency = db_text(row, "currency"), .created_at = db_time(row, "created_at"),
                   .resolved_at = db_time(row, "resolved_at"), .resolved_by = db_text(row, "resolved_by"),
-                  .resolution = db_text(row, "resolution"));
+                  .resolution = db_text(row, "resolution"), .source = db_text(row, "source"));
 }
 
 const void *exceptions_list(struct batch *batch, const ListExceptions *request) {
@@ -37,7 +38,8 @@ const void *exceptions_list(struct batch *batch, const ListExceptions *request) 
         return problem_in_field(batch->arena, "status", "must be open or resolved");
     struct page page = page_start(batch->arena, request->before, request->limit);
     ExceptionList *list = PB_NEW(batch->arena, ExceptionList);
-    struct db_rows *rows = db_query(batch->db, &sql_list_exceptions, DB_TEXT(request->status), PAGE_BOUNDS(page));
+    struct db_rows *rows = db_query(batch->db, &sql_list_exceptions, DB_TEXT(request->status), DB_TEXT(request->source),
+                                    PAGE_BOUNDS(page));
     while (page_next(&page, rows))
         PB_ADD(batch->arena, list, data, exception_from_row(batch->arena, rows));
     list->next_cursor = page.next_cursor;

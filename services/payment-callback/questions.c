@@ -1,3 +1,4 @@
+#include "common/domain/letter_calls.h"
 #include "services/payment-callback/exceptions.h"
 #include "services/payment-callback/lanes.h"
 #include "services/payment-callback/providers.h"
@@ -21,6 +22,9 @@ void questions_answer(struct batch *batch) {
             break;
         case ITEM__KIND_RESOLVE_EXCEPTION:
             batch_answer(batch, work, exceptions_resolve(batch, item->resolve_exception, item->actor));
+            break;
+        case ITEM__KIND_DEAD_LETTER_CALL:
+            batch_answer(batch, work, letter_calls_answer(batch, item->dead_letter_call));
             break;
         default:
             batch_set_aside_unexpected(batch, work);

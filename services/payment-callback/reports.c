@@ -18,53 +18,55 @@ static const struct {
     [TROUBLE_UNANSWERED] = {"refund_unanswered", "A refund has had no usable answer for an hour. It is still tried."},
 };
 
-static void send_attempt_report(struct batch *batch, const struct attempt *attempt, const char *message,
+static void send_attempt_report(struct batch *batch, const struct attempt *attempt, bool is_repeat, const char *message,
                                 AttemptReport *report) {
     report->payment_id = attempt->id;
     report->order_id = attempt->order_id;
     batch_send(batch, order_database_of_order(attempt->order_id)->saga, attempt->trace, report);
-    batch_log(batch, message, LOG_ATTEMPT(attempt));
-    batch_count(batch, &attempt_reports, report->state);
+    batch_log(batch, is_repeat ? "reported again" : message, LOG_ATTEMPT(attempt));
+    if (!is_repeat)
+        batch_count(batch, &attempt_reports, report->state);
 }
 
 void report_attempt(struct batch *batch, const struct attempt *attempt, struct attempt_effects effects) {
     struct arena *arena = batch->arena;
     if (effects.opened) /* only a configured provider has news */
-        send_attempt_report(batch, attempt, "attempt opened",
+        send_attempt_report(batch, attempt, effects.is_repeat, "attempt opened",
                             PB_NEW(arena, AttemptReport, .state = ATTEMPT_REPORT__STATE__OPENED,
                                    .action = providers_find(attempt->provider)->action, .pay_url = attempt->pay_url));
     for (size_t i = attempt->charges.count - effects.new_charges; i < attempt->charges.count; i++) {
         const struct charge *charge = &attempt->charges.at[i];
-        send_attempt_report(batch, attempt, "attempt charged",
+        send_attempt_report(batch, attempt, effects.is_repeat, "attempt charged",
                             PB_NEW(arena, AttemptReport, .state = ATTEMPT_REPORT__STATE__CHARGED,
                                    .reference = charge->reference, .amount = charge->amount,
                                    .currency = charge->currency));
     }
     if (effects.ended_unpaid && attempt->status == ATTEMPT_FAILED)
-        send_attempt_report(batch, attempt, "attempt failed",
+        send_attempt_report(batch, attempt, effects.is_repeat, "attempt failed",
                             PB_NEW(arena, AttemptReport, .state = ATTEMPT_REPORT__STATE__FAILED));
     if (effects.ended_unpaid && attempt->status == ATTEMPT_CLOSED)
-        send_attempt_report(batch, attempt, "attempt closed",
+        send_attempt_report(batch, attempt, effects.is_repeat, "attempt closed",
                             PB_NEW(arena, AttemptReport, .state = ATTEMPT_REPORT__STATE__CLOSED));
 }
 
-static void send_refund_report(struct batch *batch, const struct refund *refund, const char *message,
+static void send_refund_report(struct batch *batch, const struct refund *refund, bool is_repeat, const char *message,
                                RefundReport__State state) {
     batch_send(
         batch, order_database_of_order(refund->order_id)->saga, refund->trace,
         PB_NEW(batch->arena, RefundReport, .refund_id = refund->id, .order_id = refund->order_id, .state = state));
-    batch_log(batch, message, LOG_REFUND(refund));
-    batch_count(batch, &refund_reports, state);
+    batch_log(batch, is_repeat ? "reported again" : message, LOG_REFUND(refund));
+    if (!is_repeat)
+        batch_count(batch, &refund_reports, state);
 }
 
 void report_refund(struct batch *batch, const struct refund *refund, struct refund_effects effects,
                    exception_list *exceptions) {
     if (effects.succeeded)
-        send_refund_report(batch, refund, "refund succeeded", REFUND_REPORT__STATE__SUCCEEDED);
+        send_refund_report(batch, refund, effects.is_repeat, "refund succeeded", REFUND_REPORT__STATE__SUCCEEDED);
     if (effects.failed)
-        send_refund_report(batch, refund, "refund failed", REFUND_REPORT__STATE__FAILED);
+        send_refund_report(batch, refund, effects.is_repeat, "refund failed", REFUND_REPORT__STATE__FAILED);
     if (effects.bounced)
-        send_refund_report(batch, refund, "refund bounced", REFUND_REPORT__STATE__BOUNCED);
+        send_refund_report(batch, refund, effects.is_repeat, "refund bounced", REFUND_REPORT__STATE__BOUNCED);
     if (effects.trouble == TROUBLE_NONE)
         return;
     const char *detail = troubles[effects.trouble].detail;

@@ -163,6 +163,25 @@ struct attempt_effects attempt_after_call(struct arena *arena, struct attempt *a
     return effects;
 }
 
+struct attempt_effects attempt_recap(const struct attempt *attempt) {
+    return (struct attempt_effects){.opened = attempt->status == ATTEMPT_OPEN,
+                                    .new_charges = attempt->charges.count,
+                                    .ended_unpaid = !is_live(attempt) && attempt->status != ATTEMPT_PAID,
+                                    .is_repeat = true};
+}
+
+static void hasten(struct schedule *schedule, int64_t now) {
+    if (!schedule->is_leased && (!schedule->due_at || schedule->due_at > now))
+        plan(schedule, now);
+}
+
+void attempt_recheck(struct attempt *attempt, int64_t now) {
+    if (attempt->schedule.calls == 0) /* the provider has never heard of it */
+        return;
+    attempt->schedule.checks = 0; /* asking now must not use up the late checks */
+    hasten(&attempt->schedule, now);
+}
+
 static void plan_refund_check(struct refund *refund, int64_t now) {
     const int64_t first = refund->needs_attention ? LONGEST_REFUND_POLL : FIRST_REFUND_POLL;
     refund->schedule.failures = 0;
@@ -231,4 +250,16 @@ struct refund_effects refund_after_call(struct refund *refund, const struct resu
         break;
     }
     return effects;
+}
+
+struct refund_effects refund_recap(const struct refund *refund) {
+    return (struct refund_effects){.succeeded = refund->status == REFUND_SUCCEEDED,
+                                   .failed = refund->status == REFUND_FAILED,
+                                   .bounced = refund->status == REFUND_BOUNCED,
+                                   .is_repeat = true};
+}
+
+void refund_recheck(struct refund *refund, int64_t now) {
+    if (refund->status == REFUND_PENDING)
+        hasten(&refund->schedule, now);
 }

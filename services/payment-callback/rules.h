@@ -11,6 +11,7 @@ struct attempt_effects {
     bool opened;
     size_t new_charges; /* the last ones of the attempt */
     bool ended_unpaid;
+    bool is_repeat; /* nothing has happened: it was all told before */
 };
 
 /* For a new attempt. One whose provider is not on offer fails at once. */
@@ -21,6 +22,10 @@ struct attempt_effects attempt_hear(struct arena *arena, struct attempt *attempt
 enum operation attempt_next_operation(const struct attempt *attempt, int64_t now);
 struct attempt_effects attempt_after_call(struct arena *arena, struct attempt *attempt, const struct result *result,
                                           int64_t now);
+/* All that the order service should know of it by now. */
+struct attempt_effects attempt_recap(const struct attempt *attempt);
+/* Makes the next call now, unless one is under way. */
+void attempt_recheck(struct attempt *attempt, int64_t now);
 
 enum refund_trouble {
     TROUBLE_NONE,
@@ -34,9 +39,12 @@ enum refund_trouble {
 /* What the order service must be told, and what operators must. */
 struct refund_effects {
     bool succeeded, failed, bounced;
+    bool is_repeat;
     enum refund_trouble trouble;
     const char *reason; /* the provider's, with trouble */
 };
 
 struct refund_effects refund_hear(struct refund *refund, const struct refund_news *news, int64_t now);
 struct refund_effects refund_after_call(struct refund *refund, const struct result *result, int64_t now);
+struct refund_effects refund_recap(const struct refund *refund);
+void refund_recheck(struct refund *refund, int64_t now);

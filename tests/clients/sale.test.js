@@ -41,6 +41,9 @@ describe('a sale through the generated client', () => {
     const served = await answer(200, visitor.GET('/openapi.yaml', { parseAs: 'text' }));
     assert.ok(served === readRepositoryFile('docs/openapi.yaml'), 'the gateway was built with another document');
     assert.equal((await answer(200, staff.GET('/admin/v1/deployment'))).shadow, false);
+    const packer = shop.connect(stack.status.admin_url, await stack.staffToken('packer', ['read', 'fulfil']));
+    const { token } = await answer(200, packer.GET('/admin/v1/deployment'));
+    assert.deepEqual(token, { name: 'packer', scopes: ['read', 'fulfil'] });
   });
 
   it('creates a SKU and stocks it once', async () => {
@@ -176,7 +179,7 @@ describe('a sale through the generated client', () => {
     assert.equal((await answer(200, staff.POST('/admin/v1/orders/{id}/prepare', at(adas)))).status, 'shipping');
     assert.equal((await ship({ carrier: 'Post', tracking_number: 'A1', ...ONE_KETTLE })).status, 'shipping');
     await refusal(409, 'illegal_transition', ada.POST('/v1/orders/{id}/complete', at(adas)));
-    const { shipments } = await ship({ carrier: 'Post', tracking_number: 'A2' });
+    const { shipments } = await ship({ carrier: 'Post', tracking_number: 'A2', reason: 'The rest' });
 
     const body = { shipping_address: { city: 'Turku' }, shipment_id: shipments[1].id, tracking_number: 'B2' };
     const corrected = await answer(200, staff.PATCH('/admin/v1/orders/{id}', { ...at(adas), body }));
@@ -188,6 +191,8 @@ describe('a sale through the generated client', () => {
   it('denies a request for a refund, and keeps the history', async () => {
     const ask = ada.POST('/v1/orders/{id}/refund-requests', { ...at(adas), body: { reason: 'Too loud' } });
     assert.equal((await answer(200, ask)).refund_request?.reason, 'Too loud');
+    const asking = await answer(200, staff.GET('/admin/v1/orders', { params: { query: { refund_request: 'open' } } }));
+    assert.deepEqual([asking.data.length, asking.data[0].id], [1, adas.id]);
     await answer(200, staff.POST('/admin/v1/orders/{id}/refund-requests/deny', at(adas)));
 
     const history = await answer(200, ada.GET('/v1/orders/{id}/history', at(adas)));
@@ -226,6 +231,33 @@ describe('a sale through the generated client', () => {
       const { refunds } = await answer(200, bob.GET('/v1/orders/{id}', at(order)));
       return refunds[0]?.automatic && refunds[0].status === 'succeeded';
     });
+  });
+
+  it('rechecks and re-drives an order, and shows its hold and who did what', async () => {
+    await answer(200, staff.POST('/admin/v1/orders/{id}/recheck', { ...at(bobs), body: { reason: 'Unsure' } }));
+    await answer(200, staff.POST('/admin/v1/orders/{id}/redrive', { ...at(bobs), body: { reason: 'Stuck?' } }));
+    const { lines } = await answer(200, staff.GET('/admin/v1/orders/{id}/hold', at(bobs)));
+    assert.deepEqual(lines, [{ sku: 'kettle', state: 'sold', quantity: 2, restocked: 1 }]);
+    const { data } = await answer(200, staff.GET('/admin/v1/orders/{id}/audit', at(bobs)));
+    assert.equal(data.map(({ reason }) => reason).join(), 'Stuck?,Unsure,Dented,Dented,Dented');
+  });
+
+  it('lists dead letters, replays one and discards another', async () => {
+    const letters = () =>
+      eventually('two are set aside', async () => {
+        const query = /** @type {const} */ ({ service: 'inventory' });
+        const { data } = await answer(200, staff.GET('/admin/v1/dead-letters', { params: { query } }));
+        return data.length === 2 && data;
+      });
+    const orders = [await shop.place(bob, 'fan'), await shop.place(bob, 'fan')];
+    await stack.sql("ALTER TABLE inventory.hold ADD CONSTRAINT mistake CHECK (state <> 'released') NOT VALID");
+    for (const order of orders) await answer(200, bob.POST('/v1/orders/{id}/cancel', at(order)));
+    const [first, second] = await letters();
+    await stack.sql('ALTER TABLE inventory.hold DROP CONSTRAINT mistake');
+
+    await answer(200, staff.POST('/admin/v1/dead-letters/{id}/replay', at(first)));
+    const discard = staff.POST('/admin/v1/dead-letters/{id}/discard', { ...at(second), body: { reason: 'Test' } });
+    assert.equal((await answer(200, discard)).kind, 'SettleStock');
   });
 
   it('finds orders', async () => {
@@ -273,7 +305,8 @@ describe('a sale through the generated client', () => {
     await answer(204, send(bridgeSecret));
 
     const { data } = await answer(200, staff.GET('/admin/v1/exceptions', { params: { query: { status: 'open' } } }));
-    assert.deepEqual([data.length, data[0].kind, data[0].amount], [1, 'unknown_payment', 700]);
+    assert.deepEqual([data.length, data[0].kind, data[0].source], [1, 'unknown_payment', 'payments']);
+    assert.equal(data[0].amount, 700);
     const resolve = staff.POST('/admin/v1/exceptions/{id}/resolve', {
       ...at(data[0]),
       body: { resolution: 'Not ours' },

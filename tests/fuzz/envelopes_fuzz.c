@@ -1,6 +1,6 @@
 /* The input is a message on a queue. It is opened as a worker would, and shown and replayed as a dead letter. */
+#include "common/domain/letter.h"
 #include "tests/fuzz/fuzz.h"
-#include "tools/cli/dead_letters/letter.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     SCOPED(arena) arena = {0};

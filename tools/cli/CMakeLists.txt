@@ -1,15 +1,14 @@
 add_sql_library(migrate_statements sql/migrate)
 add_sql_library(token_statements sql/tokens)
-add_sql_library(dead_letter_statements sql/dead_letters)
 
-file(GLOB sources CONFIGURE_DEPENDS *.c dead_letters/*.c reconcile/*.c reconcile/*/*.c sheet/*.c sku_import/*.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c reconcile/*.c reconcile/*/*.c sheet/*.c sku_import/*.c)
 list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/main.c)
 add_library(cli_service STATIC ${sources})
 target_link_libraries(
   cli_service PUBLIC common migrate_statements token_statements gateway_migrations order_migrations
                      inventory_migrations payment_migrations timeout_migrations PkgConfig::CJOSE PkgConfig::CURL)
 find_library(CSV_LIBRARY csv REQUIRED)
-target_link_libraries(cli_service PUBLIC ${CSV_LIBRARY} dead_letter_statements payment_providers)
+target_link_libraries(cli_service PUBLIC ${CSV_LIBRARY} payment_providers)
 
 pkg_check_modules(BILLS REQUIRED IMPORTED_TARGET libzip sqlite3)
 target_link_libraries(cli_service PUBLIC payment_statements PkgConfig::BILLS)

@@ -7,13 +7,16 @@ CREATE TABLE staff_token (
 );
 CREATE UNIQUE INDEX staff_token_live_name ON staff_token (name) WHERE revoked_at IS NULL;
 
--- Written before an action is carried out. It holds no body, and so no address.
+-- Written before an action is carried out. Of the body it holds only the reason, and so no address.
 CREATE TABLE audit (
-    id     bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
-    actor  text NOT NULL,
-    method text NOT NULL,
-    path   text NOT NULL,
-    status integer, -- the HTTP status of the answer; NULL if it is not known
-    trace  bytea,
-    at     timestamptz NOT NULL DEFAULT now()
+    id       bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    actor    text NOT NULL,
+    method   text NOT NULL,
+    path     text NOT NULL,
+    order_id bigint, -- the order that the path names
+    reason   text,
+    status   integer, -- the HTTP status of the answer; NULL if it is not known
+    trace    bytea,
+    at       timestamptz NOT NULL DEFAULT now()
 );
+CREATE INDEX audit_by_order ON audit (order_id, id) WHERE order_id IS NOT NULL;

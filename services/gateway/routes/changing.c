@@ -5,7 +5,7 @@
 
 static bool respond_if_decided(struct exchange *exchange, const Order *order, bool is_last) {
     const bool is_decided = order->status != ORDER__STATUS__PAYING;
-    if (is_decided && order->status != ORDER__STATUS__CANCELLED)
+    if (order->paid_at)
         respond_problem(
             exchange, PROBLEM(exchange->arena, ILLEGAL_TRANSITION, "The order was paid before it could be cancelled."));
     else if (is_decided || is_last)
@@ -23,7 +23,7 @@ void cancel_order(struct exchange *exchange) {
     struct input *input = input_body(exchange, OPTIONAL);
     CancelOrder *cancel = PB_NEW(exchange->arena, CancelOrder);
     if (*exchange->actor) {
-        cancel->reason = input_text(input, "reason", REQUIRED, MAX_REASON_LENGTH);
+        cancel->reason = input_reason(input, REQUIRED);
         cancel->force = input_bool(input, "force");
     }
     exchange_ask_to_wait(exchange, 0);
@@ -44,6 +44,7 @@ void ship_order(struct exchange *exchange) {
     ShipOrder *ship = PB_NEW(exchange->arena, ShipOrder, .lines = lines.at, .n_lines = lines.count);
     ship->carrier = input_text(input, "carrier", REQUIRED, MAX_NAME_LENGTH);
     ship->tracking_number = input_text(input, "tracking_number", REQUIRED, MAX_NAME_LENGTH);
+    input_reason(input, OPTIONAL);
     change_order(input, ship, respond_with_answer);
 }
 
@@ -69,13 +70,13 @@ void correct_order(struct exchange *exchange) {
 
 void ask_refund(struct exchange *exchange) {
     struct input *input = input_body(exchange, OPTIONAL);
-    const char *reason = input_text(input, "reason", OPTIONAL, MAX_REASON_LENGTH);
+    const char *reason = input_reason(input, OPTIONAL);
     change_order(input, PB_NEW(exchange->arena, AskRefund, .reason = reason), respond_with_answer);
 }
 
 void deny_refund(struct exchange *exchange) {
     struct input *input = input_body(exchange, OPTIONAL);
-    const char *reason = input_text(input, "reason", OPTIONAL, MAX_REASON_LENGTH);
+    const char *reason = input_reason(input, OPTIONAL);
     change_order(input, PB_NEW(exchange->arena, DenyRefund, .reason = reason), respond_with_answer);
 }
 
@@ -87,8 +88,22 @@ void issue_refund(struct exchange *exchange) {
         refund->sum_case = ISSUE_REFUND__SUM_AMOUNT;
     refund->amount = input_money(input, "amount", OPTIONAL);
     refund->restock = input_bool(input, "restock");
-    refund->reason = input_text(input, "reason", REQUIRED, MAX_REASON_LENGTH);
+    refund->reason = input_reason(input, REQUIRED);
     refund->fingerprint = fingerprint_of(exchange->arena, refund);
     refund->key_digest = input_idempotency_key(input);
     change_order(input, refund, respond_with_answer);
+}
+
+static void mend_order(struct exchange *exchange, const void *remedy) {
+    struct input *input = input_body(exchange, REQUIRED);
+    input_reason(input, REQUIRED);
+    change_order(input, remedy, respond_with_answer);
+}
+
+void recheck_order(struct exchange *exchange) {
+    mend_order(exchange, PB_NEW(exchange->arena, RecheckOrder));
+}
+
+void redrive_order(struct exchange *exchange) {
+    mend_order(exchange, PB_NEW(exchange->arena, RedriveOrder));
 }

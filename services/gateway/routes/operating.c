@@ -2,14 +2,18 @@
 #include "common/domain/ids.h"
 #include "services/gateway/input.h"
 #include "services/gateway/respond.h"
+#include "services/gateway/routes/acting.h"
 #include "services/gateway/routes/routes.h"
 
 void list_exceptions(struct exchange *exchange) {
     struct input *input = input_none(exchange);
-    const ListExceptions *request = PB_NEW(exchange->arena, ListExceptions, .status = input_query(input, "status"),
-                                           .before = input_cursor(input), .limit = input_limit(input));
+    const ListExceptions *request =
+        PB_NEW(exchange->arena, ListExceptions, .status = input_query(input, "status"),
+               .source = input_query(input, "source"), .before = input_cursor(input), .limit = input_limit(input));
     if (!g_strv_contains((const char *[]){"", "open", "resolved", NULL}, request->status))
         input_complain(input, "status", "must be open or resolved");
+    if (!g_strv_contains((const char *[]){"", "payments", "reconciliation", NULL}, request->source))
+        input_complain(input, "source", "must be payments or reconciliation");
     if (input_is_accepted(input))
         exchange_call(exchange, PAYMENT_CALLS, request, respond_with_answer);
 }
@@ -17,11 +21,10 @@ void list_exceptions(struct exchange *exchange) {
 void resolve_exception(struct exchange *exchange) {
     struct input *input = input_body(exchange, OPTIONAL);
     ResolveException *request = PB_NEW(exchange->arena, ResolveException, .id = input_path_id(input));
-    request->resolution = input_text(input, "reason", OPTIONAL, MAX_REASON_LENGTH);
+    request->resolution = input_reason(input, OPTIONAL);
     if (!*request->resolution)
-        request->resolution = input_text(input, "resolution", OPTIONAL, MAX_REASON_LENGTH);
-    if (input_is_accepted(input))
-        exchange_call(exchange, PAYMENT_CALLS, request, respond_with_answer);
+        request->resolution = input->reason = input_text(input, "resolution", OPTIONAL, MAX_REASON_LENGTH);
+    act_on(input, PAYMENT_CALLS, request, respond_with_answer);
 }
 
 static answer_handler on_page_erased;
@@ -52,7 +55,8 @@ void erase_buyer(struct exchange *exchange) {
 void list_audit(struct exchange *exchange) {
     struct input *input = input_none(exchange);
     const ListAudit *request =
-        PB_NEW(exchange->arena, ListAudit, .before = input_cursor(input), .limit = input_limit(input));
+        PB_NEW(exchange->arena, ListAudit, .order_id = *exchange->parameter ? input_path_id(input) : 0,
+               .before = input_cursor(input), .limit = input_limit(input));
     if (input_is_accepted(input))
         exchange_call(exchange, STAFF_CALLS, request, respond_with_answer);
 }

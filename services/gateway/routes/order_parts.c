@@ -3,6 +3,7 @@
 #include "common/domain/addresses.h"
 #include "common/domain/ids.h"
 #include "services/gateway/respond.h"
+#include "services/gateway/routes/acting.h"
 
 enum { READ_AGAIN_SECONDS = 2 }; /* in case an announcement was lost */
 
@@ -43,10 +44,9 @@ uint64_t fingerprint_of(struct arena *arena, const void *request) {
 void change_order(struct input *input, const void *change, answer_handler *on_answer) {
     struct exchange *exchange = input->exchange;
     const uint64_t id = input_path_id(input);
-    if (input_is_accepted(input))
-        exchange_call(exchange, order_database_of_order(id)->changes,
-                      pb_choose(PB_NEW(exchange->arena, ChangeOrder, .order_id = id, .buyer = exchange->buyer), change),
-                      on_answer);
+    act_on(input, order_database_of_order(id)->changes,
+           pb_choose(PB_NEW(exchange->arena, ChangeOrder, .order_id = id, .buyer = exchange->buyer), change),
+           on_answer);
 }
 
 struct watch {

@@ -36,6 +36,13 @@ void get_history(struct exchange *exchange) {
         exchange_call(exchange, order_database_of_order(request->order_id)->reads, request, respond_with_answer);
 }
 
+void get_hold(struct exchange *exchange) {
+    struct input *input = input_none(exchange);
+    const GetHold *request = PB_NEW(exchange->arena, GetHold, .order_id = input_path_id(input));
+    if (input_is_accepted(input))
+        exchange_call(exchange, INVENTORY_READS, request, respond_with_answer);
+}
+
 static ListOrders *read_page(struct input *input) {
     return PB_NEW(input->exchange->arena, ListOrders, .before = (uint64_t)input_cursor(input),
                   .limit = input_limit(input));
@@ -62,6 +69,10 @@ static ListOrders *read_search(struct input *input) {
     filter->status = pb_enum_value(&order__status__descriptor, status);
     if (*status && !filter->status)
         input_complain(input, "status", "must be one of an order's statuses, such as paid");
+    const char *refund_request = input_query(input, "refund_request");
+    filter->has_refund_request = *refund_request != '\0';
+    if (*refund_request && strcmp(refund_request, "open") != 0)
+        input_complain(input, "refund_request", "must be open");
     /* Ids begin with the time of creation. */
     const int64_t from = input_query_time(input, "from"), to = input_query_time(input, "to");
     filter->since = from ? order_id_make(from, 0, 0) : 0;
@@ -106,7 +117,7 @@ void search_orders(struct exchange *exchange) {
     ListOrders *filter = read_search(input);
     if (!input_is_accepted(input))
         return;
-    if (*filter->seller && !*filter->buyer && !*filter->payment_reference) {
+    if (*filter->seller && !*filter->buyer && !*filter->payment_reference && !filter->has_refund_request) {
         exchange->state = ARENA_NEW(exchange->arena, struct seller_search, filter);
         exchange_call(exchange, INVENTORY_READS, PB_NEW(exchange->arena, ListSellerOrders, .filter = filter),
                       on_seller_order_ids);

@@ -7,10 +7,10 @@
 /* placing.c */
 exchange_handler place_order, poll_order_request;
 /* reading.c */
-exchange_handler get_order, get_history, list_own_orders, search_orders;
+exchange_handler get_order, get_history, get_hold, list_own_orders, search_orders;
 /* changing.c */
 exchange_handler cancel_order, complete_order, prepare_order, ship_order, correct_order;
-exchange_handler ask_refund, deny_refund, issue_refund;
+exchange_handler ask_refund, deny_refund, issue_refund, recheck_order, redrive_order;
 /* paying.c */
 exchange_handler list_providers, start_payment;
 /* skus.c */
@@ -19,5 +19,7 @@ exchange_handler list_skus, get_sku, put_sku, adjust_stock, list_ledger;
 exchange_handler import_skus;
 /* events.c */
 exchange_handler list_events;
+/* dead_letters.c */
+exchange_handler list_dead_letters, replay_letter, discard_letter;
 /* operating.c */
 exchange_handler list_exceptions, resolve_exception, erase_buyer, list_audit;

@@ -2,6 +2,7 @@
 #include "common/domain/money.h"
 #include "common/domain/page.h"
 #include "services/gateway/respond.h"
+#include "services/gateway/routes/acting.h"
 #include "services/gateway/routes/routes.h"
 #include "services/gateway/routes/sku_terms.h"
 
@@ -109,10 +110,9 @@ void adjust_stock(struct exchange *exchange) {
     struct input *input = input_body(exchange, REQUIRED);
     AdjustStock *request = PB_NEW(exchange->arena, AdjustStock, .sku = exchange->parameter);
     request->delta = input_int(input, "delta", REQUIRED, -MAX_STOCK, MAX_STOCK);
-    request->reason = input_text(input, "reason", OPTIONAL, MAX_REASON_LENGTH);
+    request->reason = input_reason(input, OPTIONAL);
     request->key_digest = input_idempotency_key(input);
-    if (input_is_accepted(input))
-        exchange_call(exchange, INVENTORY_CHANGES, request, respond_with_answer);
+    act_on(input, INVENTORY_CHANGES, request, respond_with_answer);
 }
 
 void list_ledger(struct exchange *exchange) {

@@ -123,6 +123,11 @@ CREATE TABLE payment_reference (
     PRIMARY KEY (reference, order_id)
 );
 
+-- The orders whose buyer waits for a decision on a refund.
+CREATE TABLE refund_request (
+    order_id bigint PRIMARY KEY
+);
+
 -- Batches of public events. Ids do not commit in order, so readers go by `number`, which is given after the commit,
 -- without gaps.
 CREATE TABLE event (

@@ -26,12 +26,20 @@ static void ask_to_cancel(struct step *step, Cancellation__Reason reason) {
     order_close_attempts(step);
 }
 
+static Problem *refuse_to_cancel(const struct step *step, Cancellation__Reason reason) {
+    Problem *problem = step_forbids(step, "cancelled");
+    if (reason == CANCELLATION__REASON__OPERATOR && step->order->status != ORDER__STATUS__REFUNDED)
+        problem->detail = arena_printf(step->arena, "%s Refund it instead, with restock to put its units back on sale.",
+                                       problem->detail);
+    return problem;
+}
+
 Problem *order_cancel(struct step *step, Cancellation__Reason reason, bool force) {
     const Order *order = step->order;
     if (order->status == ORDER__STATUS__CANCELLED)
         return NULL;
     if (!step_allows(step, ON_CANCEL))
-        return step_forbids(step, "cancelled");
+        return refuse_to_cancel(step, reason);
     const bool was_asked = order->cancellation;
     if (!was_asked)
         ask_to_cancel(step, reason);

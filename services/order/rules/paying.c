@@ -12,12 +12,35 @@ static Payment *find_attempt(const Order *order, const char *id) {
     return NULL;
 }
 
+static void send_open(struct step *step, const Payment *attempt) {
+    const Order *order = step->order;
+    step_send(step, PB_NEW(step->arena, OpenAttempt, .payment_id = attempt->id, .order_id = order->id,
+                           .provider = attempt->provider, .amount = order->total, .currency = order->currency,
+                           .description = order->lines[0]->title, .return_url = attempt->return_url,
+                           .expires_at = order->expires_at));
+}
+
+static void send_close(struct step *step, const Payment *attempt) {
+    step_send(step, PB_NEW(step->arena, CloseAttempt, .payment_id = attempt->id, .order_id = step->order->id,
+                           .provider = attempt->provider));
+}
+
+void order_resend_attempts(struct step *step) {
+    EACH_IN (attempt, step->order, payments) {
+        if (attempt->status != PAYMENT__STATUS__PENDING)
+            continue;
+        if (attempt->close_asked)
+            send_close(step, attempt);
+        else if (!*attempt->pay_url)
+            send_open(step, attempt);
+    }
+}
+
 static void close_attempt(struct step *step, Payment *attempt) {
     if (attempt->status != PAYMENT__STATUS__PENDING || attempt->close_asked)
         return;
     attempt->close_asked = true;
-    step_send(step, PB_NEW(step->arena, CloseAttempt, .payment_id = attempt->id, .order_id = step->order->id,
-                           .provider = attempt->provider));
+    send_close(step, attempt);
 }
 
 void order_close_attempts(struct step *step) {
@@ -28,14 +51,12 @@ void order_close_attempts(struct step *step) {
 static Payment *open_attempt(struct step *step, const StartPayment *request) {
     Order *order = step->order;
     const char *id = arena_printf(step->arena, "P%" PRIu64 "_%zu", order->id, order->n_payments + 1);
-    Payment *attempt = PB_NEW(step->arena, Payment, .id = id, .provider = request->provider,
-                              .status = PAYMENT__STATUS__PENDING, .amount = order->total);
+    Payment *attempt =
+        PB_NEW(step->arena, Payment, .id = id, .provider = request->provider, .status = PAYMENT__STATUS__PENDING,
+               .amount = order->total, .created_at = step->now, .return_url = request->return_url);
     PB_ADD(step->arena, order, payments, attempt);
     order->live_payment_id = id;
-    step_send(step,
-              PB_NEW(step->arena, OpenAttempt, .payment_id = id, .order_id = order->id, .provider = request->provider,
-                     .amount = order->total, .currency = order->currency, .description = order->lines[0]->title,
-                     .return_url = request->return_url, .expires_at = order->expires_at));
+    send_open(step, attempt);
     return attempt;
 }
 
@@ -69,6 +90,7 @@ void order_become_paid(struct step *step, enum trigger trigger) {
 
 static void end_attempt(struct step *step, Payment *attempt, Payment__Status status) {
     attempt->status = status;
+    attempt->ended_at = step->now;
     step_touch(step);
     if (strcmp(attempt->id, step->order->live_payment_id) != 0)
         return;
@@ -98,7 +120,8 @@ static bool knows_charge(const Order *order, const AttemptReport *charge) {
 static Payment *record_charge(struct step *step, Payment *attempt, const AttemptReport *charge) {
     Payment *payment = attempt;
     if (*attempt->reference) {
-        payment = PB_NEW(step->arena, Payment, .id = attempt->id, .provider = attempt->provider);
+        payment =
+            PB_NEW(step->arena, Payment, .id = attempt->id, .provider = attempt->provider, .created_at = step->now);
         PB_ADD(step->arena, step->order, payments, payment);
     }
     payment->reference = step->new_reference = charge->reference;
@@ -126,6 +149,7 @@ static void take_charge(struct step *step, Payment *attempt, const AttemptReport
         return;
     }
     payment->status = PAYMENT__STATUS__SUCCEEDED;
+    payment->ended_at = step->now;
     payment->pays_order = step_allows(step, ON_MONEY);
     if (payment->pays_order)
         order_become_paid(step, ON_MONEY);
@@ -142,6 +166,7 @@ bool order_attempt_reported(struct step *step, const AttemptReport *report) {
         if (!*attempt->pay_url) {
             attempt->action = report->action;
             attempt->pay_url = report->pay_url;
+            attempt->return_url = "";
             step_touch(step);
         }
         return true;

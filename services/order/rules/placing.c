@@ -50,6 +50,10 @@ void order_reject_if_overdue(struct step *step) {
     }
 }
 
+void order_reject_now(struct step *step) {
+    reject_and_release(step, expired(step->arena));
+}
+
 static Problem *compute_total(struct arena *arena, const Order *order, int64_t subtotal, int64_t *total) {
     if (order->discount > subtotal)
         return problem_in_field(arena, "discount", "is more than the subtotal, %" PRId64, subtotal);

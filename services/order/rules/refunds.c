@@ -71,12 +71,27 @@ static void send_refund(struct step *step, const Refund *refund, const Payment *
                      .amount = refund->amount, .currency = step->order->currency, .automatic = refund->automatic));
 }
 
-void order_return_charge(struct step *step, const Payment *charge) {
-    const char *identity = arena_printf(step->arena, "%s %s", charge->id, charge->reference);
+static const char *automatic_refund_id(struct arena *arena, const Payment *charge) {
+    const char *identity = arena_printf(arena, "%s %s", charge->id, charge->reference);
     char hex[2 * AUTOMATIC_ID_BYTES + 1];
     hex_encode(hex, digest_of(identity, strlen(identity)).data, AUTOMATIC_ID_BYTES);
+    return arena_printf(arena, "A%s", hex);
+}
+
+static bool is_refund_of(struct arena *arena, const Refund *refund, const Payment *charge) {
+    return refund->automatic ? strcmp(refund->id, automatic_refund_id(arena, charge)) == 0 : charge->pays_order;
+}
+
+void order_resend_refunds(struct step *step) {
+    EACH_IN (refund, step->order, refunds)
+        EACH_IN (charge, step->order, payments)
+            if (refund->status == REFUND__STATUS__PENDING && is_refund_of(step->arena, refund, charge))
+                send_refund(step, refund, charge);
+}
+
+void order_return_charge(struct step *step, const Payment *charge) {
     Refund *refund =
-        PB_NEW(step->arena, Refund, .id = arena_printf(step->arena, "A%s", hex), .payment_id = charge->id,
+        PB_NEW(step->arena, Refund, .id = automatic_refund_id(step->arena, charge), .payment_id = charge->id,
                .status = REFUND__STATUS__PENDING, .amount = charge->amount, .automatic = true,
                .reason = step->order->paid_at ? "duplicate_payment" : "late_payment", .created_at = step->now);
     PB_ADD(step->arena, step->order, refunds, refund);
@@ -96,6 +111,7 @@ static void restock(struct step *step, const Refund *refund) {
 static void end_refund(struct step *step, Refund *refund, Refund__Status status) {
     const Refund__Status before = refund->status;
     refund->status = status;
+    refund->ended_at = step->now;
     step_touch(step);
     if (refund->automatic) {
         if (status == REFUND__STATUS__SUCCEEDED)

@@ -8,6 +8,8 @@
 Order *order_new(struct arena *arena, const PlaceOrder *request, uint64_t id, int64_t now, Reservation *reservation);
 HoldStock *order_hold_request(struct arena *arena, const Order *order, const PlaceOrder *request);
 void order_reject_if_overdue(struct step *step);
+/* For an order that is reserving. */
+void order_reject_now(struct step *step);
 MUST_CHECK bool order_stock_held(struct step *step, const StockHeld *held);
 void order_stock_refused(struct step *step, Problem *refusal);
 /* What a request with that deadline is told: the Order, a Problem, or NULL for "not yet". Once given, an answer stays.
@@ -18,6 +20,7 @@ const void *order_answer_request(struct arena *arena, const Order *order, int64_
 Problem *order_start_payment(struct step *step, const StartPayment *request, Payment **attempt);
 MUST_CHECK bool order_attempt_reported(struct step *step, const AttemptReport *report);
 void order_close_attempts(struct step *step);
+void order_resend_attempts(struct step *step);
 /* Moves to `paid` by ON_MONEY or ON_HELD_FREE. */
 void order_become_paid(struct step *step, enum trigger trigger);
 
@@ -47,4 +50,13 @@ Problem *order_deny_refund(struct step *step);
 Problem *order_issue_refund(struct step *step, const IssueRefund *request, Refund **refund);
 /* Sends back a charge that the order has no use for. */
 void order_return_charge(struct step *step, const Payment *charge);
+void order_resend_refunds(struct step *step);
 MUST_CHECK bool order_refund_reported(struct step *step, const RefundReport *report);
+
+/* mending.c. These take an order at any status. */
+/* Has the provider asked about every attempt and pending refund. */
+void order_recheck(struct step *step);
+/* Sends again all that the order's state implies, and does what the clock asks for. */
+void order_redrive(struct step *step);
+/* Ends an unpaid order and frees its units, without waiting for any other service. */
+Problem *order_force_close(struct step *step);

@@ -30,6 +30,7 @@ struct step {
     struct cause cause;
 
     bool changed;
+    bool repeats_status; /* those who keep a copy of it are to be told again */
     LIST(struct status_change) status_changes;
     LIST(void *) messages; /* kinds of Item, for other services */
     LIST(const char *) events;

@@ -81,6 +81,7 @@ CREATE TABLE exception (
     id          bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
     kind        text COLLATE "C" NOT NULL CHECK (kind <> ''),
     status      text COLLATE "C" NOT NULL DEFAULT 'open' CHECK (status IN ('open', 'resolved')),
+    source      text COLLATE "C" NOT NULL CHECK (source IN ('payments', 'reconciliation')),
     detail      text NOT NULL,
     order_id    bigint,
     payment_id  text COLLATE "C" NOT NULL,
@@ -95,4 +96,4 @@ CREATE TABLE exception (
     resolution  text,
     UNIQUE (kind, payment_id, refund_id, provider, reference)
 );
-CREATE INDEX exception_by_status ON exception (status, id);
+CREATE INDEX exception_by_status ON exception (status, source, id);

@@ -1,6 +1,6 @@
--- Returns those that are new.
-INSERT INTO exception (kind, payment_id, refund_id, provider, reference, detail, order_id, amount, currency)
-SELECT kind, payment_id, refund_id, provider, reference, detail, nullif(order_id, 0), amount, currency
+-- $10 is their source. Returns those that are new.
+INSERT INTO exception (kind, payment_id, refund_id, provider, reference, detail, order_id, amount, currency, source)
+SELECT kind, payment_id, refund_id, provider, reference, detail, nullif(order_id, 0), amount, currency, $10::text
 FROM unnest($1::text[], $2::text[], $3::text[], $4::text[], $5::text[], $6::text[], $7::bigint[], $8::bigint[],
             $9::text[])
     AS new (kind, payment_id, refund_id, provider, reference, detail, order_id, amount, currency)

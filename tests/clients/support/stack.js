@@ -104,6 +104,11 @@ export class Stack {
     return stdout.trim();
   }
 
+  /** Runs a statement as the superuser of the stack's Postgres. */
+  sql(statement) {
+    return promisify(execFile)('psql', ['--no-psqlrc', '--command', statement, this.status.postgres_url]);
+  }
+
   buyerToken(buyer) {
     const claims = new SignJWT({ sub: buyer }).setExpirationTime('1h');
     return claims.setProtectedHeader({ alg: 'HS256' }).sign(Buffer.from(this.status.jwt_secret));

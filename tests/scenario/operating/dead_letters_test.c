@@ -95,3 +95,44 @@ SCENARIO(what_is_no_id_of_a_dead_letter_is_refused) {
     for (size_t i = 0; i < G_N_ELEMENTS(wrong); i++)
         expect_complaint(operator_runs(shop, "dead-letters discard %s", wrong[i]), "is no id");
 }
+
+static struct call *letters_of(const char *service) {
+    return as_staff(shop, "GET /admin/v1/dead-letters?service=%s", service);
+}
+
+SCENARIO(staff_replay_a_dead_letter_over_http_once_and_are_audited) {
+    given_stock(shop, "kettle", 1);
+    const struct order order = buyer_orders(shop, "ada", "kettle", 1);
+    sql(shop, "ALTER TABLE inventory.hold ADD CONSTRAINT mistake CHECK (state <> 'released') NOT VALID");
+    buyer_cancels(shop, order);
+    const json_t *page = expect_soon(letters_of("inventory"), 200,
+                                     "{'data': [{'service': 'inventory', 'kind': 'SettleStock', 'order_id': '%s',"
+                                     " 'replayable': true, 'payload': {'settle_stock': {'buyer': '$ada'}}}]}",
+                                     order.id);
+    sql(shop, "ALTER TABLE inventory.hold DROP CONSTRAINT mistake");
+
+    const char *id = text_at(page, "data.0.id");
+    struct call *replay = as_staff(shop, "POST /admin/v1/dead-letters/%s/replay {'reason': 'mended'}", id);
+    expect_reply(replay, 200, "{'id': '%s'}", id);
+    expect_problem(again(replay), 404, "not_found");
+    expect_stock(shop, "kettle", .available = 1);
+    expect_soon(as_staff(shop, "GET /admin/v1/audit?limit=2"), 200,
+                "{'data': [{'status': 404}, {'path': '%s', 'reason': 'mended', 'status': 200}]}", replay->path);
+}
+
+SCENARIO(huge_dead_letters_are_all_listed_over_http_and_can_be_discarded) {
+    sql(shop,
+        "INSERT INTO timeout.dead_letter (queue, reason, body) SELECT 'timeout', 'garbage', "
+        "decode(repeat('ff', size), 'hex') FROM unnest('{1000000}'::int[] || array_fill(60000, '{10}') || 1) AS size");
+    json_t *letters = whole_list(letters_of("timeout"));
+    expect_number((int64_t)json_array_size(letters), 12);
+    expect_like(value_at(letters, "0"), "{'kind': 'unreadable', 'replayable': false, 'payload': {'bytes': 'ff'}}");
+    expect_number((int64_t)json_object_size(value_at(letters, "11.payload")), 0);
+    expect_problem(as_staff(shop, "POST /admin/v1/dead-letters/%s/replay", text_at(letters, "0.id")), 422,
+                   "invalid_request");
+    EACH_ELEMENT (letter, letters)
+        expect_status(as_staff(shop, "POST /admin/v1/dead-letters/%s/discard", text_at(letter, "id")), 200);
+
+    expect_invalid(letters_of("gateway"), "service");
+    expect_problem(as_staff(shop, "POST /admin/v1/dead-letters/gateway:1/discard"), 404, "not_found");
+}

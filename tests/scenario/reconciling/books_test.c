@@ -75,6 +75,11 @@ SCENARIO(lost_settlements_are_found_and_repaired) {
     expect_like(those_like(found, "{'order_id': '%s'}", paid.id),
                 "[{'detail': 'Of $kettle, order %s should have 1 sold, but inventory has 1 held.'}]", paid.id);
     expect_stock(shop, "kettle", .available = 2, .reserved = 2, .sold = 2);
+    const char *queue = "GET /admin/v1/exceptions?status=open&source";
+    expect_like(those_like(whole_list(as_staff(shop, "%s=reconciliation", queue)), "{'order_id': '%s'}", paid.id),
+                "[{'kind': 'hold_unsettled', 'source': 'reconciliation'}]");
+    expect_like(those_like(whole_list(as_staff(shop, "%s=payments", queue)), "{'order_id': '%s'}", paid.id), "[]");
+    expect_invalid(as_staff(shop, "%s=other", queue), "source");
     expect_repairs(shop, "", 3);
     expect_stock(shop, "kettle", .available = 4, .sold = 2);
 }

@@ -55,3 +55,31 @@ SCENARIO(each_staff_action_is_audited_with_its_actor_and_outcome) {
                 " {'method': 'PUT', 'path': '/admin/v1/skus/$kettle', 'status': 201}]}",
                 order.id, text_at(history, "data.0.actor"), order.id);
 }
+
+SCENARIO(an_orders_audit_entries_say_why_each_thing_was_done) {
+    given_stock(shop, "kettle", 2);
+    const struct order order = given_paid_order(shop, "ada", "kettle", 1);
+    expect_status(staff_posts(shop, order, "cancel {'reason': 'fraud', 'force': true}"), 409);
+    expect_status(staff_posts(shop, order, "ship {'carrier': 'Post', 'tracking_number': 'A1', 'reason': 'VIP'}"), 200);
+    expect_status(staff_posts(shop, buyer_orders(shop, "bob", "kettle", 1), "cancel {'reason': 'another'}"), 200);
+    expect_status(refunding(shop, order, "{'reason': 'dent', 'amount': 100}"), 201);
+    expect_status(staff_posts(shop, order, "recheck {'reason': 'slow'}"), 200);
+    expect_status(as_staff(shop, "POST /admin/v1/orders/%%30%s/redrive {'reason': '<b>stuck'}", order.id), 200);
+
+    const json_t *page = expect_soon(as_staff(shop, "GET /admin/v1/orders/%s/audit?limit=3", order.id), 200,
+                                     "{'data': [{'reason': '<b>stuck', 'order_id': '%s'}, {'reason': 'slow'},"
+                                     " {'reason': 'dent', 'status': 201}]}",
+                                     order.id);
+    expect_soon(
+        as_staff(shop, "GET /admin/v1/orders/%s/audit?cursor=%s", order.id, text_at(page, "next_cursor")), 200,
+        "{'data': [{'reason': 'VIP', 'status': 200}, {'reason': 'fraud', 'status': 409}], 'next_cursor': null}");
+}
+
+SCENARIO(an_action_whose_reason_cannot_be_stored_is_not_carried_out) {
+    given_stock(shop, "kettle", 1);
+    const struct order order = buyer_orders(shop, "ada", "kettle", 1);
+    sql(shop, "ALTER TABLE gateway.audit ADD CONSTRAINT mistake CHECK (reason IS NULL) NOT VALID");
+    expect_problem(staff_posts(shop, order, "cancel {'reason': 'fraud'}"), 500, "internal_error");
+    sql(shop, "ALTER TABLE gateway.audit DROP CONSTRAINT mistake");
+    expect_order(shop, order, "pending_payment");
+}

@@ -50,3 +50,22 @@ SCENARIO(a_seller_sees_each_order_that_holds_a_line_of_theirs) {
     expect_found("seller=$potter&buyer=$bob", mug.id);
     expect_found("seller=$nobody", "");
 }
+
+SCENARIO(open_requests_for_a_refund_are_listed_until_they_are_decided) {
+    given_stock(shop, "kettle", 4);
+    const char *since = sql(shop, "SELECT to_json(date_trunc('ms', now() AT TIME ZONE 'UTC')) #>> '{}'");
+    struct order orders[4];
+    for (size_t i = 0; i < G_N_ELEMENTS(orders); i++) {
+        orders[i] = given_paid_order(shop, "ada", "kettle", 1);
+        expect_status(buyer_posts(shop, orders[i], "refund-requests"), 200);
+    }
+    expect_status(staff_posts(shop, orders[1], "refund-requests/deny"), 200);
+    expect_status(refunding(shop, orders[3], "{'reason': 'agreed', 'amount': 1}"), 201);
+
+    const char *const filters[] = {text("from=%sZ", since), "buyer=$ada"};
+    for (size_t i = 0; i < G_N_ELEMENTS(filters); i++)
+        expect_like(whole_list(as_staff(shop, "GET /admin/v1/orders?refund_request=open&limit=1&%s", filters[i])),
+                    "[{'id': '%s'}, {'id': '%s'}]", orders[2].id, orders[0].id);
+    expect_sql(shop, "2", "SELECT count(*) FROM orders.refund_request WHERE order_id >= %s", orders[0].id);
+    expect_invalid(as_staff(shop, "GET /admin/v1/orders?refund_request=yes"), "refund_request");
+}

@@ -197,3 +197,34 @@ UNIT(ids_are_short_and_safe_in_a_url) {
         ck_assert(!is_payment_or_refund_id(others[i]));
 }
 END_TEST
+
+UNIT(rechecks_are_made_at_once_and_do_not_use_up_the_late_checks) {
+    struct attempt *attempt = open_attempt();
+    hear(attempt, closed_news);
+    for (int i = 0; i < 10; i++) {
+        attempt_recheck(attempt, now);
+        ck_assert_int_eq(attempt->schedule.due_at, now);
+        const struct result call = begin_call(attempt, OPERATION_QUERY);
+        attempt_recheck(attempt, now - 1);
+        ck_assert(attempt->schedule.is_leased);
+        expect_silence(answer(attempt, call, closed_news));
+        ck_assert_int_gt(attempt->schedule.due_at, now);
+    }
+}
+END_TEST
+
+UNIT(a_recheck_does_not_ask_about_an_attempt_that_the_provider_never_heard_of) {
+    struct attempt *attempt = new_attempt();
+    attempt_ask_to_close(attempt, now);
+    attempt_recheck(attempt, now);
+    ck_assert_int_eq(attempt->schedule.due_at, 0);
+}
+END_TEST
+
+UNIT(a_recap_does_not_give_out_the_page_of_a_closed_attempt) {
+    struct attempt *attempt = open_attempt();
+    ck_assert(attempt_recap(attempt).opened && !attempt_recap(attempt).ended_unpaid);
+    hear(attempt, closed_news);
+    ck_assert(!attempt_recap(attempt).opened && attempt_recap(attempt).ended_unpaid);
+}
+END_TEST

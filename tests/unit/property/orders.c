@@ -133,3 +133,14 @@ Problem *orders_change(struct order_row *row, const void *change) {
             "%s is not safe to repeat", pb_type_name(change));
     return problem;
 }
+
+void orders_mend(void *row) {
+    struct step *step = begin_step(row, "person");
+    if (chance(10))
+        order_force_close(step);
+    else if (chance(50))
+        order_recheck(step);
+    else
+        order_redrive(step);
+    end_step(row, step);
+}

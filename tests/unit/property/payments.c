@@ -145,6 +145,23 @@ static void add_refund(const SendRefund *send) {
     refund_changed(refund, (struct refund_effects){0});
 }
 
+static void review_payments(const ReviewPayments *review) {
+    for (size_t i = 0; i < review->n_payment_ids; i++) {
+        struct attempt *attempt = find_attempt(review->payment_ids[i]);
+        if (attempt && review->ask_provider)
+            attempt_recheck(attempt, world.now);
+        if (attempt)
+            attempt_changed(attempt, attempt_recap(attempt));
+    }
+    for (size_t i = 0; i < review->n_refund_ids; i++) {
+        struct refund *refund = find_refund(review->refund_ids[i]);
+        if (refund && review->ask_provider)
+            refund_recheck(refund, world.now);
+        if (refund)
+            refund_changed(refund, refund_recap(refund));
+    }
+}
+
 void payments_receive(void *subject) {
     const Item *item = subject;
     if (item->kind_case == ITEM__KIND_OPEN_ATTEMPT)
@@ -153,6 +170,8 @@ void payments_receive(void *subject) {
         close_attempt(item->close_attempt);
     else if (item->kind_case == ITEM__KIND_SEND_REFUND)
         add_refund(item->send_refund);
+    else if (item->kind_case == ITEM__KIND_REVIEW_PAYMENTS)
+        review_payments(item->review_payments);
     else
         ADD(world.queued, item->raise_exception->exception->reference);
 }

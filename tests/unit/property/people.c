@@ -149,6 +149,8 @@ void somebody_acts(G_GNUC_UNUSED void *subject) {
         world.provider_down_until = world.now + between(0, MINUTES(2));
     else if (roll <= 32 && world.provider_payments.count)
         provider_is_visited(ANY(world.provider_payments));
+    else if (roll <= 38)
+        deliver(orders_mend, ANY(world.orders));
     else
         change_order();
 }

@@ -78,6 +78,7 @@ static void arrive(void *packed) {
     case ITEM__KIND_OPEN_ATTEMPT:
     case ITEM__KIND_CLOSE_ATTEMPT:
     case ITEM__KIND_SEND_REFUND:
+    case ITEM__KIND_REVIEW_PAYMENTS:
     case ITEM__KIND_RAISE_EXCEPTION:
         payments_receive(item);
         break;

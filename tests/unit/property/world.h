@@ -101,7 +101,7 @@ void post(const void *message);
 bool world_advance(void);
 
 /* orders.c, stock.c and payments.c stand in for the services' handlers and stores. */
-happening orders_place, orders_receive, stock_receive, payments_receive;
+happening orders_place, orders_receive, orders_mend, stock_receive, payments_receive;
 Problem *orders_change(struct order_row *row, const void *change);
 /* How often each cell of the transition table was used, by the status that a refunding order came from. */
 extern int64_t moves_made[STATUS_COUNT][TRIGGER_COUNT][STATUS_COUNT];

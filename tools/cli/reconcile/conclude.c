@@ -41,7 +41,7 @@ static bool queue(struct audit *audit, const struct findings *findings, struct e
         if (!it->entry && audit->report.queued + (int64_t)entries.rows < MAX_NEW_ENTRIES)
             db_add_row(book->db, &entries, KEY_OF(it), DB_TEXT(it->detail), DB_INT(it->about.order_id),
                        DB_INT(it->about.amount), DB_TEXT(it->about.currency));
-    struct db_rows *added = db_query_columns(book->db, &sql_add_exceptions, &entries);
+    struct db_rows *added = db_query_columns(book->db, &sql_add_exceptions, &entries, DB_TEXT("reconciliation"));
     if (!book_commit(book, err))
         return false;
     if (entries.rows > 0)

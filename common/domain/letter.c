@@ -1,6 +1,46 @@
-#include "tools/cli/dead_letters/letter.h"
+#include "common/domain/letter.h"
 
+#include "common/domain/addresses.h"
 #include "common/domain/ids.h"
+#include "messaging_statements.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+struct letter_box letter_box_named(const char *name) {
+    const struct order_database *orders = order_database_of_shard(0);
+    const struct letter_box boxes[] = {
+        {"orders", orders->sender, orders->searches},
+        {"inventory", INVENTORY_SENDER, INVENTORY_CHANGES},
+        {"payment", PAYMENT_SENDER, PAYMENT_CALLS},
+        {"timeout", TIMEOUT_SENDER, TIMEOUT_CALLS},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(boxes); i++)
+        if (strcmp(boxes[i].name, name) == 0)
+            return boxes[i];
+    return (struct letter_box){0};
+}
+
+bool letter_id_parse(const char *id, struct letter_box *box, int64_t *number) {
+    const char *colon = strchr(id, ':');
+    uint64_t parsed = 0;
+    if (!colon || !id_parse(colon + 1, &parsed))
+        return false;
+    g_autofree char *name = g_strndup(id, (size_t)(colon - id));
+    *box = letter_box_named(name);
+    *number = (int64_t)parsed;
+    return box->name;
+}
+
+struct letter letter_from_row(struct arena *arena, const char *box_name, const struct db_rows *row) {
+    const int64_t number = db_int(row, "id");
+    return (struct letter){.number = number,
+                           .id = arena_printf(arena, "%s:%" PRId64, box_name, number),
+                           .queue = db_text(row, "queue"),
+                           .reason = db_text(row, "reason"),
+                           .created_at = db_time(row, "created_at"),
+                           .body = db_bytes(row, "body")};
+}
 
 static Item *item_of(const Envelope *envelope) {
     return envelope && envelope->n_items == 1 && pb_chosen(envelope->items[0]) ? envelope->items[0] : NULL;
@@ -9,6 +49,17 @@ static Item *item_of(const Envelope *envelope) {
 const char *letter_kind(struct arena *arena, const struct letter *letter) {
     const Item *item = item_of(envelope_open(arena, letter->body));
     return item ? pb_type_name(pb_chosen(item)) : "unreadable";
+}
+
+uint64_t letter_order_id(struct arena *arena, const struct letter *letter) {
+    const Item *item = item_of(envelope_open(arena, letter->body));
+    if (!item)
+        return 0;
+    const ProtobufCMessage *message = pb_chosen(item);
+    const bool is_timer = item->kind_case == ITEM__KIND_SET_TIMER || item->kind_case == ITEM__KIND_TIMER_DUE;
+    const ProtobufCFieldDescriptor *field =
+        protobuf_c_message_descriptor_get_field_by_name(message->descriptor, is_timer ? "subject_id" : "order_id");
+    return field ? G_STRUCT_MEMBER(uint64_t, message, field->offset) : 0;
 }
 
 static json_t *hex_as_json(struct arena *arena, bytes data) {
@@ -92,4 +143,9 @@ bool letter_readdress(struct arena *arena, const struct letter *letter, const ch
     *envelope = envelope_start(arena_string(arena), sender, clock_now());
     envelope_add(envelope, item);
     return true;
+}
+
+struct db_rows *letter_replay(struct db *db, const struct letter *letter, const struct envelope_writer *envelope) {
+    return db_query(db, &sql_replay_letter, DB_INT(letter->number), DB_BYTES(ENVELOPE_ID(envelope->id)),
+                    DB_BYTES(BYTES(envelope->packed->str, envelope->packed->len)));
 }

@@ -1,9 +1,6 @@
-#include "common/db.h"
-#include "common/domain/addresses.h"
-#include "common/domain/ids.h"
-#include "dead_letter_statements.h"
+#include "common/domain/letter.h"
+#include "messaging_statements.h"
 #include "tools/cli/commands.h"
-#include "tools/cli/dead_letters/letter.h"
 #include "tools/cli/schemas.h"
 
 #include <inttypes.h>
@@ -17,7 +14,6 @@ static gboolean as_json;
 /* One schema's dead letters. */
 struct box {
     struct arena arena;
-    enum service_id service;
     struct db_schema schema;
     struct db *db;
 };
@@ -34,30 +30,12 @@ static void box_drop(struct box *box) {
     g_clear_pointer(&box->db, db_free);
 }
 
-static const char *sender_of(enum service_id service) {
-    const char *const senders[SERVICE_COUNT] = {[ORDER] = order_database_of_shard(0)->sender,
-                                                [INVENTORY] = INVENTORY_SENDER,
-                                                [PAYMENT] = PAYMENT_SENDER,
-                                                [TIMEOUT] = TIMEOUT_SENDER};
-    return senders[service];
-}
-
-static struct letter read_letter(struct box *box, const struct db_rows *rows) {
-    const int64_t number = db_int(rows, "id");
-    return (struct letter){number,
-                           arena_printf(&box->arena, "%s:%" PRId64, box->schema.name, number),
-                           db_text(rows, "queue"),
-                           db_text(rows, "reason"),
-                           db_time(rows, "created_at"),
-                           db_bytes(rows, "body")};
-}
-
 /* Acts on the letters from `first` to `last` that are there now: one that is replayed may come back meanwhile. */
 static bool visit_box(enum service_id service, int64_t first, int64_t last, letter_action *act, struct tally *tally,
                       struct error *err) {
-    SCOPED(box) box = {.service = service};
+    SCOPED(box) box = {0};
     box.schema = (struct db_schema){
-        schemas[service].name, schema_urls[service], {schemas[service].migrations[0]}, {dead_letter_statements}};
+        schemas[service].name, schema_urls[service], {schemas[service].migrations[0]}, {messaging_statements}};
     box.db = db_new(&box.schema, &box.arena);
     struct db_rows *newest = db_query(box.db, &sql_find_last_letter);
     if (db_next(newest))
@@ -67,7 +45,7 @@ static bool visit_box(enum service_id service, int64_t first, int64_t last, lett
         if (!db_commit(box.db, err))
             return error_wrap(err, "could not read the dead letters of %s", box.schema.name);
         for (count = 0; db_next(rows); count++, tally->found++) {
-            const struct letter letter = read_letter(&box, rows);
+            const struct letter letter = letter_from_row(&box.arena, box.schema.name, rows);
             first = letter.number + 1;
             if (!act(&box, &letter, err)) {
                 (void)fprintf(stderr, "%s: %s\n", letter.id, err->message);
@@ -86,7 +64,7 @@ static bool visit_all(letter_action *act, struct error *err) {
     struct tally tally = {0};
     int boxes = 0;
     for (enum service_id service = 0; service < SERVICE_COUNT; service++) {
-        if (!sender_of(service))
+        if (!letter_box_named(schemas[service].name).name)
             continue;
         if (!*schema_urls[service])
             (void)fprintf(stderr, "%s: skipped, because %s is not set\n", schemas[service].name,
@@ -104,17 +82,17 @@ static bool visit_all(letter_action *act, struct error *err) {
 }
 
 static bool visit_one(const char *id, letter_action *act, struct error *err) {
-    g_auto(GStrv) parts = g_strsplit(id, ":", 2);
-    uint64_t number = 0;
-    enum service_id service = 0;
-    while (service < SERVICE_COUNT && g_strcmp0(parts[0], schemas[service].name) != 0)
-        service++;
-    if (service == SERVICE_COUNT || !sender_of(service) || !parts[1] || !id_parse(parts[1], &number))
+    struct letter_box named;
+    int64_t number = 0;
+    if (!letter_id_parse(id, &named, &number))
         return error_set(err, "\"%s\" is no id such as orders:7; see `orderly dead-letters list`", id);
+    enum service_id service = 0;
+    while (strcmp(named.name, schemas[service].name) != 0)
+        service++;
     if (!*schema_urls[service])
         return error_set(err, "%s is not set. Set it, or give --dir", schemas[service].url_setting);
     struct tally tally = {0};
-    if (!visit_box(service, (int64_t)number, (int64_t)number, act, &tally, err))
+    if (!visit_box(service, number, number, act, &tally, err))
         return false;
     if (!tally.found)
         return error_set(err, "there is no dead letter %s; see `orderly dead-letters list`", id);
@@ -149,12 +127,9 @@ static bool commit_taking(struct box *box, struct db_rows *taken, struct error *
 
 static bool replay(struct box *box, const struct letter *letter, struct error *err) {
     struct envelope_writer envelope;
-    if (!letter_readdress(&box->arena, letter, sender_of(box->service), &envelope, err))
+    if (!letter_readdress(&box->arena, letter, letter_box_named(box->schema.name).sender, &envelope, err))
         return error_wrap(err, "can only be discarded");
-    struct db_rows *taken =
-        db_query(box->db, &sql_replay_letter, DB_INT(letter->number), DB_BYTES(ENVELOPE_ID(envelope.id)),
-                 DB_BYTES(BYTES(envelope.packed->str, envelope.packed->len)));
-    if (!commit_taking(box, taken, err))
+    if (!commit_taking(box, letter_replay(box->db, letter, &envelope), err))
         return false;
     printf("Queued %s again.\n", letter->id);
     return true;

@@ -1,0 +1,1 @@
+DELETE FROM refund_request WHERE order_id = ANY ($1::bigint[])
