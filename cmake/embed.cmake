@@ -21,6 +21,20 @@ function(embed_text target name file)
   add_generated_source(${target} ${name} "extern const char ${name}[];\n" "const char ${name}[] = ${bytes};\n")
 endfunction()
 
+# Makes the text files under `folder` available as `const struct embedded_file NAME[]`, declared in NAME.h.
+function(embed_folder target name folder)
+  file(GLOB_RECURSE files RELATIVE ${folder} CONFIGURE_DEPENDS ${folder}/*)
+  list(FILTER files EXCLUDE REGEX "(^|/)\\.|~$") # what editors leave behind
+  foreach(file ${files})
+    file_as_c_array(${folder}/${file} bytes)
+    file(SHA1 ${folder}/${file} digest)
+    string(APPEND all "{\"${file}\", \"\\\"${digest}\\\"\", (const char[])${bytes}},\n")
+  endforeach()
+  add_generated_source(${target} ${name}
+                       "#include \"services/gateway/pages.h\"\nextern const struct embedded_file ${name}[];\n"
+                       "const struct embedded_file ${name}[] = {${all}{0}};\n")
+endfunction()
+
 # Makes the library NAME from FOLDER/*.sql. NAME.h declares NAME[], every file in the order of their names, and
 # for a file such as lock_orders.sql also `const struct sql sql_lock_orders`.
 function(add_sql_library name folder)

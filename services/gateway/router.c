@@ -3,9 +3,12 @@
 #include "common/domain/addresses.h"
 #include "common/domain/problem.h"
 #include "services/gateway/auth/buyer_token.h"
+#include "services/gateway/console/routes.h"
+#include "services/gateway/demo/routes.h"
 #include "services/gateway/origins.h"
 #include "services/gateway/respond.h"
 #include "services/gateway/routes/routes.h"
+#include "services/gateway/settings.h"
 
 bool route_only_reads(const struct route *route) {
     return strcmp(route->method, "GET") == 0;
@@ -26,6 +29,14 @@ static bool matches(const char *pattern, const char *path, bytes *part) {
         }
     }
     return *path == '\0';
+}
+
+static bool has_path(const struct route *routes, const char *path) {
+    bytes part;
+    for (const struct route *route = routes; route->method; route++)
+        if (matches(route->pattern, path, &part))
+            return true;
+    return false;
 }
 
 static Problem *find_route(struct exchange *exchange, const struct route *routes) {
@@ -110,10 +121,12 @@ void router_serve_public(struct http_request *request, void *board) {
     origins_add_headers(request, is_preflight);
     if (is_preflight)
         http_respond(request, 204, NULL, HTTP_TEXT(""));
+    else if (gateway_settings.demo && !has_path(public_routes, request->path))
+        serve(exchange_begin(board, request), demo_routes);
     else
         serve(exchange_begin(board, request), public_routes);
 }
 
 void router_serve_admin(struct http_request *request, void *board) {
-    serve(exchange_begin(board, request), admin_routes);
+    serve(exchange_begin(board, request), has_path(console_routes, request->path) ? console_routes : admin_routes);
 }

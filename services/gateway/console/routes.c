@@ -1,0 +1,26 @@
+#include "services/gateway/console/routes.h"
+
+#include "console_pages.h"
+
+/* Relative, like every address in the pages, so that a proxy can put the admin port under a prefix. */
+static void redirect_to_console(struct exchange *exchange) {
+    http_add_header(exchange->http, "Location", "console/");
+    exchange_end(exchange, 302, NULL, HTTP_TEXT(""));
+}
+
+static void get_file(struct exchange *exchange) {
+    pages_respond(exchange, console_pages, exchange->http->path + strlen("/console/"), PAGES_POLICY);
+}
+
+// clang-format off
+const struct route console_routes[] = {
+    {"GET", "/",                     redirect_to_console, OPEN},
+    {"GET", "/console",              redirect_to_console, OPEN},
+    {"GET", "/console/",             get_file,            OPEN},
+    {"GET", "/console/{file}",       get_file,            OPEN},
+    {"GET", "/console/lib/{file}",   get_file,            OPEN},
+    {"GET", "/console/views/{file}", get_file,            OPEN},
+    {"GET", "/console/words/{file}", get_file,            OPEN},
+    {0},
+};
+// clang-format on
