@@ -55,6 +55,8 @@ uint64_t letter_order_id(struct arena *arena, const struct letter *letter) {
     const Item *item = item_of(envelope_open(arena, letter->body));
     if (!item)
         return 0;
+    if (item->kind_case == ITEM__KIND_RAISE_EXCEPTION && item->raise_exception->exception)
+        return item->raise_exception->exception->order_id;
     const ProtobufCMessage *message = pb_chosen(item);
     const bool is_timer = item->kind_case == ITEM__KIND_SET_TIMER || item->kind_case == ITEM__KIND_TIMER_DUE;
     const ProtobufCFieldDescriptor *field =

@@ -39,6 +39,26 @@ SCENARIO(a_redrive_brings_a_lost_payment_to_its_order_and_a_lost_sale_to_its_hol
     expect_soon(hold_of(order), 200, "{'order_id': '%s', 'lines': [{'state': 'sold'}]}", order.id);
 }
 
+SCENARIO(a_redrive_does_not_pay_an_order_with_a_charge_that_has_gone_back) {
+    given_stock(shop, "kettle", 1);
+    const struct order order = buyer_orders(shop, "ada", "kettle", 1);
+    given_mistake("orders.orders", "status <> 'paid'");
+    provider_charges(buyer_starts_paying(shop, order));
+    letter_is_discarded("orders.orders", "AttemptReport", order);
+    sql(shop,
+        "INSERT INTO payment.refund (id, order_id, payment_id, provider, reference, amount, currency, is_automatic,"
+        " status, due_at) SELECT 'forgotten', order_id, payment_id, provider, reference, amount, currency, false,"
+        " 'succeeded', NULL FROM payment.charge WHERE order_id = %s",
+        order.id);
+    staff_redrive(order);
+    expect_sql(shop, "0", "SELECT count(*) FROM (TABLE orders.outbox UNION ALL TABLE payment.outbox) AS envelope");
+    expect_order(shop, order, "paying");
+
+    sql(shop, "DELETE FROM payment.refund WHERE id = 'forgotten'");
+    staff_redrive(order);
+    expect_order(shop, order, "paid");
+}
+
 SCENARIO(a_redrive_sets_a_lost_timer_and_opens_and_closes_an_attempt) {
     given_stock(shop, "kettle", 1);
     books_balance(shop);
