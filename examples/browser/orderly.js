@@ -1,13 +1,20 @@
 // A buyer's side of Orderly, for a shop's pages. It has no dependencies: copy it. docs/integration.md shows its use.
 
 /**
- * Only the fields that this module reads are typed. docs/openapi.yaml has them all.
- * @typedef {{id: string, status: string, version: number} & Record<string, unknown>} Order
+ * Only the fields that most pages read are typed. docs/openapi.yaml has them all.
+ * @typedef {{sku: string, title: string, price: number, currency: string, available: number, paused: boolean,
+ *   limit_per_buyer: number | null, sale_starts_at: string | null, sale_ends_at: string | null}} Sku
+ * @typedef {{id: string, status: string, version: number, total: number, currency: string, note: string | null,
+ *   lines: {sku: string, title: string, quantity: number}[], payments: Payment[], expires_at: string | null,
+ *   paid_at: string | null, cancel_reason: string | null, cancel_requested_at: string | null}} Order
  * @typedef {{lines: {sku: string, quantity: number}[]} & Record<string, unknown>} NewOrder
- * @typedef {{id: string, provider: string, action: string, pay_url: string}} Payment
+ * @typedef {{name: string, action: string}} Provider
+ * @typedef {{id: string, provider: string, status: string, action: string, pay_url: string}} Payment
  * @typedef {{status: number, code: string, detail: string} & Record<string, unknown>} Problem
  * @typedef {{status: number, headers: Headers, text: string}} Reply
  * @typedef {{key: string, body: string, wasRefused?: boolean}} Placement
+ * @typedef {{giveUpAt: number, signal?: AbortSignal}} Patience
+ * @typedef {{method: string, path: string, headers?: Record<string, string>, body?: string, isOpen?: boolean}} Call
  */
 
 const PLACEMENT = 'orderly.placement';
@@ -33,6 +40,9 @@ export class NoAnswer extends Error {
 
 export class Orderly {
   #options;
+  /** The gateway's time less `performance.now()`, which a change of the device's clock leaves alone. */
+  #clockOffsetMs = -Infinity;
+  #retryingCalls = 0;
 
   /**
    * @param {object} options
@@ -41,9 +51,41 @@ export class Orderly {
    * @param {number} [options.patienceMs] After this long, a call starts no further request.
    * @param {Pick<Storage, "getItem" | "setItem" | "removeItem">} [options.storage] Keeps the key over a reload.
    * @param {typeof globalThis.fetch} [options.fetch]
+   * @param {(isRetrying: boolean) => void} [options.onRetrying] Says whether any call is being repeated.
    */
-  constructor({ baseUrl, getToken, patienceMs = 120_000, storage = sessionStorage, fetch = globalThis.fetch }) {
-    this.#options = { baseUrl, getToken, patienceMs, storage, fetch };
+  constructor({
+    baseUrl,
+    getToken,
+    patienceMs = 120_000,
+    storage = sessionStorage,
+    fetch = globalThis.fetch,
+    onRetrying = () => {},
+  }) {
+    this.#options = { baseUrl, getToken, patienceMs, storage, fetch, onRetrying };
+  }
+
+  /** Like `Date.now()`, but by the gateway's clock, to within a second once any call has been answered. */
+  now() {
+    return this.#clockOffsetMs === -Infinity ? Date.now() : performance.now() + this.#clockOffsetMs;
+  }
+
+  /**
+   * @param {string[]} [names] The SKUs to show. Without any, the newest.
+   * @returns {Promise<Sku[]>}
+   */
+  async listSkus(names = []) {
+    const path = names.length ? `/v1/skus?sku=${names.map(encodeURIComponent).join()}` : '/v1/skus';
+    return (await this.#ask({ method: 'GET', path, isOpen: true })).data;
+  }
+
+  /** @returns {Promise<Provider[]>} */
+  async listProviders() {
+    return (await this.#ask({ method: 'GET', path: '/v1/providers', isOpen: true })).data;
+  }
+
+  /** @returns {Promise<Order[]>} The buyer's latest orders, newest first. */
+  async listOrders(limit = 10) {
+    return (await this.#ask({ method: 'GET', path: `/v1/orders?limit=${limit}` })).data;
   }
 
   /**
@@ -53,17 +95,19 @@ export class Orderly {
    * @returns {Promise<Order>}
    */
   async placeOrder(request, onQueued) {
-    const giveUpAt = this.#giveUpAt();
+    const patience = this.#patience();
     const body = JSON.stringify(request);
     const earlier = this.#readPlacement();
     const key = earlier?.body === body ? earlier.key : crypto.randomUUID();
     this.#savePlacement({ key, body });
 
-    let reply = await this.#send(giveUpAt, 'POST', '/v1/orders', { 'Idempotency-Key': key }, body);
+    const headers = { 'Idempotency-Key': key };
+    let reply = await this.#send({ method: 'POST', path: '/v1/orders', headers, body }, patience);
     while (reply.status === 202) {
       onQueued?.(new Date(JSON.parse(reply.text).expected_at));
-      await pause(retryAfterMs(reply), giveUpAt);
-      reply = await this.#send(giveUpAt, 'GET', String(reply.headers.get('Location')), LONG_POLL);
+      await pause(retryAfterMs(reply), patience);
+      const path = String(reply.headers.get('Location'));
+      reply = await this.#send({ method: 'GET', path, headers: LONG_POLL }, patience);
     }
     if (this.#readPlacement()?.key === key) {
       if (reply.status < 300) this.#options.storage.removeItem(PLACEMENT);
@@ -89,9 +133,18 @@ export class Orderly {
    * @param {string} [returnUrl] Where the provider sends the buyer afterwards.
    * @returns {Promise<Payment>}
    */
-  async startPayment(orderId, provider, returnUrl) {
+  startPayment(orderId, provider, returnUrl) {
     const body = JSON.stringify({ provider, return_url: returnUrl });
-    return bodyOf(await this.#send(this.#giveUpAt(), 'POST', `${pathOf(orderId)}/payments`, {}, body));
+    return this.#ask({ method: 'POST', path: `${pathOf(orderId)}/payments`, body });
+  }
+
+  /**
+   * The order stays "paying" while its provider is asked, and is "paid" if the money came first.
+   * @param {string} orderId
+   * @returns {Promise<Order>}
+   */
+  cancelOrder(orderId) {
+    return this.#ask({ method: 'POST', path: `${pathOf(orderId)}/cancel` });
   }
 
   /**
@@ -105,14 +158,15 @@ export class Orderly {
   /**
    * @param {string} orderId
    * @param {(order: Order) => boolean} isReady Sees the order now, and after its changes.
+   * @param {AbortSignal} [signal] Ends the wait. A browser has only six connections to an HTTP/1.1 server.
    * @returns {Promise<Order>}
    */
-  async waitForOrder(orderId, isReady) {
-    const giveUpAt = this.#giveUpAt();
+  async waitForOrder(orderId, isReady, signal) {
+    const patience = this.#patience(signal);
     /** @type {Record<string, string>} */
     let headers = {};
-    while (Date.now() < giveUpAt) {
-      const reply = await this.#send(giveUpAt, 'GET', pathOf(orderId), headers);
+    while (performance.now() < patience.giveUpAt) {
+      const reply = await this.#send({ method: 'GET', path: pathOf(orderId), headers }, patience);
       if (reply.status === 304) continue;
       const order = bodyOf(reply);
       if (isReady(order)) return order;
@@ -121,8 +175,9 @@ export class Orderly {
     throw new NoAnswer('The order did not change in time.');
   }
 
-  #giveUpAt() {
-    return Date.now() + this.#options.patienceMs;
+  /** @param {AbortSignal} [signal] */
+  #patience(signal) {
+    return { giveUpAt: performance.now() + this.#options.patienceMs, signal };
   }
 
   /** @returns {Placement | null} */
@@ -135,31 +190,78 @@ export class Orderly {
     this.#options.storage.setItem(PLACEMENT, JSON.stringify(placement));
   }
 
+  /** @param {Call} call */
+  async #ask(call) {
+    return bodyOf(await this.#send(call, this.#patience()));
+  }
+
   /**
    * Repeats the request after a 429, a 5xx or a lost answer.
-   * @param {number} giveUpAt
-   * @param {string} method
-   * @param {string} path
-   * @param {Record<string, string>} headers
-   * @param {string} [body]
+   * @param {Call} call
+   * @param {Patience} patience
    * @returns {Promise<Reply>}
    */
-  async #send(giveUpAt, method, path, headers, body) {
-    const { baseUrl, getToken, fetch } = this.#options;
-    for (let backoffMs = FIRST_PAUSE_MS; ; backoffMs = Math.min(2 * backoffMs, LONGEST_PAUSE_MS)) {
-      const reply = await fetch(baseUrl + path, {
-        method,
-        body,
-        headers: { ...headers, Authorization: `Bearer ${await getToken()}`, 'Content-Type': 'application/json' },
-        signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS),
-      })
-        .then(async (response) => ({ status: response.status, headers: response.headers, text: await response.text() }))
-        .catch(() => null);
-      if (reply && reply.status !== 429 && reply.status < 500) return reply;
-      // The random part keeps a crowd that was turned away together from coming back together.
-      await pause(retryAfterMs(reply) + backoffMs * (0.5 + Math.random() / 2), giveUpAt);
+  async #send(call, patience) {
+    let reply = await this.#sendOnce(call, patience.signal);
+    if (isFinal(reply)) return reply;
+    if (this.#retryingCalls++ === 0) this.#options.onRetrying(true);
+    try {
+      for (let backoffMs = FIRST_PAUSE_MS; ; backoffMs = Math.min(2 * backoffMs, LONGEST_PAUSE_MS)) {
+        // The random part keeps a crowd that was turned away together from coming back together.
+        await pause(retryAfterMs(reply) + backoffMs * (0.5 + Math.random() / 2), patience);
+        reply = await this.#sendOnce(call, patience.signal);
+        if (isFinal(reply)) return reply;
+      }
+    } finally {
+      if (--this.#retryingCalls === 0) this.#options.onRetrying(false);
     }
   }
+
+  /**
+   * @param {Call} call
+   * @param {AbortSignal} [signal]
+   * @returns {Promise<Reply>} With the status 0 if no answer came.
+   */
+  async #sendOnce({ method, path, headers, body, isOpen }, signal) {
+    const { baseUrl, getToken, fetch } = this.#options;
+    headers = { ...headers };
+    if (!isOpen) headers.Authorization = `Bearer ${await getToken()}`;
+    if (body) headers['Content-Type'] = 'application/json';
+    const timeout = AbortSignal.timeout(REQUEST_TIMEOUT_MS);
+    const sentAt = performance.now();
+    try {
+      const response = await fetch(baseUrl + path, {
+        method,
+        headers,
+        body,
+        cache: 'no-store',
+        signal: signal ? AbortSignal.any([signal, timeout]) : timeout,
+      });
+      if (response.ok) this.#setClock(Date.parse(String(response.headers.get('Date'))), sentAt);
+      return { status: response.status, headers: response.headers, text: await response.text() };
+    } catch {
+      signal?.throwIfAborted();
+      return { status: 0, headers: new Headers(), text: '' };
+    }
+  }
+
+  /**
+   * A Date header names a whole second, which the gateway's clock showed at some time during the request.
+   * @param {number} date
+   * @param {number} sentAt
+   */
+  #setClock(date, sentAt) {
+    if (Number.isNaN(date)) return;
+    const least = date - performance.now();
+    const most = date + 1000 - sentAt;
+    // Taking the least keeps a countdown from ending early, and later answers move it closer.
+    if (this.#clockOffsetMs < least || this.#clockOffsetMs > most) this.#clockOffsetMs = least;
+  }
+}
+
+/** @param {Reply} reply */
+function isFinal({ status }) {
+  return status !== 0 && status !== 429 && status < 500;
 }
 
 /** @param {string} orderId */
@@ -167,17 +269,17 @@ function pathOf(orderId) {
   return `/v1/orders/${encodeURIComponent(orderId)}`;
 }
 
-/** @param {Reply | null} reply */
+/** @param {Reply} reply */
 function retryAfterMs(reply) {
-  return 1000 * Number(reply?.headers.get('Retry-After')) || 0;
+  return 1000 * Number(reply.headers.get('Retry-After')) || 0;
 }
 
 /**
  * @param {number} durationMs
- * @param {number} giveUpAt
+ * @param {Patience} patience
  */
-async function pause(durationMs, giveUpAt) {
-  if (Date.now() + durationMs > giveUpAt) throw new NoAnswer('Orderly did not answer in time.');
+async function pause(durationMs, { giveUpAt }) {
+  if (performance.now() + durationMs > giveUpAt) throw new NoAnswer('Orderly did not answer in time.');
   await new Promise((resolve) => setTimeout(resolve, durationMs));
 }
 

@@ -3,6 +3,7 @@
 #include "gateway_migrations.h"
 #include "gateway_statements.h"
 #include "services/gateway/auth/buyer_token.h"
+#include "services/gateway/demo/routes.h"
 #include "services/gateway/loop.h"
 #include "services/gateway/origins.h"
 #include "services/gateway/settings.h"
@@ -10,7 +11,7 @@
 
 static bool start(struct service *service, struct error *err) {
     return origins_load(gateway_settings.allowed_origins, err) && buyer_tokens_start(service, err) &&
-           loop_start(service, err);
+           (!gateway_settings.demo || demo_start(err)) && loop_start(service, err);
 }
 
 int main(int argc, char **argv) {

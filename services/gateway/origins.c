@@ -2,11 +2,15 @@
 
 static GStrv origins;
 
+bool is_origin(const char *text) {
+    return g_regex_match_simple("^https?://([a-z0-9._-]+|\\[[0-9a-f:]+\\])(:[0-9]+)?/?\\z", text, G_REGEX_RAW, 0);
+}
+
 bool origins_load(const char *list, struct error *err) {
     g_autofree char *lower = g_ascii_strdown(list, -1);
     origins = g_strsplit(lower, ",", -1);
     for (char **origin = origins; *origin; origin++) {
-        if (!g_regex_match_simple("^https?://([a-z0-9._-]+|\\[[0-9a-f:]+\\])(:[0-9]+)?/?$", g_strstrip(*origin), 0, 0))
+        if (!is_origin(g_strstrip(*origin)))
             return error_set(err,
                              "ORDERLY_ALLOWED_ORIGINS has \"%s\", which is not an origin such as https://shop.example",
                              *origin);
@@ -36,7 +40,7 @@ void origins_add_headers(struct http_request *request, bool is_preflight) {
     http_add_header(request, "Access-Control-Allow-Origin", origin);
     if (!is_preflight) {
         http_add_header(request, "Access-Control-Expose-Headers",
-                        "Location, ETag, Retry-After, Date, Idempotent-Replayed");
+                        "Location, ETag, Retry-After, Date, Idempotent-Replayed, traceparent");
         return;
     }
     http_add_header(request, "Access-Control-Allow-Methods", "GET, POST");

@@ -3,6 +3,9 @@
 
 #include "common/http.h"
 
+/* In lower case; it may end in a slash. */
+bool is_origin(const char *text);
+
 MUST_CHECK bool origins_load(const char *list, struct error *err);
 bool origins_allow_url(const char *url);
 /* Adds the CORS headers, if the request comes from an allowed origin. */

@@ -29,5 +29,7 @@ const struct setting gateway_setting_list[] = {
      .help = "The most buyers' connections. Keep it above `ORDERLY_MAX_WAITING`, to leave room for quick calls."},
     {"ORDERLY_DEMO", SETTING_SWITCH, &gateway_settings.demo, "off",
      .help = "Whether to serve the sample shop, where anyone can sign in as a made-up buyer. Never for a real shop."},
+    {"ORDERLY_DEMO_SANDBOX", SETTING_TEXT, &gateway_settings.demo_sandbox, "",
+     .help = "The origin of the sandbox provider, where the sample shop's simulated buyers may pay."},
     {0},
 };

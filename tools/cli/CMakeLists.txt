@@ -3,7 +3,7 @@ add_sql_library(token_statements sql/tokens)
 
 file(GLOB sources CONFIGURE_DEPENDS *.c reconcile/*.c reconcile/*/*.c sheet/*.c sku_import/*.c)
 list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/main.c)
-add_library(cli_service STATIC ${sources})
+add_library(cli_service STATIC ${sources} ${PROJECT_SOURCE_DIR}/services/gateway/auth/signing.c)
 target_link_libraries(
   cli_service PUBLIC common migrate_statements token_statements gateway_migrations order_migrations
                      inventory_migrations payment_migrations timeout_migrations PkgConfig::CJOSE PkgConfig::CURL)

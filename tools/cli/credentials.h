@@ -2,9 +2,10 @@
 #pragma once
 
 #include "common/settings.h"
+#include "services/gateway/auth/signing.h"
 
 extern struct admin_api { const char *url, *token; } admin_api;
 
-extern struct buyer_key { const char *secret, *issuer, *audience; } buyer_key;
+extern struct buyer_key buyer_key;
 
 extern const struct setting admin_api_settings[], buyer_key_settings[];

@@ -26,6 +26,13 @@ static void configure_gateway(const struct plan *plan, struct child *child) {
     set_address(plan, child, "ORDERLY_ADMIN_LISTEN", PORT_ADMIN);
     set(child, "ORDERLY_JWT_SECRET", plan->jwt_secret);
     set(child, "ORDERLY_DEMO", plan->is_demo ? "on" : "off");
+    if (!plan->is_demo)
+        return;
+    set(child, "ORDERLY_DEMO_SANDBOX", plan_http_url(plan, 0, PORT_SANDBOX));
+    /* The sandbox sends buyers back to the shop, under whichever name they opened it. */
+    add_to_list(plan, child, "ORDERLY_ALLOWED_ORIGINS", plan_http_url(plan, child->replica, PORT_PUBLIC));
+    add_to_list(plan, child, "ORDERLY_ALLOWED_ORIGINS",
+                arena_printf(plan->arena, "http://localhost:%d", plan_port(plan, child->replica, PORT_PUBLIC)));
 }
 
 static void configure_payment(const struct plan *plan, struct child *child) {

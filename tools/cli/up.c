@@ -27,7 +27,7 @@ static struct {
 static const GOptionEntry options[] = {
     {"port", 0, 0, G_OPTION_ARG_INT, &chosen.port, "The first of at most 100 ports to use (8080)", "P"},
     {"replicas", 0, 0, G_OPTION_ARG_INT, &chosen.replicas, "Processes of each service, from 1 to 9 (1)", "N"},
-    {"demo", 0, 0, G_OPTION_ARG_NONE, &chosen.demo, "Add a few sample SKUs", NULL},
+    {"demo", 0, 0, G_OPTION_ARG_NONE, &chosen.demo, "Serve a sample shop, with a few SKUs", NULL},
     {0},
 };
 
@@ -86,16 +86,20 @@ static void print_banner(const struct plan *plan) {
     const char *where = is_default ? "" : arena_printf(plan->arena, " --dir %s", quoted_dir);
     const char *shop = plan_http_url(plan, 0, PORT_PUBLIC);
     printf("Orderly is ready. Ctrl-C stops it and keeps the data.\n\n");
-    printf("  Buyers   %s\n", shop);
-    printf("  Staff    %s\n", plan_http_url(plan, 0, PORT_ADMIN));
+    const char *admin = plan_http_url(plan, 0, PORT_ADMIN);
+    if (chosen.demo)
+        printf("  Shop     %s/    <- open this, and send the crowd\n", shop);
+    printf("  Console  %s/console/\n", admin);
+    printf("  API      %s for buyers, %s for staff\n", shop, admin);
     printf("  Sandbox  %s\n", plan_http_url(plan, 0, PORT_SANDBOX));
     printf("  Logs     %s/logs\n\n", plan->dir);
-    printf("In another terminal:\n\n  curl %s/v1/skus\n", shop);
+    printf("The console asks for a staff token. In another terminal:\n\n");
+    printf("  %s status%s --json | jq -r .admin_token\n\n", program_invocation_name, where);
+    printf("To try the API:\n\n  curl %s/v1/skus\n", shop);
     if (chosen.demo)
         printf("  curl %s/v1/orders -H \"Authorization: Bearer $(%s token buyer ada%s)\" \\\n"
                "    -H 'Idempotency-Key: first' --json '{\"lines\": [{\"sku\": \"kettle\", \"quantity\": 1}]}'\n",
                shop, program_invocation_name, where);
-    printf("  %s status%s --json    # also gives the staff token\n", program_invocation_name, where);
     (void)fflush(stdout);
     clearerr(stdout); /* nobody has to be reading */
 }

@@ -100,6 +100,8 @@ static void redirect(struct sandbox *sandbox, struct exchange *exchange, const j
 }
 
 void play_buyer(struct sandbox *sandbox, struct exchange *exchange) {
+    /* Any page that knows the pay_url may play its buyer, as the sample shop's crowd does. */
+    http_add_header(exchange->request, "Access-Control-Allow-Origin", "*");
     const json_t *payment = find_payment(sandbox, exchange);
     if (!payment)
         return;

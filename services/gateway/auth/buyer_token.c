@@ -46,3 +46,7 @@ bool buyer_tokens_start(struct service *service, struct error *err) {
 Problem *buyer_token_verify(struct arena *arena, const char *token, int64_t now, const char **buyer) {
     return verifier_check(&verifier, arena, token, now, buyer);
 }
+
+struct buyer_key buyer_tokens_key(void) {
+    return (struct buyer_key){verifier.secret, verifier.claims.issuer, verifier.claims.audience};
+}

@@ -3,6 +3,7 @@
 
 #include "common/domain/problem.h"
 #include "common/service.h"
+#include "services/gateway/auth/signing.h"
 
 extern const struct setting buyer_token_settings[];
 
@@ -11,3 +12,5 @@ MUST_CHECK bool buyer_tokens_start(struct service *service, struct error *err);
 /* Called on the gateway's one event-loop thread; never blocks on I/O. NULL and *buyer (in the arena), or the Problem.
  */
 Problem *buyer_token_verify(struct arena *arena, const char *token, int64_t now, const char **buyer);
+/* What signs tokens that this gateway accepts. The secret is "" if there is none. */
+struct buyer_key buyer_tokens_key(void);

@@ -1,5 +1,49 @@
 #include "services/gateway/demo/routes.h"
 
+#include "common/json_writer.h"
+#include "demo_pages.h"
+#include "services/gateway/auth/buyer_token.h"
+#include "services/gateway/origins.h"
+#include "services/gateway/pages.h"
+#include "services/gateway/respond.h"
+#include "services/gateway/settings.h"
+
+static char *content_policy;
+
+bool demo_start(struct error *err) {
+    const char *sandbox = gateway_settings.demo_sandbox;
+    if (!*buyer_tokens_key().secret)
+        return error_set(err, "ORDERLY_DEMO needs ORDERLY_JWT_SECRET, to sign its buyers' tokens");
+    if (*sandbox && !is_origin(sandbox))
+        return error_set(
+            err, "ORDERLY_DEMO_SANDBOX is \"%s\", which is not an origin such as http://127.0.0.1:8170", sandbox);
+    content_policy = g_strchomp(g_strconcat(PAGES_POLICY " ", sandbox, NULL)); /* it ends with connect-src */
+    return true;
+}
+
+static void get_page(struct exchange *exchange) {
+    pages_respond(exchange, demo_pages, exchange->parameter, content_policy);
+}
+
+static void describe_shop(struct exchange *exchange) {
+    GString *out = respond_begin_json(exchange);
+    json_write_open(out, '{');
+    json_write_text(json_write_key(out, "sale_sku"), DEMO_SALE_SKU);
+    json_write_int(json_write_key(out, "sale_units"), DEMO_SALE_UNITS);
+    json_write_text(json_write_key(out, "console_url"),
+                    arena_printf(exchange->arena, "http://%s/console/", gateway_settings.admin_listen));
+    json_write_close(out, '}');
+    respond_json(exchange, 200);
+}
+
+// clang-format off
 const struct route demo_routes[] = {
+    {"GET",  "/demo/shop",     describe_shop,     OPEN},
+    {"POST", "/demo/sign-ins", demo_sign_in,      OPEN},
+    {"POST", "/demo/sales",    demo_start_sale,   BUYER},
+    {"GET",  "/demo/qr-code",  demo_draw_qr_code, OPEN},
+    {"GET",  "/",              get_page,          OPEN},
+    {"GET",  "/{file}",        get_page,          OPEN},
     {0},
 };
+// clang-format on

@@ -3,4 +3,13 @@
 
 #include "services/gateway/router.h"
 
+#define DEMO_SALE_SKU "lantern"
+enum { DEMO_SALE_UNITS = 150 };
+
 extern const struct route demo_routes[];
+
+/* Checks the settings that the shop depends on. */
+MUST_CHECK bool demo_start(struct error *err);
+
+/* sign_in.c, sale.c and qr_code.c */
+exchange_handler demo_sign_in, demo_start_sale, demo_draw_qr_code;

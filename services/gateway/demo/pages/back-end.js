@@ -1,0 +1,52 @@
+// What a real shop asks of its own back end. Under `orderly up --demo`, the gateway stands in for one.
+import { NoAnswer, Refusal } from './orderly.js';
+
+/** @typedef {{sale_sku: string, sale_units: number, console_url: string}} Shop */
+
+const TIMEOUT_MS = 15_000;
+const RENEW_EARLY_MS = 60_000;
+
+/**
+ * @param {string} path
+ * @param {RequestInit} [request]
+ */
+async function ask(path, request) {
+  const reply = await fetch(path, { ...request, signal: AbortSignal.timeout(TIMEOUT_MS) })
+    .then(async (response) => ({ status: response.status, body: await response.json() }))
+    .catch(() => null);
+  if (!reply || reply.status === 429 || reply.status >= 500) throw new NoAnswer(`${path} did not answer.`);
+  if (reply.status >= 400) throw new Refusal(reply.body);
+  return reply.body;
+}
+
+/** @returns {Promise<Shop>} */
+export const describeShop = () => ask('/demo/shop');
+
+/**
+ * @param {string} token
+ * @returns {Promise<import('./orderly.js').Sku>}
+ */
+export const startSale = (token) => ask('/demo/sales', { method: 'POST', headers: { Authorization: `Bearer ${token}` } });
+
+/** @param {string} text */
+export const qrCodeUrl = (text) => `/demo/qr-code?text=${encodeURIComponent(text)}`;
+
+export const randomName = () => crypto.randomUUID().slice(0, 8);
+
+/**
+ * A `getToken` for orderly.js, which keeps its token until that is about to expire.
+ * @param {string} name
+ * @returns {() => Promise<string>}
+ */
+export function signInAs(name) {
+  let token = '';
+  let renewAt = 0;
+  return async () => {
+    if (Date.now() >= renewAt) {
+      const signedIn = await ask('/demo/sign-ins', { method: 'POST', body: JSON.stringify({ name }) });
+      token = signedIn.token;
+      renewAt = Date.now() + 1000 * signedIn.expires_in - RENEW_EARLY_MS;
+    }
+    return token;
+  };
+}

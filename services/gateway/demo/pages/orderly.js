@@ -1,0 +1,1 @@
+../../../../examples/browser/orderly.js

@@ -1,0 +1,36 @@
+/* Starts the sample sale afresh: a full shelf, and a short countdown. The caller chooses nothing, so this is all that
+ * the public port can change of the catalogue. A repeat fills the shelf to the same height. */
+#include "common/domain/addresses.h"
+#include "services/gateway/demo/routes.h"
+#include "services/gateway/respond.h"
+
+enum { COUNTDOWN_SECONDS = 8, PAY_WINDOW_MINUTES = 2 };
+
+static void on_started(struct exchange *exchange, const Answer *answer) {
+    if (respond_unless(exchange, answer, ANSWER__BODY_IMPORT_REPORT))
+        respond_message(exchange, 200, answer->import_report->data[0]->after);
+}
+
+static void on_sku(struct exchange *exchange, const Answer *answer) {
+    struct arena *arena = exchange->arena;
+    if (!respond_unless(exchange, answer, ANSWER__BODY_SKU_LIST))
+        return;
+    SkuToImport *sale = PB_NEW(arena, SkuToImport, .stock = DEMO_SALE_UNITS);
+    EACH_IN (earlier, answer->sku_list, data)
+        sale->stock += earlier->reserved + earlier->sold;
+    sale->terms = PB_NEW(arena, Sku, .sku = DEMO_SALE_SKU, .title = "Paper lantern", .price = 2400, .currency = "USD",
+                         .one_unpaid_order = true, .sale_starts_at = clock_now() + SECONDS(COUNTDOWN_SECONDS),
+                         .pay_window = MINUTES(PAY_WINDOW_MINUTES));
+    ImportSkus *request = PB_NEW(arena, ImportSkus);
+    PB_ADD(arena, request, skus, sale);
+
+    exchange->actor = "sample shop"; /* for the ledger only: the response must show no more than a buyer may see */
+    exchange_call(exchange, INVENTORY_CHANGES, request, on_started);
+    exchange->actor = "";
+}
+
+void demo_start_sale(struct exchange *exchange) {
+    ListSkus *request = PB_NEW(exchange->arena, ListSkus, .limit = 1);
+    PB_ADD(exchange->arena, request, skus, DEMO_SALE_SKU);
+    exchange_call(exchange, INVENTORY_READS, request, on_sku);
+}
