@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-enum { WIDTH = 720, HEIGHT = 280, LEFT = 64, RIGHT = 690, TOP = 20, BOTTOM = 232, ABOUT_TICKS = 5, MAX_DOTS = 120 };
+enum { WIDTH = 720, HEIGHT = 280, LEFT = 76, RIGHT = 690, TOP = 28, BOTTOM = 224, ABOUT_TICKS = 5, MAX_DOTS = 120 };
 
 struct axis {
     double step;
@@ -29,10 +29,10 @@ static void write_axes(GString *out, struct axis x, struct axis y) {
     for (int tick = 0; tick <= y.ticks; tick++) {
         const double height = pixel(y, tick * y.step);
         g_string_append_printf(out, "<path class='grid' d='M%d %.1fH%d'/>", LEFT, height, RIGHT);
-        write_label(out, LEFT - 8, height + 4, "end", tick * y.step);
+        write_label(out, LEFT - 8, height, "end", tick * y.step);
     }
     for (int tick = 0; tick <= x.ticks; tick++)
-        write_label(out, pixel(x, tick * x.step), BOTTOM + 18, "middle", tick * x.step);
+        write_label(out, pixel(x, tick * x.step), BOTTOM + 20, "middle", tick * x.step);
 }
 
 static void write_line(GString *out, const struct plot *plot, int line, struct axis x, struct axis y) {
@@ -71,7 +71,7 @@ void plot_write(GString *out, const struct plot *plot) {
     if (plot->knee > 0)
         g_string_append_printf(
             out, "<path class='knee' d='M%.1f %dV%d'/><text x='%.1f' y='%d' text-anchor='middle'>knee</text>\n",
-            pixel(x, plot->knee), TOP, BOTTOM, pixel(x, plot->knee), TOP - 6);
+            pixel(x, plot->knee), TOP, BOTTOM, pixel(x, plot->knee), TOP - 12);
     for (int line = 0; line < PLOT_LINES; line++)
         write_line(out, plot, line, x, y);
     g_string_append_printf(out, "<text x='%d' y='%d' text-anchor='middle'>%s</text></svg></figure>\n",

@@ -14,14 +14,14 @@ static void write_summary(GString *out, struct summary summary) {
     g_string_append(out, "<ul>\n");
     EACH (finding, summary.findings)
         write_element(out, "li", *finding);
-    g_string_append(out, "</ul>\n<table>\n");
+    g_string_append(out, "</ul>\n<section tabindex='0' aria-label='Figures'><table>\n");
     EACH (row, summary.rows) {
         g_string_append(out, "<tr>");
         for (int column = 0; column < REPORT_COLUMNS; column++)
             write_element(out, row == summary.rows.at ? "th" : "td", row->cells[column]);
         g_string_append(out, "</tr>\n");
     }
-    g_string_append(out, "</table>\n");
+    g_string_append(out, "</table></section>\n");
 }
 
 /* Adds one point to each of the two plots. */
