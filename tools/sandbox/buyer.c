@@ -5,6 +5,7 @@
 #include "tools/sandbox/sandbox.h"
 
 #define FORM_PREFIX "outcome="
+#define PAGE_POLICY "default-src 'none'; style-src 'nonce-%s'; img-src data:; base-uri 'none'; frame-ancestors 'none'"
 enum { MAX_CHARGES = 100 }; /* what the protocol can show of one payment */
 
 static const json_t *find_payment(struct sandbox *sandbox, struct exchange *exchange) {
@@ -37,10 +38,12 @@ void show_pay_page(struct sandbox *sandbox, struct exchange *exchange) {
         json_pack("{ss ss ss ss}", "amount", money_format(int_at(payment, "amount"), text_at(payment, "currency")).text,
                   "verdict", verdict, "form_hidden", *verdict ? "hidden" : "", "link_hidden",
                   *text_at(payment, "return_url") ? "" : "hidden");
+    const char *nonce = random_name(exchange->arena, "");
+    json_object_set_new(values, "nonce", json_string(nonce));
     json_object_update_missing(values, (json_t *)payment);
     g_autoptr(GRegex) blank = g_regex_new("{{(\\w+)}}", 0, 0, NULL);
     char *page = g_regex_replace_eval(blank, sandbox_pay_page, -1, 0, 0, fill_blank, values, NULL);
-    http_add_header(exchange->request, "Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'");
+    http_add_header(exchange->request, "Content-Security-Policy", arena_printf(exchange->arena, PAGE_POLICY, nonce));
     http_add_header(exchange->request, "Referrer-Policy", "no-referrer");
     reply_text(exchange, 200, "text/html; charset=utf-8", arena_defer(exchange->arena, g_free, page));
 }
