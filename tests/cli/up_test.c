@@ -117,6 +117,15 @@ UNIT(data_and_secrets_are_kept_and_the_samples_are_added_once) {
     expect_reply(as_admin(stack, "GET /admin/v1/skus/kettle"), 200, "{'title': 'Mine', 'available': 100}");
 }
 
+UNIT(without_demo_there_is_no_shop_and_no_log_in) {
+    struct stack *stack = new_stack();
+    stack_comes_up(stack, (struct command){up_words(stack, NULL), WORDS("ORDERLY_DEMO=on")});
+    const char *const *requests = WORDS("GET /", "GET /orderly.js", "GET /demo/shop", "GET /demo/qr-code?text=a",
+                                        "POST /demo/sign-ins {'name': 'ada'}", "POST /demo/sales");
+    for (const char *const *request = requests; *request; request++)
+        expect_status(call_to(text("http://127.0.0.1:%d", stack->port), *request), 404);
+}
+
 UNIT(an_ordinary_user_can_run_it) {
     struct stack *stack = new_stack();
     const char *program = text("%s/orderly", copy_of_programs(stack));

@@ -26,9 +26,9 @@ static void write_svg(GString *out, const QRcode *code) {
 void demo_draw_qr_code(struct exchange *exchange) {
     struct input *input = input_none(exchange);
     const char *text = input_query(input, "text");
-    const QRcode *code = strlen(text) <= MAX_URL_LENGTH
-                             ? arena_defer(exchange->arena, release_code, QRcode_encodeString8bit(text, 0, QR_ECLEVEL_M))
-                             : NULL;
+    const QRcode *code = strlen(text) <= MAX_URL_LENGTH ? arena_defer(exchange->arena, release_code,
+                                                                      QRcode_encodeString8bit(text, 0, QR_ECLEVEL_M))
+                                                        : NULL;
     if (!code)
         input_complain(input, "text", "must have 1 to %d bytes", MAX_URL_LENGTH);
     if (!input_is_accepted(input) || !code)

@@ -15,8 +15,8 @@ bool demo_start(struct error *err) {
     if (!*buyer_tokens_key().secret)
         return error_set(err, "ORDERLY_DEMO needs ORDERLY_JWT_SECRET, to sign its buyers' tokens");
     if (*sandbox && !is_origin(sandbox))
-        return error_set(
-            err, "ORDERLY_DEMO_SANDBOX is \"%s\", which is not an origin such as http://127.0.0.1:8170", sandbox);
+        return error_set(err, "ORDERLY_DEMO_SANDBOX is \"%s\", which is not an origin such as http://127.0.0.1:8170",
+                         sandbox);
     content_policy = g_strchomp(g_strconcat(PAGES_POLICY " ", sandbox, NULL)); /* it ends with connect-src */
     return true;
 }

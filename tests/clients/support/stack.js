@@ -82,11 +82,11 @@ export class Stack {
   /** What `orderly status --json` printed. */
   status;
 
-  async start(settings = {}) {
+  async start(settings = {}, options = []) {
     this.folder = await mkdtemp(join(tmpdir(), 'orderly-client-'));
     await chmod(this.folder, 0o711); // under root, Postgres runs as another user
     const port = String(await reservePorts());
-    this.#up = launch('orderly', ['up', '--dir', join(this.folder, 'stack'), '--port', port], settings);
+    this.#up = launch('orderly', ['up', '--dir', join(this.folder, 'stack'), '--port', port, ...options], settings);
     this.status = await eventually('the stack is ready', () => {
       if (this.#up.hasEnded()) throw new Error('`orderly up` has ended');
       return this.command('status', '--json').then(JSON.parse, () => null);

@@ -26,7 +26,8 @@ export const describeShop = () => ask('/demo/shop');
  * @param {string} token
  * @returns {Promise<import('./orderly.js').Sku>}
  */
-export const startSale = (token) => ask('/demo/sales', { method: 'POST', headers: { Authorization: `Bearer ${token}` } });
+export const startSale = (token) =>
+  ask('/demo/sales', { method: 'POST', headers: { Authorization: `Bearer ${token}` } });
 
 /** @param {string} text */
 export const qrCodeUrl = (text) => `/demo/qr-code?text=${encodeURIComponent(text)}`;

@@ -80,5 +80,12 @@ export const chinese = {
   crowdWaits: '模拟买家正在等待开抢。',
   crowdShops: '模拟买家正在抢购。模拟在本标签页中运行，请勿关闭。',
   crowdLeft: '模拟结束。可以再来一次：售罄后会自动开启新一场。',
-  tally: { arrived: '已到场', paid: '已支付', cancelled: '已取消', walkedAway: '弃单', refused: '被拒绝', unanswered: '无响应' },
+  tally: {
+    arrived: '已到场',
+    paid: '已支付',
+    cancelled: '已取消',
+    walkedAway: '弃单',
+    refused: '被拒绝',
+    unanswered: '无响应',
+  },
 };

@@ -36,7 +36,10 @@ export class CrowdPanel {
     setEnabled(byId('new-sale'), !this.#crowd);
     setText(byId('crowd-state'), this.#notice());
     const names = /** @type {(keyof import('./crowd.js').Tally)[]} */ (Object.keys(this.#tally));
-    setFacts(byId('tally'), names.map((name) => [text().tally[name], String(this.#tally[name])]));
+    setFacts(
+      byId('tally'),
+      names.map((name) => [text().tally[name], String(this.#tally[name])]),
+    );
   }
 
   async #startSale() {

@@ -50,5 +50,7 @@ export function onPress(button, act) {
  */
 export function setFacts(list, facts) {
   if (list.textContent === facts.flat().join('')) return;
-  list.replaceChildren(...facts.map(([name, value]) => element('div', {}, element('dt', {}, name), element('dd', {}, value))));
+  list.replaceChildren(
+    ...facts.map(([name, value]) => element('div', {}, element('dt', {}, name), element('dd', {}, value))),
+  );
 }

@@ -89,5 +89,12 @@ export const english = {
   crowdWaits: 'The crowd is waiting for the sale to start.',
   crowdShops: 'The crowd is shopping. It runs in this tab, so keep the tab open.',
   crowdLeft: 'The crowd has left. Send another: a sale that has sold out starts afresh.',
-  tally: { arrived: 'Arrived', paid: 'Paid', cancelled: 'Cancelled', walkedAway: 'Walked away', refused: 'Refused', unanswered: 'No answer' },
+  tally: {
+    arrived: 'Arrived',
+    paid: 'Paid',
+    cancelled: 'Cancelled',
+    walkedAway: 'Walked away',
+    refused: 'Refused',
+    unanswered: 'No answer',
+  },
 };

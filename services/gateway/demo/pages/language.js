@@ -45,7 +45,11 @@ export function switchLanguage() {
  */
 export function formatMoney(minorUnits, currency) {
   const digits = Number(CURRENCIES_BY_DIGITS.find(([, codes]) => codes.includes(currency))?.[0] ?? 2);
-  return (minorUnits / 10 ** digits).toLocaleString(current.tag, { style: 'currency', currency, minimumFractionDigits: digits });
+  return (minorUnits / 10 ** digits).toLocaleString(current.tag, {
+    style: 'currency',
+    currency,
+    minimumFractionDigits: digits,
+  });
 }
 
 /**

@@ -48,7 +48,10 @@ export class Shelf {
   async open() {
     const { sale_sku } = this.#shop;
     const [newest, sale] = await Promise.all([this.#orderly.listSkus(), this.#orderly.listSkus([sale_sku])]);
-    const products = newest.filter(({ sku }) => sku !== sale_sku).slice(0, MOST_PRODUCTS).reverse();
+    const products = newest
+      .filter(({ sku }) => sku !== sale_sku)
+      .slice(0, MOST_PRODUCTS)
+      .reverse();
     this.#remember([...sale, ...products]);
     if (sale.length === 0) await this.startSale();
 
@@ -118,7 +121,11 @@ export class Shelf {
    */
   #buy(sku, note) {
     // With `expected_total`, nobody is charged a price that they did not see.
-    this.#checkout.place({ lines: [{ sku, quantity: 1 }], expected_total: this.#sku(sku).price, note: note || undefined });
+    this.#checkout.place({
+      lines: [{ sku, quantity: 1 }],
+      expected_total: this.#sku(sku).price,
+      note: note || undefined,
+    });
   }
 
   /** The gateway answers for named SKUs from its memory, so every visitor can afford to ask. */
