@@ -42,12 +42,20 @@ export const randomName = () => crypto.randomUUID().slice(0, 8);
 export function signInAs(name) {
   let token = '';
   let renewAt = 0;
-  return async () => {
-    if (Date.now() >= renewAt) {
+  /** @type {Promise<void> | null} Shared by the calls that need a token at the same time. */
+  let renewal = null;
+  async function renew() {
+    try {
       const signedIn = await ask('/demo/sign-ins', { method: 'POST', body: JSON.stringify({ name }) });
       token = signedIn.token;
       renewAt = Date.now() + 1000 * signedIn.expires_in - RENEW_EARLY_MS;
+    } finally {
+      renewal = null;
     }
+  }
+  return async () => {
+    if (Date.now() >= renewAt) renewal ??= renew();
+    await renewal;
     return token;
   };
 }

@@ -78,7 +78,7 @@ export const chinese = {
   stopCrowd: '停止模拟',
   newSale: '开启新一场',
   crowdWaits: '模拟买家正在等待开抢。',
-  crowdShops: '模拟买家正在抢购。模拟在本标签页中运行，请勿关闭。',
+  crowdShops: '模拟买家正在抢购。模拟在本页面中运行，离开页面即停止。',
   crowdLeft: '模拟结束。可以再来一次：售罄后会自动开启新一场。',
   tally: {
     arrived: '已到场',

@@ -87,7 +87,7 @@ export const english = {
   stopCrowd: 'Stop the crowd',
   newSale: 'Start a new sale',
   crowdWaits: 'The crowd is waiting for the sale to start.',
-  crowdShops: 'The crowd is shopping. It runs in this tab, so keep the tab open.',
+  crowdShops: 'The crowd is shopping. It runs in this page, and stops if you leave it.',
   crowdLeft: 'The crowd has left. Send another: a sale that has sold out starts afresh.',
   tally: {
     arrived: 'Arrived',

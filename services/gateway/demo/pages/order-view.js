@@ -58,7 +58,7 @@ export function drawOrder(order, now) {
   setText(byId('order-status'), statusOf(order));
   byId('order-status').dataset.tone = order.paid_at ? 'good' : order.status === 'cancelled' ? 'over' : 'open';
   setText(byId('order-advice'), adviceFor(order));
-  const msLeft = Date.parse(String(order.expires_at)) - now;
+  const msLeft = Date.parse(String(order.expires_at)) - now - 1000; // `now` may be a second behind
   setText(byId('order-deadline'), isPayable(order) && msLeft > 0 ? text().payWithin(formatDuration(msLeft)) : '');
   drawQrCode(qrTextOf(order));
 }
