@@ -22,6 +22,7 @@ const LONG_POLL = { Prefer: 'wait=20' };
 const REQUEST_TIMEOUT_MS = 30_000;
 const FIRST_PAUSE_MS = 250;
 const LONGEST_PAUSE_MS = 8000;
+const NO_REPLY = { status: 0, headers: new Headers(), text: '' };
 
 /** Orderly said no. `problem.code` says why. */
 export class Refusal extends Error {
@@ -47,7 +48,8 @@ export class Orderly {
   /**
    * @param {object} options
    * @param {string} options.baseUrl The gateway's public port, with no slash at the end.
-   * @param {() => string | Promise<string>} options.getToken Gives a buyer token that has not expired.
+   * @param {() => string | Promise<string>} options.getToken Gives a buyer token that has not expired. If it throws
+   *   NoAnswer, it is asked again.
    * @param {number} [options.patienceMs] After this long, a call starts no further request.
    * @param {Pick<Storage, "getItem" | "setItem" | "removeItem">} [options.storage] Keeps the key over a reload.
    * @param {typeof globalThis.fetch} [options.fetch]
@@ -220,12 +222,17 @@ export class Orderly {
   /**
    * @param {Call} call
    * @param {AbortSignal} [signal]
-   * @returns {Promise<Reply>} With the status 0 if no answer came.
+   * @returns {Promise<Reply>}
    */
   async #sendOnce({ method, path, headers, body, isOpen }, signal) {
     const { baseUrl, getToken, fetch } = this.#options;
     headers = { ...headers };
-    if (!isOpen) headers.Authorization = `Bearer ${await getToken()}`;
+    try {
+      if (!isOpen) headers.Authorization = `Bearer ${await getToken()}`;
+    } catch (error) {
+      if (error instanceof NoAnswer) return NO_REPLY;
+      throw error;
+    }
     if (body) headers['Content-Type'] = 'application/json';
     const timeout = AbortSignal.timeout(REQUEST_TIMEOUT_MS);
     const sentAt = performance.now();
@@ -241,7 +248,7 @@ export class Orderly {
       return { status: response.status, headers: response.headers, text: await response.text() };
     } catch {
       signal?.throwIfAborted();
-      return { status: 0, headers: new Headers(), text: '' };
+      return NO_REPLY;
     }
   }
 
@@ -260,8 +267,8 @@ export class Orderly {
 }
 
 /** @param {Reply} reply */
-function isFinal({ status }) {
-  return status !== 0 && status !== 429 && status < 500;
+function isFinal(reply) {
+  return reply !== NO_REPLY && reply.status !== 429 && reply.status < 500;
 }
 
 /** @param {string} orderId */

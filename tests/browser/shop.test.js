@@ -180,6 +180,20 @@ describe('the sample shop', () => {
     assertNoErrors();
   });
 
+  it('keeps a connection for the order on show only', async () => {
+    const page = await visit();
+    const longPoll = page.waitForRequest((request) => 'if-none-match' in request.headers());
+    await button('Buy Numbered teapot').click();
+    const first = await longPoll;
+    await button('Buy Numbered teapot').click();
+    await shows('notice', 'as many of these as one buyer may');
+    await button('Buy Sencha, 100 g').click();
+    await shows('order-facts', '¥1,500');
+    await shows('other-orders', 'Numbered teapot');
+    await eventually('the first long poll is aborted', () => first.failure());
+    assertNoErrors(/^Failed to load resource: .* 409 .*\/v1\/orders\)$/);
+  });
+
   it('shows a QR code that leads to the payment, in Chinese, with markup as text', async () => {
     await putOnSale(150, { title: MARKUP });
     const page = await visit({ viewport: PHONE, locale: 'zh-CN', colorScheme: 'dark' });

@@ -86,6 +86,14 @@ describe('the browser example', () => {
     assert.equal(reloaded.unfinishedRequest(), null);
   });
 
+  it('asks again for a token that did not come, but not for one that was refused', async () => {
+    const tab = openTab('hana');
+    const failures = [new NoAnswer(), new RangeError('signed out')];
+    const page = tab.load({ getToken: () => Promise.reject(failures.shift()) });
+    await assert.rejects(page.listOrders(), RangeError);
+    assert.deepEqual(tab.calls, []);
+  });
+
   it('follows a 202 to an order or a refusal, and does not resume a refusal', async () => {
     const network = (pass) => pass({ Prefer: 'respond-async' });
     const page = openTab('dev').load({ network });

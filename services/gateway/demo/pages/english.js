@@ -36,7 +36,7 @@ export const english = {
   orderId: 'Order',
   note: 'Note',
   /** @type {Phrase} */
-  payWithin: (time) => `Held for you for ${time}.`,
+  payWithin: (time) => `Pay within ${time} to keep it.`,
   /** @type {Phrase} */
   payAt: (provider) => `Pay with ${provider}`,
   /** @type {Phrase} */
