@@ -6,7 +6,8 @@
 
 #include <string.h>
 
-METRIC(dead_letters, "orderly_dead_letters_total", "Items that were set aside in the dead-letter table.");
+METRIC(dead_letters, INFRASTRUCTURE, "orderly_dead_letters_total",
+       "Items that were set aside in the dead-letter table.");
 
 static struct envelope_writer *writer_for(struct batch *batch, enum channel channel, const char *address) {
     EACH (open, batch->outgoing)
@@ -95,7 +96,7 @@ void batch_save(struct batch *batch) {
     EACH (outgoing, batch->outgoing)
         if (outgoing->channel == CHANNEL_QUEUE)
             db_add_row(batch->db, &rows, DB_BYTES(ENVELOPE_ID(outgoing->writer.id)), DB_TEXT(outgoing->address),
-                       DB_BYTES(packed_form(outgoing)));
+                       DB_BYTES(packed_form(outgoing)), DB_INT(outgoing->writer.item_count));
     db_query_columns(batch->db, &sql_add_to_outbox, &rows);
 }
 
@@ -123,6 +124,10 @@ void batch_release(struct batch *batch) {
         batch->after_commit();
     EACH (tally, batch->tallies)
         metric_add(tally->metric, tally->series, 1);
+    EACH (span, batch->spans) {
+        span->batch_size = (int64_t)batch->work.count;
+        span_end(span);
+    }
     log_flush(batch->log);
     EACH (outgoing, batch->outgoing)
         if (is_announcement(outgoing) && !publish(batch, outgoing))

@@ -7,6 +7,7 @@
 #include "common/envelope.h"
 #include "common/log.h"
 #include "common/metrics.h"
+#include "common/tracing/spans.h"
 
 struct work {
     Item *item;
@@ -38,6 +39,7 @@ struct batch {
     const char *queue; /* NULL unless the items came from one */
     LIST(struct outgoing) outgoing;
     LIST(struct tally) tallies;
+    LIST(struct span) spans;
     GString *log;
 };
 
@@ -70,5 +72,5 @@ void batch_count(struct batch *batch, struct metric *metric, unsigned series);
 void batch_add_receipt(struct batch *batch, const Envelope *envelope);
 /* Queues the outbox rows, before the commit. */
 void batch_save(struct batch *batch);
-/* Publishes, logs and counts, after it. */
+/* Publishes, logs, counts and ends the spans, after it. */
 void batch_release(struct batch *batch);

@@ -1,11 +1,14 @@
 #include "common/clock.h"
 #include "common/db_internal.h"
+#include "common/metrics.h"
 #include "common/shadow.h"
 
 #include <errno.h>
 #include <inttypes.h>
 #include <poll.h>
 #include <string.h>
+
+METRIC(connections, INFRASTRUCTURE, "orderly_postgres_connections", "Connections that this process has to Postgres.");
 
 static int64_t timeout = SECONDS(10);
 
@@ -40,6 +43,7 @@ struct db *db_new(const struct db_schema *schema, struct arena *arena) {
 }
 
 static void disconnect(struct db *db) {
+    metric_add(&connections, 0, db->connection ? -1 : 0);
     g_clear_pointer(&db->connection, PQfinish);
     db->in_transaction = false;
     for (; db->first_awaited; db->first_awaited = db->first_awaited->next_awaited)
@@ -47,6 +51,7 @@ static void disconnect(struct db *db) {
 }
 
 void db_free(struct db *db) {
+    metric_add(&connections, 0, db->connection ? -1 : 0);
     PQfinish(db->connection);
     g_free(db);
 }
@@ -209,6 +214,7 @@ static void open_connection(struct db *db) {
                             shadow_database(db->arena, db->schema->url),
                             0};
     db->connection = PQconnectdbParams(keys, values, true);
+    metric_add(&connections, 0, db->connection ? 1 : 0);
     if (PQstatus(db->connection) != CONNECTION_OK || PQsetnonblocking(db->connection, true) != 0 ||
         !PQenterPipelineMode(db->connection)) {
         db_fail(db, ERROR_OUTAGE, "%s", PQerrorMessage(db->connection));

@@ -40,6 +40,7 @@ void http_close(struct http_server *server);
 void http_begin_closing(struct http_server *server);
 /* Requests that were begun and not yet answered in full. */
 size_t http_requests_open(const struct http_server *server);
+size_t http_connections_open(const struct http_server *server);
 
 /* Sleeps until a server has work, `wake_descriptor` (or -1) is readable, or `longest` has passed. */
 void http_wait(struct http_server *const *servers, size_t count, int wake_descriptor, int64_t longest);

@@ -1,13 +1,13 @@
 #include "common/keeper.h"
 
 #include "common/crash_point.h"
+#include "common/gauges.h"
 #include "common/queue.h"
 #include "messaging_statements.h"
 
 enum { MAX_NOTICES = 4096, RESEND_EVERY_MS = 500, PATIENCE_MS = 1000, MAX_RESENDS = 64, MAX_PRUNED = 5000 };
 
-METRIC(resent, "orderly_resent_envelopes_total", "Envelopes published again for want of a receipt.");
-METRIC(overdue, "orderly_overdue_envelopes", "Envelopes in the outbox that have waited over a second for a receipt.");
+METRIC(resent, INFRASTRUCTURE, "orderly_resent_envelopes_total", "Envelopes published again for want of a receipt.");
 
 /* The end of a queue, as it was at one moment. Once the consumer has passed it, whatever was published before that
  * moment and has no receipt is lost, not waiting. This is what holds resends back from a slow or absent consumer. */
@@ -88,15 +88,12 @@ void keeper_run(struct batch *batch) {
         return;
     const int64_t started_at = clock_monotonic();
     const struct envelope_id oldest_kept = envelope_id_floor(db_now(batch->db) - ENVELOPE_MEMORY);
-    struct db_rows *queues = db_query(batch->db, &sql_count_unreceipted, DB_INT(PATIENCE_MS));
+    struct db_rows *queues = db_query(batch->db, &sql_find_unreceipted, DB_INT(PATIENCE_MS));
     /* After a failure the next run must reach the database too, or it would pass for a recovery. */
     if (db_is_sound(batch->db))
         keeper->next_round_at = started_at + RESEND_EVERY_MS;
-    int64_t waiting = 0;
-    while (db_next(queues)) {
-        waiting += db_int(queues, "envelopes");
+    while (db_next(queues))
         resend(batch, keeper, db_text(queues, "queue"));
-    }
-    metric_set(&overdue, waiting);
+    gauges_measure(batch->db);
     db_query(batch->db, &sql_prune_inbox, DB_BYTES(ENVELOPE_ID(oldest_kept)), DB_INT(MAX_PRUNED));
 }

@@ -11,7 +11,8 @@ enum {
     TOO_NEW_DELAY_MS = 5000,
 };
 
-METRIC(failures, "orderly_batch_failures_total", "Tries that failed because Postgres or the broker did.");
+METRIC(failures, INFRASTRUCTURE, "orderly_batch_failures_total",
+       "Tries that failed because Postgres or the broker did.");
 
 static void note_success(struct lane *lane) {
     if (lane->failures > 0)

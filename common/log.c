@@ -2,6 +2,7 @@
 
 #include "common/clock.h"
 #include "common/json_writer.h"
+#include "common/tracing/context.h"
 
 #include <stdio.h>
 
@@ -20,7 +21,8 @@ void log_set_service(const char *name) {
 }
 
 static void write_field(GString *lines, const struct log_field *field) {
-    if (field->kind == FIELD_TRACE && field->trace.len != TRACE_BYTES)
+    if ((field->kind == FIELD_TRACE && field->trace.len < TRACE_ID_BYTES) ||
+        (field->kind == FIELD_ID && !field->number))
         return;
     json_write_key(lines, field->key);
     if (field->kind == FIELD_INT) {
@@ -28,8 +30,8 @@ static void write_field(GString *lines, const struct log_field *field) {
     } else if (field->kind == FIELD_ID) {
         json_write_id(lines, (uint64_t)field->number);
     } else if (field->kind == FIELD_TRACE) {
-        char hex[2 * TRACE_BYTES + 1];
-        json_write_text(lines, hex_encode(hex, field->trace.data, TRACE_BYTES));
+        char hex[2 * TRACE_ID_BYTES + 1];
+        json_write_text(lines, hex_encode(hex, field->trace.data, TRACE_ID_BYTES));
     } else if (g_utf8_validate(field->text, -1, NULL)) {
         json_write_text(lines, field->text);
     } else {

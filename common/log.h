@@ -30,8 +30,6 @@ struct log_field {
 #define log_later(lines, level, message, ...) log_append(lines, level, message, LOG_FIELDS(__VA_ARGS__))
 #define LOG_FIELDS(...) ((const struct log_field[]){__VA_OPT__(__VA_ARGS__, ){0}})
 
-enum { TRACE_BYTES = 16 };
-
 extern const struct setting log_settings[];
 
 void log_set_service(const char *name);

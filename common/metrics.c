@@ -1,8 +1,11 @@
 #include "common/metrics.h"
 
-#include "common/pb.h"
-
 #include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+const int64_t latency_buckets[] = {2,   3,   5,   7,   10,   15,   25,   35,    50,    75,
+                                   100, 150, 250, 500, 1000, 2500, 5000, 10000, 30000, 0};
 
 static struct metric *all_metrics;
 
@@ -11,28 +14,108 @@ void metric_register(struct metric *metric) {
     all_metrics = metric;
 }
 
+unsigned metric_series(struct metric *metric, const char *label_value) {
+    for (unsigned series = 0;; series++) {
+        const bool is_last = series == METRIC_MAX_SERIES - 1;
+        if (!metric->label_values[series]) {
+            char *copy = g_strdup(is_last ? "other" : label_value);
+            if (!atomic_compare_exchange_strong(&metric->label_values[series], &(const char *){NULL}, copy))
+                g_free(copy);
+        }
+        if (is_last || strcmp(metric->label_values[series], label_value) == 0)
+            return series;
+    }
+}
+
 void metric_add(struct metric *metric, unsigned series, int64_t amount) {
     if (series < METRIC_MAX_SERIES)
         atomic_fetch_add_explicit(&metric->series[series], amount, memory_order_relaxed);
 }
 
-void metric_set(struct metric *metric, int64_t value) {
-    atomic_store(&metric->series[0], value);
+void metric_set(struct metric *metric, unsigned series, int64_t value) {
+    metric->series[series] = value;
+}
+
+void metric_observe(struct metric *histogram, int64_t value) {
+    unsigned bucket = 0;
+    while (histogram->buckets[bucket] && value > histogram->buckets[bucket])
+        bucket++;
+    metric_add(histogram, bucket, 1);
+    atomic_fetch_add_explicit(&histogram->sum, value, memory_order_relaxed);
+}
+
+static bool is_gauge(const struct metric *metric) {
+    return !metric->buckets && !g_str_has_suffix(metric->name, "_total");
+}
+
+static const char *type_of(const struct metric *metric) {
+    return is_gauge(metric) ? "gauge" : metric->buckets ? "histogram" : "counter";
+}
+
+static struct short_text number_of(const struct metric *metric, int64_t value) {
+    struct short_text number;
+    if (g_str_has_suffix(metric->name, "_seconds"))
+        g_ascii_formatd(number.text, sizeof number.text, "%.15g", (double)value / 1000);
+    else
+        g_snprintf(number.text, sizeof number.text, "%" PRId64, value);
+    return number;
+}
+
+static void write_histogram(GString *out, const struct metric *metric) {
+    int64_t count = 0;
+    for (unsigned bucket = 0; bucket == 0 || metric->buckets[bucket - 1]; bucket++) {
+        count += metric->series[bucket];
+        const struct short_text bound = number_of(metric, metric->buckets[bucket]);
+        g_string_append_printf(out, "%s_bucket{le=\"%s\"} %" PRId64 "\n", metric->name,
+                               metric->buckets[bucket] ? bound.text : "+Inf", count);
+    }
+    g_string_append_printf(out, "%s_sum %s\n%s_count %" PRId64 "\n", metric->name, number_of(metric, metric->sum).text,
+                           metric->name, count);
+}
+
+static void write_labelled(GString *out, const struct metric *metric) {
+    for (int series = 0; series < METRIC_MAX_SERIES; series++) {
+        const struct short_text of_enum = metric->by ? pb_enum_name(metric->by, series) : (struct short_text){0};
+        const char *value = *of_enum.text ? of_enum.text : metric->label_values[series];
+        if (value)
+            g_string_append_printf(out, "%s{%s=\"%s\"} %s\n", metric->name, metric->label, value,
+                                   number_of(metric, metric->series[series]).text);
+    }
 }
 
 void metrics_write(GString *out) {
-    for (struct metric *metric = all_metrics; metric; metric = metric->next) {
+    for (const struct metric *metric = all_metrics; metric; metric = metric->next) {
         g_string_append_printf(out, "# HELP %s %s\n# TYPE %s %s\n", metric->name, metric->help, metric->name,
-                               g_str_has_suffix(metric->name, "_total") ? "counter" : "gauge");
-        if (!metric->by) {
-            g_string_append_printf(out, "%s %" PRId64 "\n", metric->name, atomic_load(&metric->series[0]));
+                               type_of(metric));
+        if (metric->buckets)
+            write_histogram(out, metric);
+        else if (metric->label)
+            write_labelled(out, metric);
+        else
+            g_string_append_printf(out, "%s %s\n", metric->name, number_of(metric, metric->series[0]).text);
+    }
+}
+
+void metrics_print(void) {
+    static const char *const tiers[] = {
+        [INFRASTRUCTURE] = "Infrastructure", [BUSINESS] = "Business", [MONEY] = "Money"};
+    for (const struct metric *metric = all_metrics; metric; metric = metric->next) {
+        g_autofree char *label = metric->label ? g_strdup_printf("{%s}", metric->label) : g_strdup("");
+        printf("%s | `%s%s` | %s | %s |\n", tiers[metric->tier], metric->name, label, type_of(metric), metric->help);
+    }
+}
+
+void metrics_take_pulse(struct arena *arena, Pulse *pulse) {
+    for (struct metric *metric = all_metrics; metric; metric = metric->next) {
+        if (metric->live == READING__KIND__NOT_LIVE)
             continue;
+        int64_t *values = arena_alloc(arena, METRIC_MAX_SERIES * sizeof *values);
+        for (size_t series = 0; series < METRIC_MAX_SERIES; series++) {
+            values[series] = metric->series[series] - metric->at_last_pulse[series];
+            if (!is_gauge(metric))
+                metric->at_last_pulse[series] += values[series];
         }
-        for (int series = 1; series < METRIC_MAX_SERIES; series++) {
-            const struct short_text value = pb_enum_name(metric->by, series);
-            if (*value.text)
-                g_string_append_printf(out, "%s{%s=\"%s\"} %" PRId64 "\n", metric->name, metric->label, value.text,
-                                       atomic_load(&metric->series[series]));
-        }
+        PB_ADD(arena, pulse, readings,
+               PB_NEW(arena, Reading, .kind = metric->live, .series = values, .n_series = METRIC_MAX_SERIES));
     }
 }

@@ -1,18 +1,27 @@
-/* Prometheus metrics. Declaring one with METRIC is all it takes to have it served. */
+/* Prometheus metrics. Declaring one with METRIC is all it takes to have it served and documented. */
 #pragma once
 
-#include <glib.h>
-#include <protobuf-c/protobuf-c.h>
+#include "common/pb.h"
+
 #include <stdatomic.h>
 
 enum { METRIC_MAX_SERIES = 32 };
 
+enum metric_tier { INFRASTRUCTURE, BUSINESS, MONEY };
+
 struct metric {
-    const char *name; /* a counter if it ends in _total, otherwise a gauge */
+    enum metric_tier tier;
+    /* A counter if it ends in _total. One that ends in _seconds is given milliseconds. */
+    const char *name;
     const char *help;
-    const char *label; /* optional; its values are those of the enum `by`, which keeps them bounded */
-    const ProtobufCEnumDescriptor *by;
-    _Atomic int64_t series[METRIC_MAX_SERIES];
+    const char *label;                 /* optional */
+    const ProtobufCEnumDescriptor *by; /* the label's values; or else these, to which metric_series adds */
+    const char *_Atomic label_values[METRIC_MAX_SERIES];
+    const int64_t *buckets; /* makes it a histogram: rising upper bounds, then 0 */
+    Reading__Kind live;     /* what it is in the console's live view */
+
+    _Atomic int64_t series[METRIC_MAX_SERIES], sum;
+    int64_t at_last_pulse[METRIC_MAX_SERIES];
     struct metric *next;
 };
 
@@ -23,8 +32,20 @@ struct metric {
     }                                                                                                                  \
     struct metric
 
+extern const int64_t latency_buckets[];
+
 void metric_register(struct metric *metric);
-/* `series` is the value of the label's enum, or 0 without a label. */
+/* The series for a label's value, which must come from the code or the settings. Past the bound it is "other". */
+unsigned metric_series(struct metric *metric, const char *label_value);
+
+/* `series` is the value of the label's enum, what metric_series gave, or 0 without a label. */
 void metric_add(struct metric *metric, unsigned series, int64_t amount);
-void metric_set(struct metric *metric, int64_t value);
+void metric_set(struct metric *metric, unsigned series, int64_t value);
+void metric_observe(struct metric *histogram, int64_t value);
+
+/* In Prometheus's text format. */
 void metrics_write(GString *out);
+/* On standard output, as rows of a Markdown table that start with the tier. */
+void metrics_print(void);
+/* Adds a reading of each live metric. Call it from one thread. */
+void metrics_take_pulse(struct arena *arena, Pulse *pulse);

@@ -3,6 +3,7 @@
 #include "common/heartbeat.h"
 #include "common/http.h"
 #include "common/keeper.h"
+#include "common/pulse.h"
 #include "common/shadow.h"
 #include "common/stop.h"
 #include "messaging_migrations.h"
@@ -13,6 +14,8 @@
 #include <sys/resource.h>
 
 enum { MAX_HEALTH_CONNECTIONS = 64, KEPT_FREE_BYTES = 4 << 20 };
+
+METRIC(broker, INFRASTRUCTURE, "orderly_broker_connected", "1 while this process is connected to NATS.");
 
 struct service {
     const struct service_spec *spec;
@@ -71,6 +74,7 @@ static void serve_health(struct http_request *request, void *service) {
         http_respond(request, obstacle ? 503 : 200, "text/plain", HTTP_TEXT(obstacle ? obstacle : "ready\n"));
     } else if (strcmp(request->path, "/metrics") == 0) {
         GString *metrics = arena_string(&request->arena);
+        metric_set(&broker, 0, bus_is_connected(service_bus(service)));
         metrics_write(metrics);
         http_respond(request, 200, "text/plain; version=0.0.4", BYTES(metrics->str, metrics->len));
     } else {
@@ -89,7 +93,7 @@ static void tune_process(void) {
 
 static bool start(struct service *service, const char *health_address, struct error *err) {
     const struct service_spec *spec = service->spec;
-    if (spec->configure && !spec->configure(err))
+    if (!tracing_configure(&service->arena, spec->name, err) || (spec->configure && !spec->configure(err)))
         return false;
     service->health =
         http_listen("ORDERLY_METRICS_LISTEN", health_address, MAX_HEALTH_CONNECTIONS, serve_health, service, err);
@@ -103,6 +107,8 @@ static bool start(struct service *service, const char *health_address, struct er
     }
     for (const struct lane_spec *lane = spec->lanes; lane->address; lane++)
         start_lane(service, lane);
+    if (tracing.url)
+        service_spawn(service, "spans", spans_export, NULL);
     log_info("started", LOG_TEXT("version", ORDERLY_VERSION));
     return true;
 }
@@ -114,6 +120,7 @@ static void service_drop(struct service *service) {
             http_run(service->health);
         }
     }
+    spans_flush();
     EACH (lane, service->lanes)
         worker_drop(&(*lane)->worker);
     g_clear_pointer(&service->keeper, keeper_free);
@@ -140,8 +147,8 @@ int service_main(int argc, char **argv, const struct service_spec *spec) {
     const struct setting *const *more = spec->settings;
     settings_start(argc, argv, spec->summary,
                    (const struct setting *const[]){own, db_settings, bus_settings, shadow_settings, http_settings,
-                                                   log_settings, more[0], more[1], more[2], more[3], more[4], more[5],
-                                                   more[6], NULL});
+                                                   log_settings, tracing_settings, more[0], more[1], more[2], more[3],
+                                                   more[4], more[5], more[6], NULL});
     log_set_service(spec->name);
     stop_on_signals();
     tune_process();
@@ -152,7 +159,8 @@ int service_main(int argc, char **argv, const struct service_spec *spec) {
     while (!stop_is_requested()) {
         if (spec->makes_announcements)
             heartbeat_send(&service.bus, false);
-        http_wait(&service.health, 1, stop_descriptor(), HEARTBEAT_EVERY_MS / 2);
+        const int64_t until_next_pulse = pulse_send(&service.bus, spec->name);
+        http_wait(&service.health, 1, stop_descriptor(), MIN(until_next_pulse, HEARTBEAT_EVERY_MS / 2));
         http_run(service.health);
     }
     log_info("stopping");

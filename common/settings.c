@@ -2,6 +2,7 @@
 
 #include "common/arena.h"
 #include "common/clock.h"
+#include "common/metrics.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -113,13 +114,17 @@ void settings_start(int argc, char **argv, const char *summary, const struct set
     const char *option = argc == 2 ? argv[1] : "";
     struct error err;
     if (strcmp(option, "--help") == 0 || strcmp(option, "-h") == 0) {
-        printf("Usage: %s [--help | --version | --settings-markdown]\n\n%s\n\n", program, summary);
+        printf("Usage: %s [--help | --version | --settings-markdown | --metrics-markdown]\n\n%s\n\n", program, summary);
         printf("Settings, from the environment, with their defaults:\n");
         settings_print(lists, false);
         exit(EXIT_SUCCESS);
     }
     if (strcmp(option, "--settings-markdown") == 0) {
         settings_print(lists, true);
+        exit(EXIT_SUCCESS);
+    }
+    if (strcmp(option, "--metrics-markdown") == 0) {
+        metrics_print();
         exit(EXIT_SUCCESS);
     }
     if (strcmp(option, "--version") == 0) {

@@ -6,9 +6,13 @@
 
 enum { MAX_RACES = 8 };
 
-METRIC(batches, "orderly_batches_total", "Transactions that handled envelopes.");
-METRIC(items, "orderly_items_total", "Items that those transactions handled.");
-METRIC(duplicates, "orderly_duplicate_envelopes_total", "Envelopes skipped because the inbox had seen them.");
+METRIC(sizes, INFRASTRUCTURE, "orderly_batch_items", "Items in each transaction that handled envelopes.",
+       .buckets = (const int64_t[]){1, 4, 16, 64, 256, 1024, 4096, 0});
+METRIC(durations, INFRASTRUCTURE, "orderly_batch_duration_seconds",
+       "How long each transaction that handled envelopes took.", .buckets = latency_buckets);
+METRIC(items, INFRASTRUCTURE, "orderly_items_total", "Items that were handled.");
+METRIC(duplicates, INFRASTRUCTURE, "orderly_duplicate_envelopes_total",
+       "Envelopes skipped because the inbox had seen them.");
 
 void worker_init(struct worker *worker, const struct db_schema *schema) {
     worker->db = db_new(schema, &worker->arena);
@@ -99,6 +103,18 @@ static envelope_list skip_duplicates(struct batch *batch, envelope_list envelope
     return unseen;
 }
 
+/* Whatever is sent with the item's trace is then the span's child. */
+static void add_work(struct batch *batch, struct work work) {
+    LIST_ADD(batch->arena, batch->work, work);
+    struct trace_context *context = trace_context_of(work.item->trace);
+    if (!span_is_wanted(context))
+        return;
+    struct span span = span_begin(context, SPAN_CONSUMER);
+    span.verb = "process";
+    span.target = pb_type_name(pb_chosen(work.item));
+    LIST_ADD(batch->arena, batch->spans, span);
+}
+
 static void gather_work(struct batch *batch, struct delivery *deliveries, size_t count) {
     envelope_list envelopes = open_envelopes(batch, deliveries, count);
     if (batch->queue)
@@ -111,7 +127,7 @@ static void gather_work(struct batch *batch, struct delivery *deliveries, size_t
             else if (!pb_is_valid(work.item))
                 batch_set_aside(batch, &work, "the item holds text that is not UTF-8, or a field numbered 0");
             else
-                LIST_ADD(batch->arena, batch->work, work);
+                add_work(batch, work);
         }
     }
 }
@@ -147,6 +163,7 @@ static bool try_once(struct worker *worker, struct delivery *deliveries, size_t 
     arena_drop(&worker->arena);
     struct batch *batch = new_batch(worker);
     batch_list parts = {0};
+    const int64_t began_at = clock_monotonic();
     gather_work(batch, deliveries, count);
     if (care == ONE_BY_ONE)
         parts = handle_one_by_one(worker, batch);
@@ -159,7 +176,8 @@ static bool try_once(struct worker *worker, struct delivery *deliveries, size_t 
     for (struct delivery *delivery = deliveries; delivery < deliveries + count; delivery++)
         if (delivery->state == DELIVERY_OPEN)
             delivery->state = DELIVERY_DONE;
-    metric_add(&batches, 0, 1);
+    metric_observe(&sizes, (int64_t)batch->work.count);
+    metric_observe(&durations, clock_monotonic() - began_at);
     metric_add(&items, 0, (int64_t)batch->work.count);
     return true;
 }

@@ -18,7 +18,8 @@ info:
       `Idempotency-Key`.
     - **Lists** are newest first, except for events. A page may be short or empty before the end: go on until
       `next_cursor` is `null`.
-    - A W3C `traceparent` header gives its trace id to the log lines of the request.
+    - **Tracing.** A W3C `traceparent` header is carried through all that the request causes. Every response has one,
+      with the trace id that the logs show.
 servers:
   - url: http://127.0.0.1:8080
     description: The public port, `ORDERLY_LISTEN`
@@ -866,6 +867,35 @@ paths:
         4XX: {$ref: '#/components/responses/Refused'}
         '503': {$ref: '#/components/responses/Unavailable'}
 
+  /admin/v1/live:
+    servers: *admin-port
+    get:
+      operationId: getLive
+      tags: [Operations]
+      summary: Watch the last five minutes, second by second
+      description: |
+        Added up over all replicas, and kept in this gateway's memory. A second is left out if the gateway heard nothing
+        in it, and a lost message can make one short, so use the metrics or the events for exact counts.
+      security: [staffToken: [read]]
+      parameters:
+        - {name: after, in: query, description: The last `at` that you have., schema: {$ref: '#/components/schemas/Time'}}
+      responses:
+        '200':
+          description: Oldest first.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [processes, data]
+                properties:
+                  processes:
+                    type: object
+                    description: For each of the five services, the replicas that were heard in the last 3 seconds.
+                    additionalProperties: {$ref: '#/components/schemas/Count'}
+                  data: {type: array, items: {$ref: '#/components/schemas/LiveSecond'}}
+        4XX: {$ref: '#/components/responses/Refused'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
   /admin/v1/deployment:
     servers: *admin-port
     get:
@@ -1474,6 +1504,22 @@ components:
         resolved_at: {$ref: '#/components/schemas/TimeOrNull'}
         resolved_by: {$ref: '#/components/schemas/TextOrNull'}
         resolution: {$ref: '#/components/schemas/TextOrNull'}
+    LiveSecond:
+      type: object
+      required: [at, placed, paid, cancelled, refused, latency_p50_ms, latency_p99_ms, backlog, backlog_age_ms]
+      properties:
+        at: {$ref: '#/components/schemas/Time'}
+        placed: {$ref: '#/components/schemas/Count'}
+        paid: {$ref: '#/components/schemas/Count'}
+        cancelled: {$ref: '#/components/schemas/Count'}
+        refused:
+          type: object
+          description: Refused placements, under each `code` that occurred.
+          additionalProperties: {$ref: '#/components/schemas/Count'}
+        latency_p50_ms: {type: [integer, 'null'], description: From queueing a placement to its outcome. An estimate.}
+        latency_p99_ms: {type: [integer, 'null']}
+        backlog: {$ref: '#/components/schemas/Count', description: Placements or items in the longest queue.}
+        backlog_age_ms: {$ref: '#/components/schemas/Count', description: How long the oldest in any queue has waited.}
     DeadLetterService: {type: string, enum: [orders, inventory, payment, timeout]}
     DeadLetter:
       type: object

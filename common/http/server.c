@@ -79,6 +79,10 @@ size_t http_requests_open(const struct http_server *server) {
     return server->requests_open;
 }
 
+size_t http_connections_open(const struct http_server *server) {
+    return server->connections.length;
+}
+
 void http_wait(struct http_server *const *servers, size_t count, int wake_descriptor, int64_t longest) {
     g_assert(count <= MAX_SERVERS);
     struct pollfd descriptors[MAX_SERVERS + 1] = {{.fd = wake_descriptor, .events = POLLIN}};

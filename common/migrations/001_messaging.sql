@@ -11,6 +11,7 @@ CREATE TABLE outbox (
     envelope_id bytea PRIMARY KEY,
     queue       text COLLATE "C" NOT NULL,
     body        bytea COMPRESSION lz4 NOT NULL, -- the items are much alike, and lz4 costs less than writing them
+    items       integer NOT NULL DEFAULT 1,
     resends     integer NOT NULL DEFAULT 0,
     sent_at     timestamptz NOT NULL DEFAULT clock_timestamp()
 ) WITH (autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 1000, vacuum_truncate = off,

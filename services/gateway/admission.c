@@ -14,9 +14,18 @@ enum {
     DEADLINE_PER_QUEUE_TIME = 3,
 };
 
-METRIC(backlog_gauge, "orderly_placement_backlog", "Placements that this gateway has queued and has no outcome for.");
-METRIC(gateways_gauge, "orderly_live_gateways",
+METRIC(backlog_gauge, INFRASTRUCTURE, "orderly_placement_backlog",
+       "Placements that this gateway has queued and has no outcome for.", .live = READING__KIND__QUEUED_PLACEMENTS);
+METRIC(age_gauge, INFRASTRUCTURE, "orderly_placement_backlog_age_seconds",
+       "The age of the oldest placement in this gateway's backlog.", .live = READING__KIND__QUEUE_AGE);
+METRIC(gateways_gauge, INFRASTRUCTURE, "orderly_live_gateways",
        "Gateways that this one hears, among which the global rate is divided.");
+METRIC(outcomes, BUSINESS, "orderly_placements_total", "Requests to place an order that were decided, either way.");
+METRIC(refusals, BUSINESS, "orderly_placements_refused_total", "Requests to place an order that were refused, by code.",
+       "code", &problem__code__descriptor, .live = READING__KIND__REFUSED);
+METRIC(durations, BUSINESS, "orderly_placement_duration_seconds",
+       "From queueing a placement to its outcome, also if the buyer was told 202 meanwhile.",
+       .buckets = latency_buckets, .live = READING__KIND__LATENCY);
 
 void admission_init(struct admission *admission) {
     *admission = (struct admission){.buyers = g_new0(struct limiter, 1), .gateways = 1};
@@ -65,18 +74,33 @@ Problem *admit_placement(struct admission *admission, struct arena *arena, uint6
     return NULL;
 }
 
+void admission_count_outcome(Problem__Code refusal) {
+    metric_add(&outcomes, 0, 1);
+    if (refusal != PROBLEM__CODE__NONE)
+        metric_add(&refusals, refusal, 1);
+}
+
 void admission_take_notice(struct admission *admission, const Notice *notice) {
+    const int64_t now = clock_monotonic();
     EACH_IN (answer, notice, answers) {
         /* A repeat is out of the queue once it has found its order, even if that is still undecided. */
-        const bool poll_failed =
-            answer->body_case == ANSWER__BODY_PROBLEM && answer->problem->code == PROBLEM__CODE__UNAVAILABLE;
-        if (answer->replayed || (answer->body_case != ANSWER__BODY__NOT_SET && !poll_failed))
-            backlog_answered(&admission->backlog, answer->call_id);
+        const Problem__Code code =
+            answer->body_case == ANSWER__BODY_PROBLEM ? answer->problem->code : PROBLEM__CODE__NONE;
+        const bool is_decided = answer->body_case != ANSWER__BODY__NOT_SET && code != PROBLEM__CODE__UNAVAILABLE;
+        const int64_t queued_at =
+            answer->replayed || is_decided ? backlog_answered(&admission->backlog, answer->call_id) : 0;
+        if (queued_at) {
+            admission_count_outcome(code);
+            metric_observe(&durations, now - queued_at);
+        }
     }
 }
 
 void admission_tick(struct admission *admission) {
-    backlog_review(&admission->backlog, clock_monotonic(), place_deadline);
-    metric_set(&backlog_gauge, backlog_size(&admission->backlog));
-    metric_set(&gateways_gauge, admission->gateways);
+    for (int64_t expired = backlog_review(&admission->backlog, clock_monotonic(), place_deadline); expired > 0;
+         expired--)
+        admission_count_outcome(PROBLEM__CODE__REQUEST_EXPIRED);
+    metric_set(&backlog_gauge, 0, backlog_size(&admission->backlog));
+    metric_set(&age_gauge, 0, admission->backlog.age);
+    metric_set(&gateways_gauge, 0, admission->gateways);
 }

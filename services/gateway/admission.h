@@ -23,5 +23,7 @@ Problem *admit_buyer(struct admission *admission, struct arena *arena, const cha
 /* If it admits the placement, it has added it to the backlog. */
 Problem *admit_placement(struct admission *admission, struct arena *arena, uint64_t call_id);
 
+/* For the metrics. The outcomes of the placements in the backlog are counted without this. */
+void admission_count_outcome(Problem__Code refusal);
 void admission_take_notice(struct admission *admission, const Notice *notice);
 void admission_tick(struct admission *admission);

@@ -28,8 +28,10 @@ void backlog_add(struct backlog *backlog, uint64_t call_id, int64_t now) {
     g_hash_table_insert(backlog->queued_at_by_call, ID_KEY(call_id), ID_KEY(now));
 }
 
-void backlog_answered(struct backlog *backlog, uint64_t call_id) {
-    backlog->answers += g_hash_table_remove(backlog->queued_at_by_call, ID_KEY(call_id));
+int64_t backlog_answered(struct backlog *backlog, uint64_t call_id) {
+    void *queued_at = NULL;
+    backlog->answers += g_hash_table_steal_extended(backlog->queued_at_by_call, ID_KEY(call_id), NULL, &queued_at);
+    return (int64_t)GPOINTER_TO_SIZE(queued_at);
 }
 
 void backlog_forget(struct backlog *backlog) {
@@ -51,12 +53,13 @@ static int64_t forget_overdue(struct backlog *backlog, int64_t now, int64_t dead
     return oldest;
 }
 
-void backlog_review(struct backlog *backlog, int64_t now, int64_t deadline) {
-    const int64_t elapsed = now - backlog->counted_since;
+int64_t backlog_review(struct backlog *backlog, int64_t now, int64_t deadline) {
+    const int64_t elapsed = now - backlog->counted_since, size_before = backlog_size(backlog);
     if (elapsed < REVIEW_EVERY_MS)
-        return;
+        return 0;
     const int64_t seen = SECONDS(backlog->answers) / elapsed;
-    const bool is_standing = forget_overdue(backlog, now, deadline) > STANDING_AFTER_MS;
+    backlog->age = forget_overdue(backlog, now, deadline);
+    const bool is_standing = backlog->age > STANDING_AFTER_MS;
     if (is_standing || seen > backlog->rate) /* only then does the rate of answers say what is possible */
         backlog->rate = (backlog->rate * SMOOTHING_MS + seen * elapsed) / (SMOOTHING_MS + elapsed);
     if (!is_standing && backlog->answers > 0) /* an empty backlog alone may mean that it all expired */
@@ -65,6 +68,7 @@ void backlog_review(struct backlog *backlog, int64_t now, int64_t deadline) {
     backlog->strain = CLAMP(backlog->strain + (has_queue ? elapsed : -elapsed), 0, MOST_STRAIN_MS);
     backlog->answers = 0;
     backlog->counted_since = now;
+    return size_before - backlog_size(backlog);
 }
 
 int64_t backlog_size(const struct backlog *backlog) {

@@ -10,6 +10,7 @@ struct backlog {
     GHashTable *queued_at_by_call;
     int64_t rate; /* answers a second */
     int64_t answers, counted_since;
+    int64_t age;    /* of the oldest, at the last review */
     int64_t strain; /* milliseconds with a queue, less those without */
 };
 
@@ -17,10 +18,10 @@ void backlog_init(struct backlog *backlog, int64_t now);
 void backlog_drop(struct backlog *backlog);
 
 void backlog_add(struct backlog *backlog, uint64_t call_id, int64_t now);
-/* Ignores calls that are not in the backlog. */
-void backlog_answered(struct backlog *backlog, uint64_t call_id);
-/* Updates the rate, and forgets placements older than `deadline`, whose answers were lost. Call it often. */
-void backlog_review(struct backlog *backlog, int64_t now, int64_t deadline);
+/* Returns when the call was added, or 0 if it is not in the backlog. */
+int64_t backlog_answered(struct backlog *backlog, uint64_t call_id);
+/* Updates the rate, and forgets placements older than `deadline`; returns how many. Call it often. */
+int64_t backlog_review(struct backlog *backlog, int64_t now, int64_t deadline);
 void backlog_forget(struct backlog *backlog);
 
 int64_t backlog_size(const struct backlog *backlog);

@@ -10,6 +10,7 @@ enum { CALL_TIMEOUT_SECONDS = 5, LONGEST_WAIT_SECONDS = 30 };
 
 void switchboard_init(struct switchboard *board, struct courier *courier) {
     *board = (struct switchboard){.courier = courier,
+                                  .live = g_new0(struct live, 1),
                                   .by_call_id = g_hash_table_new(NULL, NULL),
                                   .watchers_by_id = g_hash_table_new(NULL, NULL),
                                   .log = g_string_new(NULL),
@@ -24,32 +25,42 @@ void switchboard_drop(struct switchboard *board) {
     log_flush(board->log);
     admission_drop(&board->admission);
     memory_drop(&board->memory);
+    g_free(board->live);
     g_hash_table_unref(board->by_call_id);
     g_hash_table_unref(board->watchers_by_id);
     g_string_free(board->log, TRUE);
     g_string_free(board->scratch, TRUE);
 }
 
-/* The caller's own trace id, from a W3C traceparent, or a new one. */
-static void choose_trace(struct exchange *exchange) {
-    static uint8_t pool[256][TRACE_BYTES]; /* saves a system call for each request */
-    static size_t unused;
-    const char *parent = http_header(exchange->http, "traceparent");
-    if (parent && g_str_has_prefix(parent, "00-") && strspn(parent + 3, "0") < (size_t)2 * TRACE_BYTES &&
-        hex_decode(exchange->trace, TRACE_BYTES, parent + 3))
-        return;
-    if (unused == 0) {
-        random_fill(pool, sizeof pool);
-        unused = G_N_ELEMENTS(pool);
+static void begin_span(struct exchange *exchange) {
+    struct trace_context context;
+    const bool has_parent = traceparent_parse(http_header(exchange->http, "traceparent"), &context);
+    if (!has_parent) {
+        context = (struct trace_context){0};
+        trace_make_id(context.trace_id, TRACE_ID_BYTES);
     }
-    memcpy(exchange->trace, pool[--unused], TRACE_BYTES);
+    context.flags = tracing_samples(context.trace_id, has_parent ? &context : NULL) ? TRACE_SAMPLED : 0;
+    exchange->span = span_begin(&context, SPAN_SERVER);
+    exchange->trace = BYTES(&exchange->span.context, has_parent || context.flags ? sizeof context : TRACE_ID_BYTES);
+}
+
+static void end_span(struct exchange *exchange, unsigned status) {
+    struct span *span = &exchange->span;
+    http_add_header(exchange->http, "traceparent", traceparent_format(&span->context).text);
+    if (!exchange->route || !span_is_wanted(&span->context))
+        return;
+    span->verb = exchange->route->method;
+    span->target = exchange->route->pattern;
+    span->status = status;
+    span->order_id = exchange->order_id;
+    span_end(span);
 }
 
 struct exchange *exchange_begin(struct switchboard *board, struct http_request *http) {
     struct exchange *exchange =
         ARENA_NEW(&http->arena, struct exchange, .board = board, .http = http, .arena = &http->arena, .buyer = "",
-                  .actor = "", .call_id = ++board->last_call_id);
-    choose_trace(exchange);
+                  .actor = "", .began_at = clock_monotonic(), .call_id = ++board->last_call_id);
+    begin_span(exchange);
     exchange->in_board.data = exchange->among_watchers.data = exchange;
     g_queue_push_tail_link(&board->exchanges, &exchange->in_board);
     g_hash_table_insert(board->by_call_id, ID_KEY(exchange->call_id), exchange);
@@ -87,13 +98,13 @@ void exchange_end(struct exchange *exchange, unsigned status, const char *conten
             PB_NEW(exchange->arena, CloseAudit, .audit_id = exchange->audit_id, .status = (int32_t)status);
         courier_call(board->courier, STAFF_CALLS, exchange_item(exchange, outcome));
     }
+    end_span(exchange, status);
     http_respond(exchange->http, status, content_type, body);
 }
 
 Item *exchange_item(struct exchange *exchange, const void *message) {
     return pb_choose(ARENA_NEW(exchange->arena, Item, .base.descriptor = &item__descriptor,
-                               .call_id = exchange->call_id, .trace = BYTES(exchange->trace, TRACE_BYTES),
-                               .actor = exchange->actor),
+                               .call_id = exchange->call_id, .trace = exchange->trace, .actor = exchange->actor),
                      message);
 }
 
@@ -112,6 +123,8 @@ static void deliver(struct exchange *exchange, const Answer *answer) {
 void switchboard_take_notice(struct switchboard *board, const Notice *notice) {
     memory_take_notice(&board->memory, notice);
     admission_take_notice(&board->admission, notice);
+    if (notice->pulse)
+        live_hear(board->live, notice->pulse, clock_now());
     EACH_IN (answer, notice, answers) {
         struct exchange *exchange = g_hash_table_lookup(board->by_call_id, ID_KEY(answer->call_id));
         if (exchange)

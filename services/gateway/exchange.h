@@ -4,7 +4,9 @@
 
 #include "common/http.h"
 #include "common/log.h"
+#include "common/tracing/spans.h"
 #include "services/gateway/admission.h"
+#include "services/gateway/live.h"
 #include "services/gateway/memory.h"
 
 struct exchange;
@@ -17,6 +19,7 @@ struct switchboard {
     struct courier *courier;
     struct admission admission;
     struct memory memory;
+    struct live *live;
     int64_t waiting_reads, waiting_changes; /* buyers' exchanges that were given time to wait */
     GQueue exchanges;
     GHashTable *by_call_id, *watchers_by_id;
@@ -33,11 +36,15 @@ struct exchange {
     const char *buyer;     /* "" unless a buyer asks */
     const char *actor;     /* "" unless staff ask */
     int64_t audit_id;
-    uint8_t trace[TRACE_BYTES];
+    uint64_t order_id; /* for the log, once it is known */
+    int64_t began_at;  /* monotonic */
+    struct span span;
+    bytes trace;         /* what its messages carry */
     void *state;         /* the route's own */
     struct watch *watch; /* watch_order's own */
 
     uint64_t call_id;
+    bool is_queued; /* a placement, whose outcome admission will count */
     answer_handler *on_answer;
     struct call_receipt call;
     int64_t call_expires_at; /* 0 unless a call is out. These three times are monotonic */

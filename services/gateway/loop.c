@@ -15,6 +15,8 @@ enum {
     DRAIN_LIMIT_MS = 7000,
 };
 
+METRIC(clients, INFRASTRUCTURE, "orderly_http_connections", "Open connections on the buyers' port.");
+
 enum { PUBLIC_PORT, ADMIN_PORT, PORT_COUNT };
 
 static struct loop {
@@ -52,6 +54,7 @@ static void tick(struct loop *loop, int64_t latest_wait) {
     board->admission.gateways = peers_count_gateways(&loop->peers);
     admission_tick(&board->admission);
     switchboard_tick(board, latest_wait);
+    metric_set(&clients, 0, (int64_t)http_connections_open(loop->servers[PUBLIC_PORT]));
     loop->next_tick_at = clock_monotonic() + TICK_MS;
 }
 

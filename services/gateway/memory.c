@@ -10,9 +10,12 @@
 #define LIFETIME MINUTES(1)
 enum { ORDER_BYTES = 24 << 20, SKU_BYTES = 8 << 20 };
 
-METRIC(order_hits, "orderly_order_cache_hits_total", "Buyers' reads of one order that the cache answered.");
-METRIC(order_misses, "orderly_order_cache_misses_total", "Buyers' reads of one order that went to the order service.");
-METRIC(drops, "orderly_cache_drops_total", "Times that the caches were emptied because an announcement may be lost.");
+METRIC(order_hits, INFRASTRUCTURE, "orderly_order_cache_hits_total",
+       "Buyers' reads of one order that the cache answered.");
+METRIC(order_misses, INFRASTRUCTURE, "orderly_order_cache_misses_total",
+       "Buyers' reads of one order that went to the order service.");
+METRIC(drops, INFRASTRUCTURE, "orderly_cache_drops_total",
+       "Times that the caches were emptied because an announcement may be lost.");
 
 void memory_init(struct memory *memory) {
     *memory = (struct memory){.scratch = g_string_new(NULL)};

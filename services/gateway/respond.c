@@ -4,12 +4,15 @@
 #include "common/json_writer.h"
 #include "common/metrics.h"
 #include "services/gateway/router.h"
+#include "services/gateway/routes/routes.h"
 
 #include <inttypes.h>
 
-METRIC(problems, "orderly_http_problems_total", "Requests that were refused, by code.", "code",
+METRIC(problems, BUSINESS, "orderly_http_problems_total", "Requests that were refused, by code.", "code",
        &problem__code__descriptor);
-METRIC(responses, "orderly_http_responses_total", "Responses with a JSON body, refusals included.");
+METRIC(responses, BUSINESS, "orderly_http_responses_total", "Responses with a JSON body, refusals included.");
+METRIC(durations, BUSINESS, "orderly_http_request_duration_seconds",
+       "From a request's arrival to its response, without buyers' long polls.", .buckets = latency_buckets);
 
 static unsigned status_of(Problem__Code code) {
 #define CODE(name) [PROBLEM__CODE__##name]
@@ -50,12 +53,21 @@ static enum log_level level_of(const struct route *route, unsigned status) {
     return route_only_reads(route) || status == 429 || status == 503 ? LEVEL_DEBUG : LEVEL_INFO;
 }
 
+static void note_answer(struct exchange *exchange, unsigned status) {
+    const struct route *route = exchange->route; /* its pattern is logged, since a path can hold a buyer's name */
+    if (!exchange->order_id && exchange->parameter && strstr(route->pattern, "/orders/{id}"))
+        exchange->order_id = g_ascii_strtoull(exchange->parameter, NULL, 10);
+    log_later(exchange->board->log, level_of(route, status), "answered", LOG_TEXT("method", route->method),
+              LOG_TEXT("route", route->pattern), LOG_INT("status", status), LOG_ID("order_id", exchange->order_id),
+              LOG_TRACE(exchange->trace));
+    if (!route_only_reads(route) || !exchange->waiting_among)
+        metric_observe(&durations, clock_monotonic() - exchange->began_at);
+}
+
 static void finish(struct exchange *exchange, unsigned status, const char *content_type) {
     struct switchboard *board = exchange->board;
-    if (exchange->route) /* its pattern, since a path can hold a buyer's name */
-        log_later(board->log, level_of(exchange->route, status), "answered",
-                  LOG_TEXT("method", exchange->route->method), LOG_TEXT("route", exchange->route->pattern),
-                  LOG_INT("status", status), LOG_TRACE(BYTES(exchange->trace, TRACE_BYTES)));
+    if (exchange->route)
+        note_answer(exchange, status);
     metric_add(&responses, 0, 1);
     if (strcmp(exchange->http->method, "GET") == 0)
         http_add_header(exchange->http, "Cache-Control", "private, no-cache");
@@ -97,6 +109,8 @@ void respond_problem(struct exchange *exchange, const Problem *problem) {
     if (status == 429 || status == 503)
         respond_add_retry_after(exchange, problem->retry_after);
     metric_add(&problems, problem->code, 1);
+    if (exchange->route && exchange->route->handle == place_order && !exchange->is_queued)
+        admission_count_outcome(problem->code);
     finish(exchange, status, "application/problem+json");
 }
 
@@ -110,6 +124,7 @@ const char *order_etag(struct arena *arena, const Order *order) {
 }
 
 void respond_order(struct exchange *exchange, unsigned status, const Order *order) {
+    exchange->order_id = order->id;
     http_add_header(exchange->http, "ETag", order_etag(exchange->arena, order));
     respond_message(exchange, status, order);
 }

@@ -4,7 +4,10 @@
 #include "services/order/handlers.h"
 #include "services/order/rules/rules.h"
 
-METRIC(illegal, "orderly_illegal_transitions_total", "Changes refused because the order's status forbids them.");
+enum { BY_BUYER, BY_STAFF };
+METRIC(illegal, BUSINESS, "orderly_illegal_transitions_total",
+       "Changes refused because the order's status forbids them.", "source",
+       .label_values = {[BY_BUYER] = "buyer", [BY_STAFF] = "staff"});
 
 /* Runs the rule. `body` starts as the order, and becomes what the change made, if it makes something. */
 static Problem *apply(struct step *step, const ChangeOrder *change, void **body) {
@@ -71,9 +74,9 @@ static void change_order(struct desk *desk, const struct work *work) {
         desk, folder, *change->buyer ? (struct cause){"buyer"} : (struct cause){"staff", work->item->actor});
     void *body = folder->order;
     Problem *problem = apply(step, change, &body);
-    desk_end_step(desk, folder, step);
+    desk_end_step(desk, folder, step, work->item);
     if (problem && problem->code == PROBLEM__CODE__ILLEGAL_TRANSITION)
-        batch_count(batch, &illegal, 0);
+        batch_count(batch, &illegal, *change->buyer ? BY_BUYER : BY_STAFF);
     Answer *answer = PB_NEW(batch->arena, Answer, .call_id = work->item->call_id, .created = body != folder->order,
                             .replayed = body != folder->order && !step->changed);
     batch_answer_to(batch, work->envelope->sender, pb_choose(answer, problem ? problem : body));
@@ -109,7 +112,7 @@ static void erase(struct desk *desk, const struct erasure *erasure) {
             continue;
         struct step *step = desk_begin_step(desk, folder, (struct cause){"staff", erasure->work->item->actor});
         order_erase(step);
-        desk_end_step(desk, folder, step);
+        desk_end_step(desk, folder, step, erasure->work->item);
         result->orders_erased += step->changed;
         result->continue_before = erasure->has_more ? *id : 0;
     }

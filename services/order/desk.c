@@ -8,8 +8,12 @@
 
 #include <string.h>
 
-METRIC(status_changes, "orderly_order_transitions_total", "Changes of status, by the new status.", "to",
+METRIC(status_changes, BUSINESS, "orderly_order_transitions_total", "Changes of status, by the new status.", "to",
        &order__status__descriptor);
+METRIC(placed, BUSINESS, "orderly_orders_placed_total", "Orders that got their stock.", .live = READING__KIND__PLACED);
+METRIC(paid, BUSINESS, "orderly_orders_paid_total", "Orders that were paid.", .live = READING__KIND__PAID);
+METRIC(cancelled, BUSINESS, "orderly_orders_cancelled_total", "Orders that were cancelled, or expired.", "reason",
+       &cancellation__reason__descriptor, .live = READING__KIND__CANCELLED);
 
 static guint hash_key(const void *key) {
     const struct folder *folder = key;
@@ -85,11 +89,11 @@ static const char *queue_for(const ProtobufCMessage *message) {
     return message->descriptor == &settle_stock__descriptor ? INVENTORY_QUEUE : PAYMENT_QUEUE;
 }
 
-static void tell_sellers(struct batch *batch, const Order *order) {
+static void tell_sellers(struct batch *batch, const Order *order, bytes trace) {
     for (size_t i = 0; i < order->n_lines; i++) {
         const char *seller = order->lines[i]->seller;
         if (*seller && (i == 0 || strcmp(seller, order->lines[i - 1]->seller) != 0)) /* other repeats do no harm */
-            batch_send(batch, INVENTORY_QUEUE, order->trace,
+            batch_send(batch, INVENTORY_QUEUE, trace,
                        PB_NEW(batch->arena, SellerOrderChanged, .seller = seller, .order_id = order->id,
                               .version = order->version, .status = order->status));
     }
@@ -102,21 +106,34 @@ static void tell_waiting_gateway(struct batch *batch, const Order *order, const 
                     waiting->refusal ? pb_choose(answer, waiting->refusal) : pb_choose(answer, order));
 }
 
-void desk_end_step(struct desk *desk, struct folder *folder, const struct step *step) {
+static void count_event(struct batch *batch, const Order *order, const char *type) {
+    if (strcmp(type, "order.placed") == 0)
+        batch_count(batch, &placed, 0);
+    else if (strcmp(type, "order.paid") == 0)
+        batch_count(batch, &paid, 0);
+    else if (strcmp(type, "order.cancelled") == 0)
+        batch_count(batch, &cancelled, order->cancel_reason);
+}
+
+void desk_end_step(struct desk *desk, struct folder *folder, const struct step *step, const Item *item) {
     struct batch *batch = desk->batch;
     const Order *order = folder->order;
+    /* A caller's own trace, or a sampled one, goes on. Anything else continues the trace of the placement. */
+    const bytes trace = item && trace_context_of(item->trace) ? item->trace : order->trace;
     EACH (change, step->status_changes) {
         LIST_ADD(batch->arena, folder->status_changes, *change);
         batch_count(batch, &status_changes, change->to);
         batch_log(batch, "order changed", LOG_ID("order_id", order->id), LOG_TEXT("to", status_name(change->to).text),
-                  LOG_TEXT("source", change->cause.source), LOG_TRACE(order->trace));
+                  LOG_TEXT("source", change->cause.source), LOG_TRACE(trace));
     }
     EACH (message, step->messages)
-        batch_send(batch, queue_for(*message), order->trace, *message);
-    EACH (type, step->events)
+        batch_send(batch, queue_for(*message), trace, *message);
+    EACH (type, step->events) {
         events_add(&desk->events, batch, order, *type, desk->now);
+        count_event(batch, order, *type);
+    }
     if (step->status_changes.count || step->repeats_status)
-        tell_sellers(batch, order);
+        tell_sellers(batch, order, trace);
     if (step->not_to_overtake)
         db_add_row(batch->db, &desk->settlements, DB_TEXT(order->buyer),
                    DB_BYTES(pb_pack(batch->arena, step->not_to_overtake)));
@@ -133,7 +150,7 @@ void desk_reject_if_overdue(struct desk *desk, struct folder *folder) {
         return;
     struct step *step = desk_begin_step(desk, folder, (struct cause){0});
     order_reject_if_overdue(step);
-    desk_end_step(desk, folder, step);
+    desk_end_step(desk, folder, step, NULL);
 }
 
 static void save_refund_requests(const struct desk *desk) {

@@ -36,9 +36,9 @@ struct folder *desk_find(const struct desk *desk, uint64_t order_id);
 struct folder *desk_find_key(const struct desk *desk, const char *buyer, bytes key_digest);
 void desk_add(struct desk *desk, Order *order, bytes key_digest);
 
-/* A rule is run between these two. */
+/* A rule is run between these two. `item` is the one that led to the step, or NULL. */
 struct step *desk_begin_step(struct desk *desk, struct folder *folder, struct cause cause);
-void desk_end_step(struct desk *desk, struct folder *folder, const struct step *step);
+void desk_end_step(struct desk *desk, struct folder *folder, const struct step *step, const Item *item);
 /* Takes the step that rejects an overdue order. Accepts NULL. */
 void desk_reject_if_overdue(struct desk *desk, struct folder *folder);
 

@@ -18,7 +18,8 @@ typedef Orderly__Events__V1__EventBatch EventBatch;
 typedef Orderly__Events__V1__Event Event;
 typedef Orderly__Events__V1__EventLine EventLine;
 
-METRIC(published, "orderly_event_batches_published_total", "Batches of public events that the stream has taken.");
+METRIC(published, INFRASTRUCTURE, "orderly_event_batches_published_total",
+       "Batches of public events that the stream has taken.");
 
 static void append_event(GString *packed, Event *event) {
     EventBatch part = ORDERLY__EVENTS__V1__EVENT_BATCH__INIT;

@@ -10,7 +10,7 @@
 
 enum { MAX_SETTLEMENTS_REPEATED = 8 };
 
-METRIC(replays, "orderly_replayed_requests_total", "Requests whose idempotency key already had an order.");
+METRIC(replays, BUSINESS, "orderly_replayed_requests_total", "Requests whose idempotency key already had an order.");
 
 struct placement {
     const struct work *work;

@@ -52,7 +52,7 @@ static void handle(struct desk *desk, const struct work *work) {
     } else {
         struct step *step = desk_begin_step(desk, folder, (struct cause){report.source});
         if (apply(step, work->item))
-            desk_end_step(desk, folder, step);
+            desk_end_step(desk, folder, step, work->item);
         else
             batch_set_aside(desk->batch, work, "the report contradicts the order");
     }

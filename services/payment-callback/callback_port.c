@@ -10,8 +10,9 @@
 /* A connection parks at most one callback, so this also bounds a transaction. */
 enum { MAX_CONNECTIONS = 2048, MAX_RACES = 4, DRAIN_MS = 2000, LOG_REFUSALS_EVERY_MS = 1000 };
 
-METRIC(refused, "orderly_callbacks_refused_total", "Callbacks that were not verified, or were malformed.");
-METRIC(unstored, "orderly_callbacks_unstored_total", "Verified callbacks answered with 503 because Postgres failed.");
+METRIC(refused, MONEY, "orderly_callbacks_refused_total", "Callbacks that were not verified, or were malformed.");
+METRIC(unstored, MONEY, "orderly_callbacks_unstored_total",
+       "Verified callbacks answered with 503 because Postgres failed.");
 
 static const char *address;
 

@@ -4,8 +4,8 @@
 #include "services/payment-callback/reports.h"
 #include "services/payment-callback/store.h"
 
-METRIC(stored, "orderly_callbacks_total", "Verified callbacks that were stored.");
-METRIC(duplicates, "orderly_duplicate_callbacks_total", "Verified callbacks that had been stored before.");
+METRIC(stored, MONEY, "orderly_callbacks_total", "Verified callbacks that were stored.");
+METRIC(duplicates, MONEY, "orderly_duplicate_callbacks_total", "Verified callbacks that had been stored before.");
 
 static char *key_of(struct arena *arena, const char *provider, const char *id) {
     return arena_printf(arena, "%s/%s", provider, id);

@@ -8,10 +8,12 @@
 
 enum { POLL_EVERY_MS = 100, FIRST_RETRY_MS = 10, LONGEST_RETRY_MS = 500, DRAIN_MS = 2000, MAX_REQUESTS_A_CALL = 4 };
 
-METRIC(calls_made, "orderly_provider_calls_total", "Calls to providers.");
-METRIC(calls_failed, "orderly_provider_call_failures_total", "Calls to providers that had no usable answer.");
-METRIC(calls_limited, "orderly_provider_calls_rate_limited_total", "Calls that a provider refused as too many.");
-METRIC(calls_running, "orderly_provider_calls_running", "Calls to providers that are in flight.");
+METRIC(calls_made, INFRASTRUCTURE, "orderly_provider_calls_total", "Calls to providers.", "provider");
+METRIC(calls_failed, INFRASTRUCTURE, "orderly_provider_call_failures_total",
+       "Calls to providers that had no usable answer.", "provider");
+METRIC(calls_limited, INFRASTRUCTURE, "orderly_provider_calls_rate_limited_total",
+       "Calls that a provider refused as too many.");
+METRIC(calls_running, INFRASTRUCTURE, "orderly_provider_calls_running", "Calls to providers that are in flight.");
 
 static int64_t concurrency;
 static int wake_descriptor = -1;
@@ -59,6 +61,11 @@ static void slow_down(struct caller *caller, const struct leased_call *leased) {
     metric_add(&calls_limited, 0, 1);
 }
 
+static void count_calls(const struct provider *provider, int64_t made, int64_t failed) {
+    metric_add(&calls_made, metric_series(&calls_made, provider->name), made);
+    metric_add(&calls_failed, metric_series(&calls_failed, provider->name), failed);
+}
+
 static void end_call(struct caller *caller, struct leased_call *leased) {
     struct result *result = &leased->call.result;
     if (result->is_rate_limited)
@@ -67,8 +74,7 @@ static void end_call(struct caller *caller, struct leased_call *leased) {
         result->wait = MAX(result->wait, leased->call.provider->kind->refund_query_delay);
     g_queue_remove(&caller->running, leased);
     g_queue_push_tail(&caller->ended, leased);
-    metric_add(&calls_made, 0, 1);
-    metric_add(&calls_failed, 0, result->outcome == OUTCOME_UNKNOWN);
+    count_calls(leased->call.provider, 1, result->outcome == OUTCOME_UNKNOWN);
 }
 
 static void end_as_unknown(struct caller *caller, struct leased_call *leased, const char *cause) {
@@ -150,7 +156,7 @@ static void take_turn(struct caller *caller) {
         g_queue_push_tail(&caller->running, leased);
         advance(caller, leased, NULL);
     }
-    metric_set(&calls_running, caller->running.length);
+    metric_set(&calls_running, 0, caller->running.length);
 }
 
 static void run_once(struct caller *caller) {
@@ -196,6 +202,8 @@ void caller_start(struct service *service) {
     wake_descriptor = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
     caller->web = web_new();
     caller->paused_until = g_malloc0_n(providers_all()->count, sizeof *caller->paused_until);
+    EACH (provider, *providers_all())
+        count_calls(provider, 0, 0); /* Prometheus sees no rise in a series that starts above 0 */
     service_init_worker(service, &caller->worker, handle_turn, caller);
     service_spawn(service, "caller", run, caller);
 }

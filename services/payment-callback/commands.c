@@ -7,6 +7,8 @@
 #include "services/payment-callback/reviews.h"
 #include "services/payment-callback/store.h"
 
+METRIC(automatic_refunds, MONEY, "orderly_automatic_refunds_total", "Refunds begun for late or second charges.");
+
 static bool is_payable(int64_t amount, const char *currency) {
     return amount > 0 && amount <= MONEY_MAX && currency_decimals(currency) >= 0;
 }
@@ -86,9 +88,12 @@ static void add_refunds(struct batch *batch, item_list refunds) {
                    DB_TEXT(it->provider), DB_TEXT(it->reference), DB_INT(it->amount), DB_TEXT(it->currency),
                    DB_BOOL(it->automatic), DB_BYTES((*item)->trace));
     }
-    for (struct db_rows *rows = db_query_columns(batch->db, &sql_add_refunds, &columns); db_next(rows);)
+    for (struct db_rows *rows = db_query_columns(batch->db, &sql_add_refunds, &columns); db_next(rows);) {
         batch_log(batch, "refund stored", LOG_ID("order_id", db_int(rows, "order_id")),
                   LOG_TEXT("refund_id", db_text(rows, "id")), LOG_TRACE(db_bytes(rows, "trace")));
+        if (db_bool(rows, "is_automatic"))
+            batch_count(batch, &automatic_refunds, 0);
+    }
 }
 
 void commands_handle(struct batch *batch) {

@@ -4,7 +4,17 @@
 #include "common/domain/problem.h"
 #include "payment_statements.h"
 
-METRIC(raised, "orderly_exceptions_total", "Entries added to the operators' queue.");
+METRIC(raised, MONEY, "orderly_exceptions_total", "Entries that this service added to the operators' queue.");
+METRIC(mismatches, MONEY, "orderly_money_mismatches_total",
+       "Entries added to the operators' queue because money moved that the books cannot place: `wrong_amount`, "
+       "`too_many_charges`, "
+       "`unknown_payment` and `refund_paid_after_failure`.");
+
+static bool is_mismatch(const char *kind) {
+    return g_strv_contains(
+        (const char *const[]){"wrong_amount", "too_many_charges", "unknown_payment", "refund_paid_after_failure", NULL},
+        kind);
+}
 
 void exceptions_raise(struct batch *batch, exception_list exceptions) {
     struct db_columns columns = {0};
@@ -19,6 +29,8 @@ void exceptions_raise(struct batch *batch, exception_list exceptions) {
         log_later(batch->log, LEVEL_WARNING, "queued for operators", LOG_TEXT("kind", db_text(rows, "kind")),
                   LOG_ID("exception_id", db_int(rows, "id")), LOG_ID("order_id", db_int(rows, "order_id")));
         batch_count(batch, &raised, 0);
+        if (is_mismatch(db_text(rows, "kind")))
+            batch_count(batch, &mismatches, 0);
     }
 }
 

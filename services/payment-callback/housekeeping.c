@@ -5,8 +5,13 @@
 
 enum { MAX_ROWS_PRUNED = 2000 };
 
-METRIC(overdue_calls, "orderly_provider_calls_overdue", "Provider calls not begun a minute after they fell due.");
-METRIC(open_exceptions, "orderly_exceptions_open", "Unresolved entries in the operators' queue.");
+METRIC(overdue_calls, INFRASTRUCTURE, "orderly_provider_calls_overdue",
+       "Provider calls not begun a minute after they fell due.");
+METRIC(open_exceptions, MONEY, "orderly_exceptions_open",
+       "Unresolved entries in the operators' queue. Those from `reconciliation` are its open findings.", "source");
+METRIC(reconciled_at, MONEY, "orderly_last_reconciliation_timestamp_seconds",
+       "When `orderly reconcile` last ended, as Unix time; 0 if it never ran.");
+METRIC(was_complete, MONEY, "orderly_last_reconciliation_complete", "1 if that run could check everything.");
 
 static void look_for_overdue_calls(struct batch *batch) {
     exception_list exceptions = {0};
@@ -19,15 +24,20 @@ static void look_for_overdue_calls(struct batch *batch) {
                             .detail = "Attempts or refunds wait for a provider that is not configured."));
     }
     if (db_is_sound(batch->db))
-        metric_set(&overdue_calls, overdue);
+        metric_set(&overdue_calls, 0, overdue);
     exceptions_raise(batch, exceptions);
 }
 
 void housekeeping_run(struct batch *batch) {
     struct db_rows *pruned = db_query(batch->db, &sql_prune_callbacks, DB_INT(MAX_ROWS_PRUNED));
     struct db_rows *open = db_query(batch->db, &sql_count_open_exceptions);
+    struct db_rows *last_run = db_query(batch->db, &sql_read_last_reconciliation);
     look_for_overdue_calls(batch);
-    if (db_next(open))
-        metric_set(&open_exceptions, db_int(open, "count"));
+    while (db_next(open))
+        metric_set(&open_exceptions, metric_series(&open_exceptions, db_text(open, "source")), db_int(open, "count"));
+    if (db_next(last_run)) {
+        metric_set(&reconciled_at, 0, db_time(last_run, "finished_at"));
+        metric_set(&was_complete, 0, db_bool(last_run, "was_complete"));
+    }
     batch->more_waiting = db_next(pruned) && db_int(pruned, "count") == MAX_ROWS_PRUNED;
 }

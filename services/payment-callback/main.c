@@ -25,7 +25,7 @@ int main(int argc, char **argv) {
     const struct lane_spec lanes[] = {
         {PAYMENT_QUEUE, FROM_QUEUE, commands_handle},
         {PAYMENT_CALLS, FROM_CALLS, questions_answer},
-        {"housekeeping", FROM_CLOCK, housekeeping_run, SECONDS(15)},
+        {"housekeeping", FROM_CLOCK, housekeeping_run, SECONDS(5)},
         {0},
     };
     const struct service_spec spec = {

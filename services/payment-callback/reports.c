@@ -3,9 +3,9 @@
 #include "common/domain/addresses.h"
 #include "services/payment-callback/providers.h"
 
-METRIC(attempt_reports, "orderly_attempt_reports_total", "What became of payment attempts.", "state",
+METRIC(attempt_reports, MONEY, "orderly_attempt_reports_total", "What became of payment attempts.", "state",
        &attempt_report__state__descriptor);
-METRIC(refund_reports, "orderly_refund_reports_total", "What became of refunds.", "state",
+METRIC(refund_reports, MONEY, "orderly_refund_reports_total", "What became of refunds.", "state",
        &refund_report__state__descriptor);
 
 static const struct {

@@ -6,7 +6,7 @@
 
 enum { MAX_ROWS_FIRED = 16 };
 
-METRIC(fired, "orderly_timers_fired_total", "Timers that fell due and were sent on.");
+METRIC(fired, INFRASTRUCTURE, "orderly_timers_fired_total", "Timers that fell due and were sent on.");
 
 struct group {
     const SetTimer *first;

@@ -323,6 +323,16 @@ describe('a sale through the generated client', () => {
     assert.deepEqual([data[0].actor, data[0].path], ['local-admin', '/admin/v1/buyers/ada/erase']);
   });
 
+  it('shows the sale second by second', async () => {
+    const live = (query) => answer(200, staff.GET('/admin/v1/live', { params: { query } }));
+    const { data, processes } = await eventually('the live view has a payment and a refusal', async () => {
+      const seen = await live({});
+      return seen.data.some((it) => it.paid > 0) && seen.data.some((it) => it.refused.sold_out > 0) && seen;
+    });
+    assert.deepEqual(Object.keys(processes), ['gateway', 'order', 'inventory', 'payment-callback', 'timeout']);
+    assert.notEqual((await live({ after: data[0].at })).data[0]?.at, data[0].at);
+  });
+
   it('has used every operation of the document', () => {
     const unused = operations.map(({ name }) => name).filter((name) => !exercised.has(name));
     assert.deepEqual(unused, []);

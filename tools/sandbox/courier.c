@@ -17,8 +17,9 @@ enum {
     MAX_TRIES = 2000,
 };
 
-METRIC(delivered, "orderly_sandbox_callbacks_total", "Callbacks that were acknowledged.");
-METRIC(undelivered, "orderly_sandbox_callback_failures_total", "Tries to deliver a callback that failed.");
+METRIC(delivered, INFRASTRUCTURE, "orderly_sandbox_callbacks_total", "Callbacks that were acknowledged.");
+METRIC(undelivered, INFRASTRUCTURE, "orderly_sandbox_callback_failures_total",
+       "Tries to deliver a callback that failed.");
 
 struct courier {
     struct books *books;

@@ -9,7 +9,7 @@
 /* Just before a sale opens, the gateway's idea of inventory's clock is not good enough to refuse by. */
 enum { OPENING_MARGIN_MS = 250 };
 
-METRIC(refusals, "orderly_gate_refusals_total",
+METRIC(refusals, BUSINESS, "orderly_gate_refusals_total",
        "Placements refused at the gateway because their SKU cannot be bought.");
 
 struct gate {

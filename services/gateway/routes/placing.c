@@ -161,6 +161,7 @@ static void enqueue(struct exchange *exchange, const PlaceOrder *request) {
                .envelope_id = BYTES(arena_copy(arena, queued.envelope_id.data, ENVELOPE_ID_BYTES), ENVELOPE_ID_BYTES),
                .position = queued.position);
     exchange->state = ARENA_NEW(arena, struct placing, ticket, database, .is_post = true);
+    exchange->is_queued = true;
     exchange->on_answer = on_outcome;
     exchange_ask_to_wait(exchange, SECONDS(USUAL_WAIT_SECONDS));
     wait_for_outcome(exchange, LONGEST_POLL_MS);

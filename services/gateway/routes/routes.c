@@ -75,6 +75,7 @@ const struct route admin_routes[] = {
     {"POST",  "/admin/v1/dead-letters/{id}/discard",       discard_letter,     STAFF, "operate"},
     {"POST",  "/admin/v1/buyers/{buyer}/erase",             erase_buyer,        STAFF, "operate"},
     {"GET",   "/admin/v1/deployment",                       get_deployment,     STAFF, "read"},
+    {"GET",   "/admin/v1/live",                             get_live,           STAFF, "read"},
     {"GET",   "/admin/v1/audit",                            list_audit,         STAFF, "operate"},
     {"GET",   "/openapi.yaml",                              get_openapi,        OPEN},
     {0},

@@ -17,6 +17,8 @@ exchange_handler list_providers, start_payment;
 exchange_handler list_skus, get_sku, put_sku, adjust_stock, list_ledger;
 /* sku_imports.c */
 exchange_handler import_skus;
+/* live.c */
+exchange_handler get_live;
 /* events.c */
 exchange_handler list_events;
 /* dead_letters.c */

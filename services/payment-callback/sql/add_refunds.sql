@@ -4,4 +4,4 @@ SELECT * FROM unnest($1::text[], $2::bigint[], $3::text[], $4::text[], $5::text[
                      $8::boolean[], $9::bytea[])
 ORDER BY 1
 ON CONFLICT DO NOTHING
-RETURNING id, order_id, trace
+RETURNING id, order_id, is_automatic, trace

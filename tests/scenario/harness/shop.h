@@ -39,7 +39,7 @@ void shop_recovers(struct shop *shop);
 
 /* The services' log lines so far. */
 json_t *shop_logs(const struct shop *shop);
-/* The sum of a metric's series over the replicas of a service. */
+/* The sum of a metric's series, or of one as in name{label="value"}, over the replicas of a service. */
 int64_t shop_metric(struct shop *shop, const char *service, const char *metric);
 /* The address of a process's health port, from an element of the status's "processes". */
 const char *health_url(const json_t *process);

@@ -1,0 +1,1 @@
+SELECT count(*) FROM (SELECT FROM dead_letter LIMIT 10000) AS letters

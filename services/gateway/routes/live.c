@@ -1,0 +1,53 @@
+#include "common/json_writer.h"
+#include "services/gateway/input.h"
+#include "services/gateway/respond.h"
+#include "services/gateway/routes/routes.h"
+
+static void write_latency(GString *out, const struct live_second *second, int64_t percent) {
+    const int64_t latency = live_latency(second, percent);
+    if (latency < 0)
+        json_write_null(out);
+    else
+        json_write_int(out, latency);
+}
+
+static void write_second(GString *out, const struct live_second *second) {
+    json_write_open(out, '{');
+    json_write_text(json_write_key(out, "at"), time_format(second->at).text);
+    json_write_int(json_write_key(out, "placed"), second->placed);
+    json_write_int(json_write_key(out, "paid"), second->paid);
+    json_write_int(json_write_key(out, "cancelled"), second->cancelled);
+    json_write_open(json_write_key(out, "refused"), '{');
+    for (int code = 0; code < METRIC_MAX_SERIES; code++)
+        if (second->refused[code] > 0)
+            json_write_int(json_write_key(out, pb_enum_name(&problem__code__descriptor, code).text),
+                           second->refused[code]);
+    json_write_close(out, '}');
+    write_latency(json_write_key(out, "latency_p50_ms"), second, 50);
+    write_latency(json_write_key(out, "latency_p99_ms"), second, 99);
+    json_write_int(json_write_key(out, "backlog"), second->longest_queue);
+    json_write_int(json_write_key(out, "backlog_age_ms"), second->queue_age);
+    json_write_close(out, '}');
+}
+
+void get_live(struct exchange *exchange) {
+    static const char *const services[] = {"gateway", "order", "inventory", "payment-callback", "timeout"};
+    struct input *input = input_none(exchange);
+    const int64_t after = input_query_time(input, "after"), now = clock_now(), last = live_last_finished(now);
+    if (!input_is_accepted(input))
+        return;
+    const struct live *live = exchange->board->live;
+    GString *out = respond_begin_json(exchange);
+    json_write_open(out, '{');
+    json_write_open(json_write_key(out, "processes"), '{');
+    for (size_t i = 0; i < G_N_ELEMENTS(services); i++)
+        json_write_int(json_write_key(out, services[i]), live_count_processes(live, services[i], now));
+    json_write_close(out, '}');
+    json_write_open(json_write_key(out, "data"), '[');
+    for (int64_t at = last - SECONDS(LIVE_SECONDS - 1); at <= last; at += SECONDS(1))
+        if (at > after && live_second_at(live, at))
+            write_second(out, live_second_at(live, at));
+    json_write_close(out, ']');
+    json_write_close(out, '}');
+    respond_json(exchange, 200);
+}

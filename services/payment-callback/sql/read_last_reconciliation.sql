@@ -1,0 +1,1 @@
+SELECT finished_at, outcome <> 'incomplete' AS was_complete FROM last_reconciliation

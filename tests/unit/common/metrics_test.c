@@ -1,0 +1,49 @@
+#include "common/metrics.h"
+#include "tests/unit/unit.h"
+
+METRIC(waits, BUSINESS, "test_wait_seconds", "Waits.", .buckets = (const int64_t[]){10, 1500, 0});
+METRIC(calls, BUSINESS, "test_calls_total", "Calls.", "provider", .live = READING__KIND__PAID);
+
+static void expect_written(const char *lines) {
+    g_autoptr(GString) out = g_string_new(NULL);
+    metrics_write(out);
+    ck_assert_msg(strstr(out->str, lines), "%s", out->str);
+}
+
+UNIT(a_histogram_of_milliseconds_is_written_cumulatively_in_seconds) {
+    metric_observe(&waits, 10);
+    metric_observe(&waits, 11);
+    metric_observe(&waits, 2000);
+    expect_written("# TYPE test_wait_seconds histogram\n"
+                   "test_wait_seconds_bucket{le=\"0.01\"} 1\n"
+                   "test_wait_seconds_bucket{le=\"1.5\"} 2\n"
+                   "test_wait_seconds_bucket{le=\"+Inf\"} 3\n"
+                   "test_wait_seconds_sum 2.021\n"
+                   "test_wait_seconds_count 3\n");
+}
+
+UNIT(labels_past_the_bound_share_one_series) {
+    for (int i = 0; i < METRIC_MAX_SERIES + 9; i++) {
+        g_autofree char *name = g_strdup_printf("p%d", i);
+        metric_add(&calls, metric_series(&calls, name), 1);
+    }
+    metric_add(&calls, metric_series(&calls, "p30"), 1);
+    expect_written("test_calls_total{provider=\"p30\"} 2\ntest_calls_total{provider=\"other\"} 10\n");
+}
+
+static int64_t pulsed_calls(void) {
+    SCOPED(arena) arena = {0};
+    Pulse *pulse = PB_NEW(&arena, Pulse);
+    metrics_take_pulse(&arena, pulse);
+    EACH_IN (reading, pulse, readings)
+        if (reading->kind == READING__KIND__PAID)
+            return reading->series[0];
+    return -1;
+}
+
+UNIT(a_pulse_holds_what_a_counter_gained_since_the_last) {
+    pulsed_calls();
+    metric_add(&calls, 0, 5);
+    ck_assert_int_eq(pulsed_calls(), 5);
+    ck_assert_int_eq(pulsed_calls(), 0);
+}
