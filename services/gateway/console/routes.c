@@ -19,6 +19,7 @@ const struct route console_routes[] = {
     {"GET", "/console/",             get_file,            OPEN},
     {"GET", "/console/{file}",       get_file,            OPEN},
     {"GET", "/console/lib/{file}",   get_file,            OPEN},
+    {"GET", "/console/rules/{file}", get_file,            OPEN},
     {"GET", "/console/views/{file}", get_file,            OPEN},
     {"GET", "/console/words/{file}", get_file,            OPEN},
     {0},

@@ -1,0 +1,130 @@
+// Labelled inputs, and the dialog through which every change is made.
+import { newKey } from './api.js';
+import { h, patch } from './dom.js';
+import { words } from './language.js';
+import { CHANGED } from './loading.js';
+import { button, failure, toast } from './widgets.js';
+
+/**
+ * @typedef {Record<string, string>} Values Trimmed. A box that is not ticked, or a hidden field, is absent.
+ * @typedef {object} Field
+ * @property {string} name
+ * @property {string} label
+ * @property {string} [hint]
+ * @property {string | null} [value]
+ * @property {Record<string, string>} [choices] Makes it a list to choose from.
+ * @property {import('./dom.js').Attributes} [input] Further attributes.
+ * @property {boolean} [isHalf] It shares its row with another.
+ * @property {(values: Values) => boolean} [when] It is shown only then.
+ */
+
+export const REQUIRED_TEXT = { required: true, pattern: '.*\\S.*' };
+
+/** @type {(hint?: string) => Field} */
+export const reasonField = (hint = words.reasonHint) => ({
+  name: 'reason',
+  label: words.reason,
+  hint,
+  input: { ...REQUIRED_TEXT, maxlength: 500 },
+});
+
+let fieldCount = 0;
+
+/** @param {Field} field */
+export function field({ name, label, hint, value, choices, input, isHalf }) {
+  const id = `field-${++fieldCount}`;
+  const common = { id, name, 'aria-describedby': hint && `${id}-hint` };
+  const options = Object.entries(choices ?? {}).map(([code, text]) =>
+    h('option', { value: code, selected: code === value }, text),
+  );
+  return h(
+    'fieldset',
+    { class: isHalf ? 'field half' : 'field', role: 'none' },
+    h('label', { for: id }, label),
+    choices ? h('select', common, options) : h('input', { ...common, value, autocomplete: 'off', ...input }),
+    hint && h('small', { id: `${id}-hint` }, hint),
+  );
+}
+
+/** @type {(form: HTMLFormElement) => Values} */
+const valuesOf = (form) =>
+  Object.fromEntries([...new FormData(form)].map(([name, value]) => [name, String(value).trim()]));
+
+/** @type {(attributes: import('./dom.js').Attributes, submit: (values: Values) => unknown, ...content: import('./dom.js').Content[]) => HTMLFormElement} */
+export function form(attributes, submit, ...content) {
+  const element = h('form', attributes, ...content);
+  element.addEventListener('submit', (event) => {
+    event.preventDefault();
+    submit(valuesOf(element));
+  });
+  return element;
+}
+
+/** @param {HTMLFormElement} element @param {Field[]} fields @param {HTMLFieldSetElement[]} rows */
+function showFieldsThatApply(element, fields, rows) {
+  const values = valuesOf(element);
+  rows.forEach((row, index) => {
+    row.hidden = row.disabled = fields[index].when?.(values) === false;
+  });
+}
+
+/**
+ * Asks, then acts. If `act` fails, the dialog stays open, and another try has the same idempotency key.
+ * @param {object} options
+ * @param {{label: string, explanation: string, done: string}} options.text
+ * @param {string} options.subject What is acted on.
+ * @param {Field[]} options.fields
+ * @param {(values: Values, key: string) => Promise<unknown>} options.act
+ * @param {boolean} [options.isDangerous]
+ */
+export function ask({ text, subject, fields, act, isDangerous }) {
+  const key = newKey();
+  const rows = fields.map(field);
+  const outcome = h('div');
+  const confirm = h('button', { class: isDangerous ? 'primary danger' : 'primary' }, text.label);
+
+  /** @param {Values} values */
+  async function submit(values) {
+    if (confirm.ariaDisabled) return;
+    confirm.ariaDisabled = 'true'; // `disabled` would drop the focus
+    patch(outcome);
+    try {
+      await act(values, key);
+      dialog.close();
+      toast(text.done);
+    } catch (error) {
+      if (dialog.open) patch(outcome, failure(error));
+      else toast(`${text.label}: ${/** @type {Error} */ (error).message}`);
+    }
+    confirm.ariaDisabled = null;
+    dispatchEvent(new Event(CHANGED));
+  }
+
+  const body = form(
+    { onchange: () => showFieldsThatApply(body, fields, rows) },
+    submit,
+    h('header', {}, h('h2', { id: 'dialog-title' }, text.label), h('p', { class: 'aside' }, subject)),
+    h('p', {}, text.explanation),
+    h('div', { class: 'fields' }, rows),
+    outcome,
+    h(
+      'div',
+      { class: 'tools' },
+      button(words.dismiss, () => dialog.close()),
+      confirm,
+    ),
+  );
+  /** @type {HTMLDialogElement} */
+  const dialog = h('dialog', { 'aria-labelledby': 'dialog-title', onclose: () => dialog.remove() }, body);
+  showFieldsThatApply(body, fields, rows);
+  document.body.append(dialog);
+  dialog.showModal();
+}
+
+/** Opens the page with these values as its query, or reloads it if it has them. @param {string} page @param {Values} values */
+export function search(page, values) {
+  const query = new URLSearchParams(Object.entries(values).filter(([, value]) => value));
+  const hash = query.size ? `#/${page}?${query}` : `#/${page}`;
+  if (hash === location.hash) dispatchEvent(new Event(CHANGED));
+  else location.hash = hash;
+}

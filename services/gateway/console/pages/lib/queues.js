@@ -1,0 +1,44 @@
+// What waits for a person, as the navigation and the live view count it.
+import { get } from './api.js';
+import { may } from './session.js';
+
+/** @typedef {'payments' | 'refunds' | 'findings' | 'letters'} QueueName */
+
+const LETTER_SERVICES = ['orders', 'inventory', 'payment', 'timeout'];
+const COUNT_UP_TO = 20;
+
+export const QUEUES = {
+  payments: { route: 'exceptions', query: { status: 'open', source: 'payments' } },
+  refunds: { route: 'orders', query: { refund_request: 'open' } },
+  findings: { route: 'exceptions', query: { status: 'open', source: 'reconciliation' } },
+};
+
+/** The newest of each service. One that is down must not hide the letters of the others. */
+export async function readDeadLetters() {
+  const answers = await Promise.allSettled(
+    LETTER_SERVICES.map((service) => get('dead-letters', { service, limit: COUNT_UP_TO })),
+  );
+  /** @type {import('./types.js').Page<import('./types.js').DeadLetter>[]} */
+  const pages = answers.flatMap((answer) => (answer.status === 'fulfilled' ? answer.value : []));
+  return {
+    data: pages.flatMap(({ data }) => data).sort((a, b) => b.created_at.localeCompare(a.created_at)),
+    hasMore: pages.some(({ next_cursor }) => next_cursor),
+    silent: LETTER_SERVICES.filter((_, index) => answers[index].status === 'rejected'),
+  };
+}
+
+/** As last counted. `hasMore` says that some queue is longer than its count. */
+export const waiting = { payments: 0, refunds: 0, findings: 0, letters: 0, hasMore: false };
+
+/** A queue that cannot be read keeps its last count. Its own page shows the error. */
+export async function countWaiting() {
+  let hasMore = false;
+  const counts = Object.entries(QUEUES).map(async ([name, { route, query }]) => {
+    const page = await get(route, { ...query, limit: COUNT_UP_TO });
+    waiting[/** @type {QueueName} */ (name)] = page.data.length;
+    hasMore ||= Boolean(page.next_cursor);
+  });
+  const [letters] = await Promise.all([may('operate') && readDeadLetters(), Promise.allSettled(counts)]);
+  waiting.letters = letters ? letters.data.length : 0;
+  waiting.hasMore = hasMore || (letters && letters.hasMore);
+}

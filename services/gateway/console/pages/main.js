@@ -1,0 +1,118 @@
+// Signs in, draws the frame, and shows the view that the address names.
+import { call, Problem, TOKEN_REFUSED } from './lib/api.js';
+import { h, patch } from './lib/dom.js';
+import { words } from './lib/language.js';
+import { repeat } from './lib/loading.js';
+import { countWaiting } from './lib/queues.js';
+import { beginSession, endSession, storedToken } from './lib/session.js';
+import { empty, heading, loading } from './lib/widgets.js';
+import { attentionView } from './views/attention.js';
+import { links, topBar } from './views/frame.js';
+import { liveView } from './views/live.js';
+import { orderView } from './views/order.js';
+import { ordersView } from './views/orders.js';
+import { signInView } from './views/sign-in.js';
+import { skuView } from './views/sku.js';
+import { stockView } from './views/stock.js';
+
+/**
+ * @typedef {{id: string, query: URLSearchParams, signal: AbortSignal}} Visit The signal tells that it is over.
+ * @typedef {(visit: Visit) => import('./lib/dom.js').Child[]} View
+ */
+
+const COUNT_EVERY_MS = 10_000;
+
+/** @type {Map<string, View>} */
+const VIEWS = new Map([
+  ['live', liveView],
+  ['orders', ordersView],
+  ['orders/', orderView],
+  ['stock', stockView],
+  ['stock/', skuView],
+  ['attention', attentionView],
+]);
+
+const app = /** @type {HTMLElement} */ (document.getElementById('app'));
+let session = new AbortController();
+
+/** Reads #/section/id?query. */
+function readAddress() {
+  const [, section, id = '', query] = /^(?:#\/([^/?]*)(?:\/([^?]*))?(?:\?(.*))?)?/.exec(location.hash) ?? [];
+  return {
+    section: section || 'live',
+    id: new URLSearchParams(`id=${id}`).get('id') ?? '',
+    query: new URLSearchParams(query),
+  };
+}
+
+/** @param {import('./lib/types.js').Deployment} deployment */
+function showConsole(deployment) {
+  const { signal } = session;
+  const nav = h('nav', { 'aria-label': words.sections });
+  const main = h('main', { tabindex: -1 });
+  const skip = h('button', { class: 'skip', onclick: () => main.focus() }, words.skipToContent);
+  let visit = new AbortController();
+
+  function showView() {
+    const { section, id, query } = readAddress();
+    const view =
+      VIEWS.get(id ? `${section}/` : section) ?? (() => [heading(words.noSuchPage), empty(words.useTheLinks)]);
+    visit.abort();
+    visit = new AbortController();
+    document.querySelector('dialog')?.close();
+    document.title = [id, words.nav[/** @type {'live'} */ (section)], 'Orderly'].filter(Boolean).join(' · ');
+    patch(nav, links(section));
+    main.replaceChildren(h('div', { class: 'view' }, view({ id, query, signal: visit.signal })));
+  }
+
+  function onNavigation() {
+    showView();
+    scrollTo(0, 0);
+    main.focus({ preventScroll: true });
+  }
+
+  app.replaceChildren(topBar(skip, nav, { deployment, signOut: () => showSignIn() }), main);
+  showView();
+  addEventListener('hashchange', onNavigation, { signal });
+  addEventListener(TOKEN_REFUSED, () => showSignIn(new Problem({ code: 'unauthenticated' })), { signal });
+  signal.addEventListener('abort', () => visit.abort());
+  repeat(() => countWaiting().then(() => patch(nav, links(readAddress().section))), {
+    signal,
+    everyMs: COUNT_EVERY_MS,
+  });
+}
+
+/** @param {string} token */
+async function signIn(token) {
+  if (!/^[!-~]+$/.test(token)) throw new Problem({ code: 'unauthenticated' }); // no header could carry it
+  const deployment = await call('GET', 'deployment', { token });
+  beginSession(token, deployment);
+  showConsole(deployment);
+}
+
+/** @param {unknown} [error] @param {string} [token] To try again with. */
+function showSignIn(error, token) {
+  session.abort();
+  session = new AbortController();
+  endSession();
+  document.querySelector('dialog')?.close();
+  document.title = `${words.signIn.title} · Orderly`;
+  app.replaceChildren(topBar(), signInView({ signIn, error, token }));
+  app.querySelector('input')?.focus();
+}
+
+/** A link can carry a token as #token=…, which browsers do not send to any server. */
+function takeTokenFromAddress() {
+  const token = new URLSearchParams(location.hash.slice(1)).get('token');
+  if (token) history.replaceState(null, '', '#/live');
+  return token;
+}
+
+document.documentElement.lang = words.tag;
+const token = takeTokenFromAddress() ?? storedToken();
+if (token) {
+  app.replaceChildren(h('main', {}, loading()));
+  signIn(token).catch((error) => showSignIn(error, error.code === 'unauthenticated' ? '' : token));
+} else {
+  showSignIn();
+}

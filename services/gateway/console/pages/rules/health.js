@@ -1,0 +1,56 @@
+// Whether the sale is healthy. The limits for trouble are those of the alert rules, over a shorter time.
+
+/**
+ * @typedef {import('../lib/types.js').Sample} Sample
+ * @typedef {{kind: 'down', service: string}
+ *   | {kind: 'failing' | 'backlog' | 'lag' | 'slow' | 'letters' | 'exceptions', value: number}} Symptom
+ * @typedef {Symptom & {isGrave: boolean}} Concern
+ */
+
+/** The refusals that are Orderly's fault. Being sold out is not. */
+export const FAILURES = ['overloaded', 'unavailable', 'internal_error', 'request_expired'];
+
+const MAX_FAILING_SHARE = 0.005;
+const MAX_BACKLOG = 10_000;
+const MAX_LAG_MS = 30_000;
+const NOTABLE_LAG_MS = 5000;
+const NOTABLE_LATENCY_MS = 2000;
+const FAILING_SECONDS = 60;
+const SLOW_SECONDS = 10;
+
+/** @param {number[]} values */
+export const sum = (values) => values.reduce((total, value) => total + value, 0);
+
+/** @param {Sample} sample */
+export const refusalsIn = ({ refused }) => sum(Object.values(refused));
+
+/** @param {Sample[]} samples */
+function failingShare(samples) {
+  const failed = sum(samples.flatMap(({ refused }) => FAILURES.map((code) => refused[code] ?? 0)));
+  return failed && failed / sum(samples.map((sample) => sample.placed + refusalsIn(sample)));
+}
+
+/**
+ * The gravest first.
+ * @param {import('../lib/types.js').Live} live
+ * @param {{payments: number, findings: number, letters: number}} waiting
+ * @returns {Concern[]}
+ */
+export function concernsOf({ processes, data }, { payments, findings, letters }) {
+  const { backlog = 0, backlog_age_ms: lag = 0 } = data.at(-1) ?? {};
+  const failing = failingShare(data.slice(-FAILING_SECONDS));
+  const latency = Math.max(0, ...data.slice(-SLOW_SECONDS).map((sample) => sample.latency_p99_ms ?? 0));
+  /** @type {(Concern | false)[]} */
+  const concerns = [
+    ...Object.entries(processes).map(
+      ([service, count]) => count === 0 && { kind: /** @type {const} */ ('down'), service, isGrave: true },
+    ),
+    failing > MAX_FAILING_SHARE && { kind: 'failing', value: failing, isGrave: true },
+    backlog > MAX_BACKLOG && { kind: 'backlog', value: backlog, isGrave: true },
+    lag > NOTABLE_LAG_MS && { kind: 'lag', value: lag, isGrave: lag > MAX_LAG_MS },
+    latency > NOTABLE_LATENCY_MS && { kind: 'slow', value: latency, isGrave: false },
+    letters > 0 && { kind: 'letters', value: letters, isGrave: false },
+    payments + findings > 0 && { kind: 'exceptions', value: payments + findings, isGrave: false },
+  ];
+  return concerns.filter((concern) => concern !== false);
+}

@@ -1,0 +1,153 @@
+// One order, with what seems to be wrong and the means to mend it.
+import { call, get, path } from '../lib/api.js';
+import { h } from '../lib/dom.js';
+import * as format from '../lib/format.js';
+import { nameOf, words } from '../lib/language.js';
+import { region } from '../lib/loading.js';
+import { aside, badge, card, empty, facts, heading, jsonDetails, notice, table, time } from '../lib/widgets.js';
+import { ADDRESS_PARTS } from '../rules/csv.js';
+import { actionsFor, diagnose } from '../rules/orders.js';
+import { actionButton } from './order-actions.js';
+import { timeline } from './order-timeline.js';
+
+/**
+ * @typedef {import('../lib/types.js').Order} Order
+ * @typedef {import('../lib/types.js').Hold} Hold
+ */
+
+const SIDE_TIMEOUT_MS = 2000;
+
+const text = words.orders;
+
+/** The order must show even when inventory is down, since that is when it gets stuck. @param {string} id */
+async function load(id) {
+  const route = path`orders/${id}`;
+  const [order, history, audit, hold] = await Promise.all([
+    get(route),
+    get(`${route}/history`, { limit: 100 }),
+    get(`${route}/audit`, { limit: 100 }),
+    call('GET', `${route}/hold`, { timeoutMs: SIDE_TIMEOUT_MS }).catch(() => null),
+  ]);
+  return { order, history, audit, hold };
+}
+
+/** @param {Order} order @param {Hold | null} hold */
+function advice(order, hold) {
+  const diagnosis = diagnose(order, hold, Date.now());
+  if (!diagnosis) return null;
+  const { ailment, remedies } = diagnosis;
+  const [finding, suggestion] = text.ailments[ailment];
+  const message = [
+    h('strong', {}, finding),
+    h('div', {}, (ailment === 'refundAsked' && order.refund_request?.reason) || suggestion),
+  ];
+  return notice(
+    'warning',
+    message,
+    remedies.map((action, index) => actionButton(action, order, { isPrimary: index === 0 })),
+  );
+}
+
+/** @param {Order} order @param {Hold | null} hold */
+function linesCard(order, hold) {
+  /** @param {number} amount */
+  const money = (amount) => format.money(amount, order.currency);
+  /** @param {import('../lib/types.js').Line} line */
+  function holdOf({ sku }) {
+    const held = hold?.lines.find((line) => line.sku === sku);
+    if (!held) return aside(hold ? text.noHold : text.holdUnknown);
+    return [badge(text.holdStates, held.state), held.restocked > 0 && aside(text.restocked(held.restocked))];
+  }
+  const lines = table(
+    [
+      {
+        title: text.item,
+        kind: 'wide',
+        cell: ({ sku, title, seller }) => [
+          h('a', { href: path`#/stock/${sku}` }, title ?? sku),
+          aside(seller ? `${sku} · ${seller}` : sku),
+        ],
+      },
+      { title: text.hold, cell: holdOf },
+      { title: text.quantity, kind: 'number', cell: ({ quantity }) => format.number(quantity) },
+      { title: words.stock.price, kind: 'number', cell: ({ unit_price }) => money(unit_price) },
+    ],
+    order.lines,
+  );
+  const totals = facts([
+    [text.subtotal, order.subtotal !== order.total && money(order.subtotal)],
+    [text.discount, order.discount > 0 && `−${money(order.discount)}`],
+    [text.shippingFee, order.shipping_fee > 0 && money(order.shipping_fee)],
+    [text.tax, order.tax > 0 && money(order.tax)],
+    [text.total, h('b', {}, money(order.total))],
+    [text.refunded, order.refunded_total > 0 && money(order.refunded_total)],
+  ]);
+  return card(text.items, lines, h('div', { class: 'totals' }, totals));
+}
+
+/** @param {Order} order */
+function moneyCards({ payments, refunds, currency }) {
+  /** @type {import('../lib/widgets.js').Column<import('../lib/types.js').Transfer>[]} */
+  const common = [
+    { title: words.status, cell: ({ status }) => badge(text.transferStates, status) },
+    { title: words.amount, kind: 'number', cell: ({ amount }) => format.money(amount, currency) },
+  ];
+  /** @param {import('../lib/types.js').Payment} payment */
+  const provider = ({ provider, id, reference }) => [provider, aside(reference ? `${id} · ${reference}` : id)];
+  /** @param {import('../lib/types.js').Refund} refund */
+  const reason = ({ reason, automatic, id, restock }) => [
+    automatic ? nameOf(text.automaticRefunds, reason) : reason,
+    aside(restock ? `${id} · ${text.withRestock}` : id),
+  ];
+  return [
+    card(
+      text.payments,
+      payments.length
+        ? table([{ title: text.provider, kind: 'wide', cell: provider }, ...common], payments)
+        : empty(text.noPayments),
+    ),
+    refunds.length > 0 &&
+      card(text.refunds, table([{ title: words.reason, kind: 'wide', cell: reason }, ...common], refunds)),
+  ];
+}
+
+/** @param {Order} order */
+function detailsCard(order) {
+  const address = ADDRESS_PARTS.flatMap((part) => order.shipping_address?.[part] || []).join('\n');
+  const isPayable = order.status === 'pending_payment' || order.status === 'paying';
+  return card(
+    text.details,
+    facts([
+      [words.buyer, h('a', { href: path`#/orders?buyer=${order.buyer}` }, order.buyer)],
+      [text.placed, time(order.created_at)],
+      [text.payBy, isPayable && order.expires_at && time(order.expires_at)],
+      [text.address, address],
+      [text.note, order.note],
+      [text.metadata, Object.keys(order.metadata).length > 0 && jsonDetails(words.show, order.metadata)],
+    ]),
+  );
+}
+
+/** @param {Awaited<ReturnType<typeof load>>} loaded */
+function show({ order, history, audit, hold }) {
+  const isCut = history.next_cursor || audit.next_cursor;
+  return [
+    heading(
+      [h('span', {}, `${words.order} `, h('span', { class: 'id' }, order.id)), badge(words.statuses, order.status)],
+      actionsFor(order).map((action) => actionButton(action, order)),
+    ),
+    h('div', {}, advice(order, hold)),
+    h(
+      'div',
+      { class: 'columns' },
+      h('div', { class: 'stack' }, linesCard(order, hold), moneyCards(order), detailsCard(order)),
+      card(text.timeline, timeline(order, history.data, audit.data), isCut && empty(text.timelineIsCut)),
+    ),
+  ];
+}
+
+/** @type {import('../main.js').View} */
+export const orderView = ({ id, signal }) => [
+  h('a', { class: 'back', href: '#/orders' }, words.nav.orders),
+  region({ load: () => load(id), show, signal, everyMs: 2000 }).element,
+];

@@ -1,0 +1,135 @@
+// The changes that staff can make to a SKU.
+import { call, get, path, post } from '../lib/api.js';
+import * as format from '../lib/format.js';
+import { ask, REQUIRED_TEXT, reasonField } from '../lib/forms.js';
+import { words } from '../lib/language.js';
+import { button } from '../lib/widgets.js';
+import { fromDecimal, toDecimal } from '../rules/money.js';
+
+/**
+ * @typedef {import('../lib/types.js').Sku} Sku
+ * @typedef {import('../lib/types.js').SkuTerms} SkuTerms
+ */
+
+const text = words.stock;
+
+/** @type {(sku?: Sku) => import('../lib/forms.js').Field[]} */
+function termFields(sku) {
+  const time = { type: 'datetime-local', step: 1 };
+  const fields = [
+    { name: 'title', label: text.title, value: sku?.title, input: { ...REQUIRED_TEXT, maxlength: 200 }, isHalf: false },
+    {
+      name: 'price',
+      label: text.price,
+      value: sku && toDecimal(sku.price, sku.currency),
+      input: { required: true, inputmode: 'decimal' },
+    },
+    {
+      name: 'currency',
+      label: text.currency,
+      value: sku?.currency,
+      input: { required: true, pattern: '[A-Za-z]{3}', placeholder: 'USD' },
+    },
+    { name: 'sale_starts_at', label: text.starts, value: sku && format.toLocalInput(sku.sale_starts_at), input: time },
+    { name: 'sale_ends_at', label: text.ends, value: sku && format.toLocalInput(sku.sale_ends_at), input: time },
+    {
+      name: 'limit_per_buyer',
+      label: text.limit,
+      value: sku?.limit_per_buyer?.toString(),
+      input: { type: 'number', min: 1 },
+    },
+    { name: 'pay_window', label: text.payWindow, hint: text.payWindowHint, value: sku?.pay_window },
+    { name: 'seller', label: words.seller, value: sku?.seller, input: { maxlength: 255 }, isHalf: false },
+    {
+      name: 'one_unpaid_order',
+      label: text.oneUnpaid,
+      input: { type: 'checkbox', checked: sku?.one_unpaid_order },
+      isHalf: false,
+    },
+  ];
+  return fields.map((field) => ({ isHalf: true, ...field }));
+}
+
+/** @type {(values: import('../lib/forms.js').Values) => Omit<SkuTerms, 'paused'>} */
+function readTerms(values) {
+  const currency = values.currency.toUpperCase();
+  const price = fromDecimal(values.price, currency);
+  if (price === null) throw new Error(words.badAmount(toDecimal(1250, currency)));
+  return {
+    title: values.title,
+    price,
+    currency,
+    sale_starts_at: format.fromLocalInput(values.sale_starts_at),
+    sale_ends_at: format.fromLocalInput(values.sale_ends_at),
+    limit_per_buyer: Number(values.limit_per_buyer) || null,
+    pay_window: values.pay_window || null,
+    seller: values.seller || null,
+    one_unpaid_order: 'one_unpaid_order' in values,
+  };
+}
+
+/** PUT replaces all terms, so they are read afresh: a colleague may have changed others. @param {Sku} sku @param {object} changes */
+async function change({ sku }, changes) {
+  const route = path`skus/${sku}`;
+  return call('PUT', route, { body: { ...(await get(route)), ...changes } });
+}
+
+/** @param {Sku} sku */
+const subjectOf = ({ sku, title }) => `${title} · ${sku}`;
+
+/** @param {Sku} sku */
+function edit(sku) {
+  /** @param {[string, unknown]} term */
+  const isEdited = ([name, value]) => value !== sku[/** @type {keyof Sku} */ (name)];
+  ask({
+    text: text.edit,
+    subject: subjectOf(sku),
+    fields: termFields(sku),
+    act: (values) => change(sku, Object.fromEntries(Object.entries(readTerms(values)).filter(isEdited))),
+  });
+}
+
+/** @param {Sku} sku */
+function adjust(sku) {
+  const delta = { name: 'delta', label: text.delta, hint: text.deltaHint(format.number(sku.available)) };
+  ask({
+    text: text.adjust,
+    subject: subjectOf(sku),
+    fields: [{ ...delta, input: { type: 'number', required: true } }, reasonField(text.ledgerHint)],
+    act: ({ delta, reason }, key) => post(path`skus/${sku.sku}/stock`, { delta: Number(delta), reason }, key),
+  });
+}
+
+export function createSku() {
+  ask({
+    text: text.create,
+    subject: '',
+    fields: [
+      {
+        name: 'sku',
+        label: text.sku,
+        input: { required: true, pattern: '(?!\\.\\.?$)[^,]*[^,\\s][^,]*', maxlength: 64 },
+      },
+      ...termFields(),
+    ],
+    async act(values) {
+      const body = readTerms(values);
+      if ((await get('skus', { sku: values.sku })).data.length) throw new Error(text.exists);
+      await call('PUT', path`skus/${values.sku}`, { body });
+      location.hash = path`#/stock/${values.sku}`;
+    },
+  });
+}
+
+/** @param {Sku} sku */
+export function skuButtons(sku) {
+  const options = { scope: /** @type {const} */ ('catalog'), about: sku.sku };
+  const toggle = sku.paused ? text.resume : text.pause;
+  const askToToggle = () =>
+    ask({ text: toggle, subject: subjectOf(sku), fields: [], act: () => change(sku, { paused: !sku.paused }) });
+  return [
+    button(text.adjust.short, () => adjust(sku), options),
+    button(text.edit.short, () => edit(sku), options),
+    button(toggle.short, askToToggle, options),
+  ];
+}

@@ -1,0 +1,60 @@
+// One SKU: its counts, terms and ledger.
+import { get, path } from '../lib/api.js';
+import { h } from '../lib/dom.js';
+import * as format from '../lib/format.js';
+import { words } from '../lib/language.js';
+import { pagedTable, region } from '../lib/loading.js';
+import { card, facts, heading, time } from '../lib/widgets.js';
+import { skuButtons } from './sku-actions.js';
+import { COUNTS, stateBadge, stockBar } from './sku-parts.js';
+
+const text = words.stock;
+
+/** @type {import('../lib/widgets.js').Column<import('../lib/types.js').LedgerEntry>[]} */
+const LEDGER_COLUMNS = [
+  { title: words.when, cell: ({ at }) => time(at) },
+  { title: words.reason, kind: 'wide', cell: ({ reason }) => reason ?? format.NOTHING },
+  { title: words.by, cell: ({ actor }) => actor },
+  { title: text.change, kind: 'number', cell: ({ delta }) => h('b', {}, format.signed(delta)) },
+  { title: text.totalStocked, kind: 'number', cell: ({ total }) => format.number(total) },
+];
+
+/** @param {import('../lib/types.js').Sku} sku */
+function show(sku) {
+  const counts = COUNTS.map((count) =>
+    h('div', {}, h('dt', { class: `keyed ${count}` }, text[count]), h('dd', {}, format.number(sku[count]))),
+  );
+  const terms = facts([
+    [text.sku, sku.sku],
+    [text.price, format.money(sku.price, sku.currency)],
+    [words.seller, sku.seller],
+    [text.starts, sku.sale_starts_at && time(sku.sale_starts_at)],
+    [text.ends, sku.sale_ends_at && time(sku.sale_ends_at)],
+    [text.limit, sku.limit_per_buyer ? format.number(sku.limit_per_buyer) : text.noLimit],
+    [text.payWindow, sku.pay_window ?? text.usualPayWindow],
+    [text.oneUnpaid, sku.one_unpaid_order && words.yes],
+  ]);
+  return [
+    heading([h('span', {}, sku.title), stateBadge(sku)], skuButtons(sku)),
+    h(
+      'div',
+      { class: 'columns' },
+      card(text.units, h('div', { class: 'counts' }, h('dl', {}, counts), stockBar(sku))),
+      card(text.terms, terms),
+    ),
+  ];
+}
+
+/** @type {import('../main.js').View} */
+export function skuView({ id, signal }) {
+  const route = path`skus/${id}`;
+  const timing = { signal, everyMs: 2000 };
+  return [
+    h('a', { class: 'back', href: '#/stock' }, words.nav.stock),
+    region({ load: () => get(route), show, ...timing }).element,
+    card(
+      text.ledger,
+      pagedTable({ route: `${route}/ledger`, columns: LEDGER_COLUMNS, ifEmpty: text.noLedger, ...timing }),
+    ),
+  ];
+}
