@@ -17,7 +17,6 @@ import { liveStock } from './live-stock.js';
  */
 
 const KEPT_SECONDS = 300;
-const REREAD_SECONDS = 5; // a replica's figures can come late
 const RATE_SECONDS = 5;
 const MINUTES = [1, 5];
 
@@ -28,9 +27,8 @@ const text = words.live;
 
 /** @param {Sample[]} known @returns {Promise<Live>} */
 async function readLive(known) {
-  const settled = known.slice(0, -REREAD_SECONDS);
-  const { processes, data } = await get('live', { after: settled.at(-1)?.at });
-  return { processes, data: [...settled, ...data].slice(-KEPT_SECONDS - 1) };
+  const { processes, data } = await get('live', { after: known.at(-1)?.at });
+  return { processes, data: [...known, ...data].slice(-KEPT_SECONDS - 1) };
 }
 
 /** @param {import('../rules/health.js').Concern} concern */
