@@ -2,20 +2,53 @@
 
 #include "common/domain/ids.h"
 
+#include <string.h>
+
+#define DATABASE(n, its_name, its_url_setting)                                                                         \
+    {                                                                                                                  \
+        .number = (n), .name = (its_name), .url_setting = (its_url_setting),                                           \
+        .admin_url_setting = "ORDERLY_ORDER_DATABASE_" #n "_ADMIN_URL", .sender = "order" #n,                          \
+        .placements = "order" #n "-placements", .saga = "order" #n "-saga", .timers = "order" #n "-timers",            \
+        .polls = "order" #n "-polls", .checks = "order" #n "-checks", .changes = "order" #n "-changes",                \
+        .reads = "order" #n "-reads", .searches = "order" #n "-searches"                                               \
+    }
+#define FURTHER(n) DATABASE(n, "orders" #n, "ORDERLY_ORDER_DATABASE_" #n "_URL")
+
+const struct order_database order_databases[MAX_ORDER_DATABASES] = {
+    DATABASE(0, "orders", "ORDERLY_ORDER_DATABASE_URL"),
+    FURTHER(1),
+    FURTHER(2),
+    FURTHER(3),
+    FURTHER(4),
+    FURTHER(5),
+    FURTHER(6),
+    FURTHER(7),
+    FURTHER(8),
+    FURTHER(9),
+    FURTHER(10),
+    FURTHER(11),
+    FURTHER(12),
+    FURTHER(13),
+    FURTHER(14),
+    FURTHER(15),
+};
+
+const struct order_database *order_database_named(const char *name) {
+    for (size_t number = 0; number < MAX_ORDER_DATABASES; number++)
+        if (strcmp(order_databases[number].name, name) == 0)
+            return &order_databases[number];
+    return NULL;
+}
+
+const struct order_database *order_database_of_sender(const char *sender) {
+    for (size_t number = 0; number < MAX_ORDER_DATABASES; number++)
+        if (strcmp(order_databases[number].sender, sender) == 0)
+            return &order_databases[number];
+    return NULL;
+}
+
 const struct order_database *order_database_of_shard(G_GNUC_UNUSED unsigned shard) {
-    static const struct order_database first = {
-        0,
-        "order0",
-        "order0-placements",
-        "order0-saga",
-        "order0-timers",
-        "order0-polls",
-        "order0-checks",
-        "order0-changes",
-        "order0-reads",
-        "order0-searches",
-    };
-    return &first;
+    return &order_databases[0];
 }
 
 const struct order_database *order_database_of_order(uint64_t order_id) {

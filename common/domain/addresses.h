@@ -20,9 +20,13 @@
 
 #define ORDER_EVENTS "orders"
 
+enum { MAX_ORDER_DATABASES = 16 };
+
 /* The order service is addressed by database rather than by shard, so that envelopes stay full. */
 struct order_database {
     int64_t number;
+    const char *name; /* as the service of its dead letters: orders, orders1, orders2, ... */
+    const char *url_setting, *admin_url_setting;
     const char *sender;
     const char *placements; /* a queue: new requests */
     const char *saga;       /* a queue: what other services report */
@@ -33,6 +37,12 @@ struct order_database {
     const char *reads;      /* calls that read one order, or one buyer's */
     const char *searches;   /* staff's calls that may read many */
 };
+
+extern const struct order_database order_databases[MAX_ORDER_DATABASES];
+
+/* NULL unless that is the name, or the sender, of an order database. */
+const struct order_database *order_database_named(const char *name);
+const struct order_database *order_database_of_sender(const char *sender);
 
 /* The shard map. There is one order database, and it holds every shard. */
 const struct order_database *order_database_of_shard(unsigned shard);

@@ -90,13 +90,24 @@ EXECUTE FUNCTION refuse('the history is written only by changing an order');
 CREATE FUNCTION is_listed(status text, wanted text) RETURNS boolean IMMUTABLE
 RETURN CASE wanted WHEN '' THEN status NOT IN ('reserving', 'rejected') ELSE status = wanted END;
 
--- The shards that this database owns, one bit each. Every transaction that changes orders reads it, so taking a shard
--- away under LOCK TABLE waits for those transactions and fences all later ones.
+-- Which order database this is, and its shards, one bit each. Every transaction that reads or changes orders reads this
+-- first, so taking a shard away under LOCK TABLE waits for those transactions and fences all later ones.
 CREATE TABLE ownership (
     only_row boolean PRIMARY KEY DEFAULT true CHECK (only_row),
-    shards   bigint NOT NULL
+    number   integer NOT NULL CHECK (number BETWEEN 0 AND 15),
+    shards   bigint NOT NULL,           -- served here
+    frozen   bigint NOT NULL DEFAULT 0, -- were served here, and are being handed over
+    version  bigint NOT NULL DEFAULT 1, -- every change raises it
+    moved_to smallint[] NOT NULL DEFAULT array_fill(NULL::smallint, ARRAY[64]), -- at shard + 1: where it last went
+    CHECK (shards & frozen = 0)
 );
-INSERT INTO ownership (shards) VALUES (-1);
+INSERT INTO ownership (number, shards)
+SELECT number, CASE number WHEN 0 THEN -1 ELSE 0 END
+FROM coalesce(nullif(current_setting('orderly.database_number', true), '')::integer, 0) AS number;
+
+-- Rows of a shard that is not served, such as a copy on its way in, count for nothing.
+CREATE FUNCTION is_in_shards(order_id bigint, shards bigint) RETURNS boolean IMMUTABLE
+RETURN (shards >> (order_id >> 16 & 63)::integer) & 1 = 1;
 
 -- What became of the requests of an envelope, from one position on: the message RequestOutcomes.
 CREATE TABLE request (
@@ -149,6 +160,6 @@ INSERT INTO progress (job) VALUES ('number events'), ('publish events'), ('sweep
 -- What `orderly reconcile` reads. An order that was copied here counts only once its shard is owned.
 CREATE VIEW reconcile_order AS
 SELECT id, status, total, refunded_total, currency, document FROM orders
-WHERE ((SELECT shards FROM ownership) >> (id >> 16 & 63)::integer) & 1 = 1;
-CREATE VIEW reconcile_ownership AS SELECT shards FROM ownership;
+WHERE is_in_shards(id, (SELECT shards FROM ownership));
+CREATE VIEW reconcile_ownership AS SELECT shards, number, frozen, version FROM ownership;
 REVOKE INSERT, UPDATE, DELETE ON reconcile_order, reconcile_ownership FROM CURRENT_USER;

@@ -217,9 +217,11 @@ SCENARIO(what_cannot_be_checked_is_never_called_clean) {
     sql(shop, "ALTER VIEW inventory.hidden RENAME TO reconcile_hold");
 
     sql(shop,
-        "CREATE OR REPLACE VIEW orders.reconcile_ownership AS SELECT shards << 1 AS shards FROM orders.ownership");
+        "CREATE OR REPLACE VIEW orders.reconcile_ownership AS SELECT shards << 1 AS shards, number, frozen, version "
+        "FROM orders.ownership");
     expect_could_not_check(shop, "", "only 63 of the 64 shards");
-    sql(shop, "CREATE OR REPLACE VIEW orders.reconcile_ownership AS SELECT shards FROM orders.ownership");
+    sql(shop, "CREATE OR REPLACE VIEW orders.reconcile_ownership AS SELECT shards, number, frozen, version "
+              "FROM orders.ownership");
 
     expect_could_not_check(shop, "--date 2026-02-30", "--date is");
     expect_could_not_check(shop, "--date 2999-01-01", "has not begun yet");
