@@ -17,5 +17,10 @@ foreach(part inventory orders outbox payment spool)
   target_link_libraries(cli_service PUBLIC reconcile_${part}_statements)
 endforeach()
 
+file(GLOB shard_sources CONFIGURE_DEPENDS shard/*.c)
+add_sql_library(shard_statements sql/shard)
+target_sources(cli_service PRIVATE ${shard_sources})
+target_link_libraries(cli_service PUBLIC shard_statements)
+
 add_executable(orderly main.c)
 target_link_libraries(orderly PRIVATE cli_service)

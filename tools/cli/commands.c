@@ -1,6 +1,7 @@
 #include "tools/cli/commands.h"
 
 #include "common/shadow.h"
+#include "tools/cli/schemas.h"
 #include "tools/cli/servers.h"
 #include "tools/cli/stack.h"
 
@@ -102,11 +103,17 @@ static bool is_set(const char *name, const char *suffix) {
     return value && *value;
 }
 
+static bool has_a_secret_set(const struct setting *list) {
+    for (const struct setting *setting = list; setting->name; setting++)
+        if (setting->kind == SETTING_SECRET && (is_set(setting->name, "") || is_set(setting->name, "_FILE")))
+            return true;
+    return false;
+}
+
 static bool environment_names_a_stack(const struct command *command) {
     for (const struct setting *const *list = command->settings; *list; list++)
-        for (const struct setting *setting = *list; setting->name; setting++)
-            if (setting->kind == SETTING_SECRET && (is_set(setting->name, "") || is_set(setting->name, "_FILE")))
-                return true;
+        if (has_a_secret_set(*list) || (*list == schema_url_settings && has_a_secret_set(order_url_settings())))
+            return true;
     return false;
 }
 
@@ -121,7 +128,7 @@ static bool load_settings(const struct command *command, struct invocation *call
             return false;
     }
     for (const struct setting *const *list = command->settings; *list; list++)
-        if (!settings_load(*list, err))
+        if (!settings_load(*list, err) || (*list == schema_url_settings && !settings_load(order_url_settings(), err)))
             return false;
     return settings_load(shadow_settings, err);
 }

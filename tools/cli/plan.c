@@ -32,15 +32,36 @@ const char *plan_nats_url(const struct plan *plan) {
                         plan_port(plan, 0, PORT_NATS));
 }
 
-const char *plan_database_url(const struct plan *plan, const struct schema *schema, const char *database) {
+const char *plan_server_name(const struct plan *plan, unsigned server) {
+    return server ? arena_printf(plan->arena, "postgres-%s", order_databases[server].name) : "postgres";
+}
+
+int plan_server_port(const struct plan *plan, unsigned server) {
+    return plan_port(plan, 0, server ? PORT_FURTHER_POSTGRES + (int)server - 1 : PORT_POSTGRES);
+}
+
+const char *plan_database_url(const struct plan *plan, unsigned server, const struct schema *schema,
+                              const char *database) {
     const char *name = schema ? schema->name : "postgres";
-    if (*servers.postgres_url)
+    if (server == 0 && *servers.postgres_url)
         return servers_database_url(plan->arena, database,
                                     schema ? arena_printf(plan->arena, "orderly_%s", name) : NULL,
                                     member_text(plan->secrets, name));
     return arena_printf(plan->arena, "postgresql://%s%s:%s@" LOOPBACK ":%d/%s?sslmode=disable",
                         schema ? "orderly_" : "", name, member_text(plan->secrets, name),
-                        plan_port(plan, 0, PORT_POSTGRES), database);
+                        plan_server_port(plan, server), database);
+}
+
+bool plan_count_databases(struct plan *plan, struct error *err) {
+    unsigned present = MAX_LOCAL_DATABASES;
+    while (present > 1 &&
+           !g_file_test(stack_path(plan->arena, plan->dir, plan_server_name(plan, present - 1)), G_FILE_TEST_EXISTS))
+        present--;
+    if (plan->order_databases == 0)
+        plan->order_databases = present;
+    return plan->order_databases >= present ||
+           error_set(err, "--order-databases is %u, but %s has %u, which may hold orders. Leave the option out",
+                     plan->order_databases, plan->dir, present);
 }
 
 static bool check_ports(const struct plan *plan, int first, int count, struct error *err) {
@@ -57,7 +78,8 @@ bool plan_check_ports(const struct plan *plan, struct error *err) {
     for (unsigned replica = 0; replica < plan->replicas; replica++)
         if (!check_ports(plan, plan_port(plan, replica, 0), PORT_METRICS + SERVICE_COUNT, err))
             return false;
-    return check_ports(plan, plan_port(plan, 0, PORT_SANDBOX), PORT_NATS - PORT_SANDBOX + 1, err);
+    return check_ports(plan, plan_port(plan, 0, PORT_SANDBOX), PORT_NATS - PORT_SANDBOX + (int)plan->order_databases,
+                       err);
 }
 
 static json_t *generate_secrets(void) {
@@ -73,6 +95,7 @@ static json_t *generate_secrets(void) {
     random_fill(random, sizeof random);
     g_autofree char *base64 = g_base64_encode(random, sizeof random);
     json_object_set_new(secrets, "sandbox_webhook", json_sprintf("whsec_%s", base64));
+    json_object_set_new(secrets, UNSPREAD, json_true());
     return secrets;
 }
 
@@ -80,8 +103,8 @@ static json_t *generate_secrets(void) {
 static void forget_other_stacks(void) {
     g_auto(GStrv) names = g_listenv();
     for (char **name = names; *name; name++)
-        if (g_regex_match_simple("^(PG|ORDERLY_(.*_DATABASE_URL|NATS_URL|ADMIN_TOKEN|JWT_SECRET)(_FILE)?$)", *name,
-                                 G_REGEX_RAW, 0))
+        if (g_regex_match_simple("^(PG|ORDERLY_(.*_DATABASE_(.*_)?URL|NATS_URL|ADMIN_TOKEN|JWT_SECRET)(_FILE)?$)",
+                                 *name, G_REGEX_RAW, 0))
             g_unsetenv(*name);
 }
 
@@ -111,8 +134,12 @@ static void set(json_t *settings, const char *name, const char *value) {
 bool plan_save(const struct plan *plan, struct error *err) {
     json_auto_t *settings = provider_settings_of_stack(plan);
     for (size_t i = 0; i < SERVICE_COUNT; i++)
-        set(settings, schemas[i].url_setting, plan_database_url(plan, &schemas[i], "orderly"));
-    set(settings, "ORDERLY_ADMIN_DATABASE_URL", plan_database_url(plan, NULL, "postgres"));
+        set(settings, schemas[i].url_setting, plan_database_url(plan, 0, &schemas[i], "orderly"));
+    for (unsigned i = 1; i < plan->order_databases; i++) {
+        set(settings, order_databases[i].url_setting, plan_database_url(plan, i, &schemas[ORDER], "orderly"));
+        set(settings, order_databases[i].admin_url_setting, plan_database_url(plan, i, NULL, "postgres"));
+    }
+    set(settings, "ORDERLY_ADMIN_DATABASE_URL", plan_database_url(plan, 0, NULL, "postgres"));
     set(settings, "ORDERLY_NATS_URL", plan_nats_url(plan));
     set(settings, "ORDERLY_ADMIN_URL", plan_http_url(plan, 0, PORT_ADMIN));
     set(settings, "ORDERLY_ADMIN_TOKEN", member_text(plan->secrets, "admin_token"));

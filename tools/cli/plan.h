@@ -17,8 +17,13 @@ enum {
     PORT_SANDBOX = MAX_REPLICAS * PORTS_PER_REPLICA,
     PORT_POSTGRES,
     PORT_NATS,
+    PORT_FURTHER_POSTGRES, /* one for each order database after the first */
     PORT_COUNT = 100,
+    MAX_LOCAL_DATABASES = 1 + PORT_COUNT - PORT_FURTHER_POSTGRES,
 };
+
+/* Among the secrets of a new folder, until its shards have been spread over its databases. */
+#define UNSPREAD "unspread"
 
 struct plan {
     struct arena *arena;
@@ -26,6 +31,7 @@ struct plan {
     int first_port;
     unsigned replicas;
     bool is_demo;
+    unsigned order_databases; /* the first shares a server with the other schemas */
     json_t *secrets;
     const char *jwt_secret;
     char **inherited; /* the caller's environment, less what names another stack */
@@ -33,6 +39,8 @@ struct plan {
 
 void plan_drop(struct plan *plan);
 
+/* Settles `order_databases`, where 0 asks for as many as the folder has. */
+MUST_CHECK bool plan_count_databases(struct plan *plan, struct error *err);
 MUST_CHECK bool plan_check_ports(const struct plan *plan, struct error *err);
 /* Reads the secrets, or generates them at the first start. */
 MUST_CHECK bool plan_load(struct plan *plan, struct error *err);
@@ -42,5 +50,9 @@ MUST_CHECK bool plan_save(const struct plan *plan, struct error *err);
 int plan_port(const struct plan *plan, unsigned replica, int offset);
 const char *plan_http_url(const struct plan *plan, unsigned replica, int offset);
 const char *plan_nats_url(const struct plan *plan);
+/* Servers have the numbers of their order databases. The name is that of the process, and of its folder. */
+const char *plan_server_name(const struct plan *plan, unsigned server);
+int plan_server_port(const struct plan *plan, unsigned server);
 /* A schema's own URL, or the superuser's for NULL. */
-const char *plan_database_url(const struct plan *plan, const struct schema *schema, const char *database);
+const char *plan_database_url(const struct plan *plan, unsigned server, const struct schema *schema,
+                              const char *database);

@@ -1,5 +1,5 @@
-/* The private Postgres. Under root it runs as another user, who may not be let through the folders above its data.
- * So it is handed its folder as an open descriptor, and reaches it as HANDED_FOLDER, which skips those above. */
+/* The private Postgres servers. Under root each runs as another user, who may not be let through the folders above its
+ * data. So it is handed its folder as an open descriptor, and reaches it as HANDED_FOLDER, which skips those above. */
 #include "tools/cli/probe.h"
 #include "tools/cli/programs.h"
 #include "tools/cli/servers.h"
@@ -32,6 +32,14 @@ static const char *const configuration[] = {
     "log_error_verbosity=terse", /* details and statements can quote a row, and with it an address */
     "log_min_error_statement=panic",
 };
+
+/* Only with several order databases, since one has nowhere to move a shard to. */
+static const char *const configuration_for_moves[] = {
+    "wal_level=logical", "max_slot_wal_keep_size=4GB", /* all that a move which was left unfinished can cost */
+    "wal_retrieve_retry_interval=100ms", /* the least time between two starts of a subscription's worker */
+};
+
+static const struct child *postmasters[MAX_LOCAL_DATABASES];
 
 static char *environment[] = {(char[]){"LC_ALL=C"}, (char[]){"TZ=UTC"}, (char[]){"PATH=/usr/bin:/bin"}, NULL};
 
@@ -94,13 +102,20 @@ static bool create_cluster(const struct plan *plan, struct supervisor *superviso
                        stack_path(plan->arena, HANDED_FOLDER, "password"), "--username=postgres",
                        "--auth=scram-sha-256", "--encoding=UTF8", "--locale=C", "--no-instructions");
     if (!write_password(postgres, member_text(plan->secrets, "postgres")))
-        return error_set(err, "could not write in %s/postgres: %s", plan->dir, g_strerror(errno));
+        return error_set(err, "could not write in %s/%s: %s", plan->dir, postgres->name, g_strerror(errno));
     const bool is_made = supervisor_run_once(supervisor, &initdb, err);
     unlinkat(postgres->folder, "password", 0);
     if (!is_made)
         return false;
     return (renameat(postgres->folder, draft, postgres->folder, "data") == 0 && fsync(postgres->folder) == 0) ||
-           error_set(err, "could not make %s/postgres/data: %s", plan->dir, g_strerror(errno));
+           error_set(err, "could not make %s/%s/data: %s", plan->dir, postgres->name, g_strerror(errno));
+}
+
+static bool is_postmaster(pid_t pid) {
+    for (size_t i = 0; i < MAX_LOCAL_DATABASES; i++)
+        if (postmasters[i] && postmasters[i]->is_running && postmasters[i]->pid == pid)
+            return true;
+    return false;
 }
 
 /* The backends of a killed server have become our children, and a busy or stopped one would keep the next server out.
@@ -111,28 +126,31 @@ static void clear_remains(const struct child *child) {
     for (const char *entry; processes && (entry = g_dir_read_name(processes));) {
         const pid_t pid = (pid_t)g_ascii_strtoll(entry, NULL, 10);
         struct process_info info;
-        if (pid > 0 && probe_process(pid, &info) && info.parent == getpid() && strcmp(info.name, "postgres") == 0)
+        if (pid > 0 && probe_process(pid, &info) && info.parent == getpid() && strcmp(info.name, "postgres") == 0 &&
+            !is_postmaster(pid))
             kill(pid, SIGKILL);
     }
     unlinkat(child->folder, "data/postmaster.pid", 0);
 }
 
-static const char *const *arguments(const struct plan *plan, const char *programs) {
+static const char *const *arguments(const struct plan *plan, unsigned server, const char *programs) {
     struct arena *arena = plan->arena;
     LIST(const char *) argv = {0};
     LIST_ADD(arena, argv, stack_path(arena, programs, "postgres"));
     LIST_ADD(arena, argv, "-D" HANDED_FOLDER "/data");
-    LIST_ADD(arena, argv, arena_printf(arena, "--port=%d", plan_port(plan, 0, PORT_POSTGRES)));
+    LIST_ADD(arena, argv, arena_printf(arena, "--port=%d", plan_server_port(plan, server)));
     LIST_ADD(arena, argv,
              arena_printf(arena, "--max_connections=%u", SPARE_CONNECTIONS + CONNECTIONS_PER_REPLICA * plan->replicas));
     for (size_t i = 0; i < G_N_ELEMENTS(configuration); i++)
         LIST_ADD(arena, argv, arena_printf(arena, "--%s", configuration[i]));
+    for (size_t i = 0; plan->order_databases > 1 && i < G_N_ELEMENTS(configuration_for_moves); i++)
+        LIST_ADD(arena, argv, arena_printf(arena, "--%s", configuration_for_moves[i]));
     LIST_ADD(arena, argv, NULL);
     return argv.at;
 }
 
-bool postgres_add(const struct plan *plan, struct supervisor *supervisor, struct error *err) {
-    const char *folder = stack_path(plan->arena, plan->dir, "postgres");
+static bool add_server(const struct plan *plan, unsigned server, struct supervisor *supervisor, struct error *err) {
+    const char *folder = stack_path(plan->arena, plan->dir, plan_server_name(plan, server));
     const char *programs = *servers.postgres_programs ? servers.postgres_programs : find_programs(plan->arena, folder);
     if (!programs)
         return error_set(err, "Postgres's initdb is neither in /usr/lib/postgresql nor on PATH. Install it: on Debian, "
@@ -140,10 +158,10 @@ bool postgres_add(const struct plan *plan, struct supervisor *supervisor, struct
     if (!stack_make_folder(folder, err))
         return false;
     struct child child = {
-        .name = "postgres",
+        .name = plan_server_name(plan, server),
         .tier = TIER_STORAGE,
-        .port = plan_port(plan, 0, PORT_POSTGRES),
-        .argv = arguments(plan, programs),
+        .port = plan_server_port(plan, server),
+        .argv = arguments(plan, server, programs),
         .environment = environment,
         .folder = open(folder, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC),
         .stop_signal = SIGINT,        /* SIGTERM would wait for every client to leave */
@@ -156,7 +174,16 @@ bool postgres_add(const struct plan *plan, struct supervisor *supervisor, struct
                          folder, g_strerror(errno));
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     const bool exists = faccessat(child.folder, "data", F_OK, 0) == 0;
-    return choose_account(plan->arena, &child, folder, err) &&
-           (exists || create_cluster(plan, supervisor, &child, programs, err)) &&
-           supervisor_add(supervisor, &child, err);
+    if (!choose_account(plan->arena, &child, folder, err) ||
+        (!exists && !create_cluster(plan, supervisor, &child, programs, err)))
+        return false;
+    postmasters[server] = supervisor_add(supervisor, &child, err);
+    return postmasters[server] != NULL;
+}
+
+bool postgres_add(const struct plan *plan, struct supervisor *supervisor, struct error *err) {
+    for (unsigned server = *servers.postgres_url ? 1 : 0; server < plan->order_databases; server++)
+        if (!add_server(plan, server, supervisor, err))
+            return false;
+    return true;
 }

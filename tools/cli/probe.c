@@ -50,7 +50,7 @@ bool probe_ready(const char *name, int port, struct error *err) {
     SCOPED(arena) arena = {0};
     if (strcmp(name, "nats") == 0) /* it listens only once JetStream has started */
         return try_port(port, false) || error_set(err, "not accepting connections");
-    if (strcmp(name, "postgres") == 0) {
+    if (g_str_has_prefix(name, "postgres")) {
         const char *url = arena_printf(&arena,
                                        "postgresql://postgres@" LOOPBACK
                                        ":%d/postgres?sslmode=disable&gssencmode=disable&connect_timeout=%d",

@@ -9,5 +9,5 @@
 /* The replicas of the five services, and the sandbox provider. */
 MUST_CHECK bool services_add(const struct plan *plan, struct supervisor *supervisor, struct error *err);
 MUST_CHECK bool broker_add(const struct plan *plan, struct supervisor *supervisor, struct error *err);
-/* Also creates the cluster, the first time. */
+/* A server for each order database. Also creates their clusters, the first time. */
 MUST_CHECK bool postgres_add(const struct plan *plan, struct supervisor *supervisor, struct error *err);

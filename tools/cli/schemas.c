@@ -7,6 +7,8 @@
 #include "payment_migrations.h"
 #include "timeout_migrations.h"
 
+#include <stddef.h>
+
 const struct schema schemas[SERVICE_COUNT] = {
     [GATEWAY] = {"gateway", "gateway", "ORDERLY_GATEWAY_DATABASE_URL", {gateway_migrations}},
     [ORDER] = {"order", "orders", "ORDERLY_ORDER_DATABASE_URL", {messaging_migrations, order_migrations}},
@@ -22,14 +24,27 @@ const struct schema schemas[SERVICE_COUNT] = {
 };
 
 const char *schema_urls[SERVICE_COUNT];
+const char *order_urls[MAX_ORDER_DATABASES], *order_admin_urls[MAX_ORDER_DATABASES];
 
 #define URL_HELP "The service's own URL for its schema. `migrate` and `dead-letters` skip a schema that has none."
 
 const struct setting schema_url_settings[] = {
     {"ORDERLY_GATEWAY_DATABASE_URL", SETTING_SECRET, &schema_urls[GATEWAY], "", .help = URL_HELP},
     {"ORDERLY_ORDER_DATABASE_URL", SETTING_SECRET, &schema_urls[ORDER], "", .help = URL_HELP},
+    {"ORDERLY_ORDER_DATABASE_<N>_URL", SETTING_PATTERN, NULL, "",
+     .help = "The same for each further order database, with N from 1 to 15."},
     {"ORDERLY_INVENTORY_DATABASE_URL", SETTING_SECRET, &schema_urls[INVENTORY], "", .help = URL_HELP},
     {"ORDERLY_PAYMENT_DATABASE_URL", SETTING_SECRET, &schema_urls[PAYMENT], "", .help = URL_HELP},
     {"ORDERLY_TIMEOUT_DATABASE_URL", SETTING_SECRET, &schema_urls[TIMEOUT], "", .help = URL_HELP},
     {0},
 };
+
+const struct setting *order_url_settings(void) {
+    static struct setting list[2 * MAX_ORDER_DATABASES + 1];
+    for (size_t i = 0; i < MAX_ORDER_DATABASES; i++) {
+        list[2 * i] = (struct setting){order_databases[i].url_setting, SETTING_SECRET, &order_urls[i], ""};
+        list[2 * i + 1] =
+            (struct setting){order_databases[i].admin_url_setting, SETTING_SECRET, &order_admin_urls[i], ""};
+    }
+    return list;
+}

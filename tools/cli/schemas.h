@@ -1,6 +1,7 @@
 /* The five services, and the schema that each one owns. */
 #pragma once
 
+#include "common/domain/addresses.h"
 #include "common/settings.h"
 #include "common/sql.h"
 
@@ -18,3 +19,8 @@ extern const struct schema schemas[SERVICE_COUNT];
 /* Each is "" if it is not set. */
 extern const char *schema_urls[SERVICE_COUNT];
 extern const struct setting schema_url_settings[];
+
+/* By the order database's number; each is "" if it is not set. They are loaded for every command that has
+ * schema_url_settings. */
+extern const char *order_urls[MAX_ORDER_DATABASES], *order_admin_urls[MAX_ORDER_DATABASES];
+const struct setting *order_url_settings(void);

@@ -43,7 +43,9 @@ static void configure_payment(const struct plan *plan, struct child *child) {
 }
 
 static void configure_service(const struct plan *plan, struct child *child, enum service_id id) {
-    set(child, schemas[id].url_setting, plan_database_url(plan, &schemas[id], "orderly"));
+    set(child, schemas[id].url_setting, plan_database_url(plan, 0, &schemas[id], "orderly"));
+    for (unsigned i = 1; id == ORDER && i < plan->order_databases; i++)
+        set(child, order_databases[i].url_setting, plan_database_url(plan, i, &schemas[ORDER], "orderly"));
     set(child, "ORDERLY_NATS_URL", plan_nats_url(plan));
     set_address(plan, child, "ORDERLY_METRICS_LISTEN", PORT_METRICS + (int)id);
     if (id == GATEWAY)

@@ -1,5 +1,7 @@
 #include "tools/cli/stack.h"
 
+#include "tools/cli/schemas.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
@@ -75,14 +77,21 @@ json_t *stack_read_json(const char *dir, const char *name, struct error *err) {
     return json;
 }
 
+static void forget_setting(const char *name) {
+    g_autofree char *file_variable = g_strconcat(name, "_FILE", NULL);
+    g_unsetenv(file_variable);
+    g_unsetenv(name);
+}
+
 bool stack_adopt_settings(const char *dir, struct error *err) {
     json_auto_t *settings = stack_read_json(dir, STACK_SETTINGS, err);
     if (!settings)
         return error_wrap(err, "found no stack in %s, where `orderly up --dir` makes one", dir);
+    for (const struct setting *setting = order_url_settings(); setting->name; setting++)
+        forget_setting(setting->name); /* another stack may have more databases */
     for (void *at = json_object_iter(settings); at; at = json_object_iter_next(settings, at)) {
         const char *name = json_object_iter_key(at);
-        g_autofree char *file_variable = g_strconcat(name, "_FILE", NULL);
-        g_unsetenv(file_variable);
+        forget_setting(name);
         g_setenv(name, member_text(settings, name), true);
     }
     return true;

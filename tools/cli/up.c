@@ -6,6 +6,7 @@
 #include "tools/cli/migrate.h"
 #include "tools/cli/programs.h"
 #include "tools/cli/servers.h"
+#include "tools/cli/shard/spread.h"
 #include "tools/cli/stack.h"
 #include "tools/cli/staff_tokens.h"
 
@@ -17,16 +18,19 @@
 
 #define ADMIN_TOKEN_NAME "local-admin"
 
+enum { NOT_GIVEN = INT_MIN };
 enum { TEND_EVERY_MS = 50, DEMO_PATIENCE_MS = 30000, LAST_FIRST_PORT = UINT16_MAX - PORT_COUNT + 1 };
 
 static struct {
-    int port, replicas;
+    int port, replicas, order_databases;
     gboolean demo;
-} chosen = {.port = 8080, .replicas = 1};
+} chosen = {.port = 8080, .replicas = 1, .order_databases = NOT_GIVEN};
 
 static const GOptionEntry options[] = {
     {"port", 0, 0, G_OPTION_ARG_INT, &chosen.port, "The first of at most 100 ports to use (8080)", "P"},
     {"replicas", 0, 0, G_OPTION_ARG_INT, &chosen.replicas, "Processes of each service, from 1 to 9 (1)", "N"},
+    {"order-databases", 0, 0, G_OPTION_ARG_INT, &chosen.order_databases,
+     "Postgres servers for orders, from 1 to 8 (as many as the folder has, or 1)", "N"},
     {"demo", 0, 0, G_OPTION_ARG_NONE, &chosen.demo, "Serve a sample shop, with a few SKUs", NULL},
     {0},
 };
@@ -48,7 +52,11 @@ static void describe(const struct plan *plan, struct supervisor *supervisor) {
     set_status(supervisor, "admin_token", member_text(plan->secrets, "admin_token"));
     set_status(supervisor, "jwt_secret", plan->jwt_secret);
     const char *shadow = shadow_database(plan->arena, "dbname=orderly");
-    set_status(supervisor, "postgres_url", plan_database_url(plan, NULL, shadow ? shadow : "orderly"));
+    json_t *databases = json_array();
+    for (unsigned i = 0; i < plan->order_databases; i++)
+        json_array_append_new(databases, json_string(plan_database_url(plan, i, NULL, shadow ? shadow : "orderly")));
+    json_object_set(supervisor->status, "postgres_url", json_array_get(databases, 0));
+    json_object_set_new(supervisor->status, "order_databases", databases);
     set_status(supervisor, "nats_url", plan_nats_url(plan));
     if (!*servers.nats_url)
         set_status(supervisor, "nats_store", stack_path(plan->arena, plan->dir, NATS_STORE));
@@ -59,6 +67,14 @@ static bool start_from(struct supervisor *supervisor, enum tier tier, struct err
     EACH (child, supervisor->children)
         (*child)->is_wanted = (*child)->tier >= tier && !(*child)->runs_once;
     return supervisor_await_ready(supervisor, err);
+}
+
+/* No service has run yet, so there is nothing to move. */
+static bool spread_new_folder(const struct plan *plan, struct error *err) {
+    if (!json_object_get(plan->secrets, UNSPREAD))
+        return true;
+    json_object_del(plan->secrets, UNSPREAD);
+    return spread_shards(plan->order_databases, err) && plan_save(plan, err);
 }
 
 static bool make_admin_token(const struct plan *plan, struct supervisor *supervisor, struct error *err) {
@@ -105,15 +121,14 @@ static void print_banner(const struct plan *plan) {
 }
 
 static bool start(struct plan *plan, struct supervisor *supervisor, struct error *err) {
-    if (!servers_load(plan->arena, err) || !plan_check_ports(plan, err) || !plan_load(plan, err) ||
-        !plan_save(plan, err))
+    if (!servers_load(plan->arena, err) || !plan_count_databases(plan, err) || !plan_check_ports(plan, err) ||
+        !plan_load(plan, err) || !plan_save(plan, err))
         return false;
     describe(plan, supervisor);
     if (!services_add(plan, supervisor, err) || (!*servers.nats_url && !broker_add(plan, supervisor, err)) ||
-        (!*servers.postgres_url && !postgres_add(plan, supervisor, err)) ||
-        !start_from(supervisor, TIER_STORAGE, err) || !migrate_all(NULL, err) ||
-        !make_admin_token(plan, supervisor, err) || !start_from(supervisor, TIER_GATEWAY, err) ||
-        (chosen.demo && !add_demo(plan, supervisor, err)))
+        !postgres_add(plan, supervisor, err) || !start_from(supervisor, TIER_STORAGE, err) || !migrate_all(NULL, err) ||
+        !spread_new_folder(plan, err) || !make_admin_token(plan, supervisor, err) ||
+        !start_from(supervisor, TIER_GATEWAY, err) || (chosen.demo && !add_demo(plan, supervisor, err)))
         return false;
     set_status(supervisor, "phase", "running");
     if (!supervisor_tend(supervisor, 0, err) || supervisor->is_status_stale)
@@ -137,6 +152,11 @@ static bool run(const struct invocation *call, struct error *err) {
         return error_set(err, "--port is %d, but must be from 1 to %d", chosen.port, LAST_FIRST_PORT);
     if (chosen.replicas < 1 || chosen.replicas > MAX_REPLICAS)
         return error_set(err, "--replicas is %d, but must be from 1 to %d", chosen.replicas, MAX_REPLICAS);
+    if (chosen.order_databases == NOT_GIVEN)
+        chosen.order_databases = 0;
+    else if (chosen.order_databases < 1 || chosen.order_databases > MAX_LOCAL_DATABASES)
+        return error_set(err, "--order-databases is %d, but must be from 1 to %d", chosen.order_databases,
+                         MAX_LOCAL_DATABASES);
     if (!g_utf8_validate(call->dir, -1, NULL))
         return error_set(err, "the folder's path is not UTF-8. Choose another with --dir");
     handle_signals();
@@ -145,7 +165,9 @@ static bool run(const struct invocation *call, struct error *err) {
     const char *status_path = stack_path(call->arena, call->dir, STACK_STATUS);
     unlink(status_path);
 
-    SCOPED(plan) plan = {call->arena, call->dir, chosen.port, (unsigned)chosen.replicas, chosen.demo};
+    SCOPED(plan)
+    plan = {
+        call->arena, call->dir, chosen.port, (unsigned)chosen.replicas, chosen.demo, (unsigned)chosen.order_databases};
     SCOPED(supervisor) supervisor = {call->arena, call->dir};
     if (start(&plan, &supervisor, err))
         while (supervisor_tend(&supervisor, TEND_EVERY_MS, err))

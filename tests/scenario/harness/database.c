@@ -1,8 +1,9 @@
 #include "tests/scenario/harness/database.h"
 
+#include "common/domain/addresses.h"
 #include "scenario_statements.h"
 
-static PGconn *connection;
+static PGconn *connections[MAX_ORDER_DATABASES];
 
 static void close_session(void *session) {
     PQfinish(session);
@@ -12,19 +13,29 @@ static void clear_result(void *result) {
     PQclear(result);
 }
 
-PGconn *database_session(struct shop *shop) {
-    PGconn *session = arena_defer(story_arena, close_session, PQconnectdb(shop_fact(shop, "postgres_url")));
+static PGconn *open_session(const struct shop *shop, unsigned number) {
+    const char *url = shop_fact(shop, text("order_databases.%u", number));
+    PGconn *session = arena_defer(story_arena, close_session, PQconnectdb(url));
     if (PQstatus(session) != CONNECTION_OK)
         story_fails("could not reach Postgres: %s", PQerrorMessage(session));
     return session;
 }
 
-static PGconn *connected(struct shop *shop) {
-    if (connection)
-        PQclear(PQexec(connection, "")); /* notices that Postgres was restarted */
-    if (PQstatus(connection) != CONNECTION_OK)
-        connection = database_session(shop);
-    return connection;
+PGconn *database_session(struct shop *shop) {
+    return open_session(shop, 0);
+}
+
+unsigned order_database_count(const struct shop *shop) {
+    return (unsigned)json_array_size(value_at(shop->stack->status, "order_databases"));
+}
+
+PGconn *order_database(struct shop *shop, unsigned number) {
+    EXPECT(number < order_database_count(shop));
+    if (connections[number])
+        PQclear(PQexec(connections[number], "")); /* notices that Postgres was restarted */
+    if (PQstatus(connections[number]) != CONNECTION_OK)
+        connections[number] = open_session(shop, number);
+    return connections[number];
 }
 
 static const char *joined_rows(const PGresult *result) {
@@ -50,11 +61,11 @@ const char *sql_in(PGconn *session, const char *format, ...) {
 }
 
 const char *sql(struct shop *shop, const char *format, ...) {
-    return sql_in(connected(shop), "%s", FORMATTED(format));
+    return sql_in(order_database(shop, 0), "%s", FORMATTED(format));
 }
 
-const char *sql_with(struct shop *shop, const char *statement, int count, const char *const *parameters) {
-    return rows_of(PQexecParams(connected(shop), statement, count, NULL, parameters, NULL, NULL, 0));
+const char *sql_with(PGconn *session, const char *statement, int count, const char *const *parameters) {
+    return rows_of(PQexecParams(session, statement, count, NULL, parameters, NULL, NULL, 0));
 }
 
 void expect_sql(struct shop *shop, const char *rows, const char *format, ...) {
@@ -65,7 +76,7 @@ void expect_sql(struct shop *shop, const char *rows, const char *format, ...) {
 
 void expect_sql_refused(struct shop *shop, const char *format, ...) {
     const char *statements = with_own_names(FORMATTED(format));
-    PGresult *result = arena_defer(story_arena, clear_result, PQexec(connected(shop), statements));
+    PGresult *result = arena_defer(story_arena, clear_result, PQexec(order_database(shop, 0), statements));
     const char *state = PQresultErrorField(result, PG_DIAG_SQLSTATE);
     if (!state)
         story_fails("Postgres allowed %s", statements);

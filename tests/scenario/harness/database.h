@@ -15,7 +15,10 @@ void expect_sql_refused(struct shop *shop, const char *format, ...) PRINTF(2);
 /* A connection of its own, for a transaction that stays open. */
 PGconn *database_session(struct shop *shop);
 const char *sql_in(PGconn *session, const char *format, ...) PRINTF(2);
+/* The connection to an order database, for sql_in(). The other functions use that of database 0. */
+PGconn *order_database(struct shop *shop, unsigned number);
+unsigned order_database_count(const struct shop *shop);
 /* One statement, taken as it is, with its parameters. */
-const char *sql_with(struct shop *shop, const char *statement, int count, const char *const *parameters);
+const char *sql_with(PGconn *session, const char *statement, int count, const char *const *parameters);
 
 void database_print_histories(const char *postgres_url);

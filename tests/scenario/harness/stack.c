@@ -80,7 +80,8 @@ static char **environment_with(const char *settings, const struct stack *stack) 
     g_auto(GStrv) pairs = g_strsplit(filled->str, " ", -1);
     for (char **pair = pairs; *pair; pair++) {
         g_auto(GStrv) sides = g_strsplit(*pair, "=", 2);
-        environment = g_environ_setenv(environment, sides[0], sides[1], true);
+        if (**pair != '-')
+            environment = g_environ_setenv(environment, sides[0], sides[1], true);
     }
     return environment;
 }
@@ -93,12 +94,18 @@ static void stop_with_parent(G_GNUC_UNUSED void *unused) {
 static bool spawn_up(struct stack *stack, const char *settings, struct error *err) {
     g_autofree char *port = g_strdup_printf("%d", stack->port), *replicas = g_strdup_printf("%d", STACK_REPLICAS);
     g_autofree char *output_path = g_build_filename(stack->folder, "up.log", NULL);
-    const char *command[] = {ORDERLY, "up", "--dir", stack->dir, "--port", port, "--replicas", replicas, NULL};
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    g_strv_builder_add_many(words, ORDERLY, "up", "--dir", stack->dir, "--port", port, "--replicas", replicas, NULL);
+    g_auto(GStrv) pairs = g_strsplit(settings, " ", -1);
+    for (char **pair = pairs; *pair; pair++)
+        if (**pair == '-')
+            g_strv_builder_add(words, *pair);
+    g_auto(GStrv) command = g_strv_builder_end(words);
     g_auto(GStrv) environment = environment_with(settings, stack);
     g_autoptr(GError) failure = NULL;
     const int output = open(output_path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
-    const bool spawned = g_spawn_async_with_fds(NULL, (char **)command, environment, G_SPAWN_DO_NOT_REAP_CHILD,
-                                                stop_with_parent, NULL, &stack->up, -1, output, output, &failure);
+    const bool spawned = g_spawn_async_with_fds(NULL, command, environment, G_SPAWN_DO_NOT_REAP_CHILD, stop_with_parent,
+                                                NULL, &stack->up, -1, output, output, &failure);
     close(output);
     return spawned || error_set(err, "%s", failure->message);
 }

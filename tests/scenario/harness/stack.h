@@ -18,7 +18,7 @@ struct stack {
     pid_t *paused;  /* shared with each scenario's process, so that a crash leaves nothing paused */
 };
 
-/* `settings` are NAME=VALUE pairs, separated by spaces. Returns once all is ready. */
+/* `settings` are NAME=VALUE pairs and --option=VALUE for `up`, separated by spaces. Returns once all is ready. */
 MUST_CHECK bool stack_start(struct stack *stack, const char *settings, struct error *err);
 /* Its first and last steps, for a test that runs `up` in a way of its own in between. */
 MUST_CHECK bool stack_prepare(struct stack *stack, struct error *err);

@@ -199,7 +199,10 @@ static const char *broken_promises(struct shop *shop) {
         json_shown(whole_list(as_staff(shop, "GET /admin/v1/exceptions?limit=100"))),
         json_shown(charges(shop)),
     };
-    return sql_with(shop, sql_broken_promises.text, G_N_ELEMENTS(books), books);
+    const char *broken = sql_with(order_database(shop, 0), sql_broken_promises.text, G_N_ELEMENTS(books), books);
+    for (unsigned number = 0; !*broken && number < order_database_count(shop); number++)
+        broken = sql_with(order_database(shop, number), sql_broken_order_promises.text, 1, books);
+    return broken;
 }
 
 void books_balance(struct shop *shop) {

@@ -1,5 +1,5 @@
 -- $1 the orders and $2 the operators' queue, as the admin API lists them; $3 the sandbox's charges.
--- One row for each thing that a settled system must not show.
+-- One row for each thing that a settled system must not show. broken_order_promises.sql has the rest.
 WITH shown AS (
     SELECT * FROM jsonb_to_recordset($1::jsonb) AS o (id bigint, status text, currency text, total bigint,
         refunded_total bigint, paid_at text, lines jsonb, payments jsonb, refunds jsonb)
@@ -16,9 +16,6 @@ WITH shown AS (
 ), charge AS (
     SELECT * FROM jsonb_to_recordset($3::jsonb) AS c (payment_id text, order_id bigint, amount bigint, currency text,
         refunded bigint)
-), step AS (
-    SELECT *, lag(to_status, 1, 'reserving') OVER (PARTITION BY order_id ORDER BY version) AS previous_status
-    FROM orders.history
 )
 
 SELECT format('stock: %s has %s available, %s reserved and %s sold, of %s stocked', sku, available, reserved, sold, total)
@@ -41,22 +38,6 @@ FROM (SELECT order_id, sku, quantity - restocked AS units, CASE WHEN paid THEN '
 FULL JOIN (SELECT order_id, sku::text COLLATE "default", quantity - restocked AS units, state::text COLLATE "default"
            FROM inventory.hold WHERE state <> 'released') h USING (order_id, sku)
 WHERE (l.units, l.state) IS DISTINCT FROM (h.units, h.state)
-
-UNION ALL
-SELECT format('orders: %s is %s in Postgres and %s in the API', id, o.status, coalesce(shown.status, 'missing'))
-FROM orders.orders o LEFT JOIN shown USING (id)
-WHERE o.status = 'reserving' OR (o.status <> 'rejected' AND o.status::text IS DISTINCT FROM shown.status)
-
-UNION ALL
-SELECT format('history: order %s goes from %s after it reached %s', order_id, from_status, previous_status)
-FROM step WHERE from_status <> previous_status
-
-UNION ALL
-SELECT format('history: order %s is %s, but its history ends at %s', id, status, last_status)
-FROM orders.orders o, LATERAL (
-    SELECT (SELECT to_status FROM orders.history WHERE order_id = o.id ORDER BY version DESC LIMIT 1) AS last_status
-) h
-WHERE status <> coalesce(last_status, 'reserving')
 
 UNION ALL
 SELECT format('money: for payment %s the provider took %s and returned %s; our books say %s and %s', payment_id,
@@ -85,12 +66,10 @@ FROM refund r WHERE status = 'pending' AND NOT EXISTS (SELECT FROM queued WHERE 
 
 UNION ALL
 SELECT format('dead letter on %s: %s', queue, reason)
-FROM (TABLE orders.dead_letter UNION ALL TABLE inventory.dead_letter
-      UNION ALL TABLE payment.dead_letter UNION ALL TABLE timeout.dead_letter) letter
+FROM (TABLE inventory.dead_letter UNION ALL TABLE payment.dead_letter UNION ALL TABLE timeout.dead_letter) letter
 
 UNION ALL
 SELECT format('outbox: %s envelopes for %s have no receipt', count(*), queue)
-FROM (TABLE orders.outbox UNION ALL TABLE inventory.outbox
-      UNION ALL TABLE payment.outbox UNION ALL TABLE timeout.outbox) envelope
+FROM (TABLE inventory.outbox UNION ALL TABLE payment.outbox UNION ALL TABLE timeout.outbox) envelope
 GROUP BY queue
 LIMIT 20
