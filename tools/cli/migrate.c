@@ -7,18 +7,20 @@
 #include "tools/cli/schemas.h"
 #include "tools/cli/session.h"
 
-static struct {
-    const char *admin_url;
-    int64_t timeout;
-} settings;
+const char *shared_admin_url;
+static int64_t timeout;
 
-static const struct setting migrate_settings[] = {
-    {"ORDERLY_ADMIN_DATABASE_URL", SETTING_SECRET, &settings.admin_url, "",
+const struct setting admin_url_settings[] = {
+    {"ORDERLY_ADMIN_DATABASE_URL", SETTING_SECRET, &shared_admin_url, "",
      .help = "A Postgres administrator's URL, with which `orderly migrate` first creates the missing roles, databases "
              "and schemas of the services on that host and port."},
     {"ORDERLY_ORDER_DATABASE_<N>_ADMIN_URL", SETTING_PATTERN, NULL, "",
      .help = "The same for the server of order database N, from 0 to 15. `orderly shard` needs a superuser's."},
-    {"ORDERLY_MIGRATE_TIMEOUT", SETTING_DURATION, &settings.timeout, "10m", SECONDS(1), HOURS(24),
+    {0},
+};
+
+static const struct setting migrate_settings[] = {
+    {"ORDERLY_MIGRATE_TIMEOUT", SETTING_DURATION, &timeout, "10m", SECONDS(1), HOURS(24),
      .help = "How long one migration, or the wait for another `orderly migrate`, may take."},
     {0},
 };
@@ -34,8 +36,9 @@ struct target {
 static bool apply(const struct target *target, GString *applied, struct error *err) {
     const struct schema *schema = target->schema;
     g_autofree char *number = target->database ? g_strdup_printf("%" G_GINT64_FORMAT, target->database->number) : NULL;
-    g_autofree char *milliseconds = g_strdup_printf("%" G_GINT64_FORMAT, settings.timeout);
-    SCOPED(session) session = session_open(target->url, NULL, settings.timeout);
+    g_autofree char *milliseconds = g_strdup_printf("%" G_GINT64_FORMAT, timeout);
+    SCOPED(session) session = session_open(target->url, NULL, timeout);
+    session.timeout_setting = "ORDERLY_MIGRATE_TIMEOUT";
     session_run(&session, &sql_begin_migration);
     session_run(&session, &sql_lock_schema, schema->name);
     session_run(&session, &sql_enter_schema, schema->name, milliseconds);
@@ -65,10 +68,10 @@ static bool apply(const struct target *target, GString *applied, struct error *e
 
 static bool migrate(const struct target *target, GString *outcome, struct error *err) {
     const bool has_own_admin = *target->admin_url != '\0';
-    const char *admin_url = has_own_admin ? target->admin_url : settings.admin_url;
+    const char *admin_url = has_own_admin ? target->admin_url : shared_admin_url;
     const char *admin_setting = has_own_admin ? target->database->admin_url_setting : "ORDERLY_ADMIN_DATABASE_URL";
     const bool is_provisioned = *admin_url && provision_can_reach(admin_url, target->url);
-    if (is_provisioned && !provision(admin_url, target->url, target->schema->name, settings.timeout, err))
+    if (is_provisioned && !provision(admin_url, target->url, target->schema->name, timeout, err))
         return error_wrap(err, "could not create schema %s through %s", target->name, admin_setting);
     const bool is_elsewhere = *admin_url && !is_provisioned;
     if (!apply(target, outcome, err))
@@ -100,7 +103,7 @@ static size_t list_targets(struct target *targets) {
 
 bool migrate_all(FILE *report, struct error *err) {
     if (!settings_load(schema_url_settings, err) || !settings_load(order_url_settings(), err) ||
-        !settings_load(migrate_settings, err))
+        !settings_load(admin_url_settings, err) || !settings_load(migrate_settings, err))
         return false;
     struct target targets[SERVICE_COUNT + MAX_ORDER_DATABASES];
     const size_t count = list_targets(targets);
@@ -130,6 +133,6 @@ static bool run(G_GNUC_UNUSED const struct invocation *call, struct error *err) 
 const struct command migrate_command = {
     .name = "migrate",
     .summary = "Bring the database schemas up to this release",
-    .settings = {schema_url_settings, migrate_settings},
+    .settings = {schema_url_settings, admin_url_settings, migrate_settings},
     .run = run,
 };

@@ -3,6 +3,7 @@
 #include "common/bytes.h"
 #include "common/settings.h"
 #include "common/shadow.h"
+#include "tools/cli/postgres_url.h"
 #include "tools/cli/probe.h"
 #include "tools/cli/provider_settings.h"
 #include "tools/cli/servers.h"
@@ -44,9 +45,9 @@ const char *plan_database_url(const struct plan *plan, unsigned server, const st
                               const char *database) {
     const char *name = schema ? schema->name : "postgres";
     if (server == 0 && *servers.postgres_url)
-        return servers_database_url(plan->arena, database,
-                                    schema ? arena_printf(plan->arena, "orderly_%s", name) : NULL,
-                                    member_text(plan->secrets, name));
+        return url_with(plan->arena, servers.postgres_url, database,
+                        schema ? arena_printf(plan->arena, "orderly_%s", name) : NULL,
+                        member_text(plan->secrets, name));
     return arena_printf(plan->arena, "postgresql://%s%s:%s@" LOOPBACK ":%d/%s?sslmode=disable",
                         schema ? "orderly_" : "", name, member_text(plan->secrets, name),
                         plan_server_port(plan, server), database);

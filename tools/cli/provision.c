@@ -1,21 +1,10 @@
 #include "tools/cli/provision.h"
 
-#include "common/shadow.h"
 #include "migrate_statements.h"
+#include "tools/cli/postgres_url.h"
 #include "tools/cli/session.h"
 
 #include <string.h>
-
-/* One part of a connection string, or `fallback`. */
-static const char *url_part(struct arena *arena, const char *url, const char *keyword, const char *fallback) {
-    PQconninfoOption *options = PQconninfoParse(url, NULL);
-    const char *value = fallback;
-    for (const PQconninfoOption *option = options; option && option->keyword; option++)
-        if (strcmp(option->keyword, keyword) == 0 && option->val && *option->val)
-            value = arena_text(arena, option->val);
-    PQconninfoFree(options);
-    return value;
-}
 
 static const char *server_of(struct arena *arena, const char *url) {
     return arena_printf(arena, "%s:%s", url_part(arena, url, "host", ""), url_part(arena, url, "port", "5432"));
@@ -42,8 +31,7 @@ bool provision(const char *admin_url, const char *service_url, const char *schem
     const char *role = url_part(&arena, service_url, "user", NULL);
     if (!role)
         return error_set(err, "its URL must be a Postgres connection string that names a user");
-    const char *shadow = shadow_database(&arena, service_url);
-    const char *database = shadow ? shadow : url_part(&arena, service_url, "dbname", role);
+    const char *database = url_database(&arena, service_url);
 
     SCOPED(session) server = session_open(admin_url, "", timeout);
     session_run(&server, &sql_lock_provisioning);

@@ -1,7 +1,6 @@
 #include "tools/cli/servers.h"
 
-#include <libpq-fe.h>
-#include <string.h>
+#include "tools/cli/postgres_url.h"
 
 struct servers servers;
 
@@ -30,33 +29,6 @@ bool servers_load(struct arena *arena, struct error *err) {
         g_unsetenv(setting->name);
         g_unsetenv(arena_printf(arena, "%s_FILE", setting->name));
     }
-    PQconninfoOption *parsed = PQconninfoParse(servers.postgres_url, NULL);
-    const bool is_sound = parsed != NULL;
-    PQconninfoFree(parsed);
-    return is_sound || error_set(err, "ORDERLY_UP_POSTGRES_URL is not a Postgres connection string");
-}
-
-static void add_option(GString *url, const char *keyword, const char *value) {
-    g_autoptr(GString) quoted = g_string_new(value);
-    g_string_replace(quoted, "\\", "\\\\", 0);
-    g_string_replace(quoted, "'", "\\'", 0);
-    g_string_append_printf(url, "%s%s='%s'", url->len ? " " : "", keyword, quoted->str);
-}
-
-const char *servers_database_url(struct arena *arena, const char *database, const char *role, const char *password) {
-    GString *url = arena_string(arena);
-    PQconninfoOption *options = PQconninfoParse(servers.postgres_url, NULL);
-    for (const PQconninfoOption *option = options; option && option->keyword; option++) {
-        const char *value = option->val;
-        if (strcmp(option->keyword, "dbname") == 0)
-            value = database;
-        if (role && strcmp(option->keyword, "user") == 0)
-            value = role;
-        if (role && strcmp(option->keyword, "password") == 0)
-            value = password;
-        if (value)
-            add_option(url, option->keyword, value);
-    }
-    PQconninfoFree(options);
-    return url->str;
+    return url_is_sound(servers.postgres_url) ||
+           error_set(err, "ORDERLY_UP_POSTGRES_URL is not a Postgres connection string");
 }

@@ -14,5 +14,3 @@ extern const struct setting servers_settings[];
 
 /* Also takes the URLs out of the environment, which the services inherit. */
 MUST_CHECK bool servers_load(struct arena *arena, struct error *err);
-/* postgres_url with another database and, unless `role` is NULL, another role and password. */
-const char *servers_database_url(struct arena *arena, const char *database, const char *role, const char *password);

@@ -3,6 +3,7 @@
 #include "common/clock.h"
 #include "common/shadow.h"
 #include "common/stop.h"
+#include "tools/cli/postgres_url.h"
 
 #include <poll.h>
 
@@ -19,12 +20,10 @@ static void ignore_notice(G_GNUC_UNUSED void *context, G_GNUC_UNUSED const char 
 
 struct session session_open(const char *url, const char *database, int64_t timeout) {
     struct session session = {.timeout = timeout};
-    PQconninfoOption *parsed = PQconninfoParse(url, NULL);
-    if (!parsed) { /* libpq's own message would quote the password */
+    if (!url_is_sound(url)) { /* libpq's own message would quote the password */
         fail(&session, "could not connect", "the URL is not a Postgres connection string");
         return session;
     }
-    PQconninfoFree(parsed);
     SCOPED(arena) arena = {0};
     const char *keys[] = {
         "connect_timeout", "target_session_attrs", "client_encoding", "application_name", "dbname", "dbname", NULL};
@@ -53,7 +52,10 @@ static bool await_result(struct session *session, const char *step, int64_t dead
         };
         const int ready = unsent < 0 ? 1 : poll(waits, G_N_ELEMENTS(waits), (int)MAX(deadline - clock_monotonic(), 0));
         if (ready == 0 || stop_is_requested()) {
-            fail(session, step, ready == 0 ? "no answer within ORDERLY_MIGRATE_TIMEOUT" : "interrupted");
+            const struct short_text limit = duration_format(session->timeout);
+            g_autofree char *silence = g_strconcat(
+                "no answer within ", session->timeout_setting ? session->timeout_setting : limit.text, NULL);
+            fail(session, step, ready == 0 ? silence : "interrupted");
             return false;
         }
         if (unsent < 0 || !PQconsumeInput(session->connection)) {
@@ -62,6 +64,13 @@ static bool await_result(struct session *session, const char *step, int64_t dead
         }
     }
     return true;
+}
+
+static bool is_at_end(const struct session *session) {
+    PGresult *more = PQgetResult(session->connection);
+    const bool is_over = more == NULL;
+    PQclear(more);
+    return is_over;
 }
 
 int session_send(struct session *session, const struct sql *sql, const char *const *parameters) {
@@ -79,8 +88,14 @@ int session_send(struct session *session, const struct sql *sql, const char *con
         PQclear(session->result);
         session->result = result;
         const char *message = PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY);
-        if (PQresultStatus(result) == PGRES_FATAL_ERROR)
-            fail(session, sql->name, message ? message : PQresultErrorMessage(result));
+        const char *state = PQresultErrorField(result, PG_DIAG_SQLSTATE);
+        if (PQresultStatus(result) != PGRES_FATAL_ERROR)
+            continue;
+        fail(session, sql->name, message ? message : PQresultErrorMessage(result));
+        /* After a mere ERROR, the server says that it is ready for more. */
+        if (g_strcmp0(PQresultErrorField(result, PG_DIAG_SEVERITY_NONLOCALIZED), "ERROR") == 0 && state &&
+            await_result(session, sql->name, deadline) && is_at_end(session))
+            g_strlcpy(session->state, state, sizeof session->state);
     }
     return 0;
 }
@@ -90,6 +105,16 @@ void session_run_result(struct session *session, const char *name) {
         return;
     g_autofree char *text = g_strdup(PQgetvalue(session->result, 0, 0));
     session_run(session, (&(struct sql){name, text}));
+}
+
+bool session_is_lost(const struct session *session) {
+    return session->failed && !*session->state;
+}
+
+bool session_recover(struct session *session) {
+    session->failed = session_is_lost(session);
+    *session->state = '\0';
+    return !session->failed;
 }
 
 bool session_check(const struct session *session, struct error *err) {

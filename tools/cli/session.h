@@ -11,7 +11,9 @@ struct session {
     PGconn *connection;
     PGresult *result; /* of the last statement */
     int64_t timeout;
+    const char *timeout_setting; /* optional; what to call the timeout in a failure */
     bool failed;
+    char state[6]; /* the failure's SQLSTATE; "" if the session is lost */
     struct error failure;
 };
 
@@ -25,6 +27,11 @@ void session_drop(struct session *session);
 int session_send(struct session *session, const struct sql *sql, const char *const *parameters);
 /* Runs the statement that the last one returned as text, if it returned a row. DDL takes no parameters. */
 void session_run_result(struct session *session, const char *name);
+
+/* Whether the failure has ended the connection, or left it waiting. Its last statement may yet have taken effect. */
+bool session_is_lost(const struct session *session);
+/* Forgets a failure, unless the session is lost. Returns whether it can be used. */
+bool session_recover(struct session *session);
 
 /* False, with the failure, if there was one. */
 MUST_CHECK bool session_check(const struct session *session, struct error *err);

@@ -109,6 +109,25 @@ FROM coalesce(nullif(current_setting('orderly.database_number', true), '')::inte
 CREATE FUNCTION is_in_shards(order_id bigint, shards bigint) RETURNS boolean IMMUTABLE
 RETURN (shards >> (order_id >> 16 & 63)::integer) & 1 = 1;
 
+-- The unfinished move of `orderly shard`, on both of its databases. See docs/sharding.md.
+CREATE TABLE shard_move (
+    only_row    boolean PRIMARY KEY DEFAULT true CHECK (only_row),
+    name        text NOT NULL, -- also of its publication, slot and subscription
+    shards      bigint NOT NULL,
+    source      integer NOT NULL CHECK (source BETWEEN 0 AND 15),
+    target      integer NOT NULL CHECK (target BETWEEN 0 AND 15 AND target <> source),
+    step        text NOT NULL DEFAULT 'plan',   -- the last one that is done
+    is_in_doubt boolean NOT NULL DEFAULT false, -- only the target knows whether it has switched
+    is_aborting boolean NOT NULL DEFAULT false,
+    copy_slots  text,  -- a LIKE pattern for the slots that Postgres adds while it copies tables
+    swept_to    bigint -- the source's progress in 'sweep overdue' at the freeze
+);
+
+-- A marker travels with the shards' changes. Once the target has it, it has all that was committed before it.
+CREATE TABLE shard_move_marker (
+    token uuid PRIMARY KEY DEFAULT gen_random_uuid()
+);
+
 -- What became of the requests of an envelope, from one position on: the message RequestOutcomes.
 CREATE TABLE request (
     envelope_id    bytea NOT NULL,

@@ -1,0 +1,38 @@
+/* What must hold before a move is recorded. */
+#include "shard_statements.h"
+#include "tools/cli/shard/steps.h"
+
+#include <string.h>
+
+static bool has_no_problem(struct site *site, const struct sql *sql, struct error *err) {
+    if (session_run(&site->session, sql))
+        return error_set(err, "%s: %s", site->database->name, site_text(site, "problem"));
+    return site_check(site, err);
+}
+
+static bool are_alike(struct move *move, struct error *err) {
+    session_run(&move->source->session, &sql_describe_deployment);
+    session_run(&move->target->session, &sql_describe_deployment);
+    if (!move_check(move, err))
+        return false;
+    if (strcmp(site_text(move->source, "migrations"), site_text(move->target, "migrations")) != 0)
+        return error_set(err, "their schemas are of different releases. Run `orderly migrate`");
+    const struct order_database *target = move->target->database;
+    return site_number(move->target, "connections") > 0 || site_number(move->source, "connections") == 0 ||
+           error_set(err, "no order replica is connected to %s, so nobody would serve them. Start one with %s",
+                     target->name, target->url_setting);
+}
+
+static bool target_reaches_source(struct move *move, struct error *err) {
+    session_run(&move->target->session, &sql_begin_trial);
+    if (!create_subscription(move, err))
+        return false;
+    session_run(&move->target->session, &sql_end_trial);
+    return site_check(move->target, err);
+}
+
+bool check_servers(struct move *move, struct error *err) {
+    return has_no_problem(move->source, &sql_find_unfit_source, err) &&
+           has_no_problem(move->target, &sql_find_unfit_target, err) && are_alike(move, err) &&
+           target_reaches_source(move, err);
+}

@@ -1,0 +1,131 @@
+/* `orderly shard move` and `orderly shard rebalance`. */
+#include "tools/cli/commands.h"
+#include "tools/cli/migrate.h"
+#include "tools/cli/schemas.h"
+#include "tools/cli/shard/move.h"
+#include "tools/cli/shard/steps.h"
+
+#include <stdio.h>
+
+static struct {
+    char *shards, *to, *until;
+    gboolean is_dry_run, resumes, aborts;
+} chosen;
+
+static const GOptionEntry options[] = {
+    {"shards", 0, 0, G_OPTION_ARG_STRING, &chosen.shards, "The shards to move, such as 0-7,12", "LIST"},
+    {"to", 0, 0, G_OPTION_ARG_STRING, &chosen.to, "The number of the order database to move them to", "N"},
+    {"resume", 0, 0, G_OPTION_ARG_NONE, &chosen.resumes, "Go on with the unfinished move", NULL},
+    {"abort", 0, 0, G_OPTION_ARG_NONE, &chosen.aborts, "Undo the unfinished move, unless it has switched", NULL},
+    {"dry-run", 0, 0, G_OPTION_ARG_NONE, &chosen.is_dry_run, "Check the servers and say what would move", NULL},
+    {"until", 0, 0, G_OPTION_ARG_STRING, &chosen.until,
+     "Stop after prepare, copy, verify, freeze, switch, release or unsubscribe", "STEP"},
+    {0},
+};
+enum { FIRST_REBALANCE_OPTION = 4 };
+
+struct wish {
+    uint64_t shards; /* none asks for balance */
+    unsigned to;
+    enum move_step until;
+};
+
+static bool read_until(struct wish *wish, struct error *err) {
+    wish->until = chosen.until ? step_named(chosen.until) : STEP_CLEAN;
+    return (wish->until > STEP_PLAN && wish->until < STEP_COUNT) ||
+           error_set(err, "--until is \"%s\", which is no step of a move. See --help", chosen.until);
+}
+
+static bool plan(struct survey *survey, const struct wish *wish, transfer_list *transfers, struct error *err) {
+    if (!survey_take_charge(survey, err))
+        return false;
+    if (survey->moves.count)
+        return error_set(err, "the move of %s is unfinished. See `orderly shard list`",
+                         move_describe(survey->moves.at));
+    for (size_t i = 0; i < MAX_ORDER_DATABASES; i++)
+        if (!site_check(&survey->sites[i], err))
+            return false;
+    if (wish->shards && !survey->map.has_database[wish->to])
+        return error_set(err, "there is no order database %u: %s is not set", wish->to,
+                         order_databases[wish->to].url_setting);
+    if (!survey_check_map(survey, 0, err))
+        return false;
+    *transfers = wish->shards ? transfers_to(&survey->arena, &survey->map, wish->shards, wish->to)
+                              : transfers_to_balance(&survey->arena, &survey->map);
+    return true;
+}
+
+/* Checks every move that is still needed, and records the first. `begun` has no shards if none was recorded. */
+static bool begin_next(const struct wish *wish, bool is_first, struct transfer *begun, struct error *err) {
+    SCOPED(survey) survey = {0};
+    transfer_list transfers = {0};
+    if (!plan(&survey, wish, &transfers, err))
+        return false;
+    EACH (transfer, transfers) {
+        struct move move = move_new(&survey, transfer);
+        if (!check_servers(&move, err))
+            return error_wrap(err, "cannot move %s", move_describe(&move));
+        if (chosen.is_dry_run)
+            printf("Would move %s: about %.0f MB.\n", move_describe(&move),
+                   (double)move.source->bytes / 1e6 * shards_count(move.shards) / shards_count(move.source->shards));
+    }
+    if (transfers.count == 0 && is_first)
+        puts("Nothing needs to move.");
+    if (transfers.count == 0 || chosen.is_dry_run)
+        return true;
+    *begun = transfers.at[0];
+    struct move first = move_new(&survey, begun);
+    return move_begin(&first, err);
+}
+
+/* Each move leaves fewer shards out of place, so this ends. */
+static bool fulfil(const struct wish *wish, struct error *err) {
+    for (bool is_first = true;; is_first = false) {
+        struct transfer begun = {0};
+        if (!begin_next(wish, is_first, &begun, err) || (begun.shards && !move_resume(&begun, wish->until, err)))
+            return false;
+        if (!begun.shards || wish->until != STEP_CLEAN)
+            return true;
+    }
+}
+
+static bool run_move(G_GNUC_UNUSED const struct invocation *call, struct error *err) {
+    struct wish wish = {0};
+    const bool is_new = chosen.shards || chosen.to || chosen.is_dry_run;
+    if (is_new + chosen.resumes + chosen.aborts != 1 || (is_new && !(chosen.shards && chosen.to)) ||
+        (chosen.aborts && chosen.until))
+        return error_set(err, "give --shards and --to, or --resume, or --abort alone");
+    if (chosen.aborts)
+        return move_abort(err);
+    if (!read_until(&wish, err))
+        return false;
+    if (chosen.resumes)
+        return move_resume(NULL, wish.until, err);
+    guint64 to = 0;
+    if (!g_ascii_string_to_unsigned(chosen.to, 10, 0, MAX_ORDER_DATABASES - 1, &to, NULL))
+        return error_set(err, "--to is \"%s\", but must be a database's number, from 0 to %d", chosen.to,
+                         MAX_ORDER_DATABASES - 1);
+    wish.to = (unsigned)to;
+    return shards_parse(chosen.shards, &wish.shards, err) && fulfil(&wish, err);
+}
+
+static bool run_rebalance(G_GNUC_UNUSED const struct invocation *call, struct error *err) {
+    struct wish wish = {0};
+    return read_until(&wish, err) && fulfil(&wish, err);
+}
+
+const struct command shard_move_command = {
+    .name = "shard move",
+    .summary = "Move shards to another order database while they serve, or resume or abort a move",
+    .options = options,
+    .settings = {schema_url_settings, admin_url_settings, replication_settings},
+    .run = run_move,
+};
+
+const struct command shard_rebalance_command = {
+    .name = "shard rebalance",
+    .summary = "Move shards until the order databases have equal shares",
+    .options = options + FIRST_REBALANCE_OPTION,
+    .settings = {schema_url_settings, admin_url_settings, replication_settings},
+    .run = run_rebalance,
+};

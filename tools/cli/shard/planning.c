@@ -1,0 +1,119 @@
+#include "tools/cli/shard/planning.h"
+
+#include "common/domain/ids.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static bool has_shard(uint64_t shards, unsigned shard) {
+    return shard < SHARD_COUNT && (shards >> shard & 1);
+}
+
+static bool parse_run(char *text, uint64_t *shards) {
+    char *dash = strchr(text, '-');
+    if (dash)
+        *dash = '\0';
+    guint64 first = 0, last = 0;
+    if (!g_ascii_string_to_unsigned(text, 10, 0, SHARD_COUNT - 1, &first, NULL) ||
+        !g_ascii_string_to_unsigned(dash ? dash + 1 : text, 10, first, SHARD_COUNT - 1, &last, NULL))
+        return false;
+    for (guint64 shard = first; shard <= last; shard++)
+        *shards |= UINT64_C(1) << shard;
+    return true;
+}
+
+bool shards_parse(const char *text, uint64_t *shards, struct error *err) {
+    g_auto(GStrv) runs = g_strsplit(text, ",", -1);
+    bool is_sound = *runs != NULL;
+    *shards = 0;
+    for (char **run = runs; is_sound && *run; run++)
+        is_sound = parse_run(*run, shards);
+    return is_sound ||
+           error_set(err, "--shards is \"%s\", but must name shards from 0 to %d, as in 0-7,12", text, SHARD_COUNT - 1);
+}
+
+const char *shards_format(struct arena *arena, uint64_t shards) {
+    GString *text = arena_string(arena);
+    for (unsigned shard = 0; shard < SHARD_COUNT; shard++) {
+        if (!has_shard(shards, shard))
+            continue;
+        if (!has_shard(shards << 1, shard))
+            g_string_append_printf(text, "%s%u", text->len ? "," : "", shard);
+        else if (!has_shard(shards, shard + 1))
+            g_string_append_printf(text, "-%u", shard);
+    }
+    return shards ? text->str : "none";
+}
+
+const char *shards_as_bigint(struct arena *arena, uint64_t shards) {
+    return arena_printf(arena, "%" PRId64, (int64_t)shards);
+}
+
+unsigned shards_count(uint64_t shards) {
+    return (unsigned)__builtin_popcountll(shards);
+}
+
+uint64_t map_unserved(const struct shard_map *map) {
+    uint64_t served = 0;
+    for (size_t i = 0; i < MAX_ORDER_DATABASES; i++)
+        served |= map->served[i];
+    return ~served;
+}
+
+uint64_t map_served_twice(const struct shard_map *map) {
+    uint64_t once = 0, twice = 0;
+    for (size_t i = 0; i < MAX_ORDER_DATABASES; i++) {
+        twice |= once & map->served[i];
+        once |= map->served[i];
+    }
+    return twice;
+}
+
+transfer_list transfers_to(struct arena *arena, const struct shard_map *map, uint64_t shards, unsigned to) {
+    transfer_list transfers = {0};
+    for (unsigned from = 0; from < MAX_ORDER_DATABASES; from++)
+        if (from != to && (map->served[from] & shards))
+            LIST_ADD(arena, transfers, (struct transfer){map->served[from] & shards, from, to});
+    return transfers;
+}
+
+/* How many shards it has more than its share. Where 64 does not divide evenly, the fullest keep the odd ones. */
+static int surplus_of(const struct shard_map *map, unsigned number) {
+    const unsigned own = shards_count(map->served[number]);
+    unsigned databases = 1, fuller = 0;
+    for (unsigned other = 0; other < MAX_ORDER_DATABASES; other++) {
+        if (other == number || !map->has_database[other])
+            continue;
+        const unsigned count = shards_count(map->served[other]);
+        databases++;
+        fuller += count > own || (count == own && other < number);
+    }
+    return (int)own - (int)(SHARD_COUNT / databases + (fuller < SHARD_COUNT % databases));
+}
+
+static uint64_t highest_shards(uint64_t shards, int count) {
+    while ((int)shards_count(shards) > count)
+        shards &= shards - 1;
+    return shards;
+}
+
+transfer_list transfers_to_balance(struct arena *arena, const struct shard_map *map) {
+    int surplus[MAX_ORDER_DATABASES];
+    for (unsigned number = 0; number < MAX_ORDER_DATABASES; number++)
+        surplus[number] = map->has_database[number] ? surplus_of(map, number) : 0;
+    transfer_list transfers = {0};
+    for (unsigned from = 0; from < MAX_ORDER_DATABASES; from++) {
+        uint64_t left = map->served[from];
+        for (unsigned to = MAX_ORDER_DATABASES; to-- > 0;) {
+            const int count = MIN(surplus[from], -surplus[to]);
+            if (count <= 0)
+                continue;
+            const uint64_t shards = highest_shards(left, count);
+            LIST_ADD(arena, transfers, (struct transfer){shards, from, to});
+            left &= ~shards;
+            surplus[from] -= count;
+            surplus[to] += count;
+        }
+    }
+    return transfers;
+}

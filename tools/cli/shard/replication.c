@@ -1,0 +1,129 @@
+/* The publication, slot and subscription by which Postgres copies the shards and keeps the copy current. */
+#include "common/clock.h"
+#include "shard_statements.h"
+#include "tools/cli/postgres_url.h"
+#include "tools/cli/schemas.h"
+#include "tools/cli/shard/steps.h"
+
+enum { FIRST_POLL_MS = 2, LONGEST_POLL_MS = 50, LOOK_EVERY_MS = 2000, MAX_BAD_LOOKS = 10 };
+
+#define LONGEST_STALL MINUTES(10)
+#define LONGEST_SLOT_WAIT SECONDS(10)
+#define REPLICATION_URL "ORDERLY_ORDER_DATABASE_%d_REPLICATION_URL"
+
+const struct setting replication_settings[] = {
+    {"ORDERLY_ORDER_DATABASE_<N>_REPLICATION_URL", SETTING_PATTERN, NULL, "",
+     .help = "The URL by which the target of a move reaches order database N, if not by its admin URL."},
+    {0},
+};
+
+bool create_subscription(struct move *move, struct error *err) {
+    const struct order_database *source = move->source->database;
+    const char *url = NULL, *name = arena_printf(move->arena, REPLICATION_URL, (int)source->number);
+    const struct setting own_url[] = {{name, SETTING_SECRET, &url, site_admin_url(move->arena, source)}, {0}};
+    if (!settings_load(own_url, err))
+        return false;
+    if (!url_is_sound(url))
+        return error_set(err, "%s is not a Postgres connection string", name);
+    url = url_with(move->arena, url, url_database(move->arena, order_urls[source->number]), NULL, NULL);
+    site_run_written(move->target, &sql_write_create_subscription, move->name, url);
+    return site_check(move->target, err) || error_wrap(err,
+                                                       "the target could not subscribe to the source, whose URL as the "
+                                                       "target sees it is %s, or else the admin URL",
+                                                       name);
+}
+
+bool step_prepare(struct move *move, struct error *err) {
+    struct site *source = move->source, *target = move->target;
+    if (!step_unsubscribe(move, err)) /* what an interrupted attempt left; it has copied nothing */
+        return false;
+    site_run_written(source, &sql_write_create_publication);
+    publish_tables(move);
+    session_run(&source->session, &sql_create_move_slot, move->name);
+    if (!site_check(source, err) || !create_subscription(move, err))
+        return false;
+    if (session_run(&target->session, &sql_name_copy_slots) == 0)
+        return site_check(target, err) && error_set(err, "the source's replication URL leads to another server");
+    session_run(&source->session, &sql_save_copy_slots, site_text(target, "pattern"));
+    return site_check(source, err);
+}
+
+struct watch {
+    int64_t looked_at, advanced_at;
+    int64_t errors, position;
+    int bad_looks;
+};
+
+/* Postgres retries a failing subscription for ever, and says why only in its log. */
+static bool is_replicating(struct move *move, struct watch *watch, struct error *err) {
+    struct site *source = move->source, *target = move->target;
+    const int64_t now = clock_monotonic();
+    if (now - watch->looked_at < LOOK_EVERY_MS)
+        return true;
+    watch->looked_at = now;
+    const bool has_slot = session_run(&source->session, &sql_watch_move_slot) > 0;
+    session_run(&target->session, &sql_watch_subscription);
+    if (!move_check(move, err))
+        return false;
+    if (!has_slot)
+        return error_set(err, "%s has lost the move's slot, by a failover or max_slot_wal_keep_size. Abort the move",
+                         source->database->name);
+    const int64_t errors = site_number(target, "errors"), rows = site_number(target, "rows");
+    const int64_t tables = site_number(target, "tables_left"), behind = site_number(source, "bytes_behind");
+    const int64_t position = tables ? rows - tables : site_number(source, "position");
+    watch->bad_looks += errors != watch->errors || site_number(target, "workers") == 0;
+    watch->advanced_at = position != watch->position ? now : watch->advanced_at;
+    watch->errors = errors;
+    watch->position = position;
+    if (watch->bad_looks > MAX_BAD_LOOKS || now - watch->advanced_at > LONGEST_STALL)
+        return error_set(err, "the subscription %s is failing or stuck. The Postgres log of %s says why", move->name,
+                         target->database->name);
+    if (tables)
+        report_progress(move, "%d tables left, with %" G_GINT64_FORMAT " rows copied", (int)tables, rows);
+    else
+        report_progress(move, "%.1f MB of WAL behind", (double)behind / 1e6);
+    return true;
+}
+
+/* Until the statement finds a row on the target. */
+static bool await_row(struct move *move, const struct sql *sql, const char *parameter, int64_t deadline,
+                      struct error *err) {
+    struct watch watch = {clock_monotonic(), clock_monotonic()};
+    for (int64_t polls = 0; session_run(&move->target->session, sql, parameter) == 0; polls++) {
+        if (!move_check(move, err) || !is_replicating(move, &watch, err))
+            return false;
+        if (clock_monotonic() > deadline) {
+            error_set(err, "%s did not catch up in time", move->target->database->name);
+            err->kind = ERROR_RACE;
+            return false;
+        }
+        g_usleep((gulong)backoff(FIRST_POLL_MS, LONGEST_POLL_MS, polls / 4) * G_TIME_SPAN_MILLISECOND);
+    }
+    return true;
+}
+
+bool catch_up(struct move *move, int64_t deadline, struct error *err) {
+    session_run(&move->source->session, &sql_add_move_marker);
+    g_autofree char *token = g_strdup(site_text(move->source, "token"));
+    return site_check(move->source, err) && await_row(move, &sql_find_move_marker, token, deadline, err);
+}
+
+bool step_copy(struct move *move, struct error *err) {
+    site_run_written(move->target, &sql_write_enable_subscription);
+    return await_row(move, &sql_find_finished_copy, move->name, INT64_MAX, err) && catch_up(move, INT64_MAX, err);
+}
+
+bool step_unsubscribe(struct move *move, struct error *err) {
+    struct site *source = move->source, *target = move->target;
+    if (site_has_record(target, move)) {
+        site_run_written(target, &sql_write_drop_subscription);
+        if (!site_check(target, err))
+            return false;
+    }
+    if (!site_has_record(source, move))
+        return true;
+    if (!run_when_free(source, &sql_drop_move_slots, clock_monotonic() + LONGEST_SLOT_WAIT, err))
+        return false;
+    site_run_written(source, &sql_write_drop_publication);
+    return site_check(source, err);
+}

@@ -1,0 +1,163 @@
+/* A shard's rows: which tables have them, and how they are compared and deleted, a small range of keys at a time. */
+#include "shard_statements.h"
+#include "tools/cli/shard/steps.h"
+
+#include <string.h>
+
+enum { MAX_LOOKS = 10 };
+
+struct table {
+    const char *name;
+    const char *key;      /* the first column of its primary key */
+    const char *order_id; /* the column that tells the shard */
+    const char *lowest;   /* no key is below it */
+    const char *step_up;  /* SQL that makes a key a little greater */
+};
+
+static const struct table tables[] = {
+    {"orders", "id", "id", "0", "+ 1"},
+    {"history", "order_id", "order_id", "0", "+ 1"},
+    {"payment_reference", "reference", "order_id", "", "|| ' '"},
+    {"refund_request", "order_id", "order_id", "0", "+ 1"},
+};
+#define ORDERS (&tables[0])
+
+/* The keys from `first` to just before `end`. */
+struct range {
+    const struct table *table;
+    const char *first, *end;
+};
+
+void publish_tables(struct move *move) {
+    for (const struct table *table = tables; table < tables + G_N_ELEMENTS(tables); table++)
+        site_run_written(move->source, &sql_write_publish_table, table->name, table->order_id);
+}
+
+/* Stretches the range over the rows that the database has now. */
+static void widen(struct arena *arena, struct site *site, struct range *range) {
+    const struct table *table = range->table;
+    site_run_written(site, &sql_write_widen_range, table->name, table->key, table->step_up, range->end);
+    range->end = arena_text(arena, site_text(site, "key"));
+}
+
+/* Cuts the range short, if the database has many rows in it. */
+static void narrow(struct arena *arena, struct site *site, struct range *range) {
+    site_run_written(site, &sql_write_narrow_range, range->table->name, range->table->key, range->first, range->end);
+    range->end = arena_text(arena, site_text(site, "key"));
+}
+
+/* From each key to the checksum of its rows. */
+static GHashTable *read_checksums(struct arena *arena, struct site *site, const struct range *range, int64_t *rows) {
+    const struct table *table = range->table;
+    site_run_written(site, &sql_write_read_checksums, table->name, table->key, table->order_id, range->first,
+                     range->end);
+    GHashTable *checksums = arena_table_by_text(arena);
+    const PGresult *result = site->session.result;
+    *rows = 0;
+    for (int row = 0; !site->session.failed && row < PQntuples(result); row++) {
+        g_hash_table_insert(checksums, arena_text(arena, PQgetvalue(result, row, 0)),
+                            arena_text(arena, PQgetvalue(result, row, 1)));
+        *rows += g_ascii_strtoll(PQgetvalue(result, row, 2), NULL, 10);
+    }
+    return checksums;
+}
+
+/* Adds the keys of `one` that `other` lacks or disagrees on, if they are suspects. NULL suspects every key. */
+static void add_differing(GHashTable *differing, GHashTable *one, GHashTable *other, GHashTable *suspects) {
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, one);
+    for (void *key, *checksum; g_hash_table_iter_next(&each, &key, &checksum);)
+        if (g_strcmp0(checksum, g_hash_table_lookup(other, key)) != 0 &&
+            (!suspects || g_hash_table_contains(suspects, key)))
+            g_hash_table_add(differing, key);
+}
+
+/* A row that changes between the two readings differs once. One that was copied wrongly differs at every look. */
+static bool compare(struct move *move, const struct range *range, int looks, int64_t *rows, struct error *err) {
+    SCOPED(arena) arena = {0};
+    GHashTable *suspects = NULL;
+    for (int look = 0; look < looks; look++) {
+        int64_t copied_rows = 0;
+        GHashTable *originals = read_checksums(&arena, move->source, range, rows);
+        if (look > 0 && !catch_up(move, INT64_MAX, err))
+            return false;
+        GHashTable *copies = read_checksums(&arena, move->target, range, &copied_rows);
+        if (!move_check(move, err))
+            return false;
+        GHashTable *differing = arena_table_by_text(&arena);
+        add_differing(differing, originals, copies, suspects);
+        add_differing(differing, copies, originals, suspects);
+        if (g_hash_table_size(differing) == 0)
+            return true;
+        suspects = differing;
+    }
+    guint count = 0;
+    g_autofree const char **keys = (const char **)g_hash_table_get_keys_as_array(suspects, &count);
+    g_autofree char *example = g_strescape(keys[0], NULL);
+    return error_set(err, "the copy of table %s differs where %s is %s, and at %u more keys nearby. Abort the move",
+                     range->table->name, range->table->key, example, count - 1);
+}
+
+typedef bool range_visitor(struct move *move, struct site *site, const struct range *range, int64_t *rows,
+                           struct error *err);
+
+/* Visits ranges that are small on both sites, which may be the same one, and adds up the rows. */
+static bool walk(struct move *move, struct site *site, struct site *other, const struct table *table,
+                 range_visitor *visit, int64_t *rows, struct error *err) {
+    struct range whole = {table, table->lowest, table->lowest};
+    widen(move->arena, site, &whole);
+    widen(move->arena, other, &whole);
+    g_autoptr(GString) reached = g_string_new(whole.first);
+    while (site_check(site, err) && site_check(other, err)) {
+        if (strcmp(reached->str, whole.end) == 0)
+            return true;
+        SCOPED(arena) arena = {0};
+        struct range range = {table, reached->str, whole.end};
+        narrow(&arena, site, &range);
+        if (other != site)
+            narrow(&arena, other, &range);
+        int64_t visited = 0;
+        if (!site_check(site, err) || !site_check(other, err) || !visit(move, site, &range, &visited, err))
+            return false;
+        *rows += visited;
+        g_string_assign(reached, range.end);
+        report_progress(move, "%" G_GINT64_FORMAT " rows, now in table %s", *rows, table->name);
+    }
+    return false;
+}
+
+static bool verify_range(struct move *move, G_GNUC_UNUSED struct site *site, const struct range *range, int64_t *rows,
+                         struct error *err) {
+    return compare(move, range, MAX_LOOKS, rows, err);
+}
+
+bool step_verify(struct move *move, struct error *err) {
+    for (const struct table *table = tables; table < tables + G_N_ELEMENTS(tables); table++)
+        if (!walk(move, move->source, move->target, table, verify_range, &move->rows, err))
+            return false;
+    return true;
+}
+
+bool verify_newest_orders(struct move *move, struct error *err) {
+    session_run(&move->source->session, &sql_find_newest_orders, ORDERS->lowest);
+    if (!site_check(move->source, err))
+        return false;
+    session_run(&move->target->session, &sql_find_newest_orders, site_text(move->source, "id"));
+    const struct range newest = {ORDERS, arena_text(move->arena, site_text(move->target, "id")), "9223372036854775807"};
+    return site_check(move->target, err) && compare(move, &newest, 1, &(int64_t){0}, err);
+}
+
+static bool delete_range(G_GNUC_UNUSED struct move *move, struct site *site, const struct range *range, int64_t *rows,
+                         struct error *err) {
+    const struct table *table = range->table;
+    site_run_written(site, &sql_write_delete_range, table->name, table->key, table->order_id, range->first, range->end);
+    *rows = site_number(site, "count");
+    return site_check(site, err);
+}
+
+bool delete_rows(struct move *move, struct site *site, struct error *err) {
+    for (const struct table *table = tables; table < tables + G_N_ELEMENTS(tables); table++)
+        if (!walk(move, site, site, table, delete_range, &move->rows, err))
+            return false;
+    return true;
+}

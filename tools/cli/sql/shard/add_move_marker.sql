@@ -1,0 +1,1 @@
+INSERT INTO shard_move_marker DEFAULT VALUES RETURNING token

@@ -1,0 +1,1 @@
+SELECT FROM shard_move_marker WHERE token = $1::uuid

@@ -1,0 +1,7 @@
+SELECT problem FROM (VALUES
+    (current_setting('max_logical_replication_workers')::integer - (SELECT count(pid) FROM pg_stat_subscription) < 2,
+     'fewer than 2 replication workers are free. Raise max_logical_replication_workers'),
+    (current_setting('max_sync_workers_per_subscription')::integer = 0,
+     'max_sync_workers_per_subscription is 0. Raise it'),
+    (current_setting('max_replication_slots')::integer < 3, 'max_replication_slots is below 3. Raise it')
+) AS checked (is_so, problem) WHERE is_so

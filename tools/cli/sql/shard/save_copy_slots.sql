@@ -1,0 +1,1 @@
+UPDATE shard_move SET copy_slots = $1::text

@@ -1,0 +1,1 @@
+UPDATE shard_move SET step = $1::text

@@ -1,0 +1,2 @@
+-- Keeps idle_session_timeout away.
+SELECT

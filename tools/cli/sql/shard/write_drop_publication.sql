@@ -1,0 +1,1 @@
+SELECT format('DROP PUBLICATION IF EXISTS %I', name) FROM shard_move

@@ -1,0 +1,1 @@
+SELECT format('ALTER SUBSCRIPTION %I ENABLE', name) FROM shard_move
