@@ -9,25 +9,36 @@
 METRIC(dead_letters, INFRASTRUCTURE, "orderly_dead_letters_total",
        "Items that were set aside in the dead-letter table.");
 
-static struct envelope_writer *writer_for(struct batch *batch, enum channel channel, const char *address) {
+static struct envelope_writer *writer_for(struct batch *batch, enum channel channel, const char *address,
+                                          bool is_deferred) {
     EACH (open, batch->outgoing)
-        if (open->channel == channel && !envelope_is_full(&open->writer) && strcmp(open->address, address) == 0)
+        if (open->channel == channel && open->is_deferred == is_deferred && !envelope_is_full(&open->writer) &&
+            strcmp(open->address, address) == 0)
             return &open->writer;
-    struct outgoing fresh = {channel, arena_text(batch->arena, address), {.packed = arena_string(batch->arena)}};
+    struct outgoing fresh = {
+        channel, arena_text(batch->arena, address), {.packed = arena_string(batch->arena)}, is_deferred};
     if (channel == CHANNEL_QUEUE)
         fresh.writer = envelope_start(fresh.writer.packed, batch->sender, clock_now());
     LIST_ADD(batch->arena, batch->outgoing, fresh);
     return &batch->outgoing.at[batch->outgoing.count - 1].writer;
 }
 
-void batch_send(struct batch *batch, const char *queue, bytes trace, const void *message) {
+static void add_item(struct envelope_writer *writer, bytes trace, const void *message) {
     Item item = ITEM__INIT;
     item.trace = trace;
-    envelope_add(writer_for(batch, CHANNEL_QUEUE, queue), pb_choose(&item, message));
+    envelope_add(writer, pb_choose(&item, message));
+}
+
+void batch_send(struct batch *batch, const char *queue, bytes trace, const void *message) {
+    add_item(writer_for(batch, CHANNEL_QUEUE, queue, false), trace, message);
+}
+
+void batch_send_later(struct batch *batch, const char *queue, bytes trace, const void *message) {
+    add_item(writer_for(batch, CHANNEL_QUEUE, queue, true), trace, message);
 }
 
 static void notify(struct batch *batch, const char *address, const Notice *part) {
-    pb_append(writer_for(batch, CHANNEL_NOTICE, address)->packed, part);
+    pb_append(writer_for(batch, CHANNEL_NOTICE, address, false)->packed, part);
 }
 
 void batch_answer_to(struct batch *batch, const char *caller, const Answer *answer) {
@@ -133,6 +144,6 @@ void batch_release(struct batch *batch) {
         if (is_announcement(outgoing) && !publish(batch, outgoing))
             heartbeat_admit_loss();
     EACH (outgoing, batch->outgoing)
-        if (!is_announcement(outgoing))
+        if (!is_announcement(outgoing) && !outgoing->is_deferred)
             publish(batch, outgoing);
 }

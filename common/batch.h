@@ -19,6 +19,7 @@ struct outgoing {
     enum channel channel;
     const char *address;
     struct envelope_writer writer; /* for notices, only its string and its count are used */
+    bool is_deferred;
 };
 
 struct tally {
@@ -49,6 +50,8 @@ typedef void batch_handler(struct batch *batch);
 
 /* Sends one of the kinds of Item to a queue, through the outbox. The message is copied now. */
 void batch_send(struct batch *batch, const char *queue, bytes trace, const void *message);
+/* The same, but it leaves only when the keeper misses its receipt, after a second or two. */
+void batch_send_later(struct batch *batch, const char *queue, bytes trace, const void *message);
 
 /* Answers the item's caller, if it has one, with one of the bodies of Answer, or with none. */
 void batch_answer(struct batch *batch, const struct work *work, const void *body);

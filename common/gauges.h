@@ -4,4 +4,9 @@
 
 #include "common/db.h"
 
-void gauges_measure(struct db *db);
+struct gauges {
+    struct metric *items, *ages, *outbox_age, *dead_letters;
+};
+
+struct gauges gauges_new(const char *database);
+void gauges_measure(const struct gauges *gauges, struct db *db);

@@ -1,6 +1,5 @@
 #include "common/heartbeat.h"
 
-#include "common/far_clock.h"
 #include "common/pb.h"
 
 #include <stdatomic.h>
@@ -20,7 +19,7 @@ void heartbeat_send(const struct bus *bus, bool is_gateway) {
         random_fill(&first_id, sizeof first_id);
     SCOPED(arena) arena = {0};
     Heartbeat *beat = PB_NEW(&arena, Heartbeat, .id = is_gateway ? first_id : first_id + losses + bus_generation(),
-                             .is_gateway = is_gateway, .at = !is_gateway && far_clock_is_known() ? far_clock_now() : 0);
+                             .is_gateway = is_gateway);
     if (bus_publish(bus, CHANNEL_NOTICE, EVERY_GATEWAY, pb_pack(&arena, PB_NEW(&arena, Notice, .heartbeat = beat))))
         due_at = clock_monotonic() + HEARTBEAT_EVERY_MS;
 }

@@ -20,10 +20,11 @@ struct keeper {
     natsSubscription *receipts;
     GHashTable *marks; /* by queue */
     int64_t next_round_at;
+    struct gauges gauges;
 };
 
-struct keeper *keeper_new(const struct bus *bus, const char *sender, struct error *err) {
-    struct keeper keeper = {0};
+struct keeper *keeper_new(const struct bus *bus, const char *database, const char *sender, struct error *err) {
+    struct keeper keeper = {.gauges = gauges_new(database)};
     if (!bus_listen(bus, CHANNEL_NOTICE, sender, &keeper.receipts, err))
         return NULL;
     keeper.marks = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
@@ -94,6 +95,6 @@ void keeper_run(struct batch *batch) {
         keeper->next_round_at = started_at + RESEND_EVERY_MS;
     while (db_next(queues))
         resend(batch, keeper, db_text(queues, "queue"));
-    gauges_measure(batch->db);
+    gauges_measure(&keeper->gauges, batch->db);
     db_query(batch->db, &sql_prune_inbox, DB_BYTES(ENVELOPE_ID(oldest_kept)), DB_INT(MAX_PRUNED));
 }

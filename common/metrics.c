@@ -27,6 +27,17 @@ unsigned metric_series(struct metric *metric, const char *label_value) {
     }
 }
 
+struct metric *metric_part(struct metric *whole, const char *database) {
+    struct metric *part = g_memdup2(whole, sizeof *whole);
+    part->database = database;
+    return whole->next_part = part;
+}
+
+/* Any other metric is its own only part. */
+#define EACH_PART(part, whole)                                                                                         \
+    for (struct metric *part = (whole)->is_per_database ? (whole)->next_part : (whole); part;                          \
+         part = part->next_part) /* NOLINT */
+
 void metric_add(struct metric *metric, unsigned series, int64_t amount) {
     if (series < METRIC_MAX_SERIES)
         atomic_fetch_add_explicit(&metric->series[series], amount, memory_order_relaxed);
@@ -73,26 +84,37 @@ static void write_histogram(GString *out, const struct metric *metric) {
                            metric->name, count);
 }
 
+static void write_series(GString *out, const struct metric *metric, int series, const char *label_value) {
+    g_string_append(out, metric->name);
+    if (label_value)
+        g_string_append_printf(out, "{%s=\"%s\"", metric->label, label_value);
+    if (metric->database)
+        g_string_append_printf(out, "%cdatabase=\"%s\"", label_value ? ',' : '{', metric->database);
+    g_string_append_printf(out, "%s %s\n", label_value || metric->database ? "}" : "",
+                           number_of(metric, metric->series[series]).text);
+}
+
 static void write_labelled(GString *out, const struct metric *metric) {
     for (int series = 0; series < METRIC_MAX_SERIES; series++) {
         const struct short_text of_enum = metric->by ? pb_enum_name(metric->by, series) : (struct short_text){0};
         const char *value = *of_enum.text ? of_enum.text : metric->label_values[series];
         if (value)
-            g_string_append_printf(out, "%s{%s=\"%s\"} %s\n", metric->name, metric->label, value,
-                                   number_of(metric, metric->series[series]).text);
+            write_series(out, metric, series, value);
     }
 }
 
 void metrics_write(GString *out) {
-    for (const struct metric *metric = all_metrics; metric; metric = metric->next) {
+    for (struct metric *metric = all_metrics; metric; metric = metric->next) {
         g_string_append_printf(out, "# HELP %s %s\n# TYPE %s %s\n", metric->name, metric->help, metric->name,
                                type_of(metric));
-        if (metric->buckets)
-            write_histogram(out, metric);
-        else if (metric->label)
-            write_labelled(out, metric);
-        else
-            g_string_append_printf(out, "%s %s\n", metric->name, number_of(metric, metric->series[0]).text);
+        EACH_PART (part, metric) {
+            if (part->buckets)
+                write_histogram(out, part);
+            else if (part->label)
+                write_labelled(out, part);
+            else
+                write_series(out, part, 0, NULL);
+        }
     }
 }
 
@@ -100,22 +122,26 @@ void metrics_print(void) {
     static const char *const tiers[] = {
         [INFRASTRUCTURE] = "Infrastructure", [BUSINESS] = "Business", [MONEY] = "Money"};
     for (const struct metric *metric = all_metrics; metric; metric = metric->next) {
-        g_autofree char *label = metric->label ? g_strdup_printf("{%s}", metric->label) : g_strdup("");
+        const char *database = metric->is_per_database ? "database" : NULL;
+        g_autofree char *names = metric->label ? g_strjoin(",", metric->label, database, NULL) : g_strdup(database);
+        g_autofree char *label = names ? g_strdup_printf("{%s}", names) : g_strdup("");
         printf("%s | `%s%s` | %s | %s |\n", tiers[metric->tier], metric->name, label, type_of(metric), metric->help);
     }
 }
 
-void metrics_take_pulse(struct arena *arena, Pulse *pulse) {
-    for (struct metric *metric = all_metrics; metric; metric = metric->next) {
-        if (metric->live == READING__KIND__NOT_LIVE)
-            continue;
-        int64_t *values = arena_alloc(arena, METRIC_MAX_SERIES * sizeof *values);
-        for (size_t series = 0; series < METRIC_MAX_SERIES; series++) {
-            values[series] = metric->series[series] - metric->at_last_pulse[series];
-            if (!is_gauge(metric))
-                metric->at_last_pulse[series] += values[series];
-        }
-        PB_ADD(arena, pulse, readings,
-               PB_NEW(arena, Reading, .kind = metric->live, .series = values, .n_series = METRIC_MAX_SERIES));
+static Reading *take_reading(struct arena *arena, struct metric *metric) {
+    int64_t *values = arena_alloc(arena, METRIC_MAX_SERIES * sizeof *values);
+    for (size_t series = 0; series < METRIC_MAX_SERIES; series++) {
+        values[series] = metric->series[series] - metric->at_last_pulse[series];
+        if (!is_gauge(metric))
+            metric->at_last_pulse[series] += values[series];
     }
+    return PB_NEW(arena, Reading, .kind = metric->live, .series = values, .n_series = METRIC_MAX_SERIES);
+}
+
+void metrics_take_pulse(struct arena *arena, Pulse *pulse) {
+    for (struct metric *metric = all_metrics; metric; metric = metric->next)
+        if (metric->live != READING__KIND__NOT_LIVE)
+            EACH_PART (part, metric)
+                PB_ADD(arena, pulse, readings, take_reading(arena, part));
 }

@@ -19,7 +19,10 @@ struct metric {
     const char *_Atomic label_values[METRIC_MAX_SERIES];
     const int64_t *buckets; /* makes it a histogram: rising upper bounds, then 0 */
     Reading__Kind live;     /* what it is in the console's live view */
+    bool is_per_database;   /* then only its parts have values: see metric_part */
 
+    const char *database;     /* of a part */
+    struct metric *next_part; /* of a whole, its first */
     _Atomic int64_t series[METRIC_MAX_SERIES], sum;
     int64_t at_last_pulse[METRIC_MAX_SERIES];
     struct metric *next;
@@ -37,6 +40,8 @@ extern const int64_t latency_buckets[];
 void metric_register(struct metric *metric);
 /* The series for a label's value, which must come from the code or the settings. Past the bound it is "other". */
 unsigned metric_series(struct metric *metric, const char *label_value);
+/* The part of a counter or gauge that carries that `database` label. It lasts for ever. Call it only at start-up. */
+struct metric *metric_part(struct metric *whole, const char *database);
 
 /* `series` is the value of the label's enum, what metric_series gave, or 0 without a label. */
 void metric_add(struct metric *metric, unsigned series, int64_t amount);

@@ -20,9 +20,9 @@ METRIC(broker, INFRASTRUCTURE, "orderly_broker_connected", "1 while this process
 struct service {
     const struct service_spec *spec;
     struct arena arena;
-    struct db_schema schema;
+    const char *database_url;
     struct bus bus;
-    struct keeper *keeper;
+    LIST(struct keeper *) keepers;
     struct http_server *health;
     LIST(struct lane *) lanes;
     LIST(pthread_t) threads;
@@ -32,10 +32,23 @@ const struct bus *service_bus(const struct service *service) {
     return &service->bus;
 }
 
-void service_init_worker(const struct service *service, struct worker *worker, batch_handler *handle, void *context) {
-    *worker =
-        (struct worker){.bus = &service->bus, .sender = service->spec->sender, .handle = handle, .context = context};
-    worker_init(worker, &service->schema);
+static struct service_database only_database(const struct service *service) {
+    const struct service_spec *spec = service->spec;
+    return (struct service_database){spec->schema, service->database_url, spec->sender, spec->lanes};
+}
+
+static void init_worker(struct service *service, const struct service_database *database, struct worker *worker,
+                        batch_handler *handle, void *context) {
+    const struct service_spec *spec = service->spec;
+    *worker = (struct worker){.bus = &service->bus, .sender = database->sender, .handle = handle, .context = context};
+    worker_init(worker, ARENA_NEW(&service->arena, struct db_schema, .name = spec->schema, .url = database->url,
+                                  .migrations = {spec->migrations, database->sender ? messaging_migrations : NULL},
+                                  .statements = {spec->statements, database->sender ? messaging_statements : NULL}));
+}
+
+void service_init_worker(struct service *service, struct worker *worker, batch_handler *handle, void *context) {
+    const struct service_database database = only_database(service);
+    init_worker(service, &database, worker, handle, context);
 }
 
 void service_spawn(struct service *service, const char *name, void *(*run)(void *), void *argument) {
@@ -46,12 +59,25 @@ void service_spawn(struct service *service, const char *name, void *(*run)(void 
     LIST_ADD(&service->arena, service->threads, thread);
 }
 
-static void start_lane(struct service *service, const struct lane_spec *spec) {
+static void start_lane(struct service *service, const struct service_database *database, const struct lane_spec *spec) {
     struct lane *lane = ARENA_NEW(&service->arena, struct lane, .spec = *spec);
-    service_init_worker(service, &lane->worker, spec->handle, spec->context);
+    init_worker(service, database, &lane->worker, spec->handle, spec->context);
     lane->worker.queue = spec->source == FROM_QUEUE ? spec->address : NULL;
     LIST_ADD(&service->arena, service->lanes, lane);
     service_spawn(service, spec->address, lane_run, lane);
+}
+
+bool service_add_database(struct service *service, const struct service_database *database, struct error *err) {
+    if (database->sender) {
+        struct keeper *keeper = keeper_new(&service->bus, database->name, database->sender, err);
+        if (!keeper)
+            return false;
+        LIST_ADD(&service->arena, service->keepers, keeper);
+        start_lane(service, database, &(struct lane_spec){"keeper", FROM_CLOCK, keeper_run, KEEPER_EVERY_MS, keeper});
+    }
+    for (const struct lane_spec *lane = database->lanes; lane->address; lane++)
+        start_lane(service, database, lane);
+    return true;
 }
 
 /* NULL when ready. */
@@ -99,14 +125,9 @@ static bool start(struct service *service, const char *health_address, struct er
         http_listen("ORDERLY_METRICS_LISTEN", health_address, MAX_HEALTH_CONNECTIONS, serve_health, service, err);
     if (!service->health || !bus_open(&service->bus, spec->name, err) || (spec->start && !spec->start(service, err)))
         return false;
-    if (spec->sender) {
-        service->keeper = keeper_new(&service->bus, spec->sender, err);
-        if (!service->keeper)
-            return false;
-        start_lane(service, &(struct lane_spec){"keeper", FROM_CLOCK, keeper_run, KEEPER_EVERY_MS, service->keeper});
-    }
-    for (const struct lane_spec *lane = spec->lanes; lane->address; lane++)
-        start_lane(service, lane);
+    const struct service_database database = only_database(service);
+    if (spec->database_setting && !service_add_database(service, &database, err))
+        return false;
     if (tracing.url)
         service_spawn(service, "spans", spans_export, NULL);
     log_info("started", LOG_TEXT("version", ORDERLY_VERSION));
@@ -123,7 +144,8 @@ static void service_drop(struct service *service) {
     spans_flush();
     EACH (lane, service->lanes)
         worker_drop(&(*lane)->worker);
-    g_clear_pointer(&service->keeper, keeper_free);
+    EACH (keeper, service->keepers)
+        keeper_free(*keeper);
     bus_drop(&service->bus);
     http_close(service->health);
     arena_drop(&service->arena);
@@ -131,14 +153,9 @@ static void service_drop(struct service *service) {
 
 int service_main(int argc, char **argv, const struct service_spec *spec) {
     SCOPED(service) service = {.spec = spec};
-    service.schema = (struct db_schema){
-        .name = spec->schema,
-        .migrations = {spec->migrations, spec->sender ? messaging_migrations : NULL},
-        .statements = {spec->statements, spec->sender ? messaging_statements : NULL},
-    };
     const char *health_address = NULL;
     const struct setting own[] = {
-        {spec->database_setting, SETTING_SECRET, &service.schema.url,
+        {spec->database_setting, SETTING_SECRET, &service.database_url,
          .help = "The Postgres URL for this service's schema, with a role of its own."},
         {"ORDERLY_METRICS_LISTEN", SETTING_TEXT, &health_address, "127.0.0.1:9090",
          .help = "Where to serve `/healthz`, `/readyz` and `/metrics`. Keep it from buyers."},
@@ -146,9 +163,10 @@ int service_main(int argc, char **argv, const struct service_spec *spec) {
     };
     const struct setting *const *more = spec->settings;
     settings_start(argc, argv, spec->summary,
-                   (const struct setting *const[]){own, db_settings, bus_settings, shadow_settings, http_settings,
-                                                   log_settings, tracing_settings, more[0], more[1], more[2], more[3],
-                                                   more[4], more[5], more[6], NULL});
+                   (const struct setting *const[]){spec->database_setting ? own : own + 1, db_settings, bus_settings,
+                                                   shadow_settings, http_settings, log_settings, tracing_settings,
+                                                   more[0], more[1], more[2], more[3], more[4], more[5], more[6],
+                                                   NULL});
     log_set_service(spec->name);
     stop_on_signals();
     tune_process();

@@ -5,20 +5,29 @@
 
 struct service;
 
+/* One database with the service's schema, and the lanes that work on it. */
+struct service_database {
+    const char *name; /* for the metrics */
+    const char *url;
+    const char *sender; /* the address at which it takes receipts; NULL if it has no inbox and outbox */
+    const struct lane_spec *lanes;
+};
+
 struct service_spec {
     const char *name; /* as in orderly-NAME */
     const char *summary;
     const struct setting *settings[8]; /* its own lists; ends in NULL */
 
     const char *schema;
-    const char *database_setting; /* the name of the setting that holds the schema's URL */
+    /* The name of the setting that holds the schema's URL. Without one, `start` calls service_add_database, and the
+     * sender and the lanes below are not used. */
+    const char *database_setting;
     const struct sql *const *migrations;
     const struct sql *const *statements;
 
-    /* The address at which it takes receipts. NULL for a service without inbox and outbox. */
-    const char *sender;
-    bool makes_announcements;
+    const char *sender; /* as in service_database */
     const struct lane_spec *lanes;
+    bool makes_announcements;
     /* Optional. Checks settings before anything is connected to. */
     bool (*configure)(struct error *err);
     /* Optional. Runs before the lanes start; it may check settings, and start threads with service_spawn. */
@@ -29,7 +38,10 @@ struct service_spec {
 int service_main(int argc, char **argv, const struct service_spec *spec);
 
 const struct bus *service_bus(const struct service *service);
-/* Readies a worker for a thread of the service's own. */
-void service_init_worker(const struct service *service, struct worker *worker, batch_handler *handle, void *context);
+/* Starts its lanes. */
+MUST_CHECK bool service_add_database(struct service *service, const struct service_database *database,
+                                     struct error *err);
+/* Readies a worker for a thread of the service's own, on the database of `database_setting`. */
+void service_init_worker(struct service *service, struct worker *worker, batch_handler *handle, void *context);
 /* Starts a thread that must return soon after stop_is_requested(). The service waits for it before it exits. */
 void service_spawn(struct service *service, const char *name, void *(*run)(void *), void *argument);

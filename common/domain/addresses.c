@@ -47,6 +47,11 @@ const struct order_database *order_database_of_sender(const char *sender) {
     return NULL;
 }
 
+const struct order_database *order_database_to_answer(const char *sender) {
+    const struct order_database *asker = order_database_of_sender(sender);
+    return asker ? asker : &order_databases[0];
+}
+
 const struct order_database *order_database_of_shard(G_GNUC_UNUSED unsigned shard) {
     return &order_databases[0];
 }

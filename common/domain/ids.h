@@ -6,6 +6,10 @@
 
 enum { SHARD_COUNT = 64, KEY_DIGEST_BYTES = 16 };
 
+/* A set of shards is a uint64_t. */
+#define SHARD_BIT(shard) (UINT64_C(1) << (shard))
+#define ALL_SHARDS UINT64_MAX
+
 /* The first byte of the SHA-256 of the buyer's UTF-8 text, modulo 64. */
 unsigned shard_of_buyer(const char *buyer);
 

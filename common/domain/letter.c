@@ -8,9 +8,10 @@
 #include <string.h>
 
 struct letter_box letter_box_named(const char *name) {
-    const struct order_database *orders = order_database_of_shard(0);
+    const struct order_database *orders = order_database_named(name);
+    if (orders)
+        return (struct letter_box){orders->name, orders->sender, orders->searches};
     const struct letter_box boxes[] = {
-        {"orders", orders->sender, orders->searches},
         {"inventory", INVENTORY_SENDER, INVENTORY_CHANGES},
         {"payment", PAYMENT_SENDER, PAYMENT_CALLS},
         {"timeout", TIMEOUT_SENDER, TIMEOUT_CALLS},

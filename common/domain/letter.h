@@ -8,7 +8,7 @@
 
 /* One service's dead letters. */
 struct letter_box {
-    const char *name; /* that of the service's schema */
+    const char *name; /* that of the service's schema, or of the order database */
     const char *sender;
     const char *calls; /* the lane that answers a DeadLetterCall */
 };

@@ -13,3 +13,7 @@ Problem *problem_in_field(struct arena *arena, const char *field, const char *co
 Problem *problem_key_reused(struct arena *arena) {
     return PROBLEM(arena, IDEMPOTENCY_KEY_REUSED, "This Idempotency-Key was used for a different request.");
 }
+
+Problem *problem_shard_moving(struct arena *arena) {
+    return PROBLEM(arena, UNAVAILABLE, "These orders are moving to another database. Repeat the request in a moment.");
+}

@@ -10,3 +10,4 @@
 /* An invalid_request whose detail is the field's name followed by the complaint. */
 Problem *problem_in_field(struct arena *arena, const char *field, const char *complaint, ...) PRINTF(3);
 Problem *problem_key_reused(struct arena *arena);
+Problem *problem_shard_moving(struct arena *arena);

@@ -15,9 +15,10 @@ enum {
 };
 
 METRIC(backlog_gauge, INFRASTRUCTURE, "orderly_placement_backlog",
-       "Placements that this gateway has queued and has no outcome for.", .live = READING__KIND__QUEUED_PLACEMENTS);
+       "Placements that this gateway has queued and has no outcome for.", "database",
+       .live = READING__KIND__QUEUED_PLACEMENTS);
 METRIC(age_gauge, INFRASTRUCTURE, "orderly_placement_backlog_age_seconds",
-       "The age of the oldest placement in this gateway's backlog.", .live = READING__KIND__QUEUE_AGE);
+       "The age of the oldest placement in this gateway's backlog.", "database", .live = READING__KIND__QUEUE_AGE);
 METRIC(gateways_gauge, INFRASTRUCTURE, "orderly_live_gateways",
        "Gateways that this one hears, among which the global rate is divided.");
 METRIC(outcomes, BUSINESS, "orderly_placements_total", "Requests to place an order that were decided, either way.");
@@ -28,13 +29,15 @@ METRIC(durations, BUSINESS, "orderly_placement_duration_seconds",
        .buckets = latency_buckets, .live = READING__KIND__LATENCY);
 
 void admission_init(struct admission *admission) {
-    *admission = (struct admission){.buyers = g_new0(struct limiter, 1), .gateways = 1};
-    backlog_init(&admission->backlog, clock_monotonic());
+    *admission = (struct admission){.buyers = g_new0(struct limiter, 1), .backlogs_used = 1, .gateways = 1};
+    for (size_t number = 0; number < MAX_ORDER_DATABASES; number++)
+        backlog_init(&admission->backlogs[number], clock_monotonic());
 }
 
 void admission_drop(struct admission *admission) {
     g_free(admission->buyers);
-    backlog_drop(&admission->backlog);
+    for (size_t number = 0; number < MAX_ORDER_DATABASES; number++)
+        backlog_drop(&admission->backlogs[number]);
 }
 
 static Problem *come_back(struct arena *arena, Problem__Code code, int64_t after, const char *detail) {
@@ -62,15 +65,18 @@ static bool is_within_global_rate(struct admission *admission) {
     return bucket_take(&admission->global_bucket, share, g_get_monotonic_time() * 1000) == 0;
 }
 
-Problem *admit_placement(struct admission *admission, struct arena *arena, uint64_t call_id) {
+Problem *admit_placement(struct admission *admission, struct arena *arena, const struct order_database *database,
+                         uint64_t call_id) {
+    struct backlog *backlog = &admission->backlogs[database->number];
     const int64_t queue_time = MIN(gateway_settings.queue_time, place_deadline / DEADLINE_PER_QUEUE_TIME);
-    if (!backlog_has_room(&admission->backlog, queue_time))
+    if (!backlog_has_room(backlog, queue_time))
         return come_back(arena, PROBLEM__CODE__OVERLOADED, g_random_int_range(0, (int32_t)MAX(queue_time, SECONDS(3))),
                          "The queue is full. Repeat the request later, with the same key.");
     if (!is_within_global_rate(admission))
         return come_back(arena, PROBLEM__CODE__RATE_LIMITED, g_random_int_range(0, SECONDS(3)),
                          "The shop is taking all the orders that it can. Repeat the request later, with the same key.");
-    backlog_add(&admission->backlog, call_id, clock_monotonic());
+    admission->backlogs_used = MAX(admission->backlogs_used, (size_t)database->number + 1);
+    backlog_add(backlog, call_id, clock_monotonic());
     return NULL;
 }
 
@@ -80,6 +86,13 @@ void admission_count_outcome(Problem__Code refusal) {
         metric_add(&refusals, refusal, 1);
 }
 
+static int64_t take_from_backlog(struct admission *admission, uint64_t call_id) {
+    int64_t queued_at = 0;
+    for (size_t number = 0; number < admission->backlogs_used && !queued_at; number++)
+        queued_at = backlog_answered(&admission->backlogs[number], call_id);
+    return queued_at;
+}
+
 void admission_take_notice(struct admission *admission, const Notice *notice) {
     const int64_t now = clock_monotonic();
     EACH_IN (answer, notice, answers) {
@@ -87,8 +100,9 @@ void admission_take_notice(struct admission *admission, const Notice *notice) {
         const Problem__Code code =
             answer->body_case == ANSWER__BODY_PROBLEM ? answer->problem->code : PROBLEM__CODE__NONE;
         const bool is_decided = answer->body_case != ANSWER__BODY__NOT_SET && code != PROBLEM__CODE__UNAVAILABLE;
+        const bool was_turned_away = answer->finding && answer->finding->turned_away_at;
         const int64_t queued_at =
-            answer->replayed || is_decided ? backlog_answered(&admission->backlog, answer->call_id) : 0;
+            answer->replayed || is_decided || was_turned_away ? take_from_backlog(admission, answer->call_id) : 0;
         if (queued_at) {
             admission_count_outcome(code);
             metric_observe(&durations, now - queued_at);
@@ -96,11 +110,19 @@ void admission_take_notice(struct admission *admission, const Notice *notice) {
     }
 }
 
+void admission_forget(struct admission *admission) {
+    for (size_t number = 0; number < admission->backlogs_used; number++)
+        backlog_forget(&admission->backlogs[number]);
+}
+
 void admission_tick(struct admission *admission) {
-    for (int64_t expired = backlog_review(&admission->backlog, clock_monotonic(), place_deadline); expired > 0;
-         expired--)
-        admission_count_outcome(PROBLEM__CODE__REQUEST_EXPIRED);
-    metric_set(&backlog_gauge, 0, backlog_size(&admission->backlog));
-    metric_set(&age_gauge, 0, admission->backlog.age);
+    for (size_t number = 0; number < admission->backlogs_used; number++) {
+        struct backlog *backlog = &admission->backlogs[number];
+        for (int64_t expired = backlog_review(backlog, clock_monotonic(), place_deadline); expired > 0; expired--)
+            admission_count_outcome(PROBLEM__CODE__REQUEST_EXPIRED);
+        const char *name = order_databases[number].name;
+        metric_set(&backlog_gauge, metric_series(&backlog_gauge, name), backlog_size(backlog));
+        metric_set(&age_gauge, metric_series(&age_gauge, name), backlog->age);
+    }
     metric_set(&gateways_gauge, 0, admission->gateways);
 }

@@ -2,7 +2,6 @@
 
 #include "common/domain/place_deadline.h"
 #include "common/domain/problem.h"
-#include "common/far_clock.h"
 #include "services/gateway/mailbox.h"
 
 #include <string.h>
@@ -24,12 +23,15 @@ struct link {
     struct envelope_writer open; /* its string is NULL until there is an item */
     int64_t last_sent_at;        /* in microseconds */
     uint64_t sent, failed_through;
+    bool is_shut;
+    const struct far_clock *clock; /* these two only for a queue */
+    const struct backlog *backlog;
 };
 
 /* A placement envelope without a receipt. The gateway has no outbox: if it dies, these end as request_expired. */
 struct parcel {
     struct envelope_id id;
-    const char *queue;
+    const struct link *link;
     GString *packed;
     int64_t resend_at, resends;
 };
@@ -99,7 +101,7 @@ int courier_descriptor(G_GNUC_UNUSED const struct courier *courier) {
 }
 
 static void publish_parcel(const struct courier *courier, struct parcel *parcel) {
-    bus_publish(courier->bus, CHANNEL_QUEUE, parcel->queue, BYTES(parcel->packed->str, parcel->packed->len));
+    bus_publish(courier->bus, CHANNEL_QUEUE, parcel->link->address, BYTES(parcel->packed->str, parcel->packed->len));
     parcel->resend_at = clock_monotonic() + backoff(FIRST_RESEND_MS, LONGEST_RESEND_MS, parcel->resends++);
 }
 
@@ -117,38 +119,50 @@ static void send_envelope(struct courier *courier, struct link *link) {
     link->sent++;
     link->last_sent_at = g_get_monotonic_time();
     if (link->channel == CHANNEL_CALL) {
-        if (!publish_calls(courier, link->address, packed))
+        if (link->is_shut || !publish_calls(courier, link->address, packed))
             link->failed_through = link->sent;
         g_string_free(packed, TRUE);
         return;
     }
-    struct parcel *parcel = g_memdup2(&(struct parcel){link->open.id, link->address, packed}, sizeof *parcel);
+    struct parcel *parcel = g_memdup2(&(struct parcel){link->open.id, link, packed}, sizeof *parcel);
     g_hash_table_insert(courier->parcels, &parcel->id, parcel);
     courier->backlog_bytes += packed->allocated_len;
     publish_parcel(courier, parcel);
 }
 
-static struct link *add_item(struct courier *courier, enum channel channel, const char *address, const Item *item) {
+static struct link *link_to(struct courier *courier, enum channel channel, const char *address) {
     struct link *link = g_hash_table_lookup(courier->links, address);
     if (!link) {
         link = g_memdup2(&(struct link){address, channel}, sizeof *link);
         g_hash_table_insert(courier->links, (char *)address, link);
     }
-    if (link->open.packed && envelope_is_full(&link->open))
-        send_envelope(courier, link);
-    if (!link->open.packed)
-        link->open = envelope_start(g_string_new(NULL), courier->name, far_clock_now() + place_deadline);
-    envelope_add(&link->open, item);
     return link;
 }
 
+static void add_item(struct courier *courier, struct link *link, const Item *item) {
+    if (link->open.packed && envelope_is_full(&link->open))
+        send_envelope(courier, link);
+    if (!link->open.packed)
+        link->open = envelope_start(g_string_new(NULL), courier->name,
+                                    link->clock ? far_clock_now(link->clock) + place_deadline : clock_now());
+    envelope_add(&link->open, item);
+}
+
 struct call_receipt courier_call(struct courier *courier, const char *address, const Item *item) {
-    const struct link *link = add_item(courier, CHANNEL_CALL, address, item);
+    struct link *link = link_to(courier, CHANNEL_CALL, address);
+    add_item(courier, link, item);
     return (struct call_receipt){link, link->sent + 1};
 }
 
 bool courier_call_failed(struct call_receipt receipt) {
     return receipt.envelope <= receipt.link->failed_through;
+}
+
+void courier_shut(struct courier *courier, const char *address, bool is_shut) {
+    struct link *link = link_to(courier, CHANNEL_CALL, address);
+    link->is_shut = is_shut;
+    if (is_shut)
+        link->failed_through = link->sent;
 }
 
 Problem *courier_refusal(const struct courier *courier, struct arena *arena) {
@@ -160,8 +174,11 @@ Problem *courier_refusal(const struct courier *courier, struct arena *arena) {
     return NULL;
 }
 
-struct placement_receipt courier_place(struct courier *courier, const char *queue, const Item *item) {
-    const struct link *link = add_item(courier, CHANNEL_QUEUE, queue, item);
+struct placement_receipt courier_place(struct courier *courier, struct destination destination, const Item *item) {
+    struct link *link = link_to(courier, CHANNEL_QUEUE, destination.queue);
+    link->clock = destination.clock;
+    link->backlog = destination.backlog;
+    add_item(courier, link, item);
     return (struct placement_receipt){link->open.id, link->open.item_count - 1};
 }
 
@@ -193,7 +210,7 @@ void courier_receive(struct courier *courier, void (*take)(const Notice *notice,
     }
 }
 
-static void check_what_was_sent(struct courier *courier, int64_t expected_wait) {
+static void check_what_was_sent(struct courier *courier) {
     const uint64_t generation = bus_generation();
     const bool has_reconnected = generation != courier->generation, is_connected = bus_is_connected(courier->bus);
     courier->generation = generation;
@@ -203,13 +220,14 @@ static void check_what_was_sent(struct courier *courier, int64_t expected_wait) 
         if (!is_connected)
             link->failed_through = link->sent;
 
-    const int64_t now = clock_monotonic(), wall_time = far_clock_now();
+    const int64_t now = clock_monotonic();
     struct parcel *parcel = NULL;
     for (g_hash_table_iter_init(&each, courier->parcels); g_hash_table_iter_next(&each, NULL, (void **)&parcel);) {
-        if (wall_time >= envelope_id_time(ENVELOPE_ID(parcel->id))) {
+        if (far_clock_now(parcel->link->clock) >= envelope_id_time(ENVELOPE_ID(parcel->id))) {
             courier->backlog_bytes -= parcel->packed->allocated_len;
             g_hash_table_iter_remove(&each);
-        } else if (is_connected && (has_reconnected || now >= parcel->resend_at + expected_wait)) {
+        } else if (is_connected &&
+                   (has_reconnected || now >= parcel->resend_at + backlog_expected_wait(parcel->link->backlog))) {
             parcel->resends = has_reconnected ? 0 : parcel->resends;
             publish_parcel(courier, parcel);
         }
@@ -219,23 +237,24 @@ static void check_what_was_sent(struct courier *courier, int64_t expected_wait) 
 
 /* A lone request leaves at once, and those that follow within the gap share an envelope. Placements that will wait in
  * a queue anyway spend a part of that time here, since fuller envelopes make the queue move faster. */
-static int64_t send_gap(const struct link *link, int64_t expected_wait) {
-    const int64_t share = link->channel == CHANNEL_QUEUE ? expected_wait * 1000 / GAPS_PER_WAIT : 0;
+static int64_t send_gap(const struct link *link) {
+    const int64_t share =
+        link->channel == CHANNEL_QUEUE ? backlog_expected_wait(link->backlog) * 1000 / GAPS_PER_WAIT : 0;
     return CLAMP(share, SHORTEST_GAP_MICROSECONDS, LONGEST_GAP_MICROSECONDS);
 }
 
-bool courier_send(struct courier *courier, int64_t expected_wait) {
+bool courier_send(struct courier *courier) {
     const int64_t now = g_get_monotonic_time();
     bool is_holding_back = false;
     GHashTableIter each;
     struct link *link = NULL;
     for (g_hash_table_iter_init(&each, courier->links); g_hash_table_iter_next(&each, NULL, (void **)&link);) {
-        if (link->open.packed && now - link->last_sent_at >= send_gap(link, expected_wait))
+        if (link->open.packed && now - link->last_sent_at >= send_gap(link))
             send_envelope(courier, link);
         is_holding_back |= link->open.packed != NULL;
     }
     if (now / 1000 >= courier->next_check_at)
-        check_what_was_sent(courier, expected_wait);
+        check_what_was_sent(courier);
     return is_holding_back;
 }
 

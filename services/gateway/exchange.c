@@ -114,6 +114,14 @@ void exchange_call(struct exchange *exchange, const char *address, const void *m
     exchange->call_expires_at = clock_monotonic() + SECONDS(CALL_TIMEOUT_SECONDS);
 }
 
+const struct order_database *exchange_home_of_order(const struct exchange *exchange, uint64_t order_id) {
+    return shard_map_home(&exchange->board->map, order_id_shard(order_id));
+}
+
+const struct order_database *exchange_home_of_buyer(const struct exchange *exchange, const char *buyer) {
+    return shard_map_home(&exchange->board->map, shard_of_buyer(buyer));
+}
+
 static void deliver(struct exchange *exchange, const Answer *answer) {
     exchange->call_expires_at = 0;
     if (exchange->on_answer)
@@ -125,7 +133,11 @@ void switchboard_take_notice(struct switchboard *board, const Notice *notice) {
     admission_take_notice(&board->admission, notice);
     if (notice->pulse)
         live_hear(board->live, notice->pulse, clock_now());
+    if (notice->ownership)
+        shard_map_hear(&board->map, notice->ownership, clock_monotonic());
     EACH_IN (answer, notice, answers) {
+        if (answer->ownership)
+            shard_map_hear(&board->map, answer->ownership, clock_monotonic());
         struct exchange *exchange = g_hash_table_lookup(board->by_call_id, ID_KEY(answer->call_id));
         if (exchange)
             deliver(exchange, answer);

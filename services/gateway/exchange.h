@@ -8,6 +8,7 @@
 #include "services/gateway/admission.h"
 #include "services/gateway/live.h"
 #include "services/gateway/memory.h"
+#include "services/gateway/shard_map.h"
 
 struct exchange;
 typedef void exchange_handler(struct exchange *exchange);
@@ -19,6 +20,7 @@ struct switchboard {
     struct courier *courier;
     struct admission admission;
     struct memory memory;
+    struct shard_map map;
     struct live *live;
     int64_t waiting_reads, waiting_changes; /* buyers' exchanges that were given time to wait */
     GQueue exchanges;
@@ -71,6 +73,9 @@ void exchange_end(struct exchange *exchange, unsigned status, const char *conten
 /* Wraps one of the kinds of Item, for this exchange. */
 Item *exchange_item(struct exchange *exchange, const void *message);
 void exchange_call(struct exchange *exchange, const char *address, const void *message, answer_handler *on_answer);
+/* The order database to call. */
+const struct order_database *exchange_home_of_order(const struct exchange *exchange, uint64_t order_id);
+const struct order_database *exchange_home_of_buyer(const struct exchange *exchange, const char *buyer);
 
 /* Sets wait_until from the Prefer header, or to `usual` from now. */
 void exchange_read_patience(struct exchange *exchange, int64_t usual);

@@ -9,6 +9,7 @@
 
 enum {
     TICK_MS = 20,
+    MAP_WAIT_MS = 500,
     MAX_ADMIN_CONNECTIONS = 1024,
     /* After SIGTERM: how long a request may still wait for news, and when whatever is left is refused. */
     DRAIN_WAIT_MS = 1000,
@@ -43,7 +44,18 @@ static void notice_losses(struct loop *loop) {
         return;
     loop->bus_generation = generation;
     memory_forget(&loop->board.memory, loop->board.last_call_id);
-    backlog_forget(&loop->board.admission.backlog);
+    admission_forget(&loop->board.admission);
+}
+
+static void review_databases(struct switchboard *board) {
+    const int64_t now = clock_monotonic();
+    shard_map_measure(&board->map, now);
+    for (size_t number = 0; number < MAX_ORDER_DATABASES; number++) {
+        const struct order_database *it = &order_databases[number];
+        const char *const calls[] = {it->polls, it->checks, it->changes, it->reads, it->searches};
+        for (size_t i = 0; board->map.databases[number].heard_at && i < G_N_ELEMENTS(calls); i++)
+            courier_shut(board->courier, calls[i], shard_map_shuns(&board->map, number, now));
+    }
 }
 
 static void tick(struct loop *loop, int64_t latest_wait) {
@@ -53,6 +65,7 @@ static void tick(struct loop *loop, int64_t latest_wait) {
         memory_forget(&board->memory, board->last_call_id);
     board->admission.gateways = peers_count_gateways(&loop->peers);
     admission_tick(&board->admission);
+    review_databases(board);
     switchboard_tick(board, latest_wait);
     metric_set(&clients, 0, (int64_t)http_connections_open(loop->servers[PUBLIC_PORT]));
     loop->next_tick_at = clock_monotonic() + TICK_MS;
@@ -67,8 +80,18 @@ static void take_turn(struct loop *loop, int64_t latest_wait) {
         tick(loop, latest_wait);
     for (int port = 0; port < PORT_COUNT; port++)
         http_run(loop->servers[port]);
-    loop->has_unsent = courier_send(courier, backlog_expected_wait(&loop->board.admission.backlog));
+    loop->has_unsent = courier_send(courier);
     log_flush(loop->board.log);
+}
+
+/* A gateway that has just started leaves its first requests in their sockets, rather than refuse them. */
+static void await_map(struct loop *loop) {
+    struct courier *courier = loop->board.courier;
+    const int64_t give_up_at = clock_monotonic() + MAP_WAIT_MS;
+    while (!shard_map_is_whole(&loop->board.map) && clock_monotonic() < give_up_at) {
+        stop_wait(TICK_MS);
+        courier_receive(courier, take_notice, loop);
+    }
 }
 
 static bool is_busy(const struct loop *loop) {
@@ -85,6 +108,7 @@ static void drop(struct loop *loop) {
 
 static void *run(void *argument) {
     struct loop *loop = argument;
+    await_map(loop);
     while (!stop_is_requested())
         take_turn(loop, INT64_MAX);
     const int64_t stopped_at = clock_monotonic();

@@ -1,10 +1,8 @@
 #include "services/gateway/peers.h"
 
-#include "common/far_clock.h"
 #include "common/heartbeat.h"
 
 void peers_hear(struct peers *peers, const Heartbeat *beat, int64_t now) {
-    far_clock_hear(beat->at);
     size_t at = 0;
     while (at < peers->count && peers->heard[at].id != beat->id)
         at++;

@@ -81,7 +81,7 @@ static void hold(struct batch *batch, struct shelf *shelf, const struct work *wo
     struct stock *obstacle = outcome.refusal ? shelf_stock(shelf, outcome.refusal->sku) : NULL;
     if (obstacle) /* the gateway that sent this does not know yet */
         obstacle->is_news = true;
-    const char *saga = order_database_of_order(request->order_id)->saga;
+    const char *saga = order_database_to_answer(work->envelope->sender)->saga;
     if (outcome.held)
         batch_send(batch, saga, work->item->trace, outcome.held);
     else if (outcome.refusal)

@@ -65,6 +65,10 @@ static bool reaches(const ChangeOrder *change, const Order *order) {
 static void change_order(struct desk *desk, const struct work *work) {
     struct batch *batch = desk->batch;
     const ChangeOrder *change = work->item->change_order;
+    if (!fence_serves_order(desk->fence, change->order_id)) {
+        fence_turn_away(desk->fence, work, NULL);
+        return;
+    }
     struct folder *folder = desk_find(desk, change->order_id);
     if (!folder || !reaches(change, folder->order)) {
         batch_answer(batch, work, no_such_order(batch->arena));
@@ -106,6 +110,10 @@ static struct erasure find_orders_to_erase(struct desk *desk, const struct work 
 
 static void erase(struct desk *desk, const struct erasure *erasure) {
     Erasure *result = PB_NEW(desk->batch->arena, Erasure, .buyer = erasure->work->item->erase_buyer->buyer);
+    if (!fence_serves_buyer(desk->fence, result->buyer)) {
+        fence_turn_away(desk->fence, erasure->work, NULL);
+        return;
+    }
     EACH (id, erasure->order_ids) {
         struct folder *folder = desk_find(desk, *id);
         if (!folder)

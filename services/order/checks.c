@@ -1,8 +1,10 @@
 /* The one read behind the gateway's sold-out gate. */
 #include "order_statements.h"
+#include "services/order/fence.h"
 #include "services/order/handlers.h"
 
 void order_handle_checks(struct batch *batch) {
+    struct fence *fence = fence_raise(batch);
     LIST(const struct work *) askers = {0};
     struct db_columns wanted = {0};
     EACH_WORK (work, batch) {
@@ -19,6 +21,10 @@ void order_handle_checks(struct batch *batch) {
     for (struct db_rows *rows = db_query_columns(batch->db, &sql_find_buyers_with_claims, &wanted); db_next(rows);)
         has_claim[db_int(rows, "asker") - 1] = true;
     for (size_t i = 0; i < askers.count; i++) {
+        if (!fence_serves_buyer(fence, askers.at[i]->item->check_buyer->buyer)) {
+            fence_turn_away(fence, askers.at[i], NULL);
+            continue;
+        }
         Answer answer = ANSWER__INIT;
         answer.call_id = askers.at[i]->item->call_id;
         answer.replayed = has_claim[i];

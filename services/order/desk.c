@@ -1,7 +1,6 @@
 #include "services/order/desk.h"
 
 #include "common/domain/addresses.h"
-#include "common/domain/ids.h"
 #include "order_statements.h"
 #include "services/order/rules/rules.h"
 #include "services/order/store.h"
@@ -28,7 +27,8 @@ static gboolean is_same_key(const void *first, const void *second) {
 }
 
 struct desk *desk_new(struct batch *batch) {
-    return ARENA_NEW(batch->arena, struct desk, .batch = batch, .by_id = arena_table_by_id(batch->arena),
+    return ARENA_NEW(batch->arena, struct desk, .batch = batch, .fence = fence_raise(batch),
+                     .by_id = arena_table_by_id(batch->arena),
                      .by_key = arena_table(batch->arena, hash_key, is_same_key));
 }
 
@@ -42,8 +42,6 @@ void desk_want_key(struct desk *desk, const char *buyer, bytes key_digest) {
 }
 
 static void add_folder(struct desk *desk, Order *order, bytes key_digest, int64_t stored_version) {
-    if (!(desk->owned_shards >> order_id_shard(order->id) & 1))
-        db_fail(desk->batch->db, ERROR_OUTAGE, "this database does not own shard %u", order_id_shard(order->id));
     struct folder *folder = ARENA_NEW(desk->batch->arena, struct folder, order, key_digest,
                                       .had_refund_request = order->refund_request, .stored_version = stored_version);
     LIST_ADD(desk->batch->arena, desk->folders, folder);
@@ -54,10 +52,8 @@ static void add_folder(struct desk *desk, Order *order, bytes key_digest, int64_
 
 void desk_lock(struct desk *desk) {
     struct db *db = desk->batch->db;
-    struct db_rows *ownership = db_query(db, &sql_read_ownership);
     struct db_rows *rows = db_query_columns(db, &sql_lock_orders, &desk->wanted);
     desk->now = db_now(db);
-    desk->owned_shards = db_next(ownership) ? (uint64_t)db_int(ownership, "shards") : 0;
     while (db_next(rows)) {
         Order *order = store_read_order(desk->batch, rows);
         if (order)
@@ -83,10 +79,13 @@ struct step *desk_begin_step(struct desk *desk, struct folder *folder, struct ca
                      .now = desk->now, .order = folder->order, .cause = cause);
 }
 
-static const char *queue_for(const ProtobufCMessage *message) {
-    if (message->descriptor == &set_timer__descriptor)
-        return TIMEOUT_QUEUE;
-    return message->descriptor == &settle_stock__descriptor ? INVENTORY_QUEUE : PAYMENT_QUEUE;
+static void send_message(const struct desk *desk, bytes trace, ProtobufCMessage *message) {
+    const char *queue = message->descriptor == &settle_stock__descriptor ? INVENTORY_QUEUE : PAYMENT_QUEUE;
+    if (message->descriptor == &set_timer__descriptor) {
+        queue = TIMEOUT_QUEUE;
+        ((SetTimer *)message)->queue = desk->fence->database->timers;
+    }
+    batch_send(desk->batch, queue, trace, message);
 }
 
 static void tell_sellers(struct batch *batch, const Order *order, bytes trace) {
@@ -127,7 +126,7 @@ void desk_end_step(struct desk *desk, struct folder *folder, const struct step *
                   LOG_TEXT("source", change->cause.source), LOG_TRACE(trace));
     }
     EACH (message, step->messages)
-        batch_send(batch, queue_for(*message), trace, *message);
+        send_message(desk, trace, *message);
     EACH (type, step->events) {
         events_add(&desk->events, batch, order, *type, desk->now);
         count_event(batch, order, *type);

@@ -4,6 +4,7 @@
 
 #include "common/batch.h"
 #include "services/order/events.h"
+#include "services/order/fence.h"
 #include "services/order/rules/step.h"
 
 /* An order on the desk. */
@@ -19,19 +20,20 @@ struct folder {
 struct desk {
     struct batch *batch;
     int64_t now; /* the database's clock, read under the locks */
-    uint64_t owned_shards;
+    struct fence *fence;
     struct db_columns wanted, settlements, references;
     struct event_writer events;
     LIST(struct folder *) folders;
     GHashTable *by_id, *by_key;
 };
 
+/* Raises the fence. */
 struct desk *desk_new(struct batch *batch);
 void desk_want(struct desk *desk, uint64_t order_id);
 void desk_want_key(struct desk *desk, const char *buyer, bytes key_digest);
 void desk_lock(struct desk *desk);
 
-/* NULL if there is no such order. A rejected order has given up its key. */
+/* NULL if there is no such order in the shards that are served. A rejected order has given up its key. */
 struct folder *desk_find(const struct desk *desk, uint64_t order_id);
 struct folder *desk_find_key(const struct desk *desk, const char *buyer, bytes key_digest);
 void desk_add(struct desk *desk, Order *order, bytes key_digest);

@@ -119,7 +119,7 @@ static void publish_numbered(struct batch *batch) {
 }
 
 void events_publish(struct batch *batch) {
-    static int64_t next_check_at; /* consumers need the stream before the first event; only one thread comes here */
+    static _Thread_local int64_t next_check_at; /* consumers need the stream before the first event */
     if (bus_is_connected(batch->bus) && clock_monotonic() >= next_check_at) {
         declare_stream(batch->bus);
         next_check_at = clock_monotonic() + SECONDS(5);
@@ -142,8 +142,11 @@ static void fill_page(struct batch *batch, EventPage *page, struct db_rows *rows
             return;
         }
         page->next_batch = db_int(rows, "number");
-        for (; (size_t)page->next_position < stored->n_events && limit > 0 && packed->len < MAX_PAGE_BYTES; limit--)
+        for (; (size_t)page->next_position < stored->n_events && limit > 0 && packed->len < MAX_PAGE_BYTES; limit--) {
+            PB_ADD(batch->arena, page, batches, page->next_batch);
+            PB_ADD(batch->arena, page, positions, page->next_position);
             append_event(packed, stored->events[page->next_position++]);
+        }
         if ((size_t)page->next_position < stored->n_events)
             break;
         page->next_batch++;
@@ -166,5 +169,6 @@ const void *events_list(struct batch *batch, const ListEvents *request) {
     EventPage *page = PB_NEW(batch->arena, EventPage, .next_batch = first, .next_position = request->position);
     if (has_rows)
         fill_page(batch, page, rows, limit);
+    page->has_more = page->next_batch <= newest;
     return page;
 }

@@ -1,5 +1,4 @@
 #include "common/domain/ids.h"
-#include "common/far_clock.h"
 #include "order_statements.h"
 #include "services/order/handlers.h"
 #include "services/order/store.h"
@@ -14,12 +13,17 @@ enum { MAX_SWEPT = 2000, MAX_PRUNED = 2000 };
  * committing very late, is rejected when inventory answers. */
 static void sweep_overdue(struct batch *batch, int64_t now) {
     const struct policy *policy = batch->context;
+    struct desk *desk = desk_new(batch); /* first, since a shard that arrives sets the progress back */
     const int64_t start = store_progress(batch->db, SWEEPING);
     const uint64_t end = order_id_make(now - policy->place_deadline - SECONDS(1), 0, 0);
-    struct desk *desk = desk_new(batch);
     int64_t reached = start;
     for (struct db_rows *rows = db_query(batch->db, &sql_find_overdue, DB_INT(start), DB_INT(end), DB_INT(MAX_SWEPT));
          db_next(rows);) {
+        if (db_bool(rows, "is_reserving") &&
+            fence_has_frozen(desk->fence, order_id_shard((uint64_t)db_int(rows, "id")))) {
+            batch->more_waiting = false;
+            break; /* the shard may thaw here, so the order must not be passed */
+        }
         reached = db_int(rows, "id");
         batch->more_waiting = db_int(rows, "seen") == MAX_SWEPT;
         if (db_bool(rows, "is_reserving"))
@@ -37,8 +41,6 @@ static void sweep_overdue(struct batch *batch, int64_t now) {
 void order_keep_house(struct batch *batch) {
     struct db *db = batch->db;
     const int64_t now = db_now(db);
-    if (db_is_sound(db))
-        far_clock_hear(now); /* heartbeats pass it on to the gateways */
     if (!store_take_job(db, SWEEPING))
         return;
     sweep_overdue(batch, now);

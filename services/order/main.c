@@ -5,10 +5,11 @@
 #include "order_migrations.h"
 #include "order_statements.h"
 #include "services/order/events.h"
+#include "services/order/fence.h"
 #include "services/order/handlers.h"
 #include "services/order/rules/step.h"
 
-enum { PUBLISH_EVERY_MS = 50, KEEP_HOUSE_EVERY_MS = 1000 };
+enum { PUBLISH_EVERY_MS = 50, KEEP_HOUSE_EVERY_MS = 1000, ANNOUNCE_EVERY_MS = 200 };
 
 static struct policy policy;
 
@@ -22,13 +23,31 @@ static const struct setting order_settings[] = {
     {0},
 };
 
-static bool start(G_GNUC_UNUSED struct service *service, G_GNUC_UNUSED struct error *err) {
+static const char *urls[MAX_ORDER_DATABASES];
+
+static const struct setting database_settings[] = {
+    {"ORDERLY_ORDER_DATABASE_URL", SETTING_SECRET, &urls[0], "",
+     .help = "The Postgres URL of order database 0, with a role of its own. A replica serves the databases whose URLs "
+             "it is given, and needs at least one."},
+    {"ORDERLY_ORDER_DATABASE_N_URL", SETTING_PATTERN, .fallback = "",
+     .help = "The same for order database N, from 1 to 15, and a secret too."},
+    {0},
+};
+
+static bool configure(struct error *err) {
     policy.place_deadline = place_deadline;
-    return true;
+    bool has_database = false;
+    for (size_t number = 0; number < MAX_ORDER_DATABASES; number++) {
+        const struct setting url[] = {{order_databases[number].url_setting, SETTING_SECRET, &urls[number], ""}, {0}};
+        if (!settings_load(url, err))
+            return false;
+        has_database |= *urls[number] != '\0';
+    }
+    return has_database ||
+           error_set(err, "ORDERLY_ORDER_DATABASE_URL is not set, nor any ORDERLY_ORDER_DATABASE_N_URL");
 }
 
-int main(int argc, char **argv) {
-    const struct order_database *database = order_database_of_shard(0);
+static bool serve(struct service *service, const struct order_database *database, struct error *err) {
     const struct lane_spec lanes[] = {
         {database->placements, FROM_QUEUE, order_handle_placements, .context = &policy},
         {database->saga, FROM_QUEUE, order_handle_saga, .context = &policy},
@@ -40,19 +59,30 @@ int main(int argc, char **argv) {
         {database->searches, FROM_CALLS, order_handle_reads},
         {"events", FROM_CLOCK, events_publish, PUBLISH_EVERY_MS},
         {"housekeeping", FROM_CLOCK, order_keep_house, KEEP_HOUSE_EVERY_MS, &policy},
+        {"ownership", FROM_CLOCK, fence_announce, ANNOUNCE_EVERY_MS},
         {0},
     };
+    return service_add_database(
+        service, &(struct service_database){database->name, urls[database->number], database->sender, lanes}, err);
+}
+
+static bool start(struct service *service, struct error *err) {
+    for (size_t number = 0; number < MAX_ORDER_DATABASES; number++)
+        if (*urls[number] && !serve(service, &order_databases[number], err))
+            return false;
+    return true;
+}
+
+int main(int argc, char **argv) {
     const struct service_spec spec = {
         .name = "order",
         .summary = "Keeps orders: idempotency, the state machine, history and events.",
-        .settings = {order_settings, place_deadline_settings},
+        .settings = {database_settings, order_settings, place_deadline_settings},
         .schema = "orders",
-        .database_setting = "ORDERLY_ORDER_DATABASE_URL",
         .migrations = order_migrations,
         .statements = order_statements,
-        .sender = database->sender,
         .makes_announcements = true,
-        .lanes = lanes,
+        .configure = configure,
         .start = start,
     };
     return service_main(argc, argv, &spec);

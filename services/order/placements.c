@@ -15,6 +15,7 @@ METRIC(replays, BUSINESS, "orderly_replayed_requests_total", "Requests whose ide
 struct placement {
     const struct work *work;
     const PlaceOrder *request;
+    unsigned shard;
     LIST(SettleStock *) recent_settlements;
 
     uint64_t order_id;
@@ -41,7 +42,8 @@ static placement_list gather(struct batch *batch) {
         else if (!is_sound(work->item->place_order))
             batch_set_aside(batch, work, "the request to place an order is out of range");
         else
-            LIST_ADD(batch->arena, placements, (struct placement){work, work->item->place_order});
+            LIST_ADD(batch->arena, placements,
+                     (struct placement){work, work->item->place_order, shard_of_buyer(work->item->place_order->buyer)});
     }
     return placements;
 }
@@ -54,7 +56,7 @@ static void create_order(struct desk *desk, struct placement *placement, int64_t
     Reservation *reservation =
         PB_NEW(batch->arena, Reservation, .deadline = MIN(deadline, desk->now + policy->place_deadline),
                .gateway = placement->work->envelope->sender, .call_id = item->call_id);
-    placement->order_id = order_id_make(desk->now, shard_of_buyer(request->buyer), number);
+    placement->order_id = order_id_make(desk->now, placement->shard, number);
     Order *order = order_new(batch->arena, request, placement->order_id, desk->now, reservation);
     order->placed_by = *item->actor ? ORDER__PLACER__STAFF : ORDER__PLACER__BUYER;
     order->placed_by_actor = item->actor;
@@ -70,6 +72,12 @@ static void create_order(struct desk *desk, struct placement *placement, int64_t
 static void place(struct desk *desk, struct placement *placement, int64_t number) {
     struct batch *batch = desk->batch;
     const PlaceOrder *request = placement->request;
+    if (!fence_serves(desk->fence, placement->shard)) { /* never passed on, since its ticket names this database */
+        placement->refusal = PROBLEM__CODE__UNAVAILABLE;
+        fence_turn_away(desk->fence, placement->work,
+                        PB_NEW(batch->arena, RequestFinding, .was_handled = true, .turned_away_at = desk->now));
+        return;
+    }
     const int64_t deadline = envelope_id_time(placement->work->envelope->id);
     desk_reject_if_overdue(desk, desk_find_key(desk, request->buyer, request->key_digest));
     const struct folder *earlier = desk_find_key(desk, request->buyer, request->key_digest);
@@ -99,15 +107,15 @@ static bool follows(const struct placement *a, const struct placement *b) {
 }
 
 /* One row for each run of neighbours, which normally is a whole envelope. */
-static void save_outcomes(struct batch *batch, placement_list placements) {
+static void save_outcomes(struct batch *batch, placement_list placements, int64_t now) {
     struct db_columns rows = {0};
     for (size_t start = 0, count = 0; start < placements.count; start += count) {
         const struct placement *run = &placements.at[start];
         for (count = 1; start + count < placements.count && follows(&run[count - 1], &run[count]);)
             count++;
         RequestOutcomes *outcomes =
-            PB_NEW(batch->arena, RequestOutcomes, .n_order_ids = count, .n_refusals = count, .n_replayed = count,
-                   .order_ids = arena_alloc(batch->arena, count * sizeof(uint64_t)),
+            PB_NEW(batch->arena, RequestOutcomes, .at = now, .n_order_ids = count, .n_refusals = count,
+                   .n_replayed = count, .order_ids = arena_alloc(batch->arena, count * sizeof(uint64_t)),
                    .refusals = arena_alloc(batch->arena, count * sizeof(Problem__Code)),
                    .replayed = arena_alloc(batch->arena, count * sizeof(protobuf_c_boolean)));
         for (size_t i = 0; i < count; i++) {
@@ -143,5 +151,5 @@ void order_handle_placements(struct batch *batch) {
         if (db_next(numbers))
             place(desk, placement, db_int(numbers, "number"));
     desk_save(desk);
-    save_outcomes(batch, placements);
+    save_outcomes(batch, placements, desk->now);
 }

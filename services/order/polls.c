@@ -1,4 +1,6 @@
-/* Says what became of a request to place an order, and makes sure of it if its deadline has passed. */
+/* Says what became of a request to place an order, and makes sure of it if its deadline has passed.
+ * The record of a request stays in the database that it was sent to, while its order moves with the shard. After a move
+ * that database tells its finding, and the gateway brings the finding to the shard's new home. */
 #include "messaging_statements.h"
 #include "order_statements.h"
 #include "services/order/desk.h"
@@ -9,11 +11,7 @@ struct poll {
     const struct work *work;
     const PollRequest *request;
     int64_t deadline;
-
-    bool was_handled; /* if so, the rest is its outcome */
-    uint64_t order_id;
-    Problem__Code refusal;
-    bool replayed;
+    RequestFinding *finding; /* NULL while the request may still arrive */
 };
 
 typedef LIST(struct poll) poll_list;
@@ -27,7 +25,8 @@ static poll_list gather(struct batch *batch, int64_t now) {
         else if (ABS(now - envelope_id_time(request->envelope_id)) > ENVELOPE_MEMORY - MINUTES(1))
             batch_answer(batch, work, PROBLEM(batch->arena, NOT_FOUND, "The request is too old to be remembered."));
         else
-            LIST_ADD(batch->arena, polls, (struct poll){work, request, envelope_id_time(request->envelope_id)});
+            LIST_ADD(batch->arena, polls,
+                     (struct poll){work, request, envelope_id_time(request->envelope_id), request->finding});
     }
     return polls;
 }
@@ -36,9 +35,12 @@ static poll_list gather(struct batch *batch, int64_t now) {
  * at this moment, this waits for its commit. */
 static void shut_out_overdue(struct batch *batch, poll_list polls, int64_t now) {
     struct db_columns overdue = {0};
-    EACH (poll, polls)
-        if (now >= poll->deadline)
+    EACH (poll, polls) {
+        if (!poll->finding && now >= poll->deadline) {
             db_add_row(batch->db, &overdue, DB_BYTES(poll->request->envelope_id));
+            poll->finding = PB_NEW(batch->arena, RequestFinding, .was_handled = false);
+        }
+    }
     db_query_columns(batch->db, &sql_claim_envelopes, &overdue);
 }
 
@@ -52,32 +54,44 @@ static void read_outcomes(struct batch *batch, poll_list polls) {
         const RequestOutcomes *run = PB_UNPACK(batch->arena, RequestOutcomes, db_bytes(rows, "outcomes"));
         const size_t i = poll->request->position - (size_t)db_int(rows, "first_position");
         if (run && i < run->n_order_ids && i < run->n_refusals && i < run->n_replayed)
-            *poll = (struct poll){poll->work,        poll->request,    poll->deadline,  true,
-                                  run->order_ids[i], run->refusals[i], run->replayed[i]};
+            poll->finding = PB_NEW(batch->arena, RequestFinding, .was_handled = true, .order_id = run->order_ids[i],
+                                   .refusal = run->refusals[i], .replayed = run->replayed[i],
+                                   .turned_away_at = run->refusals[i] == PROBLEM__CODE__UNAVAILABLE ? run->at : 0);
     }
 }
 
-/* A request that never arrived may still be a repeat, and then its key has the answer. */
+/* A request that never reached its shard may still be a repeat, and then its key has the answer. */
+static bool goes_by_key(const RequestFinding *finding) {
+    return !finding->was_handled || finding->turned_away_at;
+}
+
 static struct folder *folder_of(const struct desk *desk, const struct poll *poll) {
     const PollRequest *request = poll->request;
-    struct folder *folder =
-        poll->was_handled ? desk_find(desk, poll->order_id) : desk_find_key(desk, request->buyer, request->key_digest);
+    struct folder *folder = goes_by_key(poll->finding) ? desk_find_key(desk, request->buyer, request->key_digest)
+                                                       : desk_find(desk, poll->finding->order_id);
     const bool is_theirs = folder && strcmp(folder->order->buyer, request->buyer) == 0 &&
                            folder->order->fingerprint == request->fingerprint;
     return is_theirs ? folder : NULL;
 }
 
-static void answer(struct desk *desk, const struct poll *poll, int64_t asked_at) {
-    struct batch *batch = desk->batch;
+static const void *outcome_of(struct desk *desk, const struct poll *poll, int64_t asked_at) {
+    struct arena *arena = desk->batch->arena;
+    const RequestFinding *finding = poll->finding;
     desk_reject_if_overdue(desk, folder_of(desk, poll));
     const struct folder *folder = folder_of(desk, poll);
-    const void *body = poll->refusal == PROBLEM__CODE__IDEMPOTENCY_KEY_REUSED
-                           ? problem_key_reused(batch->arena)
-                           : order_answer_request(batch->arena, folder ? folder->order : NULL, poll->deadline,
-                                                  poll->was_handled ? desk->now : asked_at);
-    Answer *reply = PB_NEW(batch->arena, Answer, .call_id = poll->work->item->call_id,
-                           .replayed = poll->replayed || !poll->was_handled);
-    batch_answer_to(batch, poll->work->envelope->sender, body ? pb_choose(reply, body) : reply);
+    const Order *order = folder ? folder->order : NULL;
+    if (finding->refusal == PROBLEM__CODE__IDEMPOTENCY_KEY_REUSED)
+        return problem_key_reused(arena);
+    if (finding->turned_away_at)
+        return order_answer_turned_away(arena, order, finding->turned_away_at, poll->deadline, asked_at);
+    return order_answer_request(arena, order, poll->deadline, finding->was_handled ? desk->now : asked_at);
+}
+
+static void answer(struct desk *desk, const struct poll *poll, int64_t asked_at) {
+    const void *body = outcome_of(desk, poll, asked_at);
+    Answer *reply = PB_NEW(desk->batch->arena, Answer, .call_id = poll->work->item->call_id,
+                           .replayed = poll->finding->replayed || goes_by_key(poll->finding));
+    batch_answer_to(desk->batch, poll->work->envelope->sender, body ? pb_choose(reply, body) : reply);
 }
 
 void order_handle_polls(struct batch *batch) {
@@ -87,17 +101,19 @@ void order_handle_polls(struct batch *batch) {
     read_outcomes(batch, polls);
     struct desk *desk = desk_new(batch);
     EACH (poll, polls) {
-        if (poll->was_handled)
-            desk_want(desk, poll->order_id);
-        else if (asked_at >= poll->deadline)
+        if (poll->finding && goes_by_key(poll->finding))
             desk_want_key(desk, poll->request->buyer, poll->request->key_digest);
+        else if (poll->finding)
+            desk_want(desk, poll->finding->order_id);
     }
     desk_lock(desk);
     EACH (poll, polls) {
-        if (poll->was_handled || asked_at >= poll->deadline)
+        if (!poll->finding)
+            batch_answer(batch, poll->work, NULL);
+        else if (fence_serves_buyer(desk->fence, poll->request->buyer))
             answer(desk, poll, asked_at);
         else
-            batch_answer(batch, poll->work, NULL);
+            fence_turn_away(desk->fence, poll->work, poll->finding);
     }
     desk_save(desk);
 }

@@ -1,6 +1,7 @@
 #include "common/domain/letter_calls.h"
 #include "common/domain/page.h"
 #include "order_statements.h"
+#include "services/order/fence.h"
 #include "services/order/handlers.h"
 #include "services/order/search.h"
 #include "services/order/store.h"
@@ -59,16 +60,40 @@ static const void *get_history(struct batch *batch, GHashTable *orders, const Ge
     return history;
 }
 
+/* A list says which shards it covers. */
+static void answer_search(struct fence *fence, const struct work *work) {
+    struct batch *batch = fence->batch;
+    OrderList *list = order_search(batch, work->item->list_orders);
+    Answer *answer = PB_NEW(batch->arena, Answer, .call_id = work->item->call_id, .ownership = fence_ownership(fence));
+    batch_answer_to(batch, work->envelope->sender, pb_choose(answer, list));
+}
+
+static bool is_for_elsewhere(struct fence *fence, const Item *item) {
+    switch (item->kind_case) {
+    case ITEM__KIND_GET_ORDER:
+        return !fence_serves_order(fence, item->get_order->order_id);
+    case ITEM__KIND_GET_HISTORY:
+        return !fence_serves_order(fence, item->get_history->order_id);
+    case ITEM__KIND_LIST_ORDERS:
+        return *item->list_orders->buyer && !fence_serves_buyer(fence, item->list_orders->buyer);
+    default:
+        return false;
+    }
+}
+
 void order_handle_reads(struct batch *batch) {
+    struct fence *fence = fence_raise(batch);
     GHashTable *orders = read_named_orders(batch);
     EACH_WORK (work, batch) {
         const Item *item = work->item;
-        if (item->kind_case == ITEM__KIND_GET_ORDER)
+        if (is_for_elsewhere(fence, item))
+            fence_turn_away(fence, work, NULL);
+        else if (item->kind_case == ITEM__KIND_GET_ORDER)
             batch_answer(batch, work, get_order(batch, orders, item->get_order));
         else if (item->kind_case == ITEM__KIND_GET_HISTORY)
             batch_answer(batch, work, get_history(batch, orders, item->get_history));
         else if (item->kind_case == ITEM__KIND_LIST_ORDERS)
-            batch_answer(batch, work, order_search(batch, item->list_orders));
+            answer_search(fence, work);
         else if (item->kind_case == ITEM__KIND_LIST_EVENTS)
             batch_answer(batch, work, events_list(batch, item->list_events));
         else if (item->kind_case == ITEM__KIND_DEAD_LETTER_CALL)

@@ -1,6 +1,11 @@
+#include "common/domain/ids.h"
+#include "order_statements.h"
 #include "services/order/desk.h"
 #include "services/order/handlers.h"
 #include "services/order/rules/rules.h"
+
+METRIC(forwarded, INFRASTRUCTURE, "orderly_forwarded_items_total",
+       "Reports and timers that were passed on to the database that their order has moved to.");
 
 struct report {
     uint64_t order_id;
@@ -42,19 +47,44 @@ static bool apply(struct step *step, const Item *item) {
     }
 }
 
-static void handle(struct desk *desk, const struct work *work) {
-    const struct report report = describe(work->item);
+static void handle(struct desk *desk, const struct work *work, struct report report) {
     struct folder *folder = desk_find(desk, report.order_id);
-    if (!report.source) {
-        batch_set_aside_unexpected(desk->batch, work);
-    } else if (!folder) {
+    if (!folder) {
         batch_set_aside(desk->batch, work, "there is no such order");
-    } else {
-        struct step *step = desk_begin_step(desk, folder, (struct cause){report.source});
-        if (apply(step, work->item))
-            desk_end_step(desk, folder, step, work->item);
-        else
-            batch_set_aside(desk->batch, work, "the report contradicts the order");
+        return;
+    }
+    struct step *step = desk_begin_step(desk, folder, (struct cause){report.source});
+    if (apply(step, work->item))
+        desk_end_step(desk, folder, step, work->item);
+    else
+        batch_set_aside(desk->batch, work, "the report contradicts the order");
+}
+
+typedef LIST(const struct work *) work_list;
+
+static const char *same_lane_of(const struct order_database *database, const Item *item) {
+    return item->kind_case == ITEM__KIND_TIMER_DUE ? database->timers : database->saga;
+}
+
+/* The other services know no map: they report to the database that asked. What is about a shard that has left follows
+ * it, and what is about a frozen one comes round again until it is clear where the shard will be. */
+static void pass_on(struct fence *fence, work_list strays) {
+    struct batch *batch = fence->batch;
+    const struct order_database *homes[SHARD_COUNT] = {0};
+    for (struct db_rows *rows = db_query(batch->db, &sql_find_moved_shards); db_next(rows);)
+        homes[(uint64_t)db_int(rows, "shard") % SHARD_COUNT] =
+            &order_databases[(uint64_t)db_int(rows, "home") % MAX_ORDER_DATABASES];
+    EACH (work, strays) {
+        const Item *item = (*work)->item;
+        const unsigned shard = order_id_shard(describe(item).order_id);
+        if (fence_has_frozen(fence, shard)) {
+            batch_send_later(batch, same_lane_of(fence->database, item), item->trace, pb_chosen(item));
+        } else if (homes[shard] && homes[shard] != fence->database) {
+            batch_send(batch, same_lane_of(homes[shard], item), item->trace, pb_chosen(item));
+            batch_count(batch, &forwarded, 0);
+        } else {
+            batch_set_aside(batch, *work, "the order's shard was never in this database");
+        }
     }
 }
 
@@ -63,7 +93,17 @@ void order_handle_saga(struct batch *batch) {
     EACH_WORK (work, batch)
         desk_want(desk, describe(work->item).order_id);
     desk_lock(desk);
-    EACH_WORK (work, batch)
-        handle(desk, work);
+    work_list strays = {0};
+    EACH_WORK (work, batch) {
+        const struct report report = describe(work->item);
+        if (!report.source)
+            batch_set_aside_unexpected(batch, work);
+        else if (fence_serves_order(desk->fence, report.order_id))
+            handle(desk, work, report);
+        else
+            LIST_ADD(batch->arena, strays, work);
+    }
+    if (strays.count)
+        pass_on(desk->fence, strays);
     desk_save(desk);
 }

@@ -1,3 +1,4 @@
+#include "common/domain/addresses.h"
 #include "common/domain/money.h"
 #include "payment_statements.h"
 #include "services/payment-callback/caller.h"
@@ -23,7 +24,12 @@ static bool is_sound_refund(const SendRefund *refund) {
            *refund->reference && refund->amount > 0 && refund->amount <= MONEY_MAX;
 }
 
-static void open_attempt(struct store *store, const OpenAttempt *open, bytes trace) {
+static int64_t asker_of(const struct work *work) {
+    return order_database_to_answer(work->envelope->sender)->number;
+}
+
+static void open_attempt(struct store *store, const struct work *work) {
+    const OpenAttempt *open = work->item->open_attempt;
     if (store_attempt(store, open->payment_id))
         return;
     const struct provider *provider = providers_find(open->provider);
@@ -37,14 +43,16 @@ static void open_attempt(struct store *store, const OpenAttempt *open, bytes tra
                                                                          .description = open->description,
                                                                          .return_url = open->return_url,
                                                                          .expires_at = expires_at,
-                                                                         .trace = trace,
+                                                                         .trace = work->item->trace,
+                                                                         .asked_by = asker_of(work),
                                                                          .pay_url = "",
                                                                          .remote_id = ""});
     batch_log(store->batch, provider ? "attempt stored" : "attempt names no configured provider", LOG_ATTEMPT(attempt));
     report_attempt(store->batch, attempt, attempt_begin(attempt, provider != NULL, store->now));
 }
 
-static void close_attempt(struct store *store, const CloseAttempt *close, bytes trace) {
+static void close_attempt(struct store *store, const struct work *work) {
+    const CloseAttempt *close = work->item->close_attempt;
     struct attempt *attempt = store_attempt(store, close->payment_id);
     if (!attempt) /* a tombstone, for the OpenAttempt that this overtook */
         attempt = store_add_attempt(store, &(struct attempt){.id = close->payment_id,
@@ -53,40 +61,41 @@ static void close_attempt(struct store *store, const CloseAttempt *close, bytes 
                                                              .currency = "",
                                                              .description = "",
                                                              .return_url = "",
-                                                             .trace = trace,
+                                                             .trace = work->item->trace,
+                                                             .asked_by = asker_of(work),
                                                              .pay_url = "",
                                                              .remote_id = ""});
     batch_log(store->batch, "asked to close the attempt", LOG_ATTEMPT(attempt));
     report_attempt(store->batch, attempt, attempt_ask_to_close(attempt, store->now));
 }
 
-typedef LIST(const Item *) item_list;
+typedef LIST(const struct work *) work_list;
 
-static void change_attempts(struct batch *batch, item_list opens, item_list closes, item_list reviews) {
+static void change_attempts(struct batch *batch, work_list opens, work_list closes, work_list reviews) {
     struct store store = store_start(batch);
-    EACH (item, opens)
-        store_want_attempt(&store, (*item)->open_attempt->payment_id);
-    EACH (item, closes)
-        store_want_attempt(&store, (*item)->close_attempt->payment_id);
-    EACH (item, reviews)
-        review_want(&store, (*item)->review_payments);
+    EACH (work, opens)
+        store_want_attempt(&store, (*work)->item->open_attempt->payment_id);
+    EACH (work, closes)
+        store_want_attempt(&store, (*work)->item->close_attempt->payment_id);
+    EACH (work, reviews)
+        review_want(&store, (*work)->item->review_payments);
     store_load(&store);
-    EACH (item, opens)
-        open_attempt(&store, (*item)->open_attempt, (*item)->trace);
-    EACH (item, closes)
-        close_attempt(&store, (*item)->close_attempt, (*item)->trace);
-    EACH (item, reviews)
-        review_carry_out(&store, (*item)->review_payments);
+    EACH (work, opens)
+        open_attempt(&store, *work);
+    EACH (work, closes)
+        close_attempt(&store, *work);
+    EACH (work, reviews)
+        review_carry_out(&store, (*work)->item->review_payments);
     store_save(&store);
 }
 
-static void add_refunds(struct batch *batch, item_list refunds) {
+static void add_refunds(struct batch *batch, work_list refunds) {
     struct db_columns columns = {0};
-    EACH (item, refunds) {
-        const SendRefund *it = (*item)->send_refund;
+    EACH (work, refunds) {
+        const SendRefund *it = (*work)->item->send_refund;
         db_add_row(batch->db, &columns, DB_TEXT(it->refund_id), DB_INT(it->order_id), DB_TEXT(it->payment_id),
                    DB_TEXT(it->provider), DB_TEXT(it->reference), DB_INT(it->amount), DB_TEXT(it->currency),
-                   DB_BOOL(it->automatic), DB_BYTES((*item)->trace));
+                   DB_BOOL(it->automatic), DB_BYTES((*work)->item->trace), DB_INT(asker_of(*work)));
     }
     for (struct db_rows *rows = db_query_columns(batch->db, &sql_add_refunds, &columns); db_next(rows);) {
         batch_log(batch, "refund stored", LOG_ID("order_id", db_int(rows, "order_id")),
@@ -97,7 +106,7 @@ static void add_refunds(struct batch *batch, item_list refunds) {
 }
 
 void commands_handle(struct batch *batch) {
-    item_list opens = {0}, closes = {0}, refunds = {0}, reviews = {0};
+    work_list opens = {0}, closes = {0}, refunds = {0}, reviews = {0};
     exception_list exceptions = {0};
     struct db_columns checks = {0};
     EACH_WORK (work, batch) {
@@ -105,19 +114,19 @@ void commands_handle(struct batch *batch) {
         switch (item->kind_case) {
         case ITEM__KIND_OPEN_ATTEMPT:
             if (is_sound_open(item->open_attempt))
-                LIST_ADD(batch->arena, opens, item);
+                LIST_ADD(batch->arena, opens, work);
             else
                 batch_set_aside(batch, work, "the attempt's id, amount, currency or expiry is not valid");
             break;
         case ITEM__KIND_CLOSE_ATTEMPT:
             if (is_payment_or_refund_id(item->close_attempt->payment_id))
-                LIST_ADD(batch->arena, closes, item);
+                LIST_ADD(batch->arena, closes, work);
             else
                 batch_set_aside(batch, work, "the attempt's id is not valid");
             break;
         case ITEM__KIND_SEND_REFUND:
             if (is_sound_refund(item->send_refund))
-                LIST_ADD(batch->arena, refunds, item);
+                LIST_ADD(batch->arena, refunds, work);
             else
                 batch_set_aside(batch, work, "the refund's id, payment id, reference or amount is not valid");
             break;
@@ -125,7 +134,7 @@ void commands_handle(struct batch *batch) {
             db_add_row(batch->db, &checks, DB_TEXT(item->check_attempt->payment_id));
             break;
         case ITEM__KIND_REVIEW_PAYMENTS:
-            LIST_ADD(batch->arena, reviews, item);
+            LIST_ADD(batch->arena, reviews, work);
             break;
         case ITEM__KIND_RAISE_EXCEPTION:
             if (item->raise_exception->exception && *item->raise_exception->exception->kind)

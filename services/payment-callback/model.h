@@ -28,6 +28,7 @@ struct attempt {
     const char *currency, *description, *return_url;
     int64_t expires_at, created_at;
     bytes trace;
+    int64_t asked_by; /* the number of the order database that gets the reports */
 
     enum attempt_status status;
     const char *pay_url;
@@ -48,6 +49,7 @@ struct refund {
     bool is_automatic;
     bytes trace;
     int64_t charged; /* the amount of the charge; only in a call */
+    int64_t asked_by;
 
     enum refund_status status;
     bool needs_attention;

@@ -22,7 +22,7 @@ static void send_attempt_report(struct batch *batch, const struct attempt *attem
                                 AttemptReport *report) {
     report->payment_id = attempt->id;
     report->order_id = attempt->order_id;
-    batch_send(batch, order_database_of_order(attempt->order_id)->saga, attempt->trace, report);
+    batch_send(batch, order_databases[attempt->asked_by].saga, attempt->trace, report);
     batch_log(batch, is_repeat ? "reported again" : message, LOG_ATTEMPT(attempt));
     if (!is_repeat)
         batch_count(batch, &attempt_reports, report->state);
@@ -52,7 +52,7 @@ void report_attempt(struct batch *batch, const struct attempt *attempt, struct a
 static void send_refund_report(struct batch *batch, const struct refund *refund, bool is_repeat, const char *message,
                                RefundReport__State state) {
     batch_send(
-        batch, order_database_of_order(refund->order_id)->saga, refund->trace,
+        batch, order_databases[refund->asked_by].saga, refund->trace,
         PB_NEW(batch->arena, RefundReport, .refund_id = refund->id, .order_id = refund->order_id, .state = state));
     batch_log(batch, is_repeat ? "reported again" : message, LOG_REFUND(refund));
     if (!is_repeat)

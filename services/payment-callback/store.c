@@ -46,6 +46,7 @@ struct attempt attempt_from_row(struct arena *arena, const struct db_rows *row) 
     return (struct attempt){
         .id = arena_text(arena, db_text(row, "id")),
         .order_id = (uint64_t)db_int(row, "order_id"),
+        .asked_by = db_int(row, "asked_by"),
         .provider = arena_text(arena, db_text(row, "provider")),
         .amount = db_int(row, "amount"),
         .currency = arena_text(arena, db_text(row, "currency")),
@@ -66,6 +67,7 @@ struct refund refund_from_row(struct arena *arena, const struct db_rows *row) {
     return (struct refund){
         .id = arena_text(arena, db_text(row, "id")),
         .order_id = (uint64_t)db_int(row, "order_id"),
+        .asked_by = db_int(row, "asked_by"),
         .payment_id = arena_text(arena, db_text(row, "payment_id")),
         .provider = arena_text(arena, db_text(row, "provider")),
         .reference = arena_text(arena, db_text(row, "reference")),
@@ -154,7 +156,7 @@ static void save_attempts(struct store *store) {
             db_add_row(db, &added, DB_TEXT(it->id), DB_INT(it->order_id), DB_TEXT(it->provider),
                        DB_TEXT(attempt_statuses[it->status]), DB_INT(it->amount), DB_TEXT(it->currency),
                        DB_TEXT(it->description), DB_TEXT(it->return_url), DB_BYTES(it->trace), DB_TIME(it->expires_at),
-                       DB_TIME(it->close_requested_at), DB_TIME(it->schedule.due_at));
+                       DB_TIME(it->close_requested_at), DB_TIME(it->schedule.due_at), DB_INT(it->asked_by));
         else
             db_add_row(db, &changed, DB_TEXT(it->id), DB_TEXT(attempt_statuses[it->status]), DB_TEXT(it->pay_url),
                        DB_TEXT(it->remote_id), DB_TIME(it->close_requested_at), SCHEDULE_VALUES(it->schedule));

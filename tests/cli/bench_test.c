@@ -63,8 +63,9 @@ UNIT(a_stall_counts_against_everyone_who_should_have_been_sent_meanwhile) {
     kill(pid_of(stack, "order"), SIGSTOP);
     const struct running bench =
         begin((struct command){BENCH(stack, "hot", "--rate=100", "--orders=50", "--connections=1", "--json")});
-    EVENTUALLY(strstr(finished(call_to(metrics, "GET ?"))->reply->str, "\norderly_placement_backlog 1\n"),
-               "no order came");
+    EVENTUALLY(
+        strstr(finished(call_to(metrics, "GET ?"))->reply->str, "\norderly_placement_backlog{database=\"orders\"} 1\n"),
+        "no order came");
     clock_reaches(clock_now() + STALL_MS);
     kill(pid_of(stack, "order"), SIGCONT);
 

@@ -44,8 +44,8 @@ struct call_receipt courier_call(G_GNUC_UNUSED struct courier *courier, G_GNUC_U
     return (struct call_receipt){0};
 }
 
-struct placement_receipt courier_place(G_GNUC_UNUSED struct courier *courier, G_GNUC_UNUSED const char *queue,
-                                       const Item *item) {
+struct placement_receipt courier_place(G_GNUC_UNUSED struct courier *courier,
+                                       G_GNUC_UNUSED struct destination destination, const Item *item) {
     answer_later(item);
     return (struct placement_receipt){envelope_id_floor(clock_now() + place_deadline)};
 }
@@ -79,6 +79,7 @@ static void start(void) {
     if (!server)
         g_error("%s", err.message);
     switchboard_init(&board, NULL);
+    shard_map_hear(&board.map, PB_NEW(&scratch, Ownership, .shards = ALL_SHARDS, .at = clock_now()), clock_monotonic());
 }
 
 static void take_turn(void) {

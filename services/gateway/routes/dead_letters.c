@@ -8,7 +8,8 @@ void list_dead_letters(struct exchange *exchange) {
     struct input *input = input_none(exchange);
     const struct letter_box box = letter_box_named(input_query(input, "service"));
     if (!box.name)
-        input_complain(input, "service", "must be orders, inventory, payment or timeout");
+        input_complain(input, "service",
+                       "must be inventory, payment, timeout, or an order database: orders, orders1, ...");
     const DeadLetterCall *call =
         PB_NEW(exchange->arena, DeadLetterCall, .action = DEAD_LETTER_CALL__ACTION__LIST, .service = box.name,
                .before = input_cursor(input), .limit = input_limit(input));

@@ -1,60 +1,103 @@
-/* The event feed. Its cursor is BATCH-POSITION: the place of the next event. */
-#include "common/domain/addresses.h"
+/* The event feed. Events stay in the order database that wrote them, so each database is asked in turn. */
+#include "common/domain/problem.h"
 #include "common/json_writer.h"
-#include "proto/events.pb-c.h"
 #include "services/gateway/input.h"
+#include "services/gateway/merging.h"
 #include "services/gateway/respond.h"
 #include "services/gateway/routes/routes.h"
 
-#include <inttypes.h>
-
 enum { ASK_AGAIN_MS = 100 };
 
-static exchange_handler ask;
+struct feed {
+    struct feed_cursor cursor;
+    int32_t limit;
 
-static void on_page(struct exchange *exchange, const Answer *answer) {
-    if (!respond_unless(exchange, answer, ANSWER__BODY_EVENT_PAGE))
-        return;
-    const EventPage *page = answer->event_page;
-    if (page->events.len == 0 && !exchange_patience_is_over(exchange)) {
-        exchange_set_alarm(exchange, ASK_AGAIN_MS, ask);
-        return;
-    }
-    const Orderly__Events__V1__EventBatch *batch =
-        pb_unpack(exchange->arena, &orderly__events__v1__event_batch__descriptor, page->events);
+    size_t asking; /* a database's number. The rest is of one round through them, too */
+    const EventPage *pages[MAX_ORDER_DATABASES];
+    bool has_events, lacks_a_database;
+};
+
+static exchange_handler begin_round;
+static answer_handler on_page;
+
+static void respond_with_events(struct exchange *exchange) {
+    struct feed *feed = exchange->state;
+    const event_list events = merge_events(exchange->arena, feed->pages, (size_t)feed->limit, &feed->cursor);
     GString *out = respond_begin_json(exchange);
     json_write_open(out, '{');
     json_write_open(json_write_key(out, "data"), '[');
-    EACH_IN (event, batch, events)
-        pb_write_json(out, event, FOR_STAFF);
+    EACH (event, events)
+        pb_write_json(out, *event, FOR_STAFF);
     json_write_close(out, ']');
-    json_write_text(json_write_key(out, "next_cursor"),
-                    arena_printf(exchange->arena, "%" PRId64 "-%" PRId64, page->next_batch, page->next_position));
+    json_write_text(json_write_key(out, "next_cursor"), feed_cursor_format(exchange->arena, &feed->cursor));
     json_write_close(out, '}');
     respond_json(exchange, 200);
 }
 
-static void ask(struct exchange *exchange) {
-    exchange_call(exchange, order_database_of_shard(0)->searches, exchange->state, on_page);
+/* A database that is down holds up only its own events. But an empty page says that the reader has caught up. */
+static void end_round(struct exchange *exchange) {
+    const struct feed *feed = exchange->state;
+    if (!feed->has_events && !exchange_patience_is_over(exchange))
+        exchange_set_alarm(exchange, ASK_AGAIN_MS, begin_round);
+    else if (!feed->has_events && feed->lacks_a_database)
+        respond_problem(exchange,
+                        PROBLEM(exchange->arena, UNAVAILABLE,
+                                "An order database does not answer, and may have events. Repeat the request."));
+    else
+        respond_with_events(exchange);
 }
 
-static bool parse_cursor(const char *cursor, ListEvents *request) {
-    g_auto(GStrv) parts = g_strsplit(cursor, "-", 3);
-    return g_strv_length(parts) == 2 && g_ascii_string_to_signed(parts[0], 10, 1, INT64_MAX, &request->batch, NULL) &&
-           g_ascii_string_to_signed(parts[1], 10, 0, INT32_MAX, &request->position, NULL);
+static void ask_next(struct exchange *exchange) {
+    struct feed *feed = exchange->state;
+    while (feed->asking < MAX_ORDER_DATABASES &&
+           !shard_map_knows(&exchange->board->map, feed->asking, clock_monotonic()))
+        feed->asking++;
+    if (feed->asking == MAX_ORDER_DATABASES) {
+        end_round(exchange);
+        return;
+    }
+    ListEvents request = LIST_EVENTS__INIT;
+    request.batch = feed->cursor.places[feed->asking].batch;
+    request.position = feed->cursor.places[feed->asking].position;
+    request.limit = feed->limit;
+    feed->cursor.count = MAX(feed->cursor.count, feed->asking + 1);
+    exchange_call(exchange, order_databases[feed->asking].searches, &request, on_page);
+}
+
+static void on_page(struct exchange *exchange, const Answer *answer) {
+    struct feed *feed = exchange->state;
+    if (answer->body_case == ANSWER__BODY_PROBLEM && answer->problem->code == PROBLEM__CODE__UNAVAILABLE) {
+        feed->lacks_a_database = true;
+    } else if (!respond_unless(exchange, answer, ANSWER__BODY_EVENT_PAGE)) {
+        return;
+    } else if (answer->event_page->events.len == 0) { /* not kept, since a long wait has many of these */
+        feed->cursor.places[feed->asking] =
+            (struct feed_place){answer->event_page->next_batch, answer->event_page->next_position};
+    } else {
+        feed->pages[feed->asking] = PB_UNPACK(exchange->arena, EventPage, pb_pack(exchange->arena, answer->event_page));
+        feed->has_events = true;
+    }
+    feed->asking++;
+    ask_next(exchange);
+}
+
+static void begin_round(struct exchange *exchange) {
+    struct feed *feed = exchange->state;
+    *feed = (struct feed){feed->cursor, feed->limit, .lacks_a_database = !shard_map_is_whole(&exchange->board->map)};
+    ask_next(exchange);
 }
 
 void list_events(struct exchange *exchange) {
     struct input *input = input_none(exchange);
-    ListEvents *request = PB_NEW(exchange->arena, ListEvents, .limit = input_limit(input));
+    struct feed *feed = ARENA_NEW(exchange->arena, struct feed, .limit = input_limit(input));
     const char *after = input_query(input, "after");
     if (!*after) /* as the other lists call it */
         after = input_query(input, "cursor");
-    if (*after && !parse_cursor(after, request))
+    if (*after && !feed_cursor_parse(after, &feed->cursor))
         input_complain(input, "after", "must be the next_cursor of an earlier page");
     if (!input_is_accepted(input))
         return;
-    exchange->state = request;
+    exchange->state = feed;
     exchange_read_patience(exchange, 0);
-    ask(exchange);
+    begin_round(exchange);
 }

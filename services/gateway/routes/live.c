@@ -30,6 +30,22 @@ static void write_second(GString *out, const struct live_second *second) {
     json_write_close(out, '}');
 }
 
+static void write_order_databases(GString *out, const struct shard_map *map) {
+    const int64_t now = clock_monotonic();
+    json_write_open(out, '[');
+    for (size_t number = 0; number < MAX_ORDER_DATABASES; number++) {
+        if (!shard_map_knows(map, number, now))
+            continue;
+        json_write_open(out, '{');
+        json_write_text(json_write_key(out, "name"), order_databases[number].name);
+        json_write_bool(json_write_key(out, "up"), shard_map_is_up(map, number, now));
+        json_write_int(json_write_key(out, "shards"), __builtin_popcountll(map->databases[number].shards));
+        json_write_int(json_write_key(out, "frozen_shards"), __builtin_popcountll(map->databases[number].frozen));
+        json_write_close(out, '}');
+    }
+    json_write_close(out, ']');
+}
+
 void get_live(struct exchange *exchange) {
     static const char *const services[] = {"gateway", "order", "inventory", "payment-callback", "timeout"};
     struct input *input = input_none(exchange);
@@ -43,6 +59,7 @@ void get_live(struct exchange *exchange) {
     for (size_t i = 0; i < G_N_ELEMENTS(services); i++)
         json_write_int(json_write_key(out, services[i]), live_count_processes(live, services[i], now));
     json_write_close(out, '}');
+    write_order_databases(json_write_key(out, "order_databases"), &exchange->board->map);
     json_write_open(json_write_key(out, "data"), '[');
     for (int64_t at = last - SECONDS(LIVE_SECONDS - 1); at <= last; at += SECONDS(1))
         if (at > after && live_second_at(live, at))

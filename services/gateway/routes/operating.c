@@ -1,5 +1,4 @@
 #include "common/domain/addresses.h"
-#include "common/domain/ids.h"
 #include "services/gateway/input.h"
 #include "services/gateway/respond.h"
 #include "services/gateway/routes/acting.h"
@@ -31,7 +30,7 @@ static answer_handler on_page_erased;
 
 static void erase_page(struct exchange *exchange, uint64_t before) {
     const char *buyer = exchange->parameter;
-    exchange_call(exchange, order_database_of_shard(shard_of_buyer(buyer))->changes,
+    exchange_call(exchange, exchange_home_of_buyer(exchange, buyer)->changes,
                   PB_NEW(exchange->arena, EraseBuyer, .buyer = buyer, .before = before), on_page_erased);
 }
 

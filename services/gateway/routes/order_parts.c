@@ -36,6 +36,11 @@ Address *input_address(struct input *address) {
     return read;
 }
 
+ListOrders *input_order_page(struct input *input) {
+    return PB_NEW(input->exchange->arena, ListOrders, .before = (uint64_t)input_cursor(input),
+                  .limit = input_limit(input));
+}
+
 uint64_t fingerprint_of(struct arena *arena, const void *request) {
     const bytes packed = pb_pack(arena, request);
     return digest_prefix(digest_of(packed.data, packed.len));
@@ -44,7 +49,7 @@ uint64_t fingerprint_of(struct arena *arena, const void *request) {
 void change_order(struct input *input, const void *change, answer_handler *on_answer) {
     struct exchange *exchange = input->exchange;
     const uint64_t id = input_path_id(input);
-    act_on(input, order_database_of_order(id)->changes,
+    act_on(input, exchange_home_of_order(exchange, id)->changes,
            pb_choose(PB_NEW(exchange->arena, ChangeOrder, .order_id = id, .buyer = exchange->buyer), change),
            on_answer);
 }
@@ -78,7 +83,7 @@ static void read_order(struct exchange *exchange) {
     if (known && strcmp(known->buyer, exchange->buyer) == 0)
         look_at(exchange, known);
     else
-        exchange_call(exchange, order_database_of_order(id)->reads, watch->request, on_read);
+        exchange_call(exchange, exchange_home_of_order(exchange, id)->reads, watch->request, on_read);
 }
 
 void watch_order(struct exchange *exchange, order_watcher *respond_if_ready) {

@@ -7,6 +7,8 @@
 typedef LIST(Units *) units_list;
 units_list input_lines(struct input *input, enum need need);
 Address *input_address(struct input *address);
+/* The cursor and the limit, as a filter that lets every order through. */
+ListOrders *input_order_page(struct input *input);
 
 /* Tells two requests under one idempotency key apart. */
 uint64_t fingerprint_of(struct arena *arena, const void *request);

@@ -1,10 +1,8 @@
 /* A request to place an order is queued, and its outcome normally comes back unasked. Polling covers the rest: a
  * repeat of a request that is still undecided, a lost answer, the deadline, and GET of the 202's Location. */
-#include "common/domain/addresses.h"
 #include "common/domain/ids.h"
 #include "common/domain/place_deadline.h"
 #include "common/domain/problem.h"
-#include "common/far_clock.h"
 #include "common/json_writer.h"
 #include "services/gateway/respond.h"
 #include "services/gateway/routes/gate.h"
@@ -14,13 +12,13 @@
 
 #include <inttypes.h>
 
-enum { USUAL_WAIT_SECONDS = 5, FIRST_POLL_MS = 20, LONGEST_POLL_MS = 2000, CLOCK_WAIT_MS = 1000 };
+enum { USUAL_WAIT_SECONDS = 5, FIRST_POLL_MS = 20, LONGEST_POLL_MS = 2000, MAP_WAIT_MS = 1000 };
 
 struct placing {
     PollRequest *ticket; /* all that any gateway needs to ask for the outcome */
-    const struct order_database *database;
     bool is_post;
     int64_t polls;
+    RequestFinding *finding; /* of the ticket's database, once that has said that the shard is not there */
 };
 
 static const char *path_prefix(const struct exchange *exchange) {
@@ -40,7 +38,8 @@ static PollRequest *ticket_parse(struct arena *arena, const char *text) {
     PollRequest *ticket = PB_UNPACK(arena, PollRequest, packed);
     const bool is_whole = ticket && pb_is_valid(ticket) && *ticket->buyer &&
                           ticket->envelope_id.len == ENVELOPE_ID_BYTES && ticket->key_digest.len == KEY_DIGEST_BYTES &&
-                          ticket->position < ENVELOPE_FULL_ITEMS;
+                          ticket->position < ENVELOPE_FULL_ITEMS && ticket->database < MAX_ORDER_DATABASES &&
+                          !ticket->finding;
     return is_whole ? ticket : NULL;
 }
 
@@ -48,11 +47,18 @@ static int64_t deadline_of(const struct placing *placing) {
     return envelope_id_time(placing->ticket->envelope_id);
 }
 
+static const struct far_clock *clock_of(const struct exchange *exchange) {
+    const struct placing *placing = exchange->state;
+    return &exchange->board->map.databases[placing->ticket->database].clock;
+}
+
 /* What is left of the queue's present wait, for a request that has had some of it. */
 static int64_t time_to_outcome(const struct exchange *exchange) {
-    const int64_t to_deadline = MAX(deadline_of(exchange->state) - far_clock_now(), 0);
+    const struct placing *placing = exchange->state;
+    const int64_t to_deadline = MAX(deadline_of(placing) - far_clock_now(clock_of(exchange)), 0);
     const int64_t waited = place_deadline - to_deadline;
-    return CLAMP(backlog_expected_wait(&exchange->board->admission.backlog) - waited, 0, to_deadline);
+    const struct backlog *backlog = &exchange->board->admission.backlogs[placing->ticket->database];
+    return CLAMP(backlog_expected_wait(backlog) - waited, 0, to_deadline);
 }
 
 static void respond_processing(struct exchange *exchange) {
@@ -66,15 +72,16 @@ static void respond_processing(struct exchange *exchange) {
     json_write_open(out, '{');
     json_write_text(json_write_key(out, "status"), "processing");
     json_write_text(json_write_key(out, "deadline"), time_format(deadline_of(placing)).text);
-    json_write_text(json_write_key(out, "expected_at"), time_format(far_clock_now() + expected_wait).text);
+    json_write_text(json_write_key(out, "expected_at"),
+                    time_format(far_clock_now(clock_of(exchange)) + expected_wait).text);
     json_write_close(out, '}');
     respond_json(exchange, 202);
 }
 
-static exchange_handler on_alarm;
+static exchange_handler on_alarm, ask_for_outcome;
 
 static void wait_for_outcome(struct exchange *exchange, int64_t poll_after) {
-    const int64_t to_deadline = deadline_of(exchange->state) - far_clock_now();
+    const int64_t to_deadline = deadline_of(exchange->state) - far_clock_now(clock_of(exchange));
     poll_after += time_to_outcome(exchange);
     if (exchange_patience_is_over(exchange))
         respond_processing(exchange);
@@ -90,12 +97,27 @@ static void respond_placed(struct exchange *exchange, const Answer *answer) {
     respond_order(exchange, 201, answer->order);
 }
 
+static void follow_shard(struct exchange *exchange, const Answer *answer) {
+    struct placing *placing = exchange->state;
+    if (placing->is_post && answer->finding->turned_away_at) {
+        respond_problem(exchange, problem_shard_moving(exchange->arena));
+        return;
+    }
+    placing->finding = PB_UNPACK(exchange->arena, RequestFinding, pb_pack(exchange->arena, answer->finding));
+    ask_for_outcome(exchange);
+}
+
 static void on_outcome(struct exchange *exchange, const Answer *answer) {
     struct placing *placing = exchange->state;
+    if (answer->finding && !placing->finding) {
+        follow_shard(exchange, answer);
+        return;
+    }
     /* A failed poll says nothing about the request. Only a poller whose deadline has passed is owed more than a 202. */
     const bool poll_failed =
         answer->body_case == ANSWER__BODY_PROBLEM && answer->problem->code == PROBLEM__CODE__UNAVAILABLE;
-    const bool is_in_time = far_clock_is_known() && far_clock_now() < deadline_of(placing);
+    const bool is_in_time =
+        far_clock_is_known(clock_of(exchange)) && far_clock_now(clock_of(exchange)) < deadline_of(placing);
     if (answer->body_case == ANSWER__BODY__NOT_SET || (poll_failed && (placing->is_post || is_in_time)))
         wait_for_outcome(exchange, backoff(FIRST_POLL_MS, LONGEST_POLL_MS, placing->polls++));
     else if (answer->body_case == ANSWER__BODY_ORDER && placing->is_post)
@@ -106,7 +128,11 @@ static void on_outcome(struct exchange *exchange, const Answer *answer) {
 
 static void ask_for_outcome(struct exchange *exchange) {
     const struct placing *placing = exchange->state;
-    exchange_call(exchange, placing->database->polls, placing->ticket, on_outcome);
+    PollRequest poll = *placing->ticket;
+    poll.finding = placing->finding;
+    const struct order_database *database =
+        poll.finding ? exchange_home_of_buyer(exchange, poll.buyer) : &order_databases[poll.database];
+    exchange_call(exchange, database->polls, &poll, on_outcome);
 }
 
 static void on_alarm(struct exchange *exchange) {
@@ -145,37 +171,40 @@ static PlaceOrder *read_request(struct input *input) {
 static void enqueue(struct exchange *exchange, const PlaceOrder *request) {
     struct arena *arena = exchange->arena;
     struct switchboard *board = exchange->board;
+    const unsigned shard = shard_of_buyer(request->buyer);
+    const struct order_database *database = shard_map_home(&board->map, shard);
     Problem *refusal = courier_refusal(board->courier, arena);
     if (!refusal)
-        refusal = admit_placement(&board->admission, arena, exchange->call_id);
+        refusal = shard_map_refusal(&board->map, arena, shard, clock_monotonic());
+    if (!refusal)
+        refusal = admit_placement(&board->admission, arena, database, exchange->call_id);
     if (refusal) {
         respond_problem(exchange, refusal);
         return;
     }
-    const struct order_database *database = order_database_of_shard(shard_of_buyer(request->buyer));
+    const struct destination destination = {database->placements, &board->map.databases[database->number].clock,
+                                            &board->admission.backlogs[database->number]};
     const struct placement_receipt queued =
-        courier_place(board->courier, database->placements, exchange_item(exchange, request));
+        courier_place(board->courier, destination, exchange_item(exchange, request));
     PollRequest *ticket =
         PB_NEW(arena, PollRequest, .buyer = request->buyer, .key_digest = request->key_digest,
                .fingerprint = request->fingerprint,
                .envelope_id = BYTES(arena_copy(arena, queued.envelope_id.data, ENVELOPE_ID_BYTES), ENVELOPE_ID_BYTES),
-               .position = queued.position);
-    exchange->state = ARENA_NEW(arena, struct placing, ticket, database, .is_post = true);
+               .position = queued.position, .database = (uint32_t)database->number);
+    exchange->state = ARENA_NEW(arena, struct placing, ticket, .is_post = true);
     exchange->is_queued = true;
     exchange->on_answer = on_outcome;
     exchange_ask_to_wait(exchange, SECONDS(USUAL_WAIT_SECONDS));
     wait_for_outcome(exchange, LONGEST_POLL_MS);
 }
 
-/* A gateway that has just started can promise no deadline before the order service's first heartbeat. */
-static void await_clock(struct exchange *exchange) {
-    if (far_clock_is_known())
+/* The order service may be starting at this very moment. */
+static void await_map(struct exchange *exchange) {
+    const struct shard_map *map = &exchange->board->map;
+    if (map->served || map->frozen || exchange_patience_is_over(exchange))
         pass_gate(exchange, exchange->state, enqueue);
-    else if (exchange_patience_is_over(exchange))
-        respond_problem(exchange, PROBLEM(exchange->arena, UNAVAILABLE,
-                                          "The gateway has not heard from the order service. Repeat the request."));
     else
-        exchange_set_alarm(exchange, FIRST_POLL_MS, await_clock);
+        exchange_set_alarm(exchange, FIRST_POLL_MS, await_map);
 }
 
 void place_order(struct exchange *exchange) {
@@ -195,8 +224,8 @@ void place_order(struct exchange *exchange) {
         return;
     }
     exchange->state = request;
-    exchange->wait_until = clock_monotonic() + CLOCK_WAIT_MS;
-    await_clock(exchange);
+    exchange->wait_until = clock_monotonic() + MAP_WAIT_MS;
+    await_map(exchange);
 }
 
 void poll_order_request(struct exchange *exchange) {
@@ -205,8 +234,7 @@ void poll_order_request(struct exchange *exchange) {
         respond_problem(exchange, PROBLEM(exchange->arena, NOT_FOUND, "There is no such request."));
         return;
     }
-    exchange->state =
-        ARENA_NEW(exchange->arena, struct placing, ticket, order_database_of_shard(shard_of_buyer(ticket->buyer)));
+    exchange->state = ARENA_NEW(exchange->arena, struct placing, ticket);
     exchange_ask_to_wait(exchange, 0);
     ask_for_outcome(exchange);
 }

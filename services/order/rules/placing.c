@@ -124,3 +124,11 @@ const void *order_answer_request(struct arena *arena, const Order *order, int64_
         return order;
     return now >= deadline ? expired(arena) : NULL;
 }
+
+const void *order_answer_turned_away(struct arena *arena, const Order *order, int64_t turned_away_at, int64_t deadline,
+                                     int64_t now) {
+    if (order && order->created_at <= turned_away_at)
+        return order_answer_request(arena, order, deadline, now);
+    /* Until then, a database whose clock is a little behind could still make an order that seems to have been there. */
+    return now >= MIN(deadline, turned_away_at + SECONDS(1)) ? expired(arena) : NULL;
+}

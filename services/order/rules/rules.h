@@ -15,6 +15,10 @@ void order_stock_refused(struct step *step, Problem *refusal);
 /* What a request with that deadline is told: the Order, a Problem, or NULL for "not yet". Once given, an answer stays.
  * `order` is the one that the request made or found, or NULL. */
 const void *order_answer_request(struct arena *arena, const Order *order, int64_t deadline, int64_t now);
+/* The same for a request that met a database without its shard, given its key's order. Only as a repeat does it get
+ * one. */
+const void *order_answer_turned_away(struct arena *arena, const Order *order, int64_t turned_away_at, int64_t deadline,
+                                     int64_t now);
 
 /* paying.c */
 Problem *order_start_payment(struct step *step, const StartPayment *request, Payment **attempt);

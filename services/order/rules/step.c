@@ -1,7 +1,5 @@
 #include "services/order/rules/step.h"
 
-#include "common/domain/addresses.h"
-
 /* An order must fit a NATS message, with room to spare. */
 enum { MAX_ORDER_BYTES = 384 * 1024 };
 
@@ -48,9 +46,7 @@ void step_emit(struct step *step, const char *event) {
 }
 
 void step_set_timer(struct step *step, int64_t due_at) {
-    const uint64_t id = step->order->id;
-    step_send(step, PB_NEW(step->arena, SetTimer, .queue = order_database_of_order(id)->timers, .due_at = due_at,
-                           .subject_id = id));
+    step_send(step, PB_NEW(step->arena, SetTimer, .due_at = due_at, .subject_id = step->order->id));
 }
 
 SettleStock *step_settle_stock(struct step *step, bool sold) {

@@ -1,1 +1,1 @@
-SELECT shards FROM ownership WHERE only_row
+SELECT number::bigint, shards, frozen, version FROM ownership WHERE only_row

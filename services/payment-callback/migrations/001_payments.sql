@@ -4,11 +4,13 @@
 --   is_leased  the latest call decides what comes next, because nothing else has since it began
 --   failures   calls in a row that had no usable answer
 --   checks     queries answered since the status changed
+-- In both, `asked_by` is the order database that gets the reports. If the order has moved, it passes them on.
 
 -- A close that overtakes its attempt leaves a closed row without an amount.
 CREATE TABLE attempt (
     id                 text COLLATE "C" PRIMARY KEY,
     order_id           bigint NOT NULL,
+    asked_by           bigint NOT NULL DEFAULT 0 CHECK (asked_by BETWEEN 0 AND 15),
     provider           text COLLATE "C" NOT NULL,
     status             text NOT NULL CHECK (status IN ('creating', 'open', 'paid', 'failed', 'closed')),
     amount             bigint CHECK (amount > 0),
@@ -47,6 +49,7 @@ CREATE TABLE charge (
 CREATE TABLE refund (
     id               text COLLATE "C" PRIMARY KEY,
     order_id         bigint NOT NULL,
+    asked_by         bigint NOT NULL DEFAULT 0 CHECK (asked_by BETWEEN 0 AND 15),
     payment_id       text COLLATE "C" NOT NULL,
     provider         text COLLATE "C" NOT NULL,
     reference        text COLLATE "C" NOT NULL,

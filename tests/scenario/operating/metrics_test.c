@@ -53,7 +53,7 @@ SCENARIO(metrics_and_the_live_view_count_a_sale_over_all_replicas, ALONE) {
 
     process_freezes(shop, "inventory");
     buyer_cancels(shop, underpaid);
-    expect_metric("order", "orderly_backlog_items{queue=\"inventory\"}", STACK_REPLICAS);
+    expect_metric("order", "orderly_backlog_items{queue=\"inventory\",database=\"orders\"}", STACK_REPLICAS);
     EVENTUALLY(shop_metric(shop, "order", "orderly_backlog_age_seconds") > 0, "the backlog does not age");
     expect_soon(as_staff(shop, "GET /admin/v1/live"), 200, "{'processes': {'inventory': 0}}");
     process_thaws(shop, "inventory");
