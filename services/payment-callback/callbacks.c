@@ -60,6 +60,10 @@ static void hear_of_refund(struct store *store, const char *provider, const stru
         return;
     }
     batch_log(batch, "callback for an unknown refund", LOG_TEXT("provider", provider), LOG_TEXT("refund_id", news->id));
+    if (news->status == REFUND_BOUNCED || news->status == REFUND_FAILED)
+        LIST_ADD(batch->arena, *exceptions,
+                 PB_NEW(batch->arena, Exception, .kind = "refund_bounced", .refund_id = news->id, .provider = provider,
+                        .detail = "A refund that is archived, or another system's, did not reach the buyer."));
 }
 
 void callbacks_apply(struct batch *batch, callback_list callbacks) {

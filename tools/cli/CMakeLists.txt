@@ -1,7 +1,7 @@
 add_sql_library(migrate_statements sql/migrate)
 add_sql_library(token_statements sql/tokens)
 
-file(GLOB sources CONFIGURE_DEPENDS *.c reconcile/*.c reconcile/*/*.c sheet/*.c sku_import/*.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c archive/*.c reconcile/*.c reconcile/*/*.c sheet/*.c sku_import/*.c)
 list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/main.c)
 add_library(cli_service STATIC ${sources} ${PROJECT_SOURCE_DIR}/services/gateway/auth/signing.c)
 target_link_libraries(
@@ -21,6 +21,13 @@ file(GLOB shard_sources CONFIGURE_DEPENDS shard/*.c)
 add_sql_library(shard_statements sql/shard)
 target_sources(cli_service PRIVATE ${shard_sources})
 target_link_libraries(cli_service PUBLIC shard_statements)
+
+find_package(ZLIB REQUIRED)
+target_link_libraries(cli_service PUBLIC ZLIB::ZLIB)
+foreach(part inventory orders payment)
+  add_sql_library(archive_${part}_statements sql/archive/${part})
+  target_link_libraries(cli_service PUBLIC archive_${part}_statements)
+endforeach()
 
 add_executable(orderly main.c)
 target_link_libraries(orderly PRIVATE cli_service)

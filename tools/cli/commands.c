@@ -26,6 +26,7 @@ static const struct command *const commands[] = {
     &shard_list_command,
     &shard_move_command,
     &shard_rebalance_command,
+    &archive_command,
     &dead_letters_list_command,
     &dead_letters_show_command,
     &dead_letters_replay_command,

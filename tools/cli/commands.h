@@ -27,7 +27,7 @@ struct command {
 extern const struct command up_command, status_command, migrate_command, token_buyer_command, token_create_command,
     token_list_command, token_revoke_command, sku_import_command, bench_command, provider_check_command,
     dead_letters_list_command, dead_letters_show_command, dead_letters_replay_command, dead_letters_discard_command,
-    reconcile_command;
+    reconcile_command, archive_command;
 extern const struct command shard_list_command, shard_move_command, shard_rebalance_command;
 
 /* Returns the exit status: 0, 1 for a failure, or 2 for a wrong command line. */

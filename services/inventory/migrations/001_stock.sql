@@ -32,6 +32,12 @@ CREATE TABLE hold (
 ) WITH (fillfactor = 90);
 CREATE INDEX hold_by_buyer ON hold (sku, buyer) WHERE counted;
 
+-- The units that stay sold of the holds that `orderly archive` has removed.
+CREATE TABLE archived_sale (
+    sku   text COLLATE "C" PRIMARY KEY,
+    units bigint NOT NULL
+);
+
 CREATE TABLE ledger (
     id         bigint GENERATED ALWAYS AS IDENTITY,
     sku        text COLLATE "C" NOT NULL REFERENCES sku,
@@ -54,7 +60,10 @@ CREATE TABLE seller_order (
 );
 
 -- What `orderly reconcile` reads.
-CREATE VIEW reconcile_hold AS SELECT order_id, sku, buyer, state, quantity, restocked FROM hold;
+CREATE VIEW reconcile_hold AS
+SELECT order_id, sku, buyer, state, quantity, restocked,
+       counted AND restocked < quantity AND (SELECT limit_per_buyer > 0 FROM sku WHERE sku = hold.sku) AS uses_allowance
+FROM hold;
 REVOKE INSERT, UPDATE, DELETE ON reconcile_hold FROM CURRENT_USER;
 
 -- Each SKU's counts, beside what its ledger and its holds add up to.
@@ -69,5 +78,7 @@ FROM (
     SELECT sku, 0, 0, 0, 0, sum(quantity) FILTER (WHERE state = 'held'),
            sum(quantity - restocked) FILTER (WHERE state = 'sold')
     FROM hold WHERE state <> 'released' GROUP BY sku
+    UNION ALL
+    SELECT sku, 0, 0, 0, 0, 0, units FROM archived_sale
 ) AS part
 GROUP BY sku;

@@ -82,6 +82,15 @@ END $$;
 CREATE TRIGGER record_history AFTER UPDATE ON orders REFERENCING NEW TABLE AS changed
 FOR EACH STATEMENT EXECUTE FUNCTION record_history();
 
+CREATE FUNCTION remove_history() RETURNS trigger LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
+BEGIN
+    DELETE FROM history WHERE order_id = ANY (ARRAY(SELECT id FROM removed));
+    RETURN NULL;
+END $$;
+
+CREATE TRIGGER remove_history AFTER DELETE ON orders REFERENCING OLD TABLE AS removed
+FOR EACH STATEMENT EXECUTE FUNCTION remove_history();
+
 CREATE TRIGGER guard_history BEFORE INSERT OR UPDATE OR DELETE OR TRUNCATE ON history FOR EACH STATEMENT
 WHEN (pg_trigger_depth() = 0)
 EXECUTE FUNCTION refuse('the history is written only by changing an order');
@@ -178,7 +187,8 @@ INSERT INTO progress (job) VALUES ('number events'), ('publish events'), ('sweep
 
 -- What `orderly reconcile` reads. An order that was copied here counts only once its shard is owned.
 CREATE VIEW reconcile_order AS
-SELECT id, status, total, refunded_total, currency, document FROM orders
+SELECT id, version, status, changed_at, total, refunded_total, currency, document FROM orders
 WHERE is_in_shards(id, (SELECT shards FROM ownership));
+CREATE VIEW reconcile_size AS SELECT id, octet_length(document) AS bytes FROM orders; -- to cut pages by
 CREATE VIEW reconcile_ownership AS SELECT shards, number, frozen, version FROM ownership;
-REVOKE INSERT, UPDATE, DELETE ON reconcile_order, reconcile_ownership FROM CURRENT_USER;
+REVOKE INSERT, UPDATE, DELETE ON reconcile_order, reconcile_size, reconcile_ownership FROM CURRENT_USER;

@@ -2,6 +2,7 @@
 
 ALTER TABLE refund ADD settled_at timestamptz; -- when it stopped being pending
 
+CREATE INDEX attempt_by_order ON attempt (order_id);
 CREATE INDEX charge_by_order ON charge (order_id);
 CREATE INDEX charge_by_reference ON charge (reference);
 CREATE INDEX charge_by_time ON charge (created_at, payment_id);
@@ -32,6 +33,13 @@ CREATE TABLE last_reconciliation (
     outcome     text NOT NULL CHECK (outcome IN ('clean', 'findings', 'incomplete')),
     findings    bigint NOT NULL
 );
+
+-- Orders and money from before this time may have been removed by `orderly archive`.
+CREATE TABLE archive_horizon (
+    only_row        boolean PRIMARY KEY DEFAULT true CHECK (only_row),
+    archived_before timestamptz
+);
+INSERT INTO archive_horizon DEFAULT VALUES;
 
 -- Charges and refunds. The provider moved the money between `begun_at` and `booked_at`.
 -- Without the casts, Postgres sorts the whole union for each page instead of merging the indexes.

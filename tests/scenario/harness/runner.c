@@ -33,7 +33,8 @@ START_TEST(tell_current) {
     current->tell();
     shop_recovers(&shop);
     provider_recovers(&shop);
-    books_balance(&shop);
+    if (!shop.has_archived)
+        books_balance(&shop);
     arena_drop(story_arena);
 }
 END_TEST

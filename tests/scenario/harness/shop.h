@@ -8,6 +8,7 @@ struct shop {
     struct stack *stack;
     unsigned calls_made;
     LIST(pid_t) ended; /* processes that the scenario ended, and that `up` must replace */
+    bool has_archived; /* so the audit after the scenario, which needs every order, is left out */
 };
 
 /* A member of what `orderly status` printed, such as "callback_url" or "gateways.1". */

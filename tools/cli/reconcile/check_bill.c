@@ -104,7 +104,6 @@ static bool read_books(const struct bill_check *check, const struct page *page, 
     while (db_next(rows)) {
         struct money money = money_from_row(rows);
         money.begun_at = db_time(rows, "begun_at");
-        money.booked_at = db_time(rows, "booked_at");
         money.was_sighted = db_bool(rows, "was_sighted");
         struct bundle *bundle =
             g_hash_table_lookup(page->by_key, bundle_key(review->kind, money.about.payment_id, money.about.reference));
@@ -175,6 +174,13 @@ static bool compare_all(struct bill_check *check, bool is_absent, struct error *
     return spool_check(check->spool, err);
 }
 
+static bool require_unarchived(const struct bill_check *check, struct error *err) {
+    const int64_t horizon = books_archived_before(&check->audit->books);
+    return book_commit(check->book, err) &&
+           (check->review.day - CLOCK_MARGIN >= horizon ||
+            error_set(err, "money from before %s has been archived", time_format(horizon).text));
+}
+
 bool check_bill(struct audit *audit, const struct bill_request *request, struct error *err) {
     SCOPED(bill_check) check = {audit, &audit->books.all[PAYMENT_BOOK], &audit->books.page, spool_new()};
     struct fetched bill;
@@ -182,7 +188,7 @@ bool check_bill(struct audit *audit, const struct bill_request *request, struct 
         return false;
     check.review = (struct bill_review){request->provider, bill_kind_named(request->provider), bill.day,
                                         .complete_until = bill.complete_until};
-    if (!spool_booked_keys(&check, err) || !read_history(&check, err))
+    if (!require_unarchived(&check, err) || !spool_booked_keys(&check, err) || !read_history(&check, err))
         return false;
     g_usleep(CLAMP(bill.latest_at + CALLBACK_TIME - check.review.now, 0, CALLBACK_TIME) * G_TIME_SPAN_MILLISECOND);
     if (!compare_all(&check, bill.is_absent, err))

@@ -62,7 +62,7 @@ struct route {
 };
 
 static struct route route_of(struct books *books, const Item *item, uint64_t order_id) {
-    const char *saga = order_database_of_order(order_id)->saga;
+    const char *saga = books_of_order(books, order_id)->orders->saga;
     switch (item->kind_case) {
     case ITEM__KIND_SETTLE_STOCK:
         return (struct route){books_of_order(books, order_id), INVENTORY_QUEUE};

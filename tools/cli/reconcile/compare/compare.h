@@ -16,6 +16,7 @@ void compare_stock(const struct stock_sums *stock, struct findings *findings);
 struct held_line {
     const char *sku, *buyer, *state;
     int64_t quantity, restocked;
+    bool uses_allowance; /* it counts towards a SKU's limit_per_buyer */
 };
 
 /* A charge or a refund, as the payment service has it. */
@@ -36,6 +37,8 @@ struct dossier {
     bool is_damaged;
     LIST(struct held_line) holds;
     money_list charges, refunds;
+    int64_t changed_at;      /* the order's latest change of status */
+    int64_t archived_before; /* 0 unless the order is old enough to have been archived */
 };
 
 /* A message on its way looks the same as one that was lost; telling them apart is up to the caller. */

@@ -209,9 +209,10 @@ void compare_money(struct arena *scratch, const struct dossier *dossier, int64_t
     const struct review review = {scratch, dossier, dossier->order, findings};
     if (!dossier->order) {
         EACH (charge, dossier->charges)
-            findings_add(findings, CHARGE_WITHOUT_ORDER, charge->about,
-                         "The charge %s of %s is for order %" PRIu64 ", which does not exist.", charge->about.reference,
-                         shown(&review, &charge->about), dossier->order_id);
+            if (charge->booked_at >= dossier->archived_before)
+                findings_add(findings, CHARGE_WITHOUT_ORDER, charge->about,
+                             "The charge %s of %s is for order %" PRIu64 ", which does not exist.",
+                             charge->about.reference, shown(&review, &charge->about), dossier->order_id);
         return;
     }
     EACH (charge, dossier->charges)

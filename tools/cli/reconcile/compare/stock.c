@@ -95,7 +95,7 @@ static void report_orphans(struct arena *scratch, const struct dossier *dossier,
     SettleStock *release = PB_NEW(scratch, SettleStock, .order_id = dossier->order_id);
     bool may_be_paid = dossier->charges.count > 0;
     EACH (hold, dossier->holds) {
-        if (is(hold->state, "released"))
+        if (is(hold->state, "released") || (is(hold->state, "sold") && dossier->archived_before))
             continue;
         PB_ADD(scratch, release, lines, PB_NEW(scratch, Line, .sku = hold->sku, .quantity = hold->quantity));
         release->buyer = hold->buyer;

@@ -1,1 +1,2 @@
-SELECT shards FROM reconcile_ownership
+-- No shard comes or goes from here to the end of the transaction.
+SELECT shards, version FROM reconcile_ownership

@@ -1,0 +1,63 @@
+#include "tests/unit/unit.h"
+#include "tools/cli/archive/rules.h"
+
+#define CUTOFF DAYS(20000)
+
+static struct dossier dossier;
+static Order *order;
+
+static void given_cancelled_order(void) {
+    order = PB_NEW(test_arena, Order, .id = 7, .status = ORDER__STATUS__CANCELLED, .total = 500, .currency = "EUR");
+    PB_ADD(test_arena, order, lines, PB_NEW(test_arena, Line, .sku = "kettle", .quantity = 2));
+    dossier = (struct dossier){7, order, .changed_at = CUTOFF - 1};
+    LIST_ADD(test_arena, dossier.holds, (struct held_line){"kettle", "ada", "released", 2});
+}
+
+static enum archive_verdict verdict(void) {
+    return archive_judge(test_arena, &dossier, false, CUTOFF);
+}
+
+UNIT(an_order_is_kept_until_all_its_times_lie_before_the_cutoff) {
+    given_cancelled_order();
+    Payment *attempt = PB_NEW(test_arena, Payment, .id = "P7_1", .status = PAYMENT__STATUS__CLOSED);
+    Refund *refund = PB_NEW(test_arena, Refund, .id = "R7_1", .status = REFUND__STATUS__FAILED);
+    PB_ADD(test_arena, order, payments, attempt);
+    PB_ADD(test_arena, order, refunds, refund);
+    int64_t *const times[] = {&dossier.changed_at, &order->expires_at, &order->completes_at, &attempt->ended_at,
+                              &refund->ended_at};
+    for (size_t i = 0; i < G_N_ELEMENTS(times); i++) {
+        *times[i] = CUTOFF;
+        ck_assert_int_eq(verdict(), KEEP_ACTIVE);
+        *times[i] = CUTOFF - 1;
+        ck_assert_int_eq(verdict(), ARCHIVE_ORDER);
+    }
+    ck_assert_int_eq(archive_judge(test_arena, &dossier, true, CUTOFF), KEEP_ACTIVE);
+    attempt->status = PAYMENT__STATUS__PENDING;
+    ck_assert_int_eq(verdict(), KEEP_ACTIVE);
+}
+
+UNIT(a_discrepancy_is_never_archived) {
+    given_cancelled_order();
+    dossier.holds.at[0].state = "held";
+    ck_assert_int_eq(verdict(), KEEP_DISAGREEING);
+    dossier.order = NULL;
+    ck_assert_int_eq(verdict(), KEEP_REST);
+    dossier.holds.at[0].state = "sold";
+    ck_assert_int_eq(verdict(), ARCHIVE_LEFTOVERS);
+    dossier.is_damaged = true;
+    ck_assert_int_eq(verdict(), KEEP_DISAGREEING);
+}
+
+UNIT(the_horizon_excuses_neither_later_money_nor_held_units) {
+    dossier = (struct dossier){7, .archived_before = CUTOFF};
+    LIST_ADD(test_arena, dossier.holds, (struct held_line){"kettle", "ada", "sold", 2});
+    LIST_ADD(test_arena, dossier.charges,
+             (struct money){{7, "acme", "P7_1", "", "ch_1", 500, "EUR"}, .booked_at = CUTOFF - 1});
+    SCOPED(findings) findings = {0};
+    compare_order(test_arena, &dossier, CUTOFF, &findings);
+    ck_assert_uint_eq(findings.list.count, 0);
+    dossier.holds.at[0].state = "held";
+    dossier.charges.at[0].booked_at = CUTOFF;
+    compare_order(test_arena, &dossier, CUTOFF, &findings);
+    ck_assert_uint_eq(findings.list.count, 2);
+}

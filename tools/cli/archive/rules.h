@@ -1,0 +1,17 @@
+/* What may be archived, as a pure function of what the books say. */
+#pragma once
+
+#include "tools/cli/reconcile/compare/compare.h"
+
+enum archive_verdict {
+    ARCHIVE_ORDER,
+    ARCHIVE_LEFTOVERS, /* the order is gone, and an interrupted run has left its holds or its money */
+    KEEP_UNFINISHED,
+    KEEP_ACTIVE,      /* something has happened since the cut-off, or is still to happen */
+    KEEP_DISAGREEING, /* `orderly reconcile` would report it */
+    KEEP_REST,        /* of an order that is gone */
+    ARCHIVE_VERDICT_COUNT,
+};
+
+/* `is_busy` is the payment service's word: see find_busy_orders.sql. */
+enum archive_verdict archive_judge(struct arena *scratch, const struct dossier *dossier, bool is_busy, int64_t cutoff);

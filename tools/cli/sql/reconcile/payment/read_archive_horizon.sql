@@ -1,0 +1,1 @@
+SELECT archived_before FROM archive_horizon WHERE only_row
