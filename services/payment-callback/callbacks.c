@@ -45,7 +45,9 @@ static void hear_of_attempt(struct store *store, const char *provider, const str
     EACH (charge, news->charges)
         LIST_ADD(batch->arena, *exceptions,
                  PB_NEW(batch->arena, Exception, .kind = "unknown_payment",
-                        .detail = "The provider took money under a payment id that was not opened with it.",
+                        .detail =
+                            "The provider took money under a payment id that was not opened with it, or is archived. "
+                            "A charge that the archive lists has been dealt with.",
                         .payment_id = news->id, .provider = provider, .reference = charge->reference,
                         .amount = charge->amount, .currency = charge->currency));
 }

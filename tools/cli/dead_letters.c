@@ -11,8 +11,16 @@ enum { LETTERS_AT_ONCE = 100 };
 
 static gboolean as_json;
 
-/* One schema's dead letters. */
+/* A database that has dead letters. */
+struct place {
+    const char *name; /* of its box */
+    const struct schema *schema;
+    const char *url, *url_setting;
+};
+
+/* One database's dead letters. */
 struct box {
+    const char *name;
     struct arena arena;
     struct db_schema schema;
     struct db *db;
@@ -30,12 +38,22 @@ static void box_drop(struct box *box) {
     g_clear_pointer(&box->db, db_free);
 }
 
+static struct place place_named(const char *name) {
+    const struct order_database *orders = order_database_named(name);
+    if (orders)
+        return (struct place){orders->name, &schemas[ORDER], order_urls[orders->number], orders->url_setting};
+    enum service_id service = 0;
+    while (strcmp(name, schemas[service].name) != 0)
+        service++;
+    return (struct place){name, &schemas[service], schema_urls[service], schemas[service].url_setting};
+}
+
 /* Acts on the letters from `first` to `last` that are there now: one that is replayed may come back meanwhile. */
-static bool visit_box(enum service_id service, int64_t first, int64_t last, letter_action *act, struct tally *tally,
+static bool visit_box(struct place place, int64_t first, int64_t last, letter_action *act, struct tally *tally,
                       struct error *err) {
-    SCOPED(box) box = {0};
-    box.schema = (struct db_schema){
-        schemas[service].name, schema_urls[service], {schemas[service].migrations[0]}, {messaging_statements}};
+    SCOPED(box) box = {place.name};
+    box.schema =
+        (struct db_schema){place.schema->name, place.url, {place.schema->migrations[0]}, {messaging_statements}};
     box.db = db_new(&box.schema, &box.arena);
     struct db_rows *newest = db_query(box.db, &sql_find_last_letter);
     if (db_next(newest))
@@ -43,9 +61,9 @@ static bool visit_box(enum service_id service, int64_t first, int64_t last, lett
     for (int count = LETTERS_AT_ONCE; count == LETTERS_AT_ONCE; arena_drop(&box.arena)) {
         struct db_rows *rows = db_query(box.db, &sql_find_letters, DB_INT(first), DB_INT(last), DB_INT(count));
         if (!db_commit(box.db, err))
-            return error_wrap(err, "could not read the dead letters of %s", box.schema.name);
+            return error_wrap(err, "could not read the dead letters of %s", box.name);
         for (count = 0; db_next(rows); count++, tally->found++) {
-            const struct letter letter = letter_from_row(&box.arena, box.schema.name, rows);
+            const struct letter letter = letter_from_row(&box.arena, box.name, rows);
             first = letter.number + 1;
             if (!act(&box, &letter, err)) {
                 (void)fprintf(stderr, "%s: %s\n", letter.id, err->message);
@@ -60,22 +78,30 @@ static bool all_went_well(struct tally tally, struct error *err) {
     return !tally.failed || error_set(err, "failed for %" PRId64 " of %" PRId64, tally.failed, tally.found);
 }
 
+/* A database that is down keeps nobody from the others. */
 static bool visit_all(letter_action *act, struct error *err) {
+    SCOPED(arena) arena = {0};
+    LIST(struct place) places = {0};
+    for (size_t number = 0; number < MAX_ORDER_DATABASES; number++)
+        if (number == 0 || *order_urls[number])
+            LIST_ADD(&arena, places, place_named(order_databases[number].name));
+    for (enum service_id service = INVENTORY; service < SERVICE_COUNT; service++)
+        LIST_ADD(&arena, places, place_named(schemas[service].name));
     struct tally tally = {0};
-    int boxes = 0;
-    for (enum service_id service = 0; service < SERVICE_COUNT; service++) {
-        if (!letter_box_named(schemas[service].name).name)
-            continue;
-        if (!*schema_urls[service])
-            (void)fprintf(stderr, "%s: skipped, because %s is not set\n", schemas[service].name,
-                          schemas[service].url_setting);
-        else if (visit_box(service, 1, INT64_MAX, act, &tally, err))
-            boxes++;
-        else
-            return false;
+    int boxes = 0, unread = 0;
+    EACH (place, places) {
+        boxes += *place->url != '\0';
+        if (!*place->url) {
+            (void)fprintf(stderr, "%s: skipped, because %s is not set\n", place->name, place->url_setting);
+        } else if (!visit_box(*place, 1, INT64_MAX, act, &tally, err)) {
+            (void)fprintf(stderr, "%s\n", err->message);
+            unread++;
+        }
     }
     if (!boxes)
         return error_set(err, "no database is named. Set the services' URLs, or give --dir");
+    if (unread)
+        return error_set(err, "%d of %d databases could not be read", unread, boxes);
     if (!tally.found)
         (void)fprintf(stderr, "There are no dead letters.\n");
     return all_went_well(tally, err);
@@ -86,13 +112,11 @@ static bool visit_one(const char *id, letter_action *act, struct error *err) {
     int64_t number = 0;
     if (!letter_id_parse(id, &named, &number))
         return error_set(err, "\"%s\" is no id such as orders:7; see `orderly dead-letters list`", id);
-    enum service_id service = 0;
-    while (strcmp(named.name, schemas[service].name) != 0)
-        service++;
-    if (!*schema_urls[service])
-        return error_set(err, "%s is not set. Set it, or give --dir", schemas[service].url_setting);
+    const struct place place = place_named(named.name);
+    if (!*place.url)
+        return error_set(err, "%s is not set. Set it, or give --dir", place.url_setting);
     struct tally tally = {0};
-    if (!visit_box(service, number, number, act, &tally, err))
+    if (!visit_box(place, number, number, act, &tally, err))
         return false;
     if (!tally.found)
         return error_set(err, "there is no dead letter %s; see `orderly dead-letters list`", id);
@@ -127,7 +151,7 @@ static bool commit_taking(struct box *box, struct db_rows *taken, struct error *
 
 static bool replay(struct box *box, const struct letter *letter, struct error *err) {
     struct envelope_writer envelope;
-    if (!letter_readdress(&box->arena, letter, letter_box_named(box->schema.name).sender, &envelope, err))
+    if (!letter_readdress(&box->arena, letter, letter_box_named(box->name).sender, &envelope, err))
         return error_wrap(err, "can only be discarded");
     if (!commit_taking(box, letter_replay(box->db, letter, &envelope), err))
         return false;

@@ -97,8 +97,8 @@ static const char *traces_of(struct order order) {
 
 SCENARIO(old_finished_orders_move_to_a_file_and_the_books_still_agree, OWN_STACK) {
     const char *folder = given_folder();
-    given_sku(shop, "kettle", 10, "'seller': 'acme'");
-    given_sku(shop, "ticket", 5, "'limit_per_buyer': 1");
+    given_sku(shop, "kettle", 10, "{'seller': 'acme'}");
+    given_sku(shop, "ticket", 5, "{'limit_per_buyer': 1}");
     struct call *click =
         ordering_with(shop, "ada", "{'lines': [{'sku': '$kettle', 'quantity': 2}], 'note': '水\\n壶'}");
     struct order bought = completed(placed(click));
@@ -194,7 +194,8 @@ SCENARIO(money_that_moves_after_its_order_was_archived_goes_to_the_operators, OW
     expect_status(
         calling_back(shop, "bounce", "{'type': 'refund.updated', 'data': {'id': '%s', 'status': 'bounced'}}", refund),
         204);
-    expect_sql(shop, text("refund_bounced %s\nunknown_payment %s", refund, text_at(payment, "charges.1.reference")),
-               "SELECT kind, refund_id || reference FROM payment.exception WHERE status = 'open' ORDER BY kind, id");
+    expect_sql(shop, "refund_bounced", "SELECT kind FROM payment.exception WHERE refund_id = '%s'", refund);
+    expect_sql(shop, "unknown_payment 1000", "SELECT kind, amount FROM payment.exception WHERE reference = '%s'",
+               text_at(payment, "charges.1.reference"));
     expect_clean(shop, "");
 }

@@ -219,7 +219,7 @@ SCENARIO(what_cannot_be_checked_is_never_called_clean) {
     sql(shop,
         "CREATE OR REPLACE VIEW orders.reconcile_ownership AS SELECT shards << 1 AS shards, number, frozen, version "
         "FROM orders.ownership");
-    expect_could_not_check(shop, "", "only 63 of the 64 shards");
+    expect_could_not_check(shop, "--wait 100ms", "only 63 of the 64 shards");
     sql(shop, "CREATE OR REPLACE VIEW orders.reconcile_ownership AS SELECT shards, number, frozen, version "
               "FROM orders.ownership");
 

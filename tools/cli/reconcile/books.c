@@ -44,8 +44,9 @@ bool books_open(struct books *books, struct error *err) {
             return error_set(err, "%s is not set. Set it, or give --dir", schemas[service].url_setting);
     add_book(books, INVENTORY, schema_urls[INVENTORY], (struct book){.sender = INVENTORY_SENDER});
     add_book(books, PAYMENT, schema_urls[PAYMENT], (struct book){.sender = PAYMENT_SENDER});
-    for (const struct order_database *it = order_databases; it < order_databases + 1; it++)
-        add_book(books, ORDER, schema_urls[ORDER], (struct book){.sender = it->sender, .orders = it});
+    for (const struct order_database *it = order_databases; it < order_databases + MAX_ORDER_DATABASES; it++)
+        if (*order_urls[it->number])
+            add_book(books, ORDER, order_urls[it->number], (struct book){.sender = it->sender, .orders = it});
     return true;
 }
 
@@ -86,6 +87,8 @@ static bool query_order_book(struct books *books, struct book *book, const struc
     if (db_next(ownership)) {
         book->shards = (uint64_t)db_int(ownership, "shards");
         result->versions += db_int(ownership, "version");
+        if (db_int(ownership, "number") != book->orders->number)
+            db_fail(book->db, ERROR_FATAL, "%s leads to another order database", book->orders->url_setting);
     }
     return book_commit(book, err);
 }

@@ -1,2 +1,2 @@
 -- No shard comes or goes from here to the end of the transaction.
-SELECT shards, version FROM reconcile_ownership
+SELECT number, shards, version FROM reconcile_ownership
