@@ -5,7 +5,7 @@ import { fileURLToPath } from 'node:url';
 import { asRow } from './record.mjs';
 import { call, eventually } from './tools.mjs';
 
-const CHECKS = ['P1', 'P2', 'P3', 'P4', 'P5', 'P6', 'answers', 'messages'];
+const CHECKS = ['P1', 'P2', 'P3', 'P4', 'P5', 'P6', 'answers', 'messages', 'shards'];
 const STORIES_SHOWN = 3;
 
 export const sqlFile = (name) => ['--file', fileURLToPath(new URL(`sql/${name}.sql`, import.meta.url))];
@@ -40,6 +40,10 @@ async function runChecks(stack, plan) {
 
 /** Checks until all is well or the time is up. Returns the last results, and when that check began. */
 export async function check(stack, plan, giveUpAt) {
+  for (const { orders, port } of stack.databases.slice(1)) {
+    const variables = [`name=${orders}`, `port=${port}`, `password=${stack.password}`];
+    await stack.psql(...variables.flatMap((it) => ['--set', it]), ...sqlFile('link_database'));
+  }
   await stack.psql(...sqlFile('load_record'));
   const isQuiet = async () => (await stack.psql(...sqlFile('find_unfinished'))).length === 0;
   let last;

@@ -60,7 +60,13 @@ const settings = {
   ORDERLY_COMPLETE_AFTER: '1s',
   ...plan.settings,
 };
-const stack = new Stack({ bin: resolve(options.bin), port: options.port, ownDisks: options['own-disks'], settings });
+const stack = new Stack({
+  bin: resolve(options.bin),
+  port: options.port,
+  ownDisks: options['own-disks'],
+  settings,
+  hasMoves: plan.hasMoves,
+});
 console.log(`plan ${options.plan}, seed ${options.seed}`);
 
 const broken = new Promise((_, reject) => {

@@ -1,6 +1,7 @@
 // What is done to the stack while the load runs. A plan returns its findings, and when its last fault ended.
-import { appendFileSync, rmSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { FAULTS } from './faults.mjs';
+import { freezeAcrossMoves, grow, killAtEachStep } from './moves.mjs';
 import { dice, eventually, sleep, waitFor } from './tools.mjs';
 
 const FAULTS_AT_ONCE = 3;
@@ -20,10 +21,9 @@ async function mixed({ stack, load, options }) {
   let enoughAt = Date.now() + options.seconds * 1000;
 
   const strike = async (kind, serial) => {
-    const note = (what) => appendFileSync(`${stack.dir}/logs/faults.log`, `${new Date().toISOString()} ${what}\n`);
-    note(`begins: ${kind.name}`);
+    stack.note(`begins: ${kind.name}`);
     const hasHarmed = (await kind.strike(stack, dice(options.seed, 'fault', serial))) !== false;
-    note(`${hasHarmed ? 'ends' : 'missed'}: ${kind.name}`);
+    stack.note(`${hasHarmed ? 'ends' : 'missed'}: ${kind.name}`);
     if (hasHarmed) counts.set(kind, counts.get(kind) + 1);
     else deck.push(kind);
     if (hasHarmed && total() % 100 === 0) console.log(`${total()} faults, ${load.orders} orders`);
@@ -101,8 +101,16 @@ const SHORT_TIMES = {
   ORDERLY_CLOSE_GRACE: '2s',
 };
 
+const HARMED_MOVES = { hasMoves: true, placeDeadlineMs: 4000, settings: SHORT_TIMES };
+const CALM_MOVES = { hasMoves: true, placeDeadlineMs: 30_000, checks: ['expired', 'pauses'] };
+
 export const PLANS = {
   mixed: { run: mixed, placeDeadlineMs: 4000, settings: SHORT_TIMES },
   wipe: { run: wipe, placeDeadlineMs: 30_000, settleMs: 30_000 },
   rolling: { run: rolling, placeDeadlineMs: 30_000, checks: ['expired'] },
+  grow: { ...CALM_MOVES, run: grow },
+  'kill-mover': { ...CALM_MOVES, run: killAtEachStep('mover', 'mover, then abort') },
+  'kill-database': { ...HARMED_MOVES, run: killAtEachStep('source', 'target') },
+  'kill-replica': { ...HARMED_MOVES, run: killAtEachStep('order replica') },
+  'frozen-replica': { ...HARMED_MOVES, run: freezeAcrossMoves },
 };

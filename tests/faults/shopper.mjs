@@ -15,6 +15,7 @@ const BASKETS = [...Array(8).fill('kettle'), 'mug', 'kettle mug', 'sofa', 'ticke
 const REFUSALS = ['sold_out', 'request_expired'];
 /** A request that has had only silence and 503 for this long is recorded as a surprise. */
 const PATIENCE_MS = 90_000;
+const BRIEF_MS = 250;
 
 const isUnanswered = ({ status }) => status === 0 || status === 503;
 const encode = (object) => Buffer.from(JSON.stringify(object)).toString('base64url');
@@ -39,10 +40,14 @@ export class Client {
   }
 
   async repeat(send) {
-    const deadline = Date.now() + PATIENCE_MS;
+    const beganAt = Date.now();
     for (let tries = 0; ; tries++) {
       const answer = await send();
-      if (!isUnanswered(answer) || Date.now() > deadline) return answer;
+      const now = Date.now();
+      if (!isUnanswered(answer) || now > beganAt + PATIENCE_MS) {
+        if (tries > 0 || now > beganAt + BRIEF_MS) this.record.add('wait', this.name, beganAt, now, tries > 0);
+        return answer;
+      }
       await sleep(Math.min(25 << Math.min(tries, 5), 600) + this.dice.between(0, 50));
     }
   }

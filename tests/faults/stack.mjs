@@ -1,7 +1,7 @@
 // Two replicas of each service, the sandbox, Postgres and nats-server. `orderly up` would put no proxy between them,
 // and would restart what a fault wants to stay down.
 import { randomBytes } from 'node:crypto';
-import { chmodSync, mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { appendFileSync, chmodSync, mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import net from 'node:net';
 import { tmpdir } from 'node:os';
 import { Child } from './child.mjs';
@@ -29,6 +29,9 @@ const POSTGRES_OPTIONS = [
   '--jit=off',
 ];
 
+const OPTIONS_FOR_MOVES = ['--wal_level=logical', '--wal_retrieve_retry_interval=100ms'];
+
+const orderUrlSetting = (number) => (number ? `ORDERLY_ORDER_DATABASE_${number}_URL` : DATABASE_SETTINGS.order);
 const secret = () => randomBytes(24).toString('hex');
 const answers = (port, path) => async () => (await call(port, 'GET', path)).status === 200;
 const succeeds = (promise) =>
@@ -39,14 +42,21 @@ const succeeds = (promise) =>
 
 export class Stack {
   services = [];
+  databases = []; // the Postgres servers, by the number of their order database. The first has the other schemas too
   jwtSecret = secret();
-  #password = secret();
+  password = secret();
   #mounts = [];
 
-  constructor({ bin, port, ownDisks, settings }) {
-    Object.assign(this, { bin, nextPort: port, ownDisks, settings, dir: mkdtempSync(`${tmpdir()}/orderly-faults-`) });
+  constructor({ bin, port, ownDisks, settings, hasMoves }) {
+    Object.assign(this, { bin, nextPort: port, ownDisks, settings, hasMoves });
+    this.dir = mkdtempSync(`${tmpdir()}/orderly-faults-`);
     chmodSync(this.dir, 0o711);
     mkdirSync(`${this.dir}/logs`);
+    writeFileSync(`${this.dir}/move.tsv`, '');
+  }
+
+  note(what) {
+    appendFileSync(`${this.dir}/logs/faults.log`, `${new Date().toISOString()} ${what}\n`);
   }
 
   async #freePort() {
@@ -75,46 +85,77 @@ export class Stack {
   }
 
   #databaseUrl(user, port) {
-    return `postgres://${user}:${this.#password}@127.0.0.1:${port}/postgres?sslmode=disable`;
+    return `postgres://${user}:${this.password}@127.0.0.1:${port}/postgres?sslmode=disable`;
   }
 
   /** Runs psql as the superuser, past the proxy, in the run's folder. Returns the lines that it printed. */
-  async psql(...args) {
-    const url = this.#databaseUrl('postgres', this.postgres.port);
+  async psqlAt(server, ...args) {
+    const url = this.#databaseUrl('postgres', server.port);
     const options = ['--no-psqlrc', '--quiet', '--no-align', '--tuples-only', '--set=ON_ERROR_STOP=1'];
-    const { stdout } = await execute(`${this.postgres.programs}/psql`, [...options, ...args, url], { cwd: this.dir });
+    const { stdout } = await execute(`${server.programs}/psql`, [...options, ...args, url], { cwd: this.dir });
     return stdout.split('\n').filter(Boolean);
   }
 
+  psql(...args) {
+    return this.psqlAt(this.postgres, ...args);
+  }
+
   async #startPostgres() {
+    const number = this.databases.length;
+    const [name, orders] = [`postgres${number || ''}`, `orders${number || ''}`];
     const programs = `/usr/lib/postgresql/${Math.max(...readdirSync('/usr/lib/postgresql'))}/bin`;
-    const [disk, port] = [await this.#disk('postgres'), await this.#freePort()];
+    const [disk, port] = [await this.#disk(name), await this.#freePort()];
     const account = process.getuid() === 0 ? ['--reuid=postgres', '--regid=postgres', '--clear-groups'] : [];
-    writeFileSync(`${disk}/password`, this.#password);
+    writeFileSync(`${disk}/password`, this.password);
     if (account.length) await execute('chown', ['-R', 'postgres:', disk]);
     const initdb = [`${programs}/initdb`, `--pgdata=${disk}/data`, `--pwfile=${disk}/password`, '--username=postgres'];
     const choices = ['--auth=scram-sha-256', '--encoding=UTF8', '--locale=C', '--no-sync'];
     await execute('setpriv', [...account, '--', ...initdb, ...choices], { cwd: '/' });
     const argv = [`${programs}/postgres`, `-D${disk}/data`, `--port=${port}`, ...POSTGRES_OPTIONS];
+    if (this.hasMoves) argv.push(...OPTIONS_FOR_MOVES);
     const isUp = () => succeeds(execute(`${programs}/pg_isready`, ['--host=127.0.0.1', `--port=${port}`]));
-    this.postgres = this.#child('postgres', { argv, account, isUp, disk, port, programs, forks: true });
-    await this.postgres.start();
-    this.postgresProxy = await new PostgresProxy().listen(await this.#freePort(), port);
+    const server = this.#child(name, { argv, account, isUp, disk, port, programs, number, orders, forks: true });
+    this.databases.push(server);
+    await server.start();
+    server.proxy = await new PostgresProxy().listen(await this.#freePort(), port);
+    return server;
   }
 
   async #startBroker() {
     const [disk, port, monitor] = [await this.#disk('nats'), await this.#freePort(), await this.#freePort()];
     const store = `${disk}/store`;
     const argv = ['nats-server', '--addr=127.0.0.1', `--port=${port}`, `--http_port=${monitor}`, '--jetstream'];
-    argv.push(`--store_dir=${store}`, '--user=orderly', `--pass=${this.#password}`);
+    argv.push(`--store_dir=${store}`, '--user=orderly', `--pass=${this.password}`);
     this.broker = this.#child('nats', { argv, isUp: answers(monitor, '/varz'), disk, store, monitor });
     await this.broker.start();
     this.brokerProxy = await new BrokerProxy().listen(await this.#freePort(), port);
   }
 
-  async #migrate() {
+  /** The settings of the `orderly` command, which goes past the proxies. */
+  get operatorEnv() {
     const env = { ORDERLY_ADMIN_DATABASE_URL: this.#databaseUrl('postgres', this.postgres.port) };
     for (const service of SERVICES) env[DATABASE_SETTINGS[service]] = this.#databaseUrl(service, this.postgres.port);
+    for (const { number, port } of this.databases) {
+      env[orderUrlSetting(number)] = this.#databaseUrl('order', port);
+      env[`ORDERLY_ORDER_DATABASE_${number}_ADMIN_URL`] = this.#databaseUrl('postgres', port);
+    }
+    return env;
+  }
+
+  /** As an operator would: a new server, its schema, and a rolling restart of the order replicas. It has no shard yet. */
+  async addOrderDatabase() {
+    const { number, proxy } = await this.#startPostgres();
+    await execute(`${this.bin}/orderly`, ['migrate'], { env: this.operatorEnv });
+    for (const child of this.replicasOf('order')) {
+      await child.stop('SIGTERM');
+      child.env[orderUrlSetting(number)] = this.#databaseUrl('order', proxy.port);
+      await child.start();
+      await waitFor(`${child.name} to be ready`, child.isReady);
+    }
+  }
+
+  async #migrate() {
+    const env = this.operatorEnv;
     await execute(`${this.bin}/orderly`, ['migrate'], { env });
     const create = ['token', 'create', 'faults', '--scopes', 'read,catalog,fulfil,refund,operate'];
     this.staffToken = (await execute(`${this.bin}/orderly`, create, { env })).stdout.trim();
@@ -127,7 +168,7 @@ export class Stack {
       ORDERLY_LOG_LEVEL: 'warning',
       ORDERLY_STREAM_MIB: '32',
       [DATABASE_SETTINGS[service]]: this.#databaseUrl(service, this.postgresProxy.port),
-      ORDERLY_NATS_URL: `nats://orderly:${this.#password}@127.0.0.1:${this.brokerProxy.port}`,
+      ORDERLY_NATS_URL: `nats://orderly:${this.password}@127.0.0.1:${this.brokerProxy.port}`,
       ORDERLY_METRICS_LISTEN: `127.0.0.1:${health}`,
       ORDERLY_LISTEN: `127.0.0.1:${port}`,
       ORDERLY_ADMIN_LISTEN: `127.0.0.1:${adminPort}`,
@@ -148,7 +189,8 @@ export class Stack {
   }
 
   async start() {
-    await this.#startPostgres();
+    this.postgres = await this.#startPostgres();
+    this.postgresProxy = this.postgres.proxy;
     await Promise.all([this.#startBroker(), this.#migrate()]);
     const port = await this.#freePort();
     const provider = { url: `http://127.0.0.1:${port}`, key: secret(), webhookSecret: `whsec_${secret()}` };
@@ -177,9 +219,11 @@ export class Stack {
 
   async stop({ keepFiles }) {
     await Promise.all([...this.services, this.sandbox, this.broker].map((child) => child?.stop('SIGKILL')));
-    this.postgres?.signal('SIGCONT');
-    await this.postgres?.stop('SIGQUIT');
-    this.postgresProxy?.close();
+    for (const server of this.databases) {
+      server.signal('SIGCONT');
+      await server.stop('SIGQUIT');
+      server.proxy?.close();
+    }
     this.brokerProxy?.close();
     for (const path of this.#mounts) {
       if (keepFiles) await execute('cp', ['-a', path, `${path}-kept`]);

@@ -40,8 +40,9 @@ export async function eventually(condition, patienceMs, everyMs = 50) {
   return true;
 }
 
-export async function waitFor(what, condition, patienceMs = 60_000) {
-  if (!(await eventually(condition, patienceMs))) throw new Error(`waited ${patienceMs} ms in vain for ${what}`);
+export async function waitFor(what, condition, patienceMs = 60_000, everyMs = 50) {
+  if (!(await eventually(condition, patienceMs, everyMs)))
+    throw new Error(`waited ${patienceMs} ms in vain for ${what}`);
 }
 
 const agent = new http.Agent({ keepAlive: true, maxFreeSockets: 1024 });

@@ -12,6 +12,8 @@ CREATE UNLOGGED TABLE charge (buyer text, order_id bigint, payment_id text);
 CREATE UNLOGGED TABLE refund (buyer text, key text, id text, amount bigint, restocked_sku text);
 CREATE UNLOGGED TABLE adjustment (sku text, delta bigint);
 CREATE UNLOGGED TABLE surprise (buyer text, what text);
+-- The requests that were slow, or had to be repeated after a 503 or silence, from the first try to the answer.
+CREATE UNLOGGED TABLE wait (buyer text, began_at bigint, ended_at bigint, was_repeated boolean);
 \copy line FROM line.tsv
 \copy request FROM request.tsv
 \copy sighting FROM sighting.tsv
@@ -19,7 +21,29 @@ CREATE UNLOGGED TABLE surprise (buyer text, what text);
 \copy refund FROM refund.tsv
 \copy adjustment FROM adjustment.tsv
 \copy surprise FROM surprise.tsv
+\copy wait FROM wait.tsv
 CREATE INDEX ON line (buyer);
+
+CREATE UNLOGGED TABLE move (shards integer[], began_at bigint, ended_at bigint);
+\copy move FROM move.tsv
+
+CREATE FUNCTION shard_of(buyer text) RETURNS integer RETURN get_byte(sha256(convert_to(buyer, 'UTF8')), 0) % 64;
+
+CREATE VIEW pause AS
+SELECT buyer, w.ended_at - w.began_at AS ms, was_repeated, bool_or(shard_of(buyer) = ANY (shards)) AS was_moving
+FROM wait w JOIN move m ON w.began_at <= m.ended_at AND m.began_at <= w.ended_at
+GROUP BY buyer, w.began_at, w.ended_at, was_repeated;
+
+-- Each of these tables over all order databases, with every row, be its shard served there or not.
+SELECT format('CREATE VIEW %I AS %s', name,
+              string_agg(format('SELECT %L AS database, * FROM %I.%I', nspname, nspname, source), ' UNION ALL '))
+FROM (VALUES ('orders', 'orders'), ('history', 'history'), ('payment_reference', 'payment_reference'),
+             ('ownership', 'ownership')) AS gathered (name, source), pg_namespace
+WHERE nspname ~ '^orders\d*$' GROUP BY name
+UNION ALL
+SELECT format('CREATE VIEW %I AS %s', 'order_' || source, string_agg(format('TABLE %I.%I', nspname, source), ' UNION ALL '))
+FROM unnest('{outbox,dead_letter}'::text[]) AS source, pg_namespace
+WHERE nspname ~ '^orders\d*$' GROUP BY source \gexec
 
 CREATE UNLOGGED TABLE sandbox_charge (reference text, payment_id text, order_id bigint, amount bigint, refunded bigint);
 CREATE UNLOGGED TABLE sandbox_refund (id text, order_id bigint, amount bigint, status text);
@@ -27,13 +51,13 @@ CREATE UNLOGGED TABLE sandbox_refund (id text, order_id bigint, amount bigint, s
 CREATE VIEW accepted AS
 SELECT id, buyer, status, total, refunded_total, status IN ('pending_payment', 'paying') AS is_unpaid,
        status IN ('paid', 'shipping', 'shipped', 'completed', 'refunding', 'refunded') AS is_paid
-FROM orders.orders WHERE status NOT IN ('reserving', 'rejected');
+FROM orders WHERE status NOT IN ('reserving', 'rejected');
 
 -- Unpaid orders that their short pay window must end.
 CREATE VIEW expiring AS
 SELECT * FROM accepted a WHERE is_unpaid AND NOT EXISTS (SELECT FROM line WHERE buyer = a.buyer AND sku = 'sofa');
 
 CREATE VIEW outbox AS
-TABLE orders.outbox UNION ALL TABLE inventory.outbox UNION ALL TABLE payment.outbox UNION ALL TABLE timeout.outbox;
+TABLE order_outbox UNION ALL TABLE inventory.outbox UNION ALL TABLE payment.outbox UNION ALL TABLE timeout.outbox;
 
 ANALYZE;

@@ -11,3 +11,9 @@ SELECT format('%s charges, %s refunds, %s restocks, %s entries for operators',
               (SELECT count(*) FROM told.sandbox_charge), (SELECT count(*) FROM told.sandbox_refund),
               (SELECT count(DISTINCT id) FROM told.refund WHERE restocked_sku IS NOT NULL),
               (SELECT count(*) FROM payment.exception));
+
+SELECT format('during moves, buyers of %s: %s requests turned away, longest wait %s', whose,
+              count(*) FILTER (WHERE was_repeated), coalesce(max(ms) || ' ms', 'brief'))
+FROM (VALUES (true, 'the moving shards'), (false, 'other shards')) AS side (was_moving, whose)
+LEFT JOIN told.pause USING (was_moving)
+WHERE EXISTS (TABLE told.move) GROUP BY whose ORDER BY whose DESC;

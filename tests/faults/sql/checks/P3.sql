@@ -3,7 +3,7 @@
 \set early_ms 2000
 WITH acceptance AS (
     SELECT order_id, (extract(epoch FROM at) * 1000)::bigint AS accepted_at
-    FROM orders.history WHERE from_status = 'reserving' AND to_status <> 'rejected'
+    FROM history WHERE from_status = 'reserving' AND to_status <> 'rejected'
 )
 SELECT buyer, format('has order %s, which no request but a refused one can have made', id)
 FROM accepted a JOIN acceptance ON order_id = id
@@ -31,5 +31,5 @@ FROM request GROUP BY buyer
 HAVING min(ended_at) FILTER (WHERE refusal = 'request_expired') < min(sent_at) + :deadline_ms - :early_ms
 
 UNION ALL
-SELECT buyer, format('has order %s, which is still undecided', id) FROM orders.orders WHERE status = 'reserving'
+SELECT buyer, format('has order %s, which is still undecided', id) FROM orders WHERE status = 'reserving'
 LIMIT 10;

@@ -6,7 +6,7 @@ WITH needed AS (
 )
 SELECT buyer, format('order %s needs %s of %s held, but has %s', order_id, coalesce(needed.quantity, 0), sku,
                      coalesce(held.quantity, 0))
-FROM needed FULL JOIN held USING (order_id, sku) LEFT JOIN orders.orders ON id = order_id
+FROM needed FULL JOIN held USING (order_id, sku) LEFT JOIN orders ON id = order_id
 WHERE needed.quantity IS DISTINCT FROM held.quantity
 
 UNION ALL

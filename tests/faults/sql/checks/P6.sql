@@ -11,16 +11,16 @@ WITH allowed (from_status, to_statuses) AS (
 ), step AS (
     SELECT order_id, version, from_status, to_status, lag(to_status, 1, 'reserving') OVER life AS reached,
            lag(from_status) OVER life AS came_from, lead(version) OVER life AS next_version
-    FROM orders.history WINDOW life AS (PARTITION BY order_id ORDER BY version)
+    FROM history WINDOW life AS (PARTITION BY order_id ORDER BY version)
 )
 SELECT buyer, format('order %s went from %s to %s after it reached %s', id, from_status, to_status, reached)
-FROM step LEFT JOIN allowed USING (from_status) JOIN orders.orders ON id = order_id
+FROM step LEFT JOIN allowed USING (from_status) JOIN orders ON id = order_id
 WHERE from_status <> reached
    OR (to_status = ANY (to_statuses) OR (from_status = 'refunding' AND to_status = came_from)) IS NOT TRUE
 
 UNION ALL
 SELECT buyer, format('order %s is %s, but its history ends at %s', id, status, to_status)
-FROM orders.orders LEFT JOIN step ON order_id = id AND next_version IS NULL
+FROM orders LEFT JOIN step ON order_id = id AND next_version IS NULL
 WHERE status <> coalesce(to_status, 'reserving')
 
 UNION ALL

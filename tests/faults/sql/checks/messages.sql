@@ -1,7 +1,7 @@
 -- Every envelope arrived, and the only dead letters are poison items, once each.
 WITH letter AS (
     SELECT queue, reason, substring(encode(body, 'escape') FROM 'poison-\d{9}') AS mark
-    FROM (TABLE orders.dead_letter UNION ALL TABLE inventory.dead_letter
+    FROM (TABLE order_dead_letter UNION ALL TABLE inventory.dead_letter
           UNION ALL TABLE payment.dead_letter UNION ALL TABLE timeout.dead_letter) l
 )
 SELECT NULL, format('%s dead letters on %s: %s', count(*), queue, reason)
