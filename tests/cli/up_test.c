@@ -25,6 +25,7 @@ UNIT(a_wrong_command_line_says_what_is_wrong) {
     expect_failure(ORDERLY("up", "now"), 2, "\"now\" is one argument too many");
     expect_failure(ORDERLY("token", "buyer"), 2, "NAME is missing");
     expect_failure(ORDERLY("up", "--replicas", "10"), 1, "from 1 to 9");
+    expect_failure(ORDERLY("up", "--order-databases", "0"), 1, "from 1 to 8");
     expect_failure(ORDERLY("up", "--port", "65500"), 1, "from 1 to 65436");
     expect_failure(ORDERLY("status", "--wait", "soon"), 1, "must be a duration");
     expect_failure(ORDERLY("status", "--json"), 1, "no stack is running");
@@ -115,6 +116,15 @@ UNIT(data_and_secrets_are_kept_and_the_samples_are_added_once) {
     for (const char *const *name = WORDS("admin_token", "jwt_secret", "postgres_url", "nats_url"); *name; name++)
         ck_assert_str_eq(text_at(stack->status, *name), text_at(before, *name));
     expect_reply(as_admin(stack, "GET /admin/v1/skus/kettle"), 200, "{'title': 'Mine', 'available': 100}");
+}
+
+UNIT(a_folder_gets_further_order_databases_empty_and_keeps_them) {
+    struct stack *stack = running_stack();
+    stack_goes_down(stack);
+    stack_comes_up(stack, (struct command){up_words(stack, "--order-databases=2")});
+    ck_assert_ptr_nonnull(strstr(expect_success(ORDERLY("shard", "list", "--dir", stack->dir)), " 0  none"));
+    stack_goes_down(stack);
+    expect_failure(RUN(up_words(stack, "--order-databases=1")), 1, "has 2, which may hold orders");
 }
 
 UNIT(without_demo_there_is_no_shop_and_no_log_in) {

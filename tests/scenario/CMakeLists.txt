@@ -25,3 +25,4 @@ endforeach()
 
 target_link_libraries(scenario-operating PRIVATE order_service) # for its transition table
 target_sources(scenario-reconciling PRIVATE reconciling/steps.c)
+target_sources(scenario-sharding PRIVATE sharding/moves.c)

@@ -1,5 +1,7 @@
 #include "tests/scenario/harness/program.h"
 
+#include <signal.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 
 struct ending program_runs(const char *format, ...) {
@@ -25,4 +27,25 @@ const char *expect_done(struct ending ending) {
 void expect_complaint(struct ending ending, const char *words) {
     if (ending.status != 1 || !strstr(ending.errors, words))
         story_fails("expected status 1 and \"%s\", got %d and\n%.2000s", words, ending.status, ending.errors);
+}
+
+static void end_with_the_scenario(G_GNUC_UNUSED void *unused) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+}
+
+pid_t operator_starts(struct shop *shop, const char *words) {
+    g_auto(GStrv) command = NULL;
+    pid_t program = 0;
+    EXPECT(g_shell_parse_argv(text("'" ORDERLY_BIN_DIR "/orderly' %s --dir '%s'", words, shop->stack->dir), NULL,
+                              &command, NULL));
+    EXPECT(g_spawn_async(NULL, command, NULL,
+                         G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_STDERR_TO_DEV_NULL,
+                         end_with_the_scenario, NULL, &program, NULL));
+    return program;
+}
+
+void expect_success_of(pid_t program) {
+    int status = 0;
+    EXPECT(waitpid(program, &status, 0) == program);
+    expect_number(status, 0);
 }

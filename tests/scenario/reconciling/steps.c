@@ -1,9 +1,5 @@
 #include "tests/scenario/reconciling/steps.h"
 
-#include <signal.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
-
 json_t *reconciles(struct shop *shop, int status, const char *options) {
     const struct ending ending = operator_runs(shop, "reconcile --json %s", options);
     json_t *report = json_from(ending.output, strlen(ending.output));
@@ -63,27 +59,6 @@ void expect_could_not_check(struct shop *shop, const char *options, const char *
 
 void queue_is_emptied(struct shop *shop) {
     sql(shop, "DELETE FROM payment.exception WHERE kind <> 'wrong_amount'");
-}
-
-static void end_with_the_scenario(G_GNUC_UNUSED void *unused) {
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-}
-
-pid_t operator_starts(struct shop *shop, const char *words) {
-    g_auto(GStrv) command = NULL;
-    pid_t program = 0;
-    EXPECT(g_shell_parse_argv(text("'" ORDERLY_BIN_DIR "/orderly' %s --dir '%s'", words, shop->stack->dir), NULL,
-                              &command, NULL));
-    EXPECT(g_spawn_async(NULL, command, NULL,
-                         G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_STDERR_TO_DEV_NULL,
-                         end_with_the_scenario, NULL, &program, NULL));
-    return program;
-}
-
-void expect_success_of(pid_t program) {
-    int status = 0;
-    EXPECT(waitpid(program, &status, 0) == program);
-    expect_number(status, 0);
 }
 
 void table_refuses(struct shop *shop, const char *table, const char *condition_format, ...) {

@@ -17,10 +17,6 @@ void expect_repairs(struct shop *shop, const char *options, size_t count);
 void expect_could_not_check(struct shop *shop, const char *options, const char *words);
 void queue_is_emptied(struct shop *shop);
 
-/* As operator_runs, but in the background and without output. */
-pid_t operator_starts(struct shop *shop, const char *words);
-void expect_success_of(pid_t program);
-
 /* Until message_is_lost, the table refuses rows of which the condition holds, so that their message is set aside. */
 void table_refuses(struct shop *shop, const char *table, const char *condition_format, ...) PRINTF(3);
 void message_is_lost(struct shop *shop, const char *table);
