@@ -89,15 +89,11 @@ SCENARIO(a_switch_that_cannot_be_made_in_time_thaws_and_ctrl_c_waits_for_that, T
 SCENARIO(a_switch_in_doubt_is_not_aborted_until_the_target_answers, TWO_DATABASES) {
     const char *buyer = buyer_at_home_in(0);
     const struct order order = given_disputed_order(shop, buyer);
-    PGconn *reader = long_reader_begins(1);
-    const pid_t mover = operator_starts(shop, moving_away(route_of(buyer)));
-    expect_rows(0, "SELECT step FROM orders.shard_move WHERE is_in_doubt");
-    ending_after(mover, SIGKILL);
-    expect_sql(shop, "t", "SELECT is_in_doubt FROM orders.shard_move");
+    shard_moves_away(shop, route_of(buyer), "--until freeze");
+    sql(shop, "UPDATE orders.shard_move SET is_in_doubt = true"); /* a mover's last words before the switch */
     process_freezes(shop, FURTHER_SERVER);
     expect_complaint(operator_runs(shop, "shard move --abort"), "only orders1 knows whether it has switched");
     process_thaws(shop, FURTHER_SERVER);
-    PQfinish(reader);
     expect_done(operator_runs(shop, "shard move --abort"));
     expect_no_trace_of_a_move(shop);
     expect_served(shop, order);

@@ -78,7 +78,7 @@ SCENARIO(a_move_is_aborted_after_each_step_before_the_switch, TWO_DATABASES) {
     const struct route route = route_of("ada");
     const struct order order = given_disputed_order(shop, "ada");
     const char *rows = rows_of_shard(shop, route.home, route.shard);
-    for (const char *const *step = (const char *const[]){"prepare", "verify", "freeze", NULL}; *step; step++) {
+    for (const char *const *step = (const char *const[]){"prepare", "copy", "verify", "freeze", NULL}; *step; step++) {
         shard_moves_away(shop, route, text("--until %s", *step));
         expect_done(operator_runs(shop, "shard move --abort"));
         expect_no_trace_of_a_move(shop);

@@ -113,17 +113,26 @@ bool step_copy(struct move *move, struct error *err) {
     return await_row(move, &sql_find_finished_copy, move->name, INT64_MAX, err) && catch_up(move, INT64_MAX, err);
 }
 
+static bool drop_slots(struct move *move, struct error *err) {
+    return !site_has_record(move->source, move) ||
+           run_when_free(move->source, &sql_drop_move_slots, clock_monotonic() + LONGEST_SLOT_WAIT, err);
+}
+
+/* DROP SUBSCRIPTION would wait for a slot that is still being made, so the slots go first. They go again afterwards,
+ * since a worker may have made one before it noticed that it was disabled. */
 bool step_unsubscribe(struct move *move, struct error *err) {
     struct site *source = move->source, *target = move->target;
     if (site_has_record(target, move)) {
+        site_run_written(target, &sql_write_disable_subscription);
+        if (!drop_slots(move, err))
+            return false;
         site_run_written(target, &sql_write_drop_subscription);
         if (!site_check(target, err))
             return false;
     }
-    if (!site_has_record(source, move))
-        return true;
-    if (!run_when_free(source, &sql_drop_move_slots, clock_monotonic() + LONGEST_SLOT_WAIT, err))
+    if (!drop_slots(move, err))
         return false;
-    site_run_written(source, &sql_write_drop_publication);
+    if (site_has_record(source, move))
+        site_run_written(source, &sql_write_drop_publication);
     return site_check(source, err);
 }
