@@ -1,4 +1,4 @@
-/* docs/operating.md's backup and restore, and what it says of the time between them. */
+/* docs/servers.md's backup and restore, and what it says of the time between them. */
 #include "tests/scenario/harness/broker.h"
 #include "tests/scenario/harness/program.h"
 #include "tests/scenario/scenario.h"

@@ -1,0 +1,40 @@
+import assert from 'node:assert/strict';
+import { join } from 'node:path';
+import { it } from 'node:test';
+import { eventually, launch, Stack } from '../clients/support/stack.js';
+import { Prometheus } from './prometheus.mjs';
+
+const LAG_ALERT = 'ALERTS{alertname="OrderlyQueueLagging", queue="inventory"}';
+
+it('fires the lag alert when inventory stops under load, and ends it when inventory is back', async (t) => {
+  const stack = new Stack();
+  const prometheus = new Prometheus();
+  let buyers;
+  t.after(async () => {
+    await buyers?.stop();
+    await prometheus.stop();
+    await stack.stop();
+  });
+  await stack.start({}, ['--replicas', '1']);
+  await prometheus.start(stack);
+  buyers = launch('orderly', [
+    'bench',
+    'hot',
+    '--rate',
+    '100',
+    '--duration',
+    '10m',
+    '--dir',
+    join(stack.folder, 'stack'),
+  ]);
+  await prometheus.until('sum(orderly_orders_placed_total) > 300');
+  assert.deepEqual(await prometheus.firing(), []);
+
+  await stack.whileFrozen('inventory', async () => {
+    await prometheus.until(LAG_ALERT);
+    await prometheus.until(`${LAG_ALERT} and ALERTS{alertstate="firing"}`);
+    await prometheus.until('orderly:placement_failures:ratio_rate1m > 0.005');
+  });
+
+  await eventually('the alert has ended', async () => (await prometheus.query(LAG_ALERT)).length === 0);
+});

@@ -1,0 +1,80 @@
+// A private Prometheus that scrapes one stack, with the shipped configuration and rules.
+import assert from 'node:assert/strict';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { writeFile } from 'node:fs/promises';
+import { createRequire } from 'node:module';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { eventually } from '../clients/support/stack.js';
+
+const yaml = createRequire(new URL('../clients/', import.meta.url))('yaml');
+const PORT_IN_BLOCK = 99; // one that the stack has reserved and does not use
+
+export const pathOf = (file) => fileURLToPath(new URL(`../../${file}`, import.meta.url));
+export const textOf = (file) => readFileSync(pathOf(file), 'utf8');
+export const dataOf = (file) => yaml.parse(textOf(file));
+
+/** The example, with that stack's addresses and quicker scrapes. */
+function configurationFor(stack) {
+  const example = dataOf('deploy/monitoring/prometheus.yml');
+  const targetsOf = (job) =>
+    stack.status.processes.filter(({ name }) => `orderly-${name}` === job).map((it) => new URL(it.metrics_url).host);
+  return {
+    global: { scrape_interval: '500ms', evaluation_interval: '500ms' },
+    rule_files: example.rule_files.map((file) => pathOf(`deploy/monitoring/${file}`)),
+    scrape_configs: example.scrape_configs.map((job) => ({
+      ...job,
+      static_configs: [{ targets: targetsOf(job.job_name) }],
+    })),
+  };
+}
+
+export class Prometheus {
+  #child;
+  #closed;
+  #address = '';
+
+  /** Returns once every service's replicas have been scraped, so that whatever is counted later shows as a rise. */
+  async start(stack) {
+    const file = join(stack.folder, 'prometheus.yml');
+    await writeFile(file, yaml.stringify(configurationFor(stack)));
+    this.#address = `127.0.0.1:${Number(new URL(stack.status.gateways[0]).port) + PORT_IN_BLOCK}`;
+    const options = [
+      `--config.file=${file}`,
+      `--storage.tsdb.path=${join(stack.folder, 'prometheus')}`,
+      `--web.listen-address=${this.#address}`,
+      '--log.level=error',
+    ];
+    this.#child = spawn('setpriv', ['--pdeathsig', 'TERM', 'prometheus', ...options], { stdio: 'inherit' });
+    this.#closed = once(this.#child, 'close');
+    const services = stack.status.processes.filter(({ name, metrics_url }) => metrics_url && name !== 'sandbox');
+    await eventually('Prometheus has scraped every service', async () => {
+      assert.equal(this.#child.exitCode, null, 'Prometheus has ended');
+      return (await this.query('up == 1').catch(() => [])).length === services.length;
+    });
+  }
+
+  async stop() {
+    this.#child?.kill();
+    await this.#closed;
+  }
+
+  /** The labels of the series that have a number now. */
+  async query(query) {
+    const response = await fetch(`http://${this.#address}/api/v1/query?${new URLSearchParams({ query })}`);
+    const { data, error } = await response.json();
+    assert.ok(response.ok, `${query}: ${error}`);
+    return data.result.filter(({ value }) => Number.isFinite(Number(value[1]))).map(({ metric }) => metric);
+  }
+
+  until(query) {
+    return eventually(`there is data for ${query}`, async () => (await this.query(query)).length > 0);
+  }
+
+  async firing() {
+    const alerts = await this.query('ALERTS{alertstate="firing"}');
+    return [...new Set(alerts.map(({ alertname }) => alertname))].sort();
+  }
+}

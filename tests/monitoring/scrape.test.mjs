@@ -1,0 +1,92 @@
+import assert from 'node:assert/strict';
+import { spawnSync } from 'node:child_process';
+import { after, before, describe, it } from 'node:test';
+import * as shop from '../clients/support/shop.js';
+import { Stack } from '../clients/support/stack.js';
+import { dataOf, Prometheus, pathOf, textOf } from './prometheus.mjs';
+
+const rules = dataOf('deploy/monitoring/rules.yml').groups.flatMap((group) => group.rules);
+const alerts = rules.filter((rule) => rule.alert);
+
+function promtool(args, input) {
+  const { status, stdout, stderr, error } = spawnSync('promtool', args, { input, encoding: 'utf8' });
+  assert.equal(status, 0, error ?? stdout + stderr);
+}
+
+describe('the shipped files', () => {
+  it('pass promtool', () => promtool(['check', 'config', '--lint-fatal', pathOf('deploy/monitoring/prometheus.yml')]));
+
+  it('link each alert to its entry in the runbook', () => {
+    const entries = textOf('docs/operations.md').match(/(?<=^### )Orderly\w+$/gm);
+    assert.deepEqual(
+      alerts.map(({ alert, annotations }) => [alert, annotations.runbook_url]),
+      entries.map((entry) => [entry, `docs/operations.md#${entry.toLowerCase()}`]),
+    );
+  });
+
+  it('have a unit test in which each alert fires', () => {
+    const checks = dataOf('tests/monitoring/rules.test.yml').tests.flatMap((test) => test.alert_rule_test);
+    const fired = checks.filter((check) => check.exp_alerts).map((check) => check.alertname);
+    assert.deepEqual(new Set(fired), new Set(alerts.map(({ alert }) => alert)));
+  });
+});
+
+describe('Prometheus, scraping a sale', () => {
+  const stack = new Stack();
+  const prometheus = new Prometheus();
+  let ada;
+
+  before(async () => {
+    await stack.start({ ORDERLY_BUYER_RATE: '0' });
+    await prometheus.start(stack);
+    ada = shop.connect(stack.status.gateways[0], await stack.buyerToken('ada'));
+    await shop.stock(shop.connect(stack.status.admin_url, stack.status.admin_token), 'kettle', 2);
+    await shop.pay(ada, await shop.place(ada, 'kettle'));
+    const unwanted = await shop.place(ada, 'kettle');
+    await shop.refusal(409, 'sold_out', shop.tryToPlace(ada, { lines: [{ sku: 'kettle', quantity: 1 }] }));
+    await stack.whileFrozen('inventory', async () => {
+      await shop.answer(200, ada.POST('/v1/orders/{id}/cancel', shop.at(unwanted)));
+      await prometheus.until('queue:orderly_backlog_items:sum{queue="inventory"} > 0');
+    });
+    await stack.command('reconcile');
+  });
+  after(async () => {
+    await prometheus.stop();
+    await stack.stop();
+  });
+
+  it("finds no fault in any process's metrics", async () => {
+    for (const { metrics_url } of stack.status.processes.filter((process) => process.metrics_url)) {
+      const metrics = await (await fetch(metrics_url)).text();
+      assert.match(metrics, /^orderly_/m);
+      promtool(['check', 'metrics'], metrics);
+    }
+  });
+
+  // The unit tests make up their series, so they would not notice a new name.
+  it('has every series that the rules read', async () => {
+    const selectors = rules.flatMap(({ expr }) => expr.match(/[\w:]*(orderly[_:]|\bup\b)[\w:]*({.*?})?/g));
+    for (const selector of selectors) {
+      const [choice] = selector.match(/\w+(\|\w+)+/) ?? [''];
+      for (const value of choice.split('|')) await prometheus.until(selector.replace(choice, value));
+    }
+  });
+
+  it('raises no alert for selling out', async () => {
+    await prometheus.until('orderly_placements_refused_total{code="sold_out"} == 1');
+    await prometheus.until('orderly:placement_failures:ratio_rate1m == 0');
+    assert.deepEqual(await prometheus.firing(), []);
+  });
+
+  it('raises one for a charge of the wrong amount', async () => {
+    const { pay_url } = await shop.startPaying(ada, await shop.place(ada, 'kettle'));
+    await shop.tellSandbox(pay_url, 'POST', { outcome: 'succeeded', amount: 1 });
+    await prometheus.until('ALERTS{alertname="OrderlyMoneyMismatch", alertstate="firing"}');
+  });
+
+  it('has data for every query of the dashboard', async () => {
+    const { panels } = JSON.parse(textOf('deploy/monitoring/dashboard.json'));
+    for (const panel of panels.filter(({ type }) => type !== 'row'))
+      for (const { expr } of panel.targets) await prometheus.until(expr.replaceAll('$__rate_interval', '5m'));
+  });
+});
