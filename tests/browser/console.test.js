@@ -299,6 +299,7 @@ describe('the console', () => {
     await act(button('Force-close'), { Reason: 'The provider is down' });
     await seesStatus('Cancelled');
     await sees('Released', card('Items'));
+    await sees('local-admin: Close', card('Timeline'));
     await api.tellSandbox(`${stack.status.sandbox_url}/faults`, 'PUT', {});
     assert.equal((await readSku('kettle')).available, available);
   });
@@ -365,6 +366,7 @@ describe('the console', () => {
       await act(button('Re-drive', page.locator('.notice')), { Reason: 'Its release was discarded' });
       await sees('Released', card('Items'));
       await page.locator('.notice').waitFor({ state: 'detached' });
+      await sees('Its release was discarded', card('Timeline'));
       await open(replayed);
       await sees('Released', card('Items'));
     });
@@ -383,7 +385,6 @@ describe('the console', () => {
   it('offers only what a token may do, and signs out once it is revoked', async () => {
     await button('Sign out').click();
     assert.equal(await page.evaluate(() => sessionStorage.length), 0);
-    await page.goto('about:blank');
     await page.goto(`${consoleUrl}#token=${await stack.staffToken('packer', ['read', 'fulfil'])}`);
     await sees('packer');
     assert.equal(page.url(), `${consoleUrl}#/live`);

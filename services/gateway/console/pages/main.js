@@ -102,13 +102,16 @@ function showSignIn(error, token) {
 }
 
 /** A link can carry a token as #token=…, which browsers do not send to any server. */
+const tokenInAddress = () => new URLSearchParams(location.hash.slice(1)).get('token');
+
 function takeTokenFromAddress() {
-  const token = new URLSearchParams(location.hash.slice(1)).get('token');
+  const token = tokenInAddress();
   if (token) history.replaceState(null, '', '#/live');
   return token;
 }
 
 document.documentElement.lang = words.tag;
+addEventListener('hashchange', () => tokenInAddress() && location.reload()); // pasted into a tab that is open
 const token = takeTokenFromAddress() ?? storedToken();
 if (token) {
   app.replaceChildren(h('main', {}, loading()));
