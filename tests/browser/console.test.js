@@ -162,7 +162,7 @@ describe('the console', () => {
     await button(/^Edit/).click();
     await fillIn({ Title: MARKUP, Price: '12.50', 'Sale starts': '2020-01-01T08:00' });
     await inspect('edit');
-    const body = { ...(await readSku('kettle')), seller: 'north' };
+    const body = { title: 'Kettle', price: 4900, currency: 'EUR', seller: 'north' };
     await api.answer(200, staff.PUT('/admin/v1/skus/{sku}', { params: { path: { sku: 'kettle' } }, body }));
     await confirm();
     await sees(MARKUP, page.locator('h1'));

@@ -17,7 +17,7 @@ function fill(element, attributes, content) {
   for (const [name, value] of Object.entries(attributes)) {
     if (typeof value === 'function') Object.assign(element, { [name]: value });
     else if (value === true) element.setAttribute(name, '');
-    else if (value || value === 0) element.setAttribute(name, String(value));
+    else if (typeof value === 'string' || typeof value === 'number') element.setAttribute(name, String(value));
   }
   element.append(...present(content));
   return element;
