@@ -186,12 +186,12 @@ describe('the console', () => {
     await visit('live?minutes=5');
     await sees('150', card('Busiest SKUs'));
     await Promise.all(Array.from({ length: 26 }, async (_, i) => api.place(await buyer(`crowd-${i}`), 'kettle')));
+    await sees('gone in', card('Busiest SKUs'));
     await paidOrder('bob');
     await sees('27 in 5 min', card('Orders'));
     await sees('1 in 5 min', card('Payments'));
     await sees('Not on sale', card('Refusals'));
     await sees('123', card('Stock'));
-    await sees('gone in', card('Busiest SKUs'));
     await card('Latency')
       .getByRole('img', { name: /peaking at [1-9]/ })
       .waitFor();
@@ -223,6 +223,9 @@ describe('the console', () => {
     for (const cell of [`"'${order.id}"`, ',25.00,', `"'=SUM(A1)"`, `"'00100"`, '"杭州"', '"Say ""hi"", <img'])
       assert(newest.includes(cell), `${cell} is not in ${newest}`);
 
+    await fillIn({ Buyer: 'bob' }, page);
+    await button('Search').click();
+    await page.locator('tbody', { hasText: 'bob', hasNotText: 'crowd' }).waitFor();
     await fillIn({ Buyer: 'cy', Status: { label: 'Paid' } }, page);
     await button('Search').click();
     await sees('No order matches');
@@ -322,6 +325,10 @@ describe('the console', () => {
       await stack.sql("ALTER TABLE inventory.hold ADD CONSTRAINT mistake CHECK (state <> 'released') NOT VALID");
       for (const order of [replayed, discarded])
         await api.answer(200, gus.POST('/v1/orders/{id}/cancel', api.at(order)));
+      await eventually('both releases are set aside', async () => {
+        const ofInventory = { params: { query: { service: 'inventory' } } };
+        return (await api.answer(200, staff.GET('/admin/v1/dead-letters', ofInventory))).data.length === 2;
+      });
       await assert.rejects(stack.command('reconcile'), { code: 1 });
       await stack.sql('ALTER TABLE inventory.hold DROP CONSTRAINT mistake');
     });

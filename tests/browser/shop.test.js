@@ -224,7 +224,7 @@ describe('the sample shop', () => {
     assertNoErrors();
   });
 
-  it('sends a crowd that sells the sale out, and then starts it afresh', async () => {
+  it('sends a crowd that sells the sale out, shows it in the console, and starts afresh', async () => {
     await putOnSale(30, { title: 'Paper lantern' });
     const before = await readSale();
     const page = await visit();
@@ -241,6 +241,13 @@ describe('the sample shop', () => {
       const { sold, reserved } = await readSale();
       return sold === before.sold + paid && reserved === before.reserved + walkedAway;
     });
+
+    const [live] = await Promise.all([page.context().waitForEvent('page'), page.locator('#console').click()]);
+    await live.getByLabel('Staff token').fill(stack.status.admin_token);
+    await live.keyboard.press('Enter');
+    await live.getByRole('img', { name: /^Orders over time, peaking at [1-9]/ }).waitFor();
+    await live.locator('.legend').getByText('Sold out').waitFor();
+    await live.close();
 
     await button('Send the crowd').click();
     await shows('crowd-state', 'waiting for the sale to start');

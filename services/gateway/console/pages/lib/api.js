@@ -17,7 +17,7 @@ export class Problem extends Error {
   constructor({ code, detail = '' }) {
     super(nameOf(words.problems, code));
     this.code = code;
-    this.detail = detail;
+    this.detail = code === 'unauthenticated' ? '' : detail; // it would say the same again
   }
 }
 

@@ -36,13 +36,10 @@ function resolveButton({ id, kind, order_id }) {
 }
 
 /** @param {Exception} exception */
-function describe({ kind, detail, provider, reference }) {
+function describe({ kind, detail, provider, reference, order_id }) {
   const advice = Object.hasOwn(text.advice, kind) && h('div', { class: 'advice' }, nameOf(text.advice, kind));
-  return [
-    h('strong', {}, nameOf(text.kinds, kind)),
-    aside([detail, provider, reference].filter(Boolean).join(' · ')),
-    advice,
-  ];
+  const source = [provider, reference !== order_id && reference].filter(Boolean).join(' · ');
+  return [h('strong', {}, nameOf(text.kinds, kind)), aside(detail), aside(source), advice];
 }
 
 /** @type {Column<Exception>[]} */
