@@ -103,7 +103,12 @@ for (const [protocol, type] of [
       ]);
       const first = await spanOf(trace, 'POST /v1/orders');
       assert.deepEqual(
-        [first.spanId, first['orderly.order_id'], first['http.response.status_code'], first['deployment.environment.name']],
+        [
+          first.spanId,
+          first['orderly.order_id'],
+          first['http.response.status_code'],
+          first['deployment.environment.name'],
+        ],
         [order.span, order.id, 201, 'test'],
       );
       const [start, end] = [first.startTimeUnixNano, first.endTimeUnixNano].map((time) => Number(time) / 1e6);
@@ -113,7 +118,11 @@ for (const [protocol, type] of [
     it("follows a payment under the payer's own trace, and samples nothing unasked", async () => {
       const order = await place();
       const [trace, parent] = [hex(16), hex(8)];
-      const payment = await post(`/v1/orders/${order.id}/payments`, { provider: 'sandbox' }, `00-${trace}-${parent}-01`);
+      const payment = await post(
+        `/v1/orders/${order.id}/payments`,
+        { provider: 'sandbox' },
+        `00-${trace}-${parent}-01`,
+      );
       await shop.tellSandbox(payment.pay_url, 'POST', { outcome: 'succeeded' });
       assert.deepEqual(await pathTo(await spanOf(trace, 'process SettleStock'), parent), [
         'orderly-gateway POST /v1/orders/{id}/payments',

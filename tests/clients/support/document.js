@@ -10,7 +10,16 @@ export const readRepositoryFile = (path) => readFileSync(new URL(`../../../${pat
 export const document = parse(readRepositoryFile('docs/openapi.yaml'));
 
 /** Headers of HTTP itself, which the document leaves out. */
-const PLUMBING = ['traceparent', 'cache-control', 'connection', 'content-length', 'content-type', 'date', 'keep-alive', 'vary'];
+const PLUMBING = [
+  'traceparent',
+  'cache-control',
+  'connection',
+  'content-length',
+  'content-type',
+  'date',
+  'keep-alive',
+  'vary',
+];
 
 function inline(node) {
   if (Array.isArray(node)) return node.map(inline);

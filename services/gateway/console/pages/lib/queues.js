@@ -38,7 +38,7 @@ export async function countWaiting() {
     waiting[/** @type {QueueName} */ (name)] = page.data.length;
     hasMore ||= Boolean(page.next_cursor);
   });
-  const [letters] = await Promise.all([may('operate') && readDeadLetters(), Promise.allSettled(counts)]);
-  waiting.letters = letters ? letters.data.length : 0;
-  waiting.hasMore = hasMore || (letters && letters.hasMore);
+  const [letters] = await Promise.all([may('operate') ? readDeadLetters() : null, Promise.allSettled(counts)]);
+  waiting.letters = letters?.data.length ?? 0;
+  waiting.hasMore = hasMore || Boolean(letters?.hasMore);
 }
