@@ -94,7 +94,8 @@ static bool send_repairs(struct books *books, struct finding *const *findings, s
     EACH (route, routes) {
         struct db_columns row = {0};
         db_add_row(route->from->db, &row, DB_BYTES(ENVELOPE_ID(route->envelope.id)), DB_TEXT(route->to),
-                   DB_BYTES(BYTES(route->envelope.packed->str, route->envelope.packed->len)));
+                   DB_BYTES(BYTES(route->envelope.packed->str, route->envelope.packed->len)),
+                   DB_INT(route->envelope.item_count));
         db_query_columns(route->from->db, &sql_add_to_outbox, &row);
     }
     return books_commit(books, err);
