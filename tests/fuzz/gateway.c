@@ -28,6 +28,10 @@ Problem *buyer_token_verify(G_GNUC_UNUSED struct arena *arena, G_GNUC_UNUSED con
     return NULL;
 }
 
+struct buyer_key buyer_tokens_key(void) {
+    return (struct buyer_key){"", "", ""};
+}
+
 static void answer_later(const Item *item) {
     g_assert(pb_chosen(item) && pb_is_valid(item));
     Answer *answer = PB_NEW(&scratch, Answer, .call_id = item->call_id);
