@@ -1,3 +1,4 @@
+#include "common/domain/money.h"
 #include "services/order/rules/rules.h"
 
 #include <inttypes.h>
@@ -141,9 +142,9 @@ static void take_charge(struct step *step, Payment *attempt, const AttemptReport
     Payment *payment = record_charge(step, attempt, charge);
     if (charge->amount != order->total || strcmp(charge->currency, order->currency) != 0) {
         raise_exception(step, attempt, charge, "wrong_amount",
-                        arena_printf(step->arena,
-                                     "The charge was %" PRId64 " %s, but the order's total is %" PRId64 " %s.",
-                                     charge->amount, charge->currency, order->total, order->currency));
+                        arena_printf(step->arena, "The charge was %s %s, but the order's total is %s %s.",
+                                     money_format(charge->amount, charge->currency).text, charge->currency,
+                                     money_format(order->total, order->currency).text, order->currency));
         close_attempt(step, payment);
         end_attempt(step, payment, PAYMENT__STATUS__FAILED);
         return;
