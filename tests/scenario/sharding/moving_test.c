@@ -40,6 +40,9 @@ SCENARIO(a_move_is_resumed_after_each_step_and_takes_along_what_changes_meanwhil
     const struct order first = given_disputed_order(shop, "ada");
     shard_moves_away(shop, route, "--until prepare");
     expect_complaint(operator_runs(shop, "shard rebalance"), "is unfinished");
+    PGconn *target = order_database(shop, route.away); /* its sweep is far ahead, and kept from running */
+    sql_in(target, "SELECT pg_advisory_lock('orders.progress'::regclass::integer, hashtext('sweep overdue'))");
+    sql_in(target, "UPDATE orders.progress SET position = %" PRId64 " WHERE job = 'sweep overdue'", INT64_MAX);
     struct order last = first;
     for (const char *const *step =
              (const char *const[]){"copy", "verify", "freeze", "switch", "release", "unsubscribe", NULL};
@@ -65,6 +68,9 @@ SCENARIO(a_move_is_resumed_after_each_step_and_takes_along_what_changes_meanwhil
         "1");
     expect_text(sql_in(order_database(shop, route.home), "SELECT moved_to[%u] FROM orders.ownership", route.shard + 1),
                 text("%u", route.away));
+    expect_text(sql_in(target, "SELECT position FROM orders.progress WHERE job = 'sweep overdue'"),
+                sql_in(order_database(shop, route.home), "SELECT swept_to FROM orders.shard_move"));
+    sql_in(target, "SELECT pg_advisory_unlock_all()");
     expect_done(operator_runs(shop, "shard move --resume"));
     expect_no_trace_of_a_move(shop);
     expect_served(shop, last);
