@@ -74,6 +74,8 @@ UNIT(any_map_is_balanced_and_no_database_both_gives_and_takes) {
             ck_assert_uint_eq(map.served[each->from] & each->shards, each->shards);
             map.served[each->from] &= ~each->shards;
             map.served[each->to] |= each->shards;
+            const transfer_list rest = {each + 1, transfers.count - (size_t)(each + 1 - transfers.at)};
+            ck_assert_str_eq(shown(transfers_to_balance(test_arena, &map)), shown(rest)); /* the plan holds */
             givers |= 1U << each->from;
             takers |= 1U << each->to;
         }

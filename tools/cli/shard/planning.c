@@ -77,18 +77,18 @@ transfer_list transfers_to(struct arena *arena, const struct shard_map *map, uin
     return transfers;
 }
 
-/* How many shards it has more than its share. Where 64 does not divide evenly, the fullest keep the odd ones. */
+/* How many shards it has more than its share. Where 64 does not divide evenly, the odd ones go first to databases that
+ * have one to spare, and then by number, so that no move changes the plan for the next. */
 static int surplus_of(const struct shard_map *map, unsigned number) {
-    const unsigned own = shards_count(map->served[number]);
-    unsigned databases = 1, fuller = 0;
+    unsigned databases = 1, ahead = 0;
+    for (unsigned other = 0; other < MAX_ORDER_DATABASES; other++)
+        databases += other != number && map->has_database[other];
+    const unsigned share = SHARD_COUNT / databases, own = shards_count(map->served[number]);
     for (unsigned other = 0; other < MAX_ORDER_DATABASES; other++) {
-        if (other == number || !map->has_database[other])
-            continue;
-        const unsigned count = shards_count(map->served[other]);
-        databases++;
-        fuller += count > own || (count == own && other < number);
+        const bool has_spare = shards_count(map->served[other]) > share;
+        ahead += map->has_database[other] && (has_spare == (own > share) ? other < number : has_spare);
     }
-    return (int)own - (int)(SHARD_COUNT / databases + (fuller < SHARD_COUNT % databases));
+    return (int)own - (int)(share + (ahead < SHARD_COUNT % databases));
 }
 
 static uint64_t highest_shards(uint64_t shards, int count) {
