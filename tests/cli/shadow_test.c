@@ -112,12 +112,16 @@ UNIT(bench_writes_to_a_shadow_and_never_to_the_live_deployment_beside_it) {
     ck_assert_str_eq(skus_and_orders(stack, "shadow_orderly"), "2 40");
 }
 
-UNIT(a_whole_local_stack_can_be_a_shadow) {
+UNIT(a_whole_local_stack_can_be_a_shadow_on_each_of_its_servers) {
     struct stack *stack = new_stack();
-    stack_comes_up(stack, (struct command){up_words(stack, NULL), WORDS(SHADOW)});
+    stack_comes_up(stack, (struct command){up_words(stack, "--order-databases=2"), WORDS(SHADOW)});
     expect_success(bench_by_settings(stack, deployment_of(stack)));
     ck_assert_ptr_nonnull(strstr(expect_success(ORDERLY("token", "list", "--dir", stack->dir)), "local-admin"));
-    ck_assert_str_eq(sql_in(connect_to(text_at(stack->status, "postgres_url")),
-                            "SELECT datname FROM pg_database WHERE datname LIKE '%%orderly'"),
-                     "shadow_orderly");
+    for (int number = 0; number < 2; number++) {
+        const char *url = text_at(stack->status, text("order_databases.%d", number));
+        ck_assert_str_eq(sql_in(connect_to(url), "SELECT datname FROM pg_database WHERE datname LIKE '%%orderly'"),
+                         "shadow_orderly");
+        ck_assert_str_eq(
+            sql_in(connect_to(text("%s&dbname=shadow_orderly", url)), "SELECT count(*) > 0 FROM orders.orders"), "t");
+    }
 }

@@ -24,5 +24,5 @@ foreach(test ${tests})
 endforeach()
 
 target_link_libraries(scenario-operating PRIVATE order_service) # for its transition table
-target_sources(scenario-reconciling PRIVATE reconciling/steps.c)
 target_sources(scenario-sharding PRIVATE sharding/moves.c)
+target_sources(scenario-reconciling PRIVATE reconciling/archiving.c reconciling/steps.c sharding/moves.c)

@@ -1,83 +1,19 @@
-/* Orders are made old by hand, and the shop's usual audit would miss the archived ones: `reconcile` stands in for it.
+/* The shop's usual audit would miss the archived ones: `reconcile` stands in for it.
  */
-#include "tests/scenario/reconciling/steps.h"
+#include "tests/scenario/reconciling/archiving.h"
 
-#include "common/domain/ids.h"
 #include "tests/scenario/scenario.h"
 
 #include <signal.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 
 #define OWN_STACK "ORDERLY_BUYER_RATE=0 ORDERLY_COMPLETE_AFTER=1h"
-#define AGE DAYS(9)
-
-static void make_earlier(int64_t *time) {
-    *time -= *time ? AGE : 0;
-}
-
-/* Moves all that is stored about the order into the past, and with it the id, which holds a time. */
-static struct order grown_old(struct order order) {
-    Order *document = stored_document(shop, order);
-    document->id -= order_id_make(document->created_at, 0, 0) - order_id_make(document->created_at - AGE, 0, 0);
-    make_earlier(&document->expires_at);
-    make_earlier(&document->completes_at);
-    EACH_IN (payment, document, payments)
-        make_earlier(&payment->ended_at);
-    EACH_IN (refund, document, refunds)
-        make_earlier(&refund->ended_at);
-    document_becomes(shop, order, pb_pack(story_arena, document));
-
-    const char *id = id_format(story_arena, document->id), *age = text("interval '%" PRId64 " ms'", AGE);
-    const char *const updates[] = {"orders.history SET",
-                                   "orders.payment_reference SET",
-                                   "inventory.hold SET",
-                                   "inventory.seller_order SET",
-                                   "payment.exception SET",
-                                   "payment.attempt SET due_at = NULL,",
-                                   text("payment.charge SET created_at = created_at - %s,", age),
-                                   text("payment.refund SET settled_at = settled_at - %s,", age)};
-    GString *script = g_string_append(arena_string(story_arena), "SET LOCAL session_replication_role = replica;");
-    for (size_t i = 0; i < G_N_ELEMENTS(updates); i++)
-        g_string_append_printf(script, "UPDATE %s order_id = %s WHERE order_id = %s;", updates[i], id, order.id);
-    sql(shop, "%s UPDATE orders.orders SET id = %s, changed_at = changed_at - %s WHERE id = %s", script->str, id, age,
-        order.id);
-    return (struct order){id, order.buyer};
-}
 
 static struct order completed(struct order order) {
     buyer_pays(shop, order);
     staff_ship(shop, order);
     expect_status(buyer_posts(shop, order, "complete"), 200);
     return order;
-}
-
-static void all_is_quiet(void) {
-    expect_sql(shop, "0",
-               "SELECT count(*) FROM (TABLE orders.outbox UNION ALL TABLE inventory.outbox"
-               " UNION ALL TABLE payment.outbox) AS envelope");
-}
-
-static const char *given_folder(void) {
-    const char *folder = text("%s/%s", shop->stack->folder, own("archive"));
-    EXPECT(mkdir(folder, S_IRWXU) == 0);
-    shop->has_archived = true;
-    return folder;
-}
-
-static const char *archiving(const char *folder) {
-    return text("archive --older-than 8d --json --to '%s'", folder);
-}
-
-static json_t *printed(struct ending ending) {
-    const char *output = expect_done(ending);
-    return json_from(output, strlen(output));
-}
-
-/* As a user would read them. */
-static json_t *lines_in(const char *folder) {
-    return printed(
-        program_runs("bash -o pipefail -c 'find %s -name \"*.jsonl.gz\" | sort | xargs -r zcat | jq -s .'", folder));
 }
 
 /* The tables that have a row about the order. */
@@ -96,7 +32,8 @@ static const char *traces_of(struct order order) {
 }
 
 SCENARIO(old_finished_orders_move_to_a_file_and_the_books_still_agree, OWN_STACK) {
-    const char *folder = given_folder();
+    shop->has_archived = true;
+    const char *folder = given_folder(shop);
     given_sku(shop, "kettle", 10, "{'seller': 'acme'}");
     given_sku(shop, "ticket", 5, "{'limit_per_buyer': 1}");
     struct call *click =
@@ -111,21 +48,21 @@ SCENARIO(old_finished_orders_move_to_a_file_and_the_books_still_agree, OWN_STACK
                  cancelled = buyer_orders(shop, "di", "kettle", 1);
     buyer_cancels(shop, cancelled);
     const struct order recent = completed(buyer_orders(shop, "eve", "kettle", 1));
-    all_is_quiet();
-    bought = grown_old(bought);
-    limited = grown_old(limited);
-    unshipped = grown_old(unshipped);
-    cancelled = grown_old(cancelled);
+    all_is_quiet(shop);
+    bought = grown_old(shop, bought);
+    limited = grown_old(shop, limited);
+    unshipped = grown_old(shop, unshipped);
+    cancelled = grown_old(shop, cancelled);
     const json_t *shown = expect_order(shop, bought, "completed");
     const char *everything = "attempt charge history hold orders payment_reference refund seller_order";
 
-    expect_like(printed(operator_runs(shop, "%s --dry-run", archiving(folder))), "{'archived': 3, 'files': 0}");
+    expect_like(archives(shop, folder, "--dry-run"), "{'archived': 3, 'files': 0}");
     expect_complaint(operator_runs(shop, "archive --older-than 6d --to %s", folder), "at least 7d");
     expect_complaint(operator_runs(shop, "archive --to %s", folder), "--older-than is missing");
     expect_complaint(operator_runs(shop, "%s/unmounted", archiving(folder)), "No such file");
     expect_text(traces_of(bought), everything);
 
-    expect_like(printed(operator_runs(shop, "%s", archiving(folder))), "{'archived': 3, 'files': 1, 'unfinished': 1}");
+    expect_like(archives(shop, folder, ""), "{'archived': 3, 'files': 1, 'unfinished': 1}");
     const json_t *lines = lines_in(folder);
     expect_like(lines, "[{'id': '%s'}, {'id': '%s'}, {'id': '%s'}]", bought.id, limited.id, cancelled.id);
     EXPECT(json_equal(value_at(lines, "0.order"), shown));
@@ -141,7 +78,7 @@ SCENARIO(old_finished_orders_move_to_a_file_and_the_books_still_agree, OWN_STACK
     expect_stock(shop, "kettle", .available = 7, .sold = 3);
     expect_clean(shop, "");
     expect_could_not_check(shop, text("--date %.10s", time_format(clock_now() - AGE).text), "has been archived");
-    expect_like(printed(operator_runs(shop, "%s", archiving(folder))), "{'archived': 0, 'files': 0}");
+    expect_like(archives(shop, folder, ""), "{'archived': 0, 'files': 0}");
 
     expect_status(as_buyer(shop, "ada", "GET /v1/orders/%s", bought.id), 404);
     expect_reply(ordering(shop, "bob", "ticket", 1), 409, "{'code': 'limit_exceeded'}");
@@ -149,13 +86,14 @@ SCENARIO(old_finished_orders_move_to_a_file_and_the_books_still_agree, OWN_STACK
 }
 
 SCENARIO(a_run_that_is_overtaken_or_killed_loses_nothing, OWN_STACK) {
-    const char *folder = given_folder();
+    shop->has_archived = true;
+    const char *folder = given_folder(shop);
     given_stock(shop, "kettle", 2);
     struct order gone = completed(buyer_orders(shop, "ada", "kettle", 1));
     struct order changed = completed(buyer_orders(shop, "bob", "kettle", 1));
-    all_is_quiet();
-    gone = grown_old(gone);
-    changed = grown_old(changed);
+    all_is_quiet(shop);
+    gone = grown_old(shop, gone);
+    changed = grown_old(shop, changed);
 
     PGconn *before_orders = database_session(shop), *before_money = database_session(shop);
     sql_in(before_orders, "BEGIN; SELECT FROM payment.archive_horizon FOR UPDATE");
@@ -173,7 +111,7 @@ SCENARIO(a_run_that_is_overtaken_or_killed_loses_nothing, OWN_STACK) {
     expect_text(traces_of(gone), "attempt charge hold");
     expect_order_like(shop, changed, "{'refunded_total': 300}");
     expect_clean(shop, "");
-    expect_like(printed(operator_runs(shop, "%s", archiving(folder))), "{'archived': 0, 'active': 1}");
+    expect_like(archives(shop, folder, ""), "{'archived': 0, 'active': 1}");
     expect_text(traces_of(gone), "");
     expect_like(those_like(lines_in(folder), "{'id': '%s'}", gone.id),
                 "[{'order': {'status': 'completed'}}, {'order': null, 'charges': [{'amount': 1000}]}]");
@@ -181,14 +119,15 @@ SCENARIO(a_run_that_is_overtaken_or_killed_loses_nothing, OWN_STACK) {
 }
 
 SCENARIO(money_that_moves_after_its_order_was_archived_goes_to_the_operators, OWN_STACK) {
-    const char *folder = given_folder();
+    shop->has_archived = true;
+    const char *folder = given_folder(shop);
     given_stock(shop, "kettle", 1);
     const struct attempt attempt = buyer_pays(shop, buyer_orders(shop, "ada", "kettle", 1));
     const char *refund = text_at(expect_status(refunding(shop, attempt.order, "{'reason': 'unwanted'}"), 201), "id");
     expect_order(shop, attempt.order, "refunded");
-    all_is_quiet();
-    grown_old(attempt.order);
-    expect_like(printed(operator_runs(shop, "%s", archiving(folder))), "{'archived': 1}");
+    all_is_quiet(shop);
+    grown_old(shop, attempt.order);
+    expect_like(archives(shop, folder, ""), "{'archived': 1}");
 
     const json_t *payment = expect_status(at_the_provider(attempt, "{'outcome': 'succeeded', 'force': true}"), 200);
     expect_status(
