@@ -30,9 +30,15 @@ CREATE UNLOGGED TABLE move (shards integer[], began_at bigint, ended_at bigint);
 CREATE FUNCTION shard_of(buyer text) RETURNS integer RETURN get_byte(sha256(convert_to(buyer, 'UTF8')), 0) % 64;
 
 CREATE VIEW pause AS
-SELECT buyer, w.ended_at - w.began_at AS ms, was_repeated, bool_or(shard_of(buyer) = ANY (shards)) AS was_moving
-FROM wait w JOIN move m ON w.began_at <= m.ended_at AND m.began_at <= w.ended_at
-GROUP BY buyer, w.began_at, w.ended_at, was_repeated;
+SELECT buyer, w.ended_at - w.began_at AS ms, was_repeated, shard_of(buyer) = ANY (shards) AS was_moving
+FROM wait w JOIN move m ON w.began_at BETWEEN m.began_at AND m.ended_at;
+
+-- A request whose shard leaves under it ends as expired at once, and can be repeated. These are the others.
+CREATE VIEW expiry AS
+SELECT * FROM request r
+WHERE refusal = 'request_expired' AND NOT EXISTS (
+    SELECT FROM move m WHERE shard_of(buyer) = ANY (shards) AND r.sent_at <= m.ended_at AND m.began_at <= r.ended_at
+);
 
 -- Each of these tables over all order databases, with every row, be its shard served there or not.
 SELECT format('CREATE VIEW %I AS %s', name,

@@ -27,8 +27,8 @@ FROM request WHERE deadline NOT BETWEEN sent_at + :deadline_ms - :early_ms AND a
 
 UNION ALL
 SELECT buyer, 'was refused as expired long before any deadline'
-FROM request GROUP BY buyer
-HAVING min(ended_at) FILTER (WHERE refusal = 'request_expired') < min(sent_at) + :deadline_ms - :early_ms
+FROM expiry JOIN request USING (buyer) GROUP BY buyer
+HAVING min(expiry.ended_at) < min(request.sent_at) + :deadline_ms - :early_ms
 
 UNION ALL
 SELECT buyer, format('has order %s, which is still undecided', id) FROM orders WHERE status = 'reserving'
