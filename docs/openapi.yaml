@@ -781,7 +781,7 @@ paths:
       operationId: listDeadLetters
       tags: [Operations]
       summary: List the items that one service has set aside
-      description: Each service answers for itself, so ask each of the four. A payload can hold a buyer's address.
+      description: Each service answers for itself, and so does each order database. A payload can hold a buyer's address.
       security: [staffToken: [operate]]
       parameters:
         - {name: service, in: query, required: true, schema: {$ref: '#/components/schemas/DeadLetterService'}}
@@ -886,12 +886,23 @@ paths:
             application/json:
               schema:
                 type: object
-                required: [processes, data]
+                required: [processes, order_databases, data]
                 properties:
                   processes:
                     type: object
                     description: For each of the five services, the replicas that were heard in the last 3 seconds.
                     additionalProperties: {$ref: '#/components/schemas/Count'}
+                  order_databases:
+                    type: array
+                    description: Those that this gateway has heard of, as it last heard.
+                    items:
+                      type: object
+                      required: [name, up, shards, frozen_shards]
+                      properties:
+                        name: {type: string, examples: [orders, orders1]}
+                        up: {type: boolean, description: An order replica has read it in the last 2 seconds.}
+                        shards: {$ref: '#/components/schemas/Count'}
+                        frozen_shards: {$ref: '#/components/schemas/Count'}
                   data: {type: array, items: {$ref: '#/components/schemas/LiveSecond'}}
         4XX: {$ref: '#/components/responses/Refused'}
         '503': {$ref: '#/components/responses/Unavailable'}
@@ -1093,7 +1104,7 @@ components:
         | `unpaid_order_exists` | The SKU allows one unpaid order, and the buyer has it | `sku`, `order_id` |
         | `not_on_sale` | The sale is paused, has not begun or is over | `sku` |
         | `price_changed` | The total is not `expected_total` | `total` |
-        | `request_expired` | It was not decided by its deadline | |
+        | `request_expired` | It was not decided by its deadline, or it was queued while the buyer's orders moved | |
       content:
         application/problem+json:
           schema:
@@ -1138,7 +1149,9 @@ components:
               - $ref: '#/components/schemas/Problem'
               - {type: object, properties: {code: {enum: [rate_limited]}}}
     Unavailable:
-      description: The queue is full, or something did not answer. The request may have had its effect, so repeat it as it was.
+      description: |
+        The queue is full, something did not answer, or the orders are moving to another database. The request may have had
+        its effect, so repeat it as it was.
       headers: {Retry-After: {$ref: '#/components/headers/RetryAfter'}}
       content:
         application/problem+json:
@@ -1520,7 +1533,10 @@ components:
         latency_p99_ms: {type: [integer, 'null']}
         backlog: {$ref: '#/components/schemas/Count', description: Placements or items in the longest queue.}
         backlog_age_ms: {$ref: '#/components/schemas/Count', description: How long the oldest in any queue has waited.}
-    DeadLetterService: {type: string, enum: [orders, inventory, payment, timeout]}
+    DeadLetterService:
+      type: string
+      description: '`inventory`, `payment`, `timeout`, or an order database: `orders`, `orders1` and so on to `orders15`.'
+      pattern: '^(orders([1-9]|1[0-5])?|inventory|payment|timeout)$'
     DeadLetter:
       type: object
       description: An item that a service set aside because its data was at fault. It has not taken effect.

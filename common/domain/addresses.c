@@ -1,7 +1,6 @@
 #include "common/domain/addresses.h"
 
-#include "common/domain/ids.h"
-
+#include <stddef.h>
 #include <string.h>
 
 #define DATABASE(n, its_name, its_url_setting)                                                                         \
@@ -50,12 +49,4 @@ const struct order_database *order_database_of_sender(const char *sender) {
 const struct order_database *order_database_to_answer(const char *sender) {
     const struct order_database *asker = order_database_of_sender(sender);
     return asker ? asker : &order_databases[0];
-}
-
-const struct order_database *order_database_of_shard(G_GNUC_UNUSED unsigned shard) {
-    return &order_databases[0];
-}
-
-const struct order_database *order_database_of_order(uint64_t order_id) {
-    return order_database_of_shard(order_id_shard(order_id));
 }

@@ -46,7 +46,3 @@ const struct order_database *order_database_of_sender(const char *sender);
 /* Where to report on what that sender asked for. A replayed dead letter has lost its sender, so its report goes to
  * database 0, which once had every shard and knows where each went. */
 const struct order_database *order_database_to_answer(const char *sender);
-
-/* The shard map. There is one order database, and it holds every shard. */
-const struct order_database *order_database_of_shard(unsigned shard);
-const struct order_database *order_database_of_order(uint64_t order_id);

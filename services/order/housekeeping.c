@@ -9,6 +9,20 @@
 
 enum { MAX_SWEPT = 2000, MAX_PRUNED = 2000 };
 
+METRIC(frozen_shards, INFRASTRUCTURE, "orderly_frozen_shards",
+       "Shards that a move has frozen in the order database. Their buyers get 503 meanwhile.", "database");
+METRIC(moves, INFRASTRUCTURE, "orderly_unfinished_moves",
+       "1 while the order database takes part in a move of shards, whether or not a mover is at work.", "database");
+
+static void measure_move(struct batch *batch) {
+    const char *database = order_database_of_sender(batch->sender)->name;
+    struct db_rows *row = db_query(batch->db, &sql_measure_move);
+    if (!db_next(row))
+        return;
+    metric_set(&frozen_shards, metric_series(&frozen_shards, database), db_int(row, "frozen_shards"));
+    metric_set(&moves, metric_series(&moves, database), db_int(row, "moves"));
+}
+
 /* Ids rise with time, so one pass over the primary key meets every order after its deadline. One that this misses, by
  * committing very late, is rejected when inventory answers. */
 static void sweep_overdue(struct batch *batch, int64_t now) {
@@ -40,6 +54,7 @@ static void sweep_overdue(struct batch *batch, int64_t now) {
 
 void order_keep_house(struct batch *batch) {
     struct db *db = batch->db;
+    measure_move(batch);
     const int64_t now = db_now(db);
     if (!store_take_job(db, SWEEPING))
         return;

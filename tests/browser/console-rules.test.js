@@ -49,9 +49,9 @@ describe('a cell of the export', () => {
 });
 
 describe('the verdict on a sale', () => {
-  function concerns(sample, { processes = { order: 2 }, ...waiting } = {}) {
+  function concerns(sample, { processes = { order: 2 }, order_databases = [], ...waiting } = {}) {
     const data = [{ placed: 1000, refused: {}, latency_p99_ms: 40, backlog: 0, backlog_age_ms: 0, ...sample }];
-    const found = concernsOf({ processes, data }, { payments: 0, findings: 0, letters: 0, ...waiting });
+    const found = concernsOf({ processes, order_databases, data }, { payments: 0, findings: 0, letters: 0, ...waiting });
     return found.map(({ kind, isGrave }) => (isGrave ? kind.toUpperCase() : kind)).join();
   }
 
@@ -65,6 +65,15 @@ describe('the verdict on a sale', () => {
     assert.equal(concerns({ backlog: 10_000, backlog_age_ms: 30_000, latency_p99_ms: 2001 }), 'lag,slow');
     assert.equal(concerns({ backlog: 10_001, backlog_age_ms: 30_001 }), 'BACKLOG,LAG');
     assert.equal(concerns({}, { processes: { order: 0 }, letters: 1, findings: 1 }), 'DOWN,letters,exceptions');
+  });
+
+  it('tells of an order database that is down or has frozen shards, unless no order process runs', () => {
+    const order_databases = [
+      { name: 'orders', up: true, shards: 31, frozen_shards: 1 },
+      { name: 'orders1', up: false, shards: 32, frozen_shards: 0 },
+    ];
+    assert.equal(concerns({}, { order_databases }), 'DATABASE,frozen');
+    assert.equal(concerns({}, { order_databases: order_databases.slice(1), processes: { order: 0 } }), 'DOWN');
   });
 });
 

@@ -1,38 +1,12 @@
 #include "tests/scenario/harness/broker.h"
+#include "tests/scenario/harness/feed.h"
 #include "tests/scenario/scenario.h"
 
-/* A consumer of the HTTP feed. */
-struct reader {
-    const char *cursor;
-    json_t *events;
-};
-
-static size_t read_page(struct reader *reader) {
-    const char *after = reader->cursor ? text("&after=%s", reader->cursor) : "";
-    const json_t *page = expect_status(as_staff(shop, "GET /admin/v1/events?limit=7%s", after), 200);
-    reader->cursor = text_at(page, "next_cursor");
-    json_array_extend(reader->events, value_at(page, "data"));
-    return json_array_size(value_at(page, "data"));
-}
-
-static json_t *read_on(struct reader *reader, const char *pattern) {
-    while (read_page(reader) > 0)
-        continue;
-    return those_like(reader->events, "%s", pattern);
-}
-
-static json_t *expect_read(struct reader *reader, size_t count, const char *pattern) {
+static json_t *expect_read(struct feed_reader *reader, size_t count, const char *pattern) {
     json_t *found;
-    EVENTUALLY(json_array_size(found = read_on(reader, pattern)) == count, "expected %zu events like %s, not %s", count,
-               pattern, json_shown(found));
+    EVENTUALLY(json_array_size(found = feed_read_on(shop, reader, pattern)) == count,
+               "expected %zu events like %s, not %s", count, pattern, json_shown(found));
     return found;
-}
-
-static struct reader reader_from_now(void) {
-    struct reader reader = {.events = json_spelled("[]")};
-    read_on(&reader, "{}");
-    json_array_clear(reader.events);
-    return reader;
 }
 
 static const char *about(struct order order, const char *type) {
@@ -48,7 +22,7 @@ static void expect_rising_versions(json_t *events) {
 }
 
 SCENARIO(the_feed_and_the_stream_tell_the_life_of_an_order_with_one_paid) {
-    struct reader reader = reader_from_now();
+    struct feed_reader reader = feed_reader_from_now(shop);
     given_stock(shop, "kettle", 1);
     const struct attempt attempt = buyer_starts_paying(shop, buyer_orders(shop, "ada", "kettle", 1));
     const struct order order = attempt.order;
@@ -62,7 +36,7 @@ SCENARIO(the_feed_and_the_stream_tell_the_life_of_an_order_with_one_paid) {
     expect_read(&reader, 1, about(order, "order.completed"));
     expect_read(&reader, 1, about(order, "order.shipped"));
     expect_read(&reader, 1, about(order, "order.paid"));
-    json_t *life = read_on(&reader, about(order, "*"));
+    json_t *life = feed_read_on(shop, &reader, about(order, "*"));
     expect_like(value_at(life, "0"), "{'type': 'order.placed', 'id': '*', 'at': '*'}");
     expect_rising_versions(life);
 
@@ -74,7 +48,7 @@ SCENARIO(the_feed_and_the_stream_tell_the_life_of_an_order_with_one_paid) {
 }
 
 SCENARIO(a_refusal_is_no_event) {
-    struct reader reader = reader_from_now();
+    struct feed_reader reader = feed_reader_from_now(shop);
     given_stock(shop, "kettle", 1);
     expect_problem(ordering(shop, "ada", "kettle", 2), 409, "sold_out");
     const struct order order = buyer_orders(shop, "ada", "kettle", 1);
@@ -86,7 +60,7 @@ SCENARIO(a_refusal_is_no_event) {
 
 SCENARIO(a_reader_who_keeps_up_with_many_writers_misses_nothing) {
     enum { ORDERS = 150 };
-    struct reader reader = reader_from_now();
+    struct feed_reader reader = feed_reader_from_now(shop);
     given_stock(shop, "kettle", ORDERS);
     struct burst placings = {0}, cancels = {0};
     for (int i = 0; i < ORDERS; i++) {
@@ -94,7 +68,7 @@ SCENARIO(a_reader_who_keeps_up_with_many_writers_misses_nothing) {
         if (i >= 10)
             burst_add(&cancels, started(buyer_posts(shop, placed(placings.at[i - 10]), "cancel")));
         if (i % 3 == 0)
-            read_on(&reader, "{}");
+            feed_read_on(shop, &reader, "{}");
     }
     expect_replies(&cancels, ORDERS - 10, 200, NULL);
 
@@ -107,7 +81,7 @@ SCENARIO(a_reader_who_keeps_up_with_many_writers_misses_nothing) {
 SCENARIO(an_event_whose_transaction_commits_late_is_not_skipped) {
     given_stock(shop, "kettle", 2);
     const struct order slow = buyer_orders(shop, "ada", "kettle", 1);
-    struct reader reader = reader_from_now();
+    struct feed_reader reader = feed_reader_from_now(shop);
 
     /* The commit of the next change to the slow order waits for this lock, with its event already written. */
     PGconn *gate = database_session(shop);
@@ -121,7 +95,7 @@ SCENARIO(an_event_whose_transaction_commits_late_is_not_skipped) {
     struct call *cancel = started(buyer_posts(shop, slow, "cancel"));
     expect_sql(shop, "1", "SELECT count(*) FROM pg_locks WHERE locktype = 'advisory' AND NOT granted");
     const struct order quick = buyer_orders(shop, "bob", "kettle", 1);
-    expect_like(read_on(&reader, about(slow, "order.cancelled")), "[]");
+    expect_like(feed_read_on(shop, &reader, about(slow, "order.cancelled")), "[]");
 
     sql_in(gate, "SELECT pg_advisory_unlock_all()");
     expect_status(cancel, 200);
@@ -131,7 +105,7 @@ SCENARIO(an_event_whose_transaction_commits_late_is_not_skipped) {
 }
 
 SCENARIO(the_feed_outlives_the_disk_of_the_broker_and_the_stream_resumes) {
-    struct reader reader = reader_from_now();
+    struct feed_reader reader = feed_reader_from_now(shop);
     given_stock(shop, "kettle", 2);
     const struct order before = given_paid_order(shop, "ada", "kettle", 1);
     broker_loses_its_disk(shop);

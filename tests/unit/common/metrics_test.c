@@ -3,6 +3,7 @@
 
 METRIC(waits, BUSINESS, "test_wait_seconds", "Waits.", .buckets = (const int64_t[]){10, 1500, 0});
 METRIC(calls, BUSINESS, "test_calls_total", "Calls.", "provider", .live = READING__KIND__PAID);
+METRIC(depths, BUSINESS, "test_depth", "Depths.", "queue", .is_per_database = true);
 
 static void expect_written(const char *lines) {
     g_autoptr(GString) out = g_string_new(NULL);
@@ -29,6 +30,15 @@ UNIT(labels_past_the_bound_share_one_series) {
     }
     metric_add(&calls, metric_series(&calls, "p30"), 1);
     expect_written("test_calls_total{provider=\"p30\"} 2\ntest_calls_total{provider=\"other\"} 10\n");
+}
+
+UNIT(each_database_has_its_own_part_of_a_gauge) {
+    struct metric *first = metric_part(&depths, "orders"), *second = metric_part(&depths, "orders1");
+    metric_set(first, metric_series(first, "a"), 1);
+    metric_set(second, metric_series(second, "a"), 2);
+    expect_written("# TYPE test_depth gauge\n"
+                   "test_depth{queue=\"a\",database=\"orders1\"} 2\n"
+                   "test_depth{queue=\"a\",database=\"orders\"} 1\n");
 }
 
 static int64_t pulsed_calls(void) {

@@ -20,6 +20,20 @@ UNIT(a_hold_counts_until_the_millisecond_before_the_deadline) {
 }
 END_TEST
 
+UNIT(a_request_that_was_turned_away_gets_only_the_order_that_its_key_had_by_then) {
+    Order *order = reserving_order(NEW(PlaceOrder));
+    const int64_t later = NOW + SECONDS(5);
+    ck_assert_ptr_null(order_answer_turned_away(test_arena, order, NOW, DEADLINE, later));
+    ck_assert(order_stock_held(step_at(order, later), kettles_held(1000)));
+    ck_assert_ptr_eq(order_answer_turned_away(test_arena, order, NOW, DEADLINE, later), order);
+
+    expect_problem(order_answer_turned_away(test_arena, order, NOW - 1, DEADLINE, later), REQUEST_EXPIRED);
+    ck_assert_ptr_null(order_answer_turned_away(test_arena, NULL, NOW, DEADLINE, NOW + SECONDS(1) - 1));
+    expect_problem(order_answer_turned_away(test_arena, NULL, NOW, DEADLINE, NOW + SECONDS(1)), REQUEST_EXPIRED);
+    expect_problem(order_answer_turned_away(test_arena, NULL, DEADLINE, DEADLINE, DEADLINE), REQUEST_EXPIRED);
+}
+END_TEST
+
 UNIT(a_refusal_forgets_the_address_and_releases_a_hold_that_still_comes) {
     Order *order =
         reserving_order(NEW(PlaceOrder, .note = "ring twice", .shipping_address = NEW(Address, .city = "Oslo")));

@@ -4,7 +4,6 @@ import { may } from './session.js';
 
 /** @typedef {'payments' | 'refunds' | 'findings' | 'letters'} QueueName */
 
-const LETTER_SERVICES = ['orders', 'inventory', 'payment', 'timeout'];
 const COUNT_UP_TO = 20;
 
 export const QUEUES = {
@@ -13,17 +12,25 @@ export const QUEUES = {
   findings: { route: 'exceptions', query: { status: 'open', source: 'reconciliation' } },
 };
 
+/** Each order database has letters of its own. The live view names them; asking it for the future leaves out the rest. */
+async function findLetterServices() {
+  /** @type {import('./types.js').Live} */
+  const live = await get('live', { after: '9999-01-01T00:00:00Z' });
+  return [...new Set(['orders', ...live.order_databases.map(({ name }) => name), 'inventory', 'payment', 'timeout'])];
+}
+
 /** The newest of each service. One that is down must not hide the letters of the others. */
 export async function readDeadLetters() {
+  const services = await findLetterServices();
   const answers = await Promise.allSettled(
-    LETTER_SERVICES.map((service) => get('dead-letters', { service, limit: COUNT_UP_TO })),
+    services.map((service) => get('dead-letters', { service, limit: COUNT_UP_TO })),
   );
   /** @type {import('./types.js').Page<import('./types.js').DeadLetter>[]} */
   const pages = answers.flatMap((answer) => (answer.status === 'fulfilled' ? answer.value : []));
   return {
     data: pages.flatMap(({ data }) => data).sort((a, b) => b.created_at.localeCompare(a.created_at)),
     hasMore: pages.some(({ next_cursor }) => next_cursor),
-    silent: LETTER_SERVICES.filter((_, index) => answers[index].status === 'rejected'),
+    silent: services.filter((_, index) => answers[index].status === 'rejected'),
   };
 }
 
@@ -38,7 +45,8 @@ export async function countWaiting() {
     waiting[/** @type {QueueName} */ (name)] = page.data.length;
     hasMore ||= Boolean(page.next_cursor);
   });
-  const [letters] = await Promise.all([may('operate') ? readDeadLetters() : null, Promise.allSettled(counts)]);
+  const reading = may('operate') ? readDeadLetters().catch(() => null) : null;
+  const [letters] = await Promise.all([reading, Promise.allSettled(counts)]);
   waiting.letters = letters?.data.length ?? 0;
   waiting.hasMore = hasMore || Boolean(letters?.hasMore);
 }

@@ -11,7 +11,8 @@
  *
  * @typedef {{at: string, placed: number, paid: number, cancelled: number, refused: Record<string, number>,
  *   latency_p50_ms: number | null, latency_p99_ms: number | null, backlog: number, backlog_age_ms: number}} Sample
- * @typedef {{processes: Record<string, number>, data: Sample[]}} Live
+ * @typedef {{name: string, up: boolean, shards: number, frozen_shards: number}} OrderDatabase
+ * @typedef {{processes: Record<string, number>, order_databases: OrderDatabase[], data: Sample[]}} Live
  *
  * @typedef {{title: string, price: number, currency: string, seller: string | null, limit_per_buyer: number | null,
  *   one_unpaid_order: boolean, sale_starts_at: string | null, sale_ends_at: string | null, paused: boolean,

@@ -2,7 +2,7 @@
 
 /**
  * @typedef {import('../lib/types.js').Sample} Sample
- * @typedef {{kind: 'down', service: string}
+ * @typedef {{kind: 'down' | 'database' | 'frozen', service: string}
  *   | {kind: 'failing' | 'backlog' | 'lag' | 'slow' | 'letters' | 'exceptions', value: number}} Symptom
  * @typedef {Symptom & {isGrave: boolean}} Concern
  */
@@ -36,7 +36,7 @@ function failingShare(samples) {
  * @param {{payments: number, findings: number, letters: number}} waiting
  * @returns {Concern[]}
  */
-export function concernsOf({ processes, data }, { payments, findings, letters }) {
+export function concernsOf({ processes, order_databases: databases, data }, { payments, findings, letters }) {
   const { backlog = 0, backlog_age_ms: lag = 0 } = data.at(-1) ?? {};
   const failing = failingShare(data.slice(-FAILING_SECONDS));
   const latency = Math.max(0, ...data.slice(-SLOW_SECONDS).map((sample) => sample.latency_p99_ms ?? 0));
@@ -45,10 +45,18 @@ export function concernsOf({ processes, data }, { payments, findings, letters })
     ...Object.entries(processes).map(
       ([service, count]) => count === 0 && { kind: /** @type {const} */ ('down'), service, isGrave: true },
     ),
+    ...databases.map(
+      ({ name, up }) =>
+        !up && processes.order > 0 && { kind: /** @type {const} */ ('database'), service: name, isGrave: true },
+    ),
     failing > MAX_FAILING_SHARE && { kind: 'failing', value: failing, isGrave: true },
     backlog > MAX_BACKLOG && { kind: 'backlog', value: backlog, isGrave: true },
     lag > NOTABLE_LAG_MS && { kind: 'lag', value: lag, isGrave: lag > MAX_LAG_MS },
     latency > NOTABLE_LATENCY_MS && { kind: 'slow', value: latency, isGrave: false },
+    ...databases.map(
+      ({ name, frozen_shards }) =>
+        frozen_shards > 0 && { kind: /** @type {const} */ ('frozen'), service: name, isGrave: false },
+    ),
     letters > 0 && { kind: 'letters', value: letters, isGrave: false },
     payments + findings > 0 && { kind: 'exceptions', value: payments + findings, isGrave: false },
   ];

@@ -27,13 +27,13 @@ const text = words.live;
 
 /** @param {Sample[]} known @returns {Promise<Live>} */
 async function readLive(known) {
-  const { processes, data } = await get('live', { after: known.at(-1)?.at });
-  return { processes, data: [...known, ...data].slice(-KEPT_SECONDS - 1) };
+  const live = await get('live', { after: known.at(-1)?.at });
+  return { ...live, data: [...known, ...live.data].slice(-KEPT_SECONDS - 1) };
 }
 
 /** @param {import('../rules/health.js').Concern} concern */
 function describe(concern) {
-  if (concern.kind === 'down') return text.concerns.down(concern.service);
+  if ('service' in concern) return text.concerns[concern.kind](concern.service);
   const { kind, value } = concern;
   if (kind === 'letters' || kind === 'exceptions') return h('a', { href: '#/attention' }, text.concerns[kind]);
   const show = { failing: format.percent, backlog: format.number, lag: format.duration, slow: format.duration }[kind];

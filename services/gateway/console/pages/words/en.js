@@ -112,6 +112,10 @@ export const en = {
       /** @type {Phrase} */
       down: (service) => `No ${service} process is running.`,
       /** @type {Phrase} */
+      database: (service) => `No order process can reach the database ${service}.`,
+      /** @type {Phrase} */
+      frozen: (service) => `Some buyers are paused while their orders move out of ${service}.`,
+      /** @type {Phrase} */
       failing: (share) => `${share} of placements failed in the last minute.`,
       /** @type {Phrase} */
       backlog: (count) => `${count} items are waiting.`,

@@ -105,6 +105,8 @@ export const zh = {
     replicas: '运行中的进程',
     concerns: {
       down: (service) => `没有正在运行的 ${service} 进程。`,
+      database: (service) => `没有订单进程能连上数据库 ${service}。`,
+      frozen: (service) => `部分买家的订单正从 ${service} 迁出，暂时无法访问。`,
       failing: (share) => `最近一分钟有 ${share} 的下单失败。`,
       backlog: (count) => `有 ${count} 条消息积压。`,
       lag: (age) => `最早的消息已等待 ${age}。`,
