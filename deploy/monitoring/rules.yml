@@ -70,6 +70,31 @@ groups:
           summary: "Postgres or the broker keeps failing {{ $labels.job }}."
           runbook_url: docs/operations.md#orderlybatchesfailing
 
+      - alert: OrderlyOrderDatabaseDown
+        expr: max by (database) (orderly_order_database_up) == 0
+        for: 30s
+        labels: {severity: critical}
+        annotations:
+          summary: "No order replica can read the database {{ $labels.database }}."
+          runbook_url: docs/operations.md#orderlyorderdatabasedown
+
+      # The gateways' count, since it includes the shards of a database that they have never heard of.
+      - alert: OrderlyShardsUnserved
+        expr: min(orderly_unserved_shards) > 0
+        for: 30s
+        labels: {severity: critical}
+        annotations:
+          summary: "Shards that are frozen, or have no database that is up: {{ $value }}."
+          runbook_url: docs/operations.md#orderlyshardsunserved
+
+      - alert: OrderlyMoveUnfinished
+        expr: max(orderly_unfinished_moves) > 0
+        for: 6h
+        labels: {severity: warning}
+        annotations:
+          summary: Shards have been moving for 6 hours.
+          runbook_url: docs/operations.md#orderlymoveunfinished
+
       - alert: OrderlyDeadLetters
         expr: job:orderly_dead_letters_waiting:sum > 0
         labels: {severity: critical}

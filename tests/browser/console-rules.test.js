@@ -51,7 +51,10 @@ describe('a cell of the export', () => {
 describe('the verdict on a sale', () => {
   function concerns(sample, { processes = { order: 2 }, order_databases = [], ...waiting } = {}) {
     const data = [{ placed: 1000, refused: {}, latency_p99_ms: 40, backlog: 0, backlog_age_ms: 0, ...sample }];
-    const found = concernsOf({ processes, order_databases, data }, { payments: 0, findings: 0, letters: 0, ...waiting });
+    const found = concernsOf(
+      { processes, order_databases, data },
+      { payments: 0, findings: 0, letters: 0, ...waiting },
+    );
     return found.map(({ kind, isGrave }) => (isGrave ? kind.toUpperCase() : kind)).join();
   }
 

@@ -107,6 +107,47 @@ tests:
               summary: A message of orderly-order has had no receipt for 6m 0s.
               runbook_url: docs/operations.md#orderlyoutboxstuck
 
+  - name: an order database is down once no gateway hears it, and its shards are unserved
+    interval: 10s
+    input_series:
+      - {series: 'orderly_order_database_up{instance="a", database="orders"}', values: 0x9}
+      - {series: 'orderly_order_database_up{instance="b", database="orders"}', values: 1x9}
+      - {series: 'orderly_order_database_up{instance="b", database="orders1"}', values: 1 0x8}
+      - {series: 'orderly_unserved_shards{instance="a"}', values: 64x9}
+      - {series: 'orderly_unserved_shards{instance="b"}', values: 0 32x8}
+    alert_rule_test:
+      - {alertname: OrderlyOrderDatabaseDown, eval_time: 30s}
+      - {alertname: OrderlyShardsUnserved, eval_time: 30s}
+      - alertname: OrderlyOrderDatabaseDown
+        eval_time: 40s
+        exp_alerts:
+          - exp_labels: {severity: critical, database: orders1}
+            exp_annotations:
+              summary: No order replica can read the database orders1.
+              runbook_url: docs/operations.md#orderlyorderdatabasedown
+      - alertname: OrderlyShardsUnserved
+        eval_time: 40s
+        exp_alerts:
+          - exp_labels: {severity: critical}
+            exp_annotations:
+              summary: "Shards that are frozen, or have no database that is up: 32."
+              runbook_url: docs/operations.md#orderlyshardsunserved
+
+  - name: a move may take hours
+    interval: 1m
+    input_series:
+      - {series: 'orderly_unfinished_moves{database="orders"}', values: 1x361}
+      - {series: 'orderly_unfinished_moves{database="orders1"}', values: 0x361}
+    alert_rule_test:
+      - {alertname: OrderlyMoveUnfinished, eval_time: 5h59m}
+      - alertname: OrderlyMoveUnfinished
+        eval_time: 6h
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: Shards have been moving for 6 hours.
+              runbook_url: docs/operations.md#orderlymoveunfinished
+
   - name: a process of ours is down, and not just restarting
     interval: 1m
     input_series:
