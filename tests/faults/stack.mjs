@@ -29,7 +29,11 @@ const POSTGRES_OPTIONS = [
   '--jit=off',
 ];
 
-const OPTIONS_FOR_MOVES = ['--wal_level=logical', '--max_slot_wal_keep_size=1GB', '--wal_retrieve_retry_interval=100ms'];
+const OPTIONS_FOR_MOVES = [
+  '--wal_level=logical',
+  '--max_slot_wal_keep_size=1GB',
+  '--wal_retrieve_retry_interval=100ms',
+];
 
 const orderUrlSetting = (number) => (number ? `ORDERLY_ORDER_DATABASE_${number}_URL` : DATABASE_SETTINGS.order);
 const secret = () => randomBytes(24).toString('hex');
