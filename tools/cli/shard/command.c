@@ -56,7 +56,8 @@ static bool plan(struct survey *survey, const struct wish *wish, transfer_list *
 }
 
 /* Checks every move that is still needed, and records the first. `begun` has no shards if none was recorded. */
-static bool begin_next(const struct wish *wish, bool is_first, struct transfer *begun, struct error *err) {
+static bool begin_next(const struct wish *wish, bool is_first, struct transfer *begun, bool *has_more,
+                       struct error *err) {
     SCOPED(survey) survey = {0};
     transfer_list transfers = {0};
     if (!plan(&survey, wish, &transfers, err))
@@ -74,6 +75,7 @@ static bool begin_next(const struct wish *wish, bool is_first, struct transfer *
     if (transfers.count == 0 || chosen.is_dry_run)
         return true;
     *begun = transfers.at[0];
+    *has_more = transfers.count > 1;
     struct move first = move_new(&survey, begun);
     return move_begin(&first, err);
 }
@@ -82,9 +84,11 @@ static bool begin_next(const struct wish *wish, bool is_first, struct transfer *
 static bool fulfil(const struct wish *wish, struct error *err) {
     for (bool is_first = true;; is_first = false) {
         struct transfer begun = {0};
-        if (!begin_next(wish, is_first, &begun, err) || (begun.shards && !move_resume(&begun, wish->until, err)))
+        bool has_more = false;
+        if (!begin_next(wish, is_first, &begun, &has_more, err) ||
+            (begun.shards && !move_resume(&begun, wish->until, err)))
             return false;
-        if (!begun.shards || wish->until != STEP_CLEAN)
+        if (!has_more || wish->until != STEP_CLEAN)
             return true;
     }
 }
