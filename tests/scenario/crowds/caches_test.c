@@ -63,10 +63,14 @@ static void expect_caches_emptied_by_killing(const char *process) {
     expect_soon(again(look), 200, "{'price': 1200}");
 }
 
-SCENARIO(the_caches_are_emptied_when_the_broker_connection_breaks) {
+/* Caches are emptied once more as each dead replica falls silent, so these two share their stack with no other story.
+ */
+#define APART "ORDERLY_PAY_WINDOW=1h"
+
+SCENARIO(the_caches_are_emptied_when_the_broker_connection_breaks, APART) {
     expect_caches_emptied_by_killing("nats");
 }
 
-SCENARIO(the_caches_are_emptied_when_a_service_dies_with_news_untold) {
+SCENARIO(the_caches_are_emptied_when_a_service_dies_with_news_untold, APART) {
     expect_caches_emptied_by_killing("inventory");
 }

@@ -34,7 +34,7 @@ SCENARIO(a_bot_uses_up_only_its_own_placements, "ORDERLY_BUYER_RATE=1 ORDERLY_GL
 
     expect_status(via_gateway(shop, 0, as_buyer(shop, "bot", "GET /v1/orders/%s", order.id)), 200);
     expect_status(via_gateway(shop, 0, buyer_posts(shop, order, "cancel")), 200);
-    expect_soon(via_gateway(shop, 0, ordering(shop, "bot", "kettle", 1)), 201, NULL);
+    expect_soon(via_gateway(shop, 0, ordering(shop, "bot", "kettle", 1)), 201, "{'status': 'pending_payment'}");
 }
 
 SCENARIO(the_global_rate_is_divided_among_the_gateways_that_live, "ORDERLY_GLOBAL_RATE=20") {
