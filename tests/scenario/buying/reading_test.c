@@ -76,6 +76,8 @@ SCENARIO(an_unchanged_order_is_answered_304_after_the_wait) {
 SCENARIO(a_change_wakes_those_who_wait_on_every_gateway) {
     given_stock(shop, "kettle", 1);
     const struct attempt attempt = buyer_starts_paying(shop, buyer_orders(shop, "ada", "kettle", 1));
+    for (unsigned gateway = 0; gateway < STACK_REPLICAS; gateway++) /* until the attempt has its pay_url */
+        expect_soon(via_gateway(shop, gateway, reading(attempt.order)), 200, "{'version': 4}");
     const char *etag = header_of(reading(attempt.order), "ETag");
     struct burst tabs = {0};
     for (int i = 0; i < 4; i++)

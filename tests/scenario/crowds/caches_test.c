@@ -63,14 +63,14 @@ static void expect_caches_emptied_by_killing(const char *process) {
     expect_soon(again(look), 200, "{'price': 1200}");
 }
 
-/* Caches are emptied once more as each dead replica falls silent, so these two share their stack with no other story.
- */
-#define APART "ORDERLY_PAY_WINDOW=1h"
-
-SCENARIO(the_caches_are_emptied_when_the_broker_connection_breaks, APART) {
+SCENARIO(the_caches_are_emptied_when_the_broker_connection_breaks, "ORDERLY_PAY_WINDOW=1h") {
     expect_caches_emptied_by_killing("nats");
 }
 
-SCENARIO(the_caches_are_emptied_when_a_service_dies_with_news_untold, APART) {
+/* Each has a stack of its own, since a replica's silence would empty the caches amid a later story. */
+SCENARIO(the_caches_are_emptied_when_a_service_dies_with_news_untold, "ORDERLY_PAY_WINDOW=2h") {
+    /* Gateways miss only a replica that they have heard. */
+    EVENTUALLY(shop_metric(shop, "gateway", "orderly_live_gateways") == 4, "each gateway should hear heartbeats");
+    expect_soon(as_staff(shop, "GET /admin/v1/live"), 200, "{'processes': {'inventory': 2}}");
     expect_caches_emptied_by_killing("inventory");
 }
