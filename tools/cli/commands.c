@@ -1,9 +1,9 @@
 #include "tools/cli/commands.h"
 
 #include "common/shadow.h"
-#include "tools/cli/schemas.h"
-#include "tools/cli/servers.h"
+#include "tools/cli/database/schemas.h"
 #include "tools/cli/stack.h"
+#include "tools/cli/up/servers.h"
 
 #include <locale.h>
 #include <stdio.h>

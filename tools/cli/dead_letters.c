@@ -1,7 +1,7 @@
 #include "common/domain/letter.h"
 #include "messaging_statements.h"
 #include "tools/cli/commands.h"
-#include "tools/cli/schemas.h"
+#include "tools/cli/database/schemas.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 #include "tools/cli/stack.h"
 
-#include "tools/cli/schemas.h"
+#include "tools/cli/database/schemas.h"
 
 #include <errno.h>
 #include <fcntl.h>

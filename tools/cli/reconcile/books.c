@@ -6,7 +6,7 @@
 #include "reconcile_orders_statements.h"
 #include "reconcile_outbox_statements.h"
 #include "reconcile_payment_statements.h"
-#include "tools/cli/schemas.h"
+#include "tools/cli/database/schemas.h"
 
 /* A hold that comes late is reported to the order service, which only then releases it. */
 enum { LONGEST_CHAIN_OF_MESSAGES = 2, PAUSE_MS = 20 };

@@ -1,8 +1,8 @@
 #include "reconcile_payment_statements.h"
 #include "services/payment-callback/providers.h"
 #include "tools/cli/commands.h"
+#include "tools/cli/database/schemas.h"
 #include "tools/cli/reconcile/audit.h"
-#include "tools/cli/schemas.h"
 #include "tools/cli/sheet/numbers.h"
 
 #include <string.h>

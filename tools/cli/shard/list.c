@@ -1,6 +1,6 @@
 #include "common/domain/ids.h"
 #include "tools/cli/commands.h"
-#include "tools/cli/schemas.h"
+#include "tools/cli/database/schemas.h"
 #include "tools/cli/shard/survey.h"
 
 #include <jansson.h>

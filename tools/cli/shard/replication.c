@@ -1,8 +1,8 @@
 /* The publication, slot and subscription by which Postgres copies the shards and keeps the copy current. */
 #include "common/clock.h"
 #include "shard_statements.h"
-#include "tools/cli/postgres_url.h"
-#include "tools/cli/schemas.h"
+#include "tools/cli/database/postgres_url.h"
+#include "tools/cli/database/schemas.h"
 #include "tools/cli/shard/steps.h"
 
 enum { FIRST_POLL_MS = 2, LONGEST_POLL_MS = 50, LOOK_EVERY_MS = 2000, MAX_BAD_LOOKS = 10 };

@@ -2,8 +2,8 @@
 
 #include "common/clock.h"
 #include "shard_statements.h"
-#include "tools/cli/schemas.h"
-#include "tools/cli/session.h"
+#include "tools/cli/database/schemas.h"
+#include "tools/cli/database/session.h"
 
 bool spread_shards(unsigned databases, struct error *err) {
     g_autofree char *count = g_strdup_printf("%u", databases);

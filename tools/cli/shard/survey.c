@@ -2,10 +2,10 @@
 
 #include "common/clock.h"
 #include "shard_statements.h"
-#include "tools/cli/migrate.h"
-#include "tools/cli/postgres_url.h"
-#include "tools/cli/provision.h"
-#include "tools/cli/schemas.h"
+#include "tools/cli/database/postgres_url.h"
+#include "tools/cli/database/schemas.h"
+#include "tools/cli/migrate/migrate.h"
+#include "tools/cli/migrate/provision.h"
 
 #include <string.h>
 

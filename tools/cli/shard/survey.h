@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/settings.h"
-#include "tools/cli/session.h"
+#include "tools/cli/database/session.h"
 #include "tools/cli/shard/planning.h"
 
 /* SQLSTATEs */

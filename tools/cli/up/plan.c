@@ -1,13 +1,13 @@
-#include "tools/cli/plan.h"
+#include "tools/cli/up/plan.h"
 
 #include "common/bytes.h"
 #include "common/settings.h"
 #include "common/shadow.h"
-#include "tools/cli/postgres_url.h"
-#include "tools/cli/probe.h"
-#include "tools/cli/provider_settings.h"
-#include "tools/cli/servers.h"
+#include "tools/cli/database/postgres_url.h"
 #include "tools/cli/stack.h"
+#include "tools/cli/up/probe.h"
+#include "tools/cli/up/provider_settings.h"
+#include "tools/cli/up/servers.h"
 
 #include <errno.h>
 

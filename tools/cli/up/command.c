@@ -2,13 +2,13 @@
 #include "common/shadow.h"
 #include "common/stop.h"
 #include "tools/cli/commands.h"
-#include "tools/cli/demo.h"
-#include "tools/cli/migrate.h"
-#include "tools/cli/programs.h"
-#include "tools/cli/servers.h"
+#include "tools/cli/migrate/migrate.h"
 #include "tools/cli/shard/spread.h"
 #include "tools/cli/stack.h"
-#include "tools/cli/staff_tokens.h"
+#include "tools/cli/token/staff.h"
+#include "tools/cli/up/demo.h"
+#include "tools/cli/up/programs.h"
+#include "tools/cli/up/servers.h"
 
 #include <errno.h>
 #include <signal.h>

@@ -1,9 +1,9 @@
-#include "tools/cli/session.h"
+#include "tools/cli/database/session.h"
 
 #include "common/clock.h"
 #include "common/shadow.h"
 #include "common/stop.h"
-#include "tools/cli/postgres_url.h"
+#include "tools/cli/database/postgres_url.h"
 
 #include <poll.h>
 

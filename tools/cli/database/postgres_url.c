@@ -1,4 +1,4 @@
-#include "tools/cli/postgres_url.h"
+#include "tools/cli/database/postgres_url.h"
 
 #include "common/shadow.h"
 

@@ -1,9 +1,9 @@
 /* The private Postgres servers. Under root each runs as another user, who may not be let through the folders above its
  * data. So it is handed its folder as an open descriptor, and reaches it as HANDED_FOLDER, which skips those above. */
-#include "tools/cli/probe.h"
-#include "tools/cli/programs.h"
-#include "tools/cli/servers.h"
 #include "tools/cli/stack.h"
+#include "tools/cli/up/probe.h"
+#include "tools/cli/up/programs.h"
+#include "tools/cli/up/servers.h"
 
 #include <errno.h>
 #include <fcntl.h>

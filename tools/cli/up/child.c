@@ -1,4 +1,4 @@
-#include "tools/cli/child.h"
+#include "tools/cli/up/child.h"
 
 #include "common/clock.h"
 

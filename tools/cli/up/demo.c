@@ -1,4 +1,4 @@
-#include "tools/cli/demo.h"
+#include "tools/cli/up/demo.h"
 
 #include "common/clock.h"
 #include "tools/cli/http_client.h"

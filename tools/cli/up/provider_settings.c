@@ -1,4 +1,4 @@
-#include "tools/cli/provider_settings.h"
+#include "tools/cli/up/provider_settings.h"
 
 #include "tools/cli/stack.h"
 

@@ -1,11 +1,11 @@
-#include "tools/cli/migrate.h"
+#include "tools/cli/migrate/migrate.h"
 
 #include "common/clock.h"
 #include "migrate_statements.h"
 #include "tools/cli/commands.h"
-#include "tools/cli/provision.h"
-#include "tools/cli/schemas.h"
-#include "tools/cli/session.h"
+#include "tools/cli/database/schemas.h"
+#include "tools/cli/database/session.h"
+#include "tools/cli/migrate/provision.h"
 
 const char *shared_admin_url;
 static int64_t timeout;

@@ -1,4 +1,4 @@
-#include "tools/cli/probe.h"
+#include "tools/cli/up/probe.h"
 
 #include "common/clock.h"
 #include "tools/cli/http_client.h"

@@ -1,8 +1,8 @@
-#include "tools/cli/provision.h"
+#include "tools/cli/migrate/provision.h"
 
 #include "migrate_statements.h"
-#include "tools/cli/postgres_url.h"
-#include "tools/cli/session.h"
+#include "tools/cli/database/postgres_url.h"
+#include "tools/cli/database/session.h"
 
 #include <string.h>
 

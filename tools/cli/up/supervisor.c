@@ -1,9 +1,9 @@
-#include "tools/cli/supervisor.h"
+#include "tools/cli/up/supervisor.h"
 
 #include "common/clock.h"
 #include "common/stop.h"
-#include "tools/cli/probe.h"
 #include "tools/cli/stack.h"
+#include "tools/cli/up/probe.h"
 
 #include <signal.h>
 #include <stdio.h>

@@ -1,4 +1,4 @@
-#include "tools/cli/schemas.h"
+#include "tools/cli/database/schemas.h"
 
 #include "gateway_migrations.h"
 #include "inventory_migrations.h"

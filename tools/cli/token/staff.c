@@ -1,10 +1,10 @@
-#include "tools/cli/staff_tokens.h"
+#include "tools/cli/token/staff.h"
 
 #include "common/clock.h"
 #include "common/db.h"
 #include "token_statements.h"
 #include "tools/cli/commands.h"
-#include "tools/cli/schemas.h"
+#include "tools/cli/database/schemas.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "common/clock.h"
 #include "tools/cli/commands.h"
-#include "tools/cli/probe.h"
 #include "tools/cli/stack.h"
+#include "tools/cli/up/probe.h"
 
 #include <stdio.h>
 #include <string.h>

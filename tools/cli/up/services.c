@@ -1,6 +1,6 @@
-#include "tools/cli/programs.h"
-#include "tools/cli/provider_settings.h"
 #include "tools/cli/stack.h"
+#include "tools/cli/up/programs.h"
+#include "tools/cli/up/provider_settings.h"
 
 #include <signal.h>
 

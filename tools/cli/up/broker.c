@@ -1,6 +1,6 @@
-#include "tools/cli/programs.h"
-#include "tools/cli/servers.h"
 #include "tools/cli/stack.h"
+#include "tools/cli/up/programs.h"
+#include "tools/cli/up/servers.h"
 
 #include <signal.h>
 
