@@ -33,6 +33,7 @@ CREATE TABLE attempt (
                        (status = 'creating' OR (status = 'open' AND close_requested_at IS NOT NULL)) STORED
 );
 CREATE INDEX attempt_due ON attempt (provider, is_urgent, due_at) WHERE due_at IS NOT NULL;
+CREATE INDEX attempt_by_order ON attempt (order_id);
 
 -- Money taken. Rows are added under the lock of their attempt, and never change.
 CREATE TABLE charge (
@@ -45,6 +46,9 @@ CREATE TABLE charge (
     created_at timestamptz NOT NULL DEFAULT now(),
     PRIMARY KEY (payment_id, reference)
 );
+CREATE INDEX charge_by_order ON charge (order_id);
+CREATE INDEX charge_by_reference ON charge (reference);
+CREATE INDEX charge_by_time ON charge (created_at, payment_id);
 
 CREATE TABLE refund (
     id               text COLLATE "C" PRIMARY KEY,
@@ -61,6 +65,7 @@ CREATE TABLE refund (
     may_have_arrived boolean NOT NULL DEFAULT false, -- at the provider, so it is queried rather than sent
     trace            bytea,
     created_at       timestamptz NOT NULL DEFAULT now(),
+    settled_at       timestamptz, -- when it stopped being pending
     due_at           timestamptz DEFAULT now(),
     calls            bigint NOT NULL DEFAULT 0,
     is_leased        boolean NOT NULL DEFAULT false,
@@ -68,6 +73,10 @@ CREATE TABLE refund (
     checks           bigint NOT NULL DEFAULT 0
 );
 CREATE INDEX refund_due ON refund (provider, due_at) WHERE due_at IS NOT NULL;
+CREATE INDEX refund_by_order ON refund (order_id);
+CREATE INDEX refund_by_payment ON refund (payment_id);
+CREATE INDEX refund_by_reference ON refund (reference);
+CREATE INDEX refund_by_time ON refund (settled_at, payment_id);
 
 -- Verified callbacks, as they came.
 CREATE TABLE callback (
@@ -100,3 +109,56 @@ CREATE TABLE exception (
     UNIQUE (kind, payment_id, refund_id, provider, reference)
 );
 CREATE INDEX exception_by_status ON exception (status, source, id);
+
+-- The rest is what `orderly reconcile` remembers between runs, and what it reads.
+
+-- The days whose whole bill has been compared.
+CREATE TABLE bill_day (
+    provider text COLLATE "C" NOT NULL,
+    began_at timestamptz NOT NULL,
+    PRIMARY KEY (provider, began_at)
+);
+
+-- Money that was on one day's bill and is booked on another day, where it must not be missed.
+CREATE TABLE bill_sighting (
+    provider   text COLLATE "C" NOT NULL,
+    reference  text COLLATE "C" NOT NULL,
+    refund_id  text COLLATE "C" NOT NULL, -- empty for a charge
+    payment_id text COLLATE "C" NOT NULL, -- empty if the bill does not say
+    PRIMARY KEY (provider, reference, refund_id, payment_id)
+);
+
+CREATE TABLE last_reconciliation (
+    only_row    boolean PRIMARY KEY DEFAULT true CHECK (only_row),
+    finished_at timestamptz NOT NULL,
+    outcome     text NOT NULL CHECK (outcome IN ('clean', 'findings', 'incomplete')),
+    findings    bigint NOT NULL
+);
+
+-- Orders and money from before this time may have been removed by `orderly archive`.
+CREATE TABLE archive_horizon (
+    only_row        boolean PRIMARY KEY DEFAULT true CHECK (only_row),
+    archived_before timestamptz
+);
+INSERT INTO archive_horizon DEFAULT VALUES;
+
+-- Charges and refunds. The provider moved the money between `begun_at` and `booked_at`.
+-- Without the casts, Postgres sorts the whole union for each page instead of merging the indexes.
+CREATE VIEW reconcile_money AS
+SELECT order_id, provider, payment_id, reference, ''::text COLLATE "C" AS refund_id, 'succeeded'::text AS status,
+       amount, currency, false AS is_automatic, (SELECT created_at FROM attempt WHERE id = payment_id) AS begun_at,
+       created_at AS booked_at
+FROM charge
+UNION ALL
+SELECT order_id, provider, payment_id, reference, id, status, amount, currency, is_automatic, created_at, settled_at
+FROM refund;
+
+CREATE VIEW reconcile_attempt AS
+SELECT id, order_id, provider, status IN ('creating', 'open') AS is_live,
+       is_leased OR due_at <= statement_timestamp() AS is_being_asked
+FROM attempt;
+
+CREATE VIEW reconcile_exception AS
+SELECT id, kind, payment_id, refund_id, provider, reference, resolved_by FROM exception;
+
+REVOKE INSERT, UPDATE, DELETE ON reconcile_attempt, reconcile_exception FROM CURRENT_USER;
