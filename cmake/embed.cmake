@@ -31,7 +31,7 @@ function(embed_folder target name folder)
     string(APPEND all "{\"${file}\", \"\\\"${digest}\\\"\", (const char[])${bytes}},\n")
   endforeach()
   add_generated_source(${target} ${name}
-                       "#include \"services/gateway/pages.h\"\nextern const struct embedded_file ${name}[];\n"
+                       "#include \"services/gateway/http/pages.h\"\nextern const struct embedded_file ${name}[];\n"
                        "const struct embedded_file ${name}[] = {${all}{0}};\n")
 endfunction()
 

@@ -3,8 +3,8 @@
 
 #include "common/heartbeat.h"
 #include "common/stop.h"
-#include "services/gateway/peers.h"
-#include "services/gateway/router.h"
+#include "services/gateway/bus/peers.h"
+#include "services/gateway/http/router.h"
 #include "services/gateway/settings.h"
 
 enum {

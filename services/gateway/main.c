@@ -4,8 +4,8 @@
 #include "gateway_statements.h"
 #include "services/gateway/auth/buyer_token.h"
 #include "services/gateway/demo/routes.h"
+#include "services/gateway/http/origins.h"
 #include "services/gateway/loop.h"
-#include "services/gateway/origins.h"
 #include "services/gateway/settings.h"
 #include "services/gateway/staff.h"
 

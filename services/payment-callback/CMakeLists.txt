@@ -1,6 +1,5 @@
 # What talks to providers needs neither Postgres nor NATS, and the `orderly` command links it too.
-file(GLOB provider_sources CONFIGURE_DEPENDS adapter.c bills.c check.c json_reading.c providers.c rsa.c web.c
-     generic/*.c stripe/*.c alipay/*.c wechat/*.c)
+file(GLOB_RECURSE provider_sources CONFIGURE_DEPENDS providers/*.c)
 add_library(payment_providers STATIC ${provider_sources})
 target_link_libraries(payment_providers PUBLIC common PkgConfig::CURL)
 

@@ -3,7 +3,7 @@
 #include "common/json_writer.h"
 #include "common/stop.h"
 #include "services/payment-callback/callbacks.h"
-#include "services/payment-callback/providers.h"
+#include "services/payment-callback/providers/providers.h"
 
 #define PATH_PREFIX "/callbacks/"
 

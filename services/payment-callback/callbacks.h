@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/batch.h"
-#include "services/payment-callback/provider.h"
+#include "services/payment-callback/providers/provider.h"
 
 struct received_callback {
     const struct provider *provider;

@@ -2,7 +2,7 @@
 
 #include "common/stop.h"
 #include "services/payment-callback/leases.h"
-#include "services/payment-callback/providers.h"
+#include "services/payment-callback/providers/providers.h"
 
 #include <sys/eventfd.h>
 

@@ -3,7 +3,7 @@
 #include "payment_statements.h"
 #include "services/payment-callback/caller.h"
 #include "services/payment-callback/lanes.h"
-#include "services/payment-callback/providers.h"
+#include "services/payment-callback/providers/providers.h"
 #include "services/payment-callback/reports.h"
 #include "services/payment-callback/reviews.h"
 #include "services/payment-callback/store.h"

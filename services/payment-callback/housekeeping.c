@@ -1,7 +1,7 @@
 #include "payment_statements.h"
 #include "services/payment-callback/exceptions.h"
 #include "services/payment-callback/lanes.h"
-#include "services/payment-callback/providers.h"
+#include "services/payment-callback/providers/providers.h"
 
 enum { MAX_ROWS_PRUNED = 2000 };
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/batch.h"
-#include "services/payment-callback/provider.h"
+#include "services/payment-callback/providers/provider.h"
 
 /* Short, so that a crashed replica's calls are soon taken over. A call that outlasts it has it renewed. */
 enum { LEASE_MS = 3000, LEASE_RENEW_EVERY_MS = 1000 };

@@ -2,13 +2,13 @@
 #include "common/service.h"
 #include "payment_migrations.h"
 #include "payment_statements.h"
-#include "services/payment-callback/alipay/alipay.h"
 #include "services/payment-callback/callback_port.h"
 #include "services/payment-callback/caller.h"
 #include "services/payment-callback/lanes.h"
-#include "services/payment-callback/providers.h"
-#include "services/payment-callback/stripe/stripe.h"
-#include "services/payment-callback/wechat/wechat.h"
+#include "services/payment-callback/providers/alipay/alipay.h"
+#include "services/payment-callback/providers/providers.h"
+#include "services/payment-callback/providers/stripe/stripe.h"
+#include "services/payment-callback/providers/wechat/wechat.h"
 
 static bool configure(struct error *err) {
     return providers_load(err) && providers_can_call_back(err);

@@ -1,7 +1,7 @@
 #include "common/domain/letter_calls.h"
 #include "services/payment-callback/exceptions.h"
 #include "services/payment-callback/lanes.h"
-#include "services/payment-callback/providers.h"
+#include "services/payment-callback/providers/providers.h"
 
 static ProviderList *list_providers(struct arena *arena) {
     ProviderList *list = PB_NEW(arena, ProviderList);

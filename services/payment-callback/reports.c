@@ -1,7 +1,7 @@
 #include "services/payment-callback/reports.h"
 
 #include "common/domain/addresses.h"
-#include "services/payment-callback/providers.h"
+#include "services/payment-callback/providers/providers.h"
 
 METRIC(attempt_reports, MONEY, "orderly_attempt_reports_total", "What became of payment attempts.", "state",
        &attempt_report__state__descriptor);

@@ -1,7 +1,7 @@
 #include "services/payment-callback/reviews.h"
 
 #include "payment_statements.h"
-#include "services/payment-callback/providers.h"
+#include "services/payment-callback/providers/providers.h"
 #include "services/payment-callback/reports.h"
 
 void review_want(struct store *store, const ReviewPayments *review) {

@@ -3,12 +3,12 @@
 #include "common/clock.h"
 #include "common/domain/money.h"
 #include "common/webhook.h"
-#include "services/payment-callback/alipay/parse.h"
-#include "services/payment-callback/generic/parse.h"
-#include "services/payment-callback/json_reading.h"
-#include "services/payment-callback/stripe/api.h"
-#include "services/payment-callback/stripe/parse.h"
-#include "services/payment-callback/wechat/parse.h"
+#include "services/payment-callback/providers/alipay/parse.h"
+#include "services/payment-callback/providers/generic/parse.h"
+#include "services/payment-callback/providers/json_reading.h"
+#include "services/payment-callback/providers/stripe/api.h"
+#include "services/payment-callback/providers/stripe/parse.h"
+#include "services/payment-callback/providers/wechat/parse.h"
 #include "tests/fuzz/fuzz.h"
 
 #define NOW SECONDS(1800000000)

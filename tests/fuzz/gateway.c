@@ -3,10 +3,10 @@
 
 #include "common/domain/place_deadline.h"
 #include "services/gateway/auth/buyer_token.h"
-#include "services/gateway/courier.h"
-#include "services/gateway/origins.h"
-#include "services/gateway/respond.h"
-#include "services/gateway/router.h"
+#include "services/gateway/bus/courier.h"
+#include "services/gateway/http/origins.h"
+#include "services/gateway/http/respond.h"
+#include "services/gateway/http/router.h"
 #include "services/gateway/settings.h"
 
 #include <errno.h>

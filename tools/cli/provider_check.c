@@ -1,5 +1,5 @@
-#include "services/payment-callback/check.h"
-#include "services/payment-callback/providers.h"
+#include "services/payment-callback/providers/check.h"
+#include "services/payment-callback/providers/providers.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/stack.h"
 #include "tools/cli/up/provider_settings.h"

@@ -3,9 +3,9 @@
 #include "common/json_writer.h"
 #include "demo_pages.h"
 #include "services/gateway/auth/buyer_token.h"
-#include "services/gateway/origins.h"
-#include "services/gateway/pages.h"
-#include "services/gateway/respond.h"
+#include "services/gateway/http/origins.h"
+#include "services/gateway/http/pages.h"
+#include "services/gateway/http/respond.h"
 #include "services/gateway/settings.h"
 
 static char *content_policy;

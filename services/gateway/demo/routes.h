@@ -1,7 +1,7 @@
 /* What the sample shop needs from a back end. The public port has these routes only under ORDERLY_DEMO. */
 #pragma once
 
-#include "services/gateway/router.h"
+#include "services/gateway/http/router.h"
 
 #define DEMO_SALE_SKU "lantern"
 enum { DEMO_SALE_UNITS = 150 };

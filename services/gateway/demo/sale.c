@@ -2,7 +2,7 @@
  * the public port can change of the catalogue. A repeat fills the shelf to the same height. */
 #include "common/domain/addresses.h"
 #include "services/gateway/demo/routes.h"
-#include "services/gateway/respond.h"
+#include "services/gateway/http/respond.h"
 
 enum { COUNTDOWN_SECONDS = 8, PAY_WINDOW_MINUTES = 2 };
 

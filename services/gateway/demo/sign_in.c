@@ -2,8 +2,8 @@
 #include "common/json_writer.h"
 #include "services/gateway/auth/buyer_token.h"
 #include "services/gateway/demo/routes.h"
-#include "services/gateway/input.h"
-#include "services/gateway/respond.h"
+#include "services/gateway/http/input.h"
+#include "services/gateway/http/respond.h"
 
 #define BUYER_PREFIX "demo-"
 enum { MAX_NICKNAME_LENGTH = 64, TOKEN_SECONDS = 900 };

@@ -1,7 +1,7 @@
 #include "services/gateway/routes/acting.h"
 
 #include "common/domain/addresses.h"
-#include "services/gateway/respond.h"
+#include "services/gateway/http/respond.h"
 
 struct action {
     const char *address;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "services/gateway/input.h"
+#include "services/gateway/http/input.h"
 
 /* Makes the call if the input is accepted. If staff gave a reason, it first has that stored in their audit entry, so
  * that no action is carried out without it; the route's `state` is then lost. */

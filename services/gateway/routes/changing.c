@@ -1,5 +1,5 @@
 #include "common/domain/problem.h"
-#include "services/gateway/respond.h"
+#include "services/gateway/http/respond.h"
 #include "services/gateway/routes/order_parts.h"
 #include "services/gateway/routes/routes.h"
 

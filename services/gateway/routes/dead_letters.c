@@ -1,6 +1,6 @@
 #include "common/domain/letter.h"
 #include "common/domain/problem.h"
-#include "services/gateway/respond.h"
+#include "services/gateway/http/respond.h"
 #include "services/gateway/routes/acting.h"
 #include "services/gateway/routes/routes.h"
 

@@ -1,9 +1,9 @@
 /* The event feed. Events stay in the order database that wrote them, so each database is asked in turn. */
 #include "common/domain/problem.h"
 #include "common/json_writer.h"
-#include "services/gateway/input.h"
-#include "services/gateway/merging.h"
-#include "services/gateway/respond.h"
+#include "services/gateway/http/input.h"
+#include "services/gateway/http/respond.h"
+#include "services/gateway/routes/merging.h"
 #include "services/gateway/routes/routes.h"
 
 enum { ASK_AGAIN_MS = 100 };

@@ -2,7 +2,7 @@
 
 #include "common/domain/sale.h"
 #include "common/metrics.h"
-#include "services/gateway/respond.h"
+#include "services/gateway/http/respond.h"
 
 /* Just before a sale opens, the gateway's idea of inventory's clock is not good enough to refuse by. */
 enum { OPENING_MARGIN_MS = 250 };

@@ -1,6 +1,6 @@
 #include "common/json_writer.h"
-#include "services/gateway/input.h"
-#include "services/gateway/respond.h"
+#include "services/gateway/http/input.h"
+#include "services/gateway/http/respond.h"
 #include "services/gateway/routes/routes.h"
 
 static void write_latency(GString *out, const struct live_second *second, int64_t percent) {

@@ -1,6 +1,6 @@
 #include "common/domain/addresses.h"
-#include "services/gateway/input.h"
-#include "services/gateway/respond.h"
+#include "services/gateway/http/input.h"
+#include "services/gateway/http/respond.h"
 #include "services/gateway/routes/acting.h"
 #include "services/gateway/routes/routes.h"
 

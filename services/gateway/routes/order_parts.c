@@ -2,7 +2,7 @@
 
 #include "common/domain/addresses.h"
 #include "common/domain/ids.h"
-#include "services/gateway/respond.h"
+#include "services/gateway/http/respond.h"
 #include "services/gateway/routes/acting.h"
 
 enum { READ_AGAIN_SECONDS = 2 }; /* in case an announcement was lost */

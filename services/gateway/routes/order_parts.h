@@ -1,7 +1,7 @@
 /* What several routes about orders have in common. */
 #pragma once
 
-#include "services/gateway/input.h"
+#include "services/gateway/http/input.h"
 
 /* The member `lines`, with lines that name one SKU summed. */
 typedef LIST(Units *) units_list;

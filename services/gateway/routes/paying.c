@@ -1,7 +1,7 @@
 #include "common/domain/addresses.h"
 #include "common/domain/problem.h"
-#include "services/gateway/origins.h"
-#include "services/gateway/respond.h"
+#include "services/gateway/http/origins.h"
+#include "services/gateway/http/respond.h"
 #include "services/gateway/routes/order_parts.h"
 #include "services/gateway/routes/routes.h"
 

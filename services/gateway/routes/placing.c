@@ -4,7 +4,7 @@
 #include "common/domain/place_deadline.h"
 #include "common/domain/problem.h"
 #include "common/json_writer.h"
-#include "services/gateway/respond.h"
+#include "services/gateway/http/respond.h"
 #include "services/gateway/routes/gate.h"
 #include "services/gateway/routes/order_parts.h"
 #include "services/gateway/routes/routes.h"

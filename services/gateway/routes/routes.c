@@ -4,8 +4,8 @@
 #include "common/json_writer.h"
 #include "common/shadow.h"
 #include "openapi_yaml.h"
-#include "services/gateway/respond.h"
-#include "services/gateway/router.h"
+#include "services/gateway/http/respond.h"
+#include "services/gateway/http/router.h"
 
 static void get_openapi(struct exchange *exchange) {
     exchange_end(exchange, 200, "application/yaml", HTTP_TEXT(openapi_yaml));

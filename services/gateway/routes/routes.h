@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "services/gateway/exchange.h"
+#include "services/gateway/http/exchange.h"
 
 /* placing.c */
 exchange_handler place_order, poll_order_request;

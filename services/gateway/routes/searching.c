@@ -1,8 +1,8 @@
 /* Staff's search. It asks, in turn, each order database that may have a match, and merges their pages by id. A cursor
  * is an id too, so it holds wherever the orders are by then. */
 #include "common/domain/problem.h"
-#include "services/gateway/merging.h"
-#include "services/gateway/respond.h"
+#include "services/gateway/http/respond.h"
+#include "services/gateway/routes/merging.h"
 #include "services/gateway/routes/order_parts.h"
 #include "services/gateway/routes/routes.h"
 

@@ -1,5 +1,5 @@
 #include "common/domain/addresses.h"
-#include "services/gateway/respond.h"
+#include "services/gateway/http/respond.h"
 #include "services/gateway/routes/routes.h"
 #include "services/gateway/routes/sku_terms.h"
 

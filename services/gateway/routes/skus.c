@@ -1,7 +1,7 @@
 #include "common/domain/addresses.h"
 #include "common/domain/money.h"
 #include "common/domain/page.h"
-#include "services/gateway/respond.h"
+#include "services/gateway/http/respond.h"
 #include "services/gateway/routes/acting.h"
 #include "services/gateway/routes/routes.h"
 #include "services/gateway/routes/sku_terms.h"

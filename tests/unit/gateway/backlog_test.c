@@ -1,5 +1,5 @@
 #include "common/clock.h"
-#include "services/gateway/backlog.h"
+#include "services/gateway/admission/backlog.h"
 #include "tests/unit/unit.h"
 
 #define DEADLINE SECONDS(30)

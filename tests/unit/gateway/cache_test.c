@@ -1,5 +1,5 @@
-#include "services/gateway/cache.h"
-#include "services/gateway/memory.h"
+#include "services/gateway/memory/cache.h"
+#include "services/gateway/memory/memory.h"
 #include "tests/unit/unit.h"
 
 static bytes word(const char *text) {

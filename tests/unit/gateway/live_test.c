@@ -1,4 +1,4 @@
-#include "services/gateway/live.h"
+#include "services/gateway/memory/live.h"
 #include "tests/unit/unit.h"
 
 #define START SECONDS(1000000)

@@ -1,4 +1,4 @@
-#include "services/gateway/merging.h"
+#include "services/gateway/routes/merging.h"
 #include "tests/unit/unit.h"
 
 #include <inttypes.h>

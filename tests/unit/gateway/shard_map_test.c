@@ -1,4 +1,4 @@
-#include "services/gateway/shard_map.h"
+#include "services/gateway/bus/shard_map.h"
 #include "tests/unit/unit.h"
 
 #define LOW_HALF UINT64_C(0xffffffff)

@@ -1,6 +1,6 @@
 #include "common/clock.h"
-#include "services/payment-callback/generic/generic.h"
-#include "services/payment-callback/generic/parse.h"
+#include "services/payment-callback/providers/generic/generic.h"
+#include "services/payment-callback/providers/generic/parse.h"
 #include "tests/unit/unit.h"
 
 static struct error err;

@@ -1,5 +1,5 @@
 #include "reconcile_payment_statements.h"
-#include "services/payment-callback/providers.h"
+#include "services/payment-callback/providers/providers.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/database/schemas.h"
 #include "tools/cli/reconcile/audit.h"

@@ -1,4 +1,4 @@
-#include "services/payment-callback/bills.h"
+#include "services/payment-callback/providers/bills.h"
 #include "tools/cli/reconcile/bill/reading.h"
 
 #include <errno.h>

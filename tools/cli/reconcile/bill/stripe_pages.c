@@ -1,6 +1,6 @@
 /* Pages of Stripe's balance transactions with their sources expanded, one after another. */
 #include "common/domain/money.h"
-#include "services/payment-callback/stripe/amounts.h"
+#include "services/payment-callback/providers/stripe/amounts.h"
 #include "tools/cli/reconcile/bill/reading.h"
 #include "tools/cli/stack.h"
 

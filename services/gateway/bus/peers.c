@@ -1,0 +1,31 @@
+#include "services/gateway/bus/peers.h"
+
+#include "common/heartbeat.h"
+
+void peers_hear(struct peers *peers, const Heartbeat *beat, int64_t now) {
+    size_t at = 0;
+    while (at < peers->count && peers->heard[at].id != beat->id)
+        at++;
+    if (at == MAX_PEERS)
+        return;
+    peers->heard[at] = (struct peer){beat->id, beat->is_gateway, now};
+    peers->count = MAX(peers->count, at + 1);
+}
+
+bool peers_lose_silent(struct peers *peers, int64_t now) {
+    bool lost_announcer = false;
+    for (size_t at = peers->count; at-- > 0;) {
+        if (now - peers->heard[at].heard_at > HEARTBEAT_SILENCE_MS) {
+            lost_announcer |= !peers->heard[at].is_gateway;
+            peers->heard[at] = peers->heard[--peers->count];
+        }
+    }
+    return lost_announcer;
+}
+
+int64_t peers_count_gateways(const struct peers *peers) {
+    int64_t count = 0;
+    for (size_t at = 0; at < peers->count; at++)
+        count += peers->heard[at].is_gateway;
+    return MAX(count, 1);
+}

@@ -1,0 +1,44 @@
+#include "services/gateway/http/pages.h"
+
+#include "common/domain/problem.h"
+#include "services/gateway/http/respond.h"
+
+static const char *content_type_of(const char *name) {
+    static const struct {
+        const char *suffix, *type;
+    } types[] = {
+        {".html", "text/html; charset=utf-8"},
+        {".js", "text/javascript; charset=utf-8"},
+        {".css", "text/css; charset=utf-8"},
+        {".svg", "image/svg+xml"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(types); i++)
+        if (g_str_has_suffix(name, types[i].suffix))
+            return types[i].type;
+    return "text/plain; charset=utf-8";
+}
+
+static void respond_with_file(struct exchange *exchange, const struct embedded_file *file, const char *policy) {
+    struct http_request *request = exchange->http;
+    http_add_header(request, "ETag", file->etag);
+    http_add_header(request, "Cache-Control", "no-cache"); /* an upgrade shows at the next load */
+    http_add_header(request, "Content-Security-Policy", policy);
+    http_add_header(request, "X-Content-Type-Options", "nosniff");
+    http_add_header(request, "Referrer-Policy", "no-referrer");
+    http_add_header(request, "Cross-Origin-Resource-Policy", "same-origin");
+    const char *known = http_header(request, "If-None-Match");
+    if (known && strstr(known, file->etag))
+        exchange_end(exchange, 304, NULL, HTTP_TEXT(""));
+    else
+        exchange_end(exchange, 200, content_type_of(file->name), HTTP_TEXT(file->text));
+}
+
+void pages_respond(struct exchange *exchange, const struct embedded_file *files, const char *name, const char *policy) {
+    const struct embedded_file *file = files;
+    while (file->name && strcmp(file->name, *name ? name : "index.html") != 0)
+        file++;
+    if (file->name)
+        respond_with_file(exchange, file, policy);
+    else
+        respond_problem(exchange, PROBLEM(exchange->arena, NOT_FOUND, "There is no such page."));
+}

@@ -1,0 +1,153 @@
+#include "services/gateway/http/respond.h"
+
+#include "common/domain/problem.h"
+#include "common/json_writer.h"
+#include "common/metrics.h"
+#include "services/gateway/http/router.h"
+#include "services/gateway/routes/routes.h"
+
+#include <inttypes.h>
+
+METRIC(problems, BUSINESS, "orderly_http_problems_total", "Requests that were refused, by code.", "code",
+       &problem__code__descriptor);
+METRIC(responses, BUSINESS, "orderly_http_responses_total", "Responses with a JSON body, refusals included.");
+METRIC(durations, BUSINESS, "orderly_http_request_duration_seconds",
+       "From a request's arrival to its response, without buyers' long polls.", .buckets = latency_buckets);
+
+static unsigned status_of(Problem__Code code) {
+#define CODE(name) [PROBLEM__CODE__##name]
+    static const unsigned statuses[] = {
+        CODE(MALFORMED_REQUEST) = 400,
+        CODE(UNAUTHENTICATED) = 401,
+        CODE(FORBIDDEN) = 403,
+        CODE(NOT_FOUND) = 404,
+        CODE(METHOD_NOT_ALLOWED) = 405,
+        CODE(ILLEGAL_TRANSITION) = 409,
+        CODE(SOLD_OUT) = 409,
+        CODE(LIMIT_EXCEEDED) = 409,
+        CODE(UNPAID_ORDER_EXISTS) = 409,
+        CODE(NOT_ON_SALE) = 409,
+        CODE(PRICE_CHANGED) = 409,
+        CODE(REQUEST_EXPIRED) = 409,
+        CODE(INSUFFICIENT_STOCK) = 409,
+        CODE(REFUND_EXCEEDS_PAYMENT) = 409,
+        CODE(CURSOR_EXPIRED) = 410,
+        CODE(TOO_LARGE) = 413,
+        CODE(INVALID_REQUEST) = 422,
+        CODE(IDEMPOTENCY_KEY_REUSED) = 422,
+        CODE(UNKNOWN_SKU) = 422,
+        CODE(MIXED_CURRENCY) = 422,
+        CODE(RATE_LIMITED) = 429,
+        CODE(OVERLOADED) = 503,
+        CODE(UNAVAILABLE) = 503,
+    };
+    return (size_t)code < G_N_ELEMENTS(statuses) && statuses[code] ? statuses[code] : 500;
+}
+
+GString *respond_begin_json(struct exchange *exchange) {
+    return g_string_truncate(exchange->board->scratch, 0);
+}
+
+/* A flood of requests must not become a flood of lines. The metrics count what is turned away. */
+static enum log_level level_of(const struct route *route, unsigned status) {
+    return route_only_reads(route) || status == 429 || status == 503 ? LEVEL_DEBUG : LEVEL_INFO;
+}
+
+static void note_answer(struct exchange *exchange, unsigned status) {
+    const struct route *route = exchange->route; /* its pattern is logged, since a path can hold a buyer's name */
+    if (!exchange->order_id && exchange->parameter && strstr(route->pattern, "/orders/{id}"))
+        exchange->order_id = g_ascii_strtoull(exchange->parameter, NULL, 10);
+    log_later(exchange->board->log, level_of(route, status), "answered", LOG_TEXT("method", route->method),
+              LOG_TEXT("route", route->pattern), LOG_INT("status", status), LOG_ID("order_id", exchange->order_id),
+              LOG_TRACE(exchange->trace));
+    if (!route_only_reads(route) || !exchange->waiting_among)
+        metric_observe(&durations, clock_monotonic() - exchange->began_at);
+}
+
+static void finish(struct exchange *exchange, unsigned status, const char *content_type) {
+    struct switchboard *board = exchange->board;
+    if (exchange->route)
+        note_answer(exchange, status);
+    metric_add(&responses, 0, 1);
+    if (strcmp(exchange->http->method, "GET") == 0)
+        http_add_header(exchange->http, "Cache-Control", "private, no-cache");
+    g_string_append_c(board->scratch, '\n');
+    exchange_end(exchange, status, content_type, BYTES(board->scratch->str, board->scratch->len));
+}
+
+void respond_json(struct exchange *exchange, unsigned status) {
+    finish(exchange, status, "application/json");
+}
+
+void respond_add_retry_after(struct exchange *exchange, int64_t delay) {
+    http_add_header(exchange->http, "Retry-After", arena_printf(exchange->arena, "%" PRId64, delay / 1000 + 1));
+}
+
+void respond_problem(struct exchange *exchange, const Problem *problem) {
+    const unsigned status = status_of(problem->code);
+    GString *out = respond_begin_json(exchange);
+    json_write_open(out, '{');
+    json_write_text(json_write_key(out, "type"), "about:blank");
+    json_write_text(json_write_key(out, "title"), http_reason(status));
+    json_write_int(json_write_key(out, "status"), status);
+    json_write_text(json_write_key(out, "code"), pb_enum_name(&problem__code__descriptor, (int)problem->code).text);
+    json_write_text(json_write_key(out, "detail"), problem->detail);
+    if (*problem->field)
+        json_write_text(json_write_key(out, "field"), problem->field);
+    if (*problem->sku)
+        json_write_text(json_write_key(out, "sku"), problem->sku);
+    if (problem->order_id)
+        json_write_id(json_write_key(out, "order_id"), problem->order_id);
+    if (problem->code == PROBLEM__CODE__PRICE_CHANGED)
+        json_write_int(json_write_key(out, "total"), problem->total);
+    if (problem->code == PROBLEM__CODE__SOLD_OUT)
+        json_write_bool(json_write_key(out, "may_return"), problem->may_return);
+    json_write_close(out, '}');
+
+    if (status == 401)
+        http_add_header(exchange->http, "WWW-Authenticate", "Bearer");
+    if (status == 429 || status == 503)
+        respond_add_retry_after(exchange, problem->retry_after);
+    metric_add(&problems, problem->code, 1);
+    if (exchange->route && exchange->route->handle == place_order && !exchange->is_queued)
+        admission_count_outcome(problem->code);
+    finish(exchange, status, "application/problem+json");
+}
+
+void respond_message(struct exchange *exchange, unsigned status, const void *message) {
+    pb_write_json(respond_begin_json(exchange), message, *exchange->actor ? FOR_STAFF : FOR_EVERYONE);
+    respond_json(exchange, status);
+}
+
+const char *order_etag(struct arena *arena, const Order *order) {
+    return arena_printf(arena, "\"%" PRId64 "\"", order->version);
+}
+
+void respond_order(struct exchange *exchange, unsigned status, const Order *order) {
+    exchange->order_id = order->id;
+    http_add_header(exchange->http, "ETag", order_etag(exchange->arena, order));
+    respond_message(exchange, status, order);
+}
+
+bool respond_unless(struct exchange *exchange, const Answer *answer, Answer__BodyCase expected) {
+    if (answer->body_case == ANSWER__BODY_PROBLEM)
+        respond_problem(exchange, answer->problem);
+    else if (answer->body_case != expected || !pb_chosen(answer))
+        respond_problem(exchange,
+                        PROBLEM(exchange->arena, INTERNAL_ERROR, "A service gave an answer of the wrong kind."));
+    else
+        return true;
+    return false;
+}
+
+void respond_with_answer(struct exchange *exchange, const Answer *answer) {
+    if (!respond_unless(exchange, answer, answer->body_case))
+        return;
+    const unsigned status = answer->created ? 201 : 200;
+    if (answer->replayed)
+        http_add_header(exchange->http, "Idempotent-Replayed", "true");
+    if (answer->body_case == ANSWER__BODY_ORDER)
+        respond_order(exchange, status, answer->order);
+    else
+        respond_message(exchange, status, pb_chosen(answer));
+}

@@ -1,0 +1,116 @@
+#include "services/payment-callback/providers/adapter.h"
+
+#include "common/clock.h"
+
+enum { MAX_TITLE_BYTES = 127, MAX_LISTED = 4 };
+
+const struct web_request *call_end(struct call *call, enum outcome outcome, const char *cause, ...) {
+    va_list arguments;
+    va_start(arguments, cause);
+    call->result.outcome = outcome;
+    call->result.cause = arena_defer(&call->arena, g_free, g_strdup_vprintf(cause, arguments));
+    va_end(arguments);
+    return NULL;
+}
+
+static const struct web_request *end_as_answered(struct call *call) {
+    call->result.outcome = OUTCOME_ANSWERED;
+    call->result.cause = "";
+    return NULL;
+}
+
+const struct web_request *call_end_if_read(struct call *call, bool is_read, const struct error *err) {
+    return is_read ? end_as_answered(call) : call_end(call, OUTCOME_UNKNOWN, "unusable reply: %s", err->message);
+}
+
+const struct web_request *call_end_with_attempt(struct call *call, enum attempt_status status) {
+    call->result.attempt = (struct attempt_news){call->attempt.id, status, .pay_url = ""};
+    return end_as_answered(call);
+}
+
+const struct web_request *call_end_with_pay_url(struct call *call, const char *pay_url) {
+    call_end_with_attempt(call, ATTEMPT_OPEN);
+    call->result.attempt.pay_url = pay_url;
+    return NULL;
+}
+
+const struct web_request *call_end_with_refund(struct call *call, enum refund_status status) {
+    call->result.refund = (struct refund_news){call->refund.id, status, .reason = ""};
+    return end_as_answered(call);
+}
+
+const struct web_request *call_end_needing_attention(struct call *call, const char *reason) {
+    call->result.refund =
+        (struct refund_news){call->refund.id, REFUND_PENDING, .needs_attention = true, .reason = reason};
+    return end_as_answered(call);
+}
+
+bool is_about(const char *id, const char *wanted, struct error *err) {
+    return strcmp(id, wanted) == 0 || error_set(err, "id is not the one that was asked about");
+}
+
+void acknowledge_with_no_content(struct http_request *request) {
+    http_respond(request, 204, NULL, HTTP_TEXT(""));
+}
+
+const char *json_dump_compact(struct arena *arena, json_t *json) {
+    char *text = json_dumps(json, JSON_COMPACT);
+    json_decref(json);
+    if (!text)
+        g_error("could not write JSON");
+    return arena_defer(arena, free, text);
+}
+
+void form_add(GString *form, const char *name, const char *value) {
+    if (!*value)
+        return;
+    g_string_append_printf(form, "%s%s=", form->len ? "&" : "", name);
+    g_string_append_uri_escaped(form, value, NULL, FALSE);
+}
+
+const char *plain_title(struct arena *arena, const struct attempt *attempt) {
+    GString *title = arena_string(arena);
+    for (const char *at = attempt->description; *at; at = g_utf8_next_char(at)) {
+        const gunichar letter = g_utf8_get_char(at);
+        const bool is_plain = letter <= 0xFFFF && g_unichar_isgraph(letter) && !strchr("/=&,\"'`\\", *at);
+        if (title->len + (size_t)g_unichar_to_utf8(letter, NULL) > MAX_TITLE_BYTES)
+            break;
+        g_string_append_unichar(title, is_plain ? letter : ' ');
+    }
+    return *g_strstrip(title->str) ? title->str : attempt->id;
+}
+
+const char *china_time(struct arena *arena, int64_t time, const char *format) {
+    g_autoptr(GDateTime) shifted = g_date_time_new_from_unix_utc((time + HOURS(8)) / 1000);
+    return arena_defer(arena, g_free, g_date_time_format(shifted, format));
+}
+
+bool setting_matches(const char *name, const char *text, const char *pattern, const char *form, struct error *err) {
+    g_autofree char *whole = g_strconcat("^(?:", pattern, ")\\z", NULL);
+    return g_regex_match_simple(whole, text, G_REGEX_RAW, 0) ||
+           error_set(err, "%s %s %s", name, *text ? "must be" : "is not set. It is", form);
+}
+
+static void release_list(void *list) {
+    g_strfreev(list);
+}
+
+char **setting_read_list(struct arena *arena, const char *name, const char *text, const char *pattern, const char *form,
+                         struct error *err) {
+    char **list = arena_defer(arena, release_list, g_strsplit(*text ? text : " ", ",", -1));
+    if (g_strv_length(list) > MAX_LISTED) {
+        error_set(err, "%s may hold at most %d values", name, MAX_LISTED);
+        return NULL;
+    }
+    for (char **value = list; *value; value++)
+        if (!setting_matches(name, g_strstrip(*value), pattern, form, err))
+            return NULL;
+    return list;
+}
+
+bool setting_read_url(struct arena *arena, const char *name, const char *text, const char **url, struct error *err) {
+    *url = arena_copy(arena, text, strlen(text) - g_str_has_suffix(text, "/"));
+    return setting_matches(
+        name, text, "(https://[A-Za-z0-9.-]+|https?://(127(\\.\\d+){3}|localhost|\\[::1\\]))(:\\d+)?(/[\\w.~%/-]*)?",
+        "an https URL without a query; http is only for this machine", err);
+}

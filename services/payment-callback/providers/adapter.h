@@ -1,0 +1,42 @@
+/* What the kinds of provider have in common. */
+#pragma once
+
+#include "services/payment-callback/providers/provider.h"
+
+#include <jansson.h>
+
+/* These end a call, and return NULL for its step to return. */
+const struct web_request *call_end(struct call *call, enum outcome outcome, const char *cause, ...) PRINTF(3);
+/* As answered if the result's news was read, and otherwise as unknown. */
+const struct web_request *call_end_if_read(struct call *call, bool is_read, const struct error *err);
+/* With news that says no more than the status. */
+const struct web_request *call_end_with_attempt(struct call *call, enum attempt_status status);
+const struct web_request *call_end_with_refund(struct call *call, enum refund_status status);
+/* With an attempt that is open. */
+const struct web_request *call_end_with_pay_url(struct call *call, const char *pay_url);
+/* With a refund that is pending until a person looks at it. */
+const struct web_request *call_end_needing_attention(struct call *call, const char *reason);
+
+MUST_CHECK bool is_about(const char *id, const char *wanted, struct error *err);
+
+void acknowledge_with_no_content(struct http_request *request);
+
+/* Takes the reference to `json`. */
+const char *json_dump_compact(struct arena *arena, json_t *json);
+/* Adds `name=value` to a form or a query, with the value escaped. An empty value is left out. */
+void form_add(GString *form, const char *name, const char *value);
+/* The description in at most 127 bytes, without what Alipay or WeChat Pay refuse, or would write unescaped in a bill.
+ */
+const char *plain_title(struct arena *arena, const struct attempt *attempt);
+/* `format` is that of g_date_time_format. */
+const char *china_time(struct arena *arena, int64_t time, const char *format);
+
+/* These read the setting `name`, which holds `text`. Their errors name it, and never quote it. */
+MUST_CHECK bool setting_matches(const char *name, const char *text, const char *pattern, const char *form,
+                                struct error *err);
+/* One to four values separated by commas, as a list that ends in NULL. NULL on failure. */
+char **setting_read_list(struct arena *arena, const char *name, const char *text, const char *pattern, const char *form,
+                         struct error *err);
+/* https, or http to this machine, without a query. A final slash is dropped. */
+MUST_CHECK bool setting_read_url(struct arena *arena, const char *name, const char *text, const char **url,
+                                 struct error *err);

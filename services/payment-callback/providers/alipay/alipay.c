@@ -1,0 +1,256 @@
+#include "services/payment-callback/providers/alipay/alipay.h"
+
+#include "common/domain/bounds.h"
+#include "common/domain/money.h"
+#include "services/payment-callback/providers/adapter.h"
+#include "services/payment-callback/providers/alipay/certificates.h"
+#include "services/payment-callback/providers/alipay/parse.h"
+#include "services/payment-callback/providers/bill_fetching.h"
+#include "services/payment-callback/providers/json_reading.h"
+
+#define PRECREATE "alipay.trade.precreate"
+#define QUERY "alipay.trade.query"
+#define CLOSE "alipay.trade.close"
+#define REFUND "alipay.trade.refund"
+#define QUERY_REFUND "alipay.trade.fastpay.refund.query"
+#define QUERY_BILL "alipay.data.dataservice.bill.downloadurl.query"
+
+#define MAX_FEN INT64_C(10000000000)
+#define SHORTEST_TRADE SECONDS(90) /* Alipay wants a minute to be left when the buyer arrives */
+#define CLOCK_MARGIN SECONDS(30)
+#define LONGEST_GAP_BETWEEN_CLOSES SECONDS(10)
+
+static const char *const actions[] = {"redirect", "qr", NULL};
+static const char *app_id, *seller_id, *private_key, *public_keys, *app_cert, *root_cert, *api_url;
+static int64_t action;
+
+const struct setting alipay_settings[] = {
+    {"ORDERLY_ALIPAY_APP_ID", SETTING_TEXT, &app_id, "", .help = "The application's APPID."},
+    {"ORDERLY_ALIPAY_SELLER_ID", SETTING_TEXT, &seller_id, "", .help = "The PID of the account that is paid, `2088…`."},
+    {"ORDERLY_ALIPAY_PRIVATE_KEY", SETTING_SECRET, &private_key, "",
+     .help = "Turns Alipay on: the application's RSA2 private key."},
+    {"ORDERLY_ALIPAY_PUBLIC_KEY", SETTING_SECRET, &public_keys, "",
+     .help = "Alipay's public key or, in certificate mode, its certificate. Several may follow each other."},
+    {"ORDERLY_ALIPAY_APP_CERT", SETTING_SECRET, &app_cert, "",
+     .help = "For certificate mode: the application's certificate."},
+    {"ORDERLY_ALIPAY_ROOT_CERT", SETTING_SECRET, &root_cert, "",
+     .help = "For certificate mode: Alipay's root certificates."},
+    {"ORDERLY_ALIPAY_ACTION", SETTING_CHOICE, &action, "redirect", .choices = actions,
+     .help = "Whether buyers pay on Alipay's page or scan a QR code."},
+    {"ORDERLY_ALIPAY_API_URL", SETTING_TEXT, &api_url, "https://openapi.alipay.com/gateway.do",
+     .help = "Where Alipay's gateway is."},
+    {0},
+};
+
+static const struct web_request *ask(struct call *call, const char *method, json_t *content) {
+    return alipay_request(&call->arena, call->provider->settings, (struct alipay_message){method, content});
+}
+
+static const struct web_request *ask_about_trade(struct call *call, const char *method) {
+    return ask(call, method, json_pack("{ss}", "out_trade_no", call->attempt.id));
+}
+
+static struct alipay_reply answer_to(struct call *call, const char *method, const struct web_reply *reply) {
+    const struct alipay_reply answer = alipay_read_reply(&call->arena, call->provider->settings, method, reply);
+    call->result.is_rate_limited = answer.is_rate_limit;
+    return answer;
+}
+
+static bool has_worked(struct alipay_reply answer) {
+    return json_says(answer.content, "code", "10000");
+}
+
+/* A signature does not tie an answer to its request, so the id has to. */
+static bool has_worked_on(struct alipay_reply answer, const char *payment_id) {
+    return has_worked(answer) && json_says(answer.content, "out_trade_no", payment_id);
+}
+
+static bool is_refused_as(struct alipay_reply answer, const char *sub_code) {
+    return json_says(answer.content, "sub_code", sub_code);
+}
+
+static const struct web_request *end_as(struct call *call, enum outcome outcome, struct alipay_reply answer) {
+    return call_end(call, outcome, "%s", answer.cause);
+}
+
+static int64_t payable_until(const struct attempt *attempt) {
+    return MAX(attempt->expires_at, attempt->created_at + SHORTEST_TRADE);
+}
+
+static const struct web_request *begin_trade(struct call *call) {
+    const struct attempt *attempt = &call->attempt;
+    if (strcmp(attempt->currency, "CNY") != 0 || attempt->amount > MAX_FEN)
+        return call_end(call, OUTCOME_REFUSED, "Alipay takes only CNY, up to 100,000,000");
+    struct alipay_message message = {PRECREATE,
+                                     json_pack("{ss ss ss ss}", "out_trade_no", attempt->id, "total_amount",
+                                               money_format(attempt->amount, "CNY").text, "subject",
+                                               plain_title(&call->arena, attempt), "time_expire",
+                                               china_time(&call->arena, payable_until(attempt), ALIPAY_TIME)),
+                                     call->provider->callback_url};
+    if (strcmp(call->provider->action, "qr") == 0)
+        return alipay_request(&call->arena, call->provider->settings, message);
+    message.method = "alipay.trade.page.pay";
+    message.return_url = attempt->return_url;
+    json_object_set_new(message.content, "product_code", json_string("FAST_INSTANT_TRADE_PAY"));
+    return call_end_with_pay_url(call, alipay_link(&call->arena, call->provider->settings, message));
+}
+
+static const struct web_request *create_trade(struct call *call, const struct web_reply *reply) {
+    if (!reply)
+        return begin_trade(call);
+    const struct alipay_reply answer = answer_to(call, PRECREATE, reply);
+    const char *qr_code = json_text(answer.content, "qr_code", MAX_URL_LENGTH);
+    if (has_worked_on(answer, call->attempt.id) && *qr_code)
+        return call_end_with_pay_url(call, qr_code);
+    const bool is_refused = json_text(answer.content, "code", MAX_CODE_LENGTH)[0] == '4' && !answer.is_rate_limit &&
+                            !is_refused_as(answer, "ACQ.SYSTEM_ERROR");
+    return end_as(call, is_refused ? OUTCOME_REFUSED : OUTCOME_UNKNOWN, answer);
+}
+
+/* A trade exists only once the buyer has logged in or scanned. Until its deadline, a link without one can be paid. */
+static const struct web_request *end_without_trade(struct call *call, struct alipay_reply answer) {
+    const int64_t left = payable_until(&call->attempt) + CLOCK_MARGIN - call->now;
+    if (left <= 0)
+        return call_end_with_attempt(call, ATTEMPT_CLOSED);
+    if (call->result.operation == OPERATION_CLOSE)
+        call->result.wait = MIN(left, LONGEST_GAP_BETWEEN_CLOSES);
+    return end_as(call, OUTCOME_NOT_FOUND, answer);
+}
+
+static const struct web_request *query_trade(struct call *call, const struct web_reply *reply) {
+    if (!reply)
+        return ask_about_trade(call, QUERY);
+    const struct alipay_reply answer = answer_to(call, QUERY, reply);
+    struct error err;
+    if (is_refused_as(answer, "ACQ.TRADE_NOT_EXIST"))
+        return end_without_trade(call, answer);
+    if (!has_worked_on(answer, call->attempt.id))
+        return end_as(call, OUTCOME_UNKNOWN, answer);
+    return call_end_if_read(call, alipay_read_trade(&call->arena, answer.content, &call->result.attempt, &err), &err);
+}
+
+/* Not alipay.trade.cancel, which would refund a paid trade. */
+static const struct web_request *close_trade(struct call *call, const struct web_reply *reply) {
+    if (!reply)
+        return ask_about_trade(call, CLOSE);
+    if (call->replies > 1)
+        return query_trade(call, reply);
+    const struct alipay_reply answer = answer_to(call, CLOSE, reply);
+    if (has_worked_on(answer, call->attempt.id))
+        return call_end_with_attempt(call, ATTEMPT_CLOSED);
+    if (is_refused_as(answer, "ACQ.TRADE_NOT_EXIST"))
+        return end_without_trade(call, answer);
+    return answer.is_rate_limit ? end_as(call, OUTCOME_UNKNOWN, answer) : query_trade(call, NULL);
+}
+
+static const struct web_request *send_refund(struct call *call, const struct web_reply *reply) {
+    const struct refund *refund = &call->refund;
+    if (!reply)
+        return ask(call, REFUND,
+                   json_pack("{ss ss ss}", "out_trade_no", refund->payment_id, "out_request_no", refund->id,
+                             "refund_amount", money_format(refund->amount, "CNY").text));
+    const struct alipay_reply answer = answer_to(call, REFUND, reply);
+    if (has_worked_on(answer, refund->payment_id))
+        return call_end_with_refund(call,
+                                    json_says(answer.content, "fund_change", "Y") ? REFUND_SUCCEEDED : REFUND_PENDING);
+    if (is_refused_as(answer, "ACQ.DISCORDANT_REPEAT_REQUEST"))
+        return call_end_needing_attention(call, answer.cause);
+    /* Other refusals may pass, such as that of a second refund of one trade within three seconds. */
+    const bool is_final = is_refused_as(answer, "ACQ.SELLER_BALANCE_NOT_ENOUGH") ||
+                          is_refused_as(answer, "ACQ.TRADE_HAS_FINISHED") ||
+                          is_refused_as(answer, "ACQ.REASON_TRADE_REFUND_FEE_ERR");
+    return end_as(call, is_final ? OUTCOME_REFUSED : OUTCOME_UNKNOWN, answer);
+}
+
+static const struct web_request *query_refund(struct call *call, const struct web_reply *reply) {
+    const struct refund *refund = &call->refund;
+    if (!reply)
+        return ask(call, QUERY_REFUND,
+                   json_pack("{ss ss}", "out_trade_no", refund->payment_id, "out_request_no", refund->id));
+    const struct alipay_reply answer = answer_to(call, QUERY_REFUND, reply);
+    if (!has_worked(answer))
+        return end_as(call, OUTCOME_UNKNOWN, answer);
+    if (!json_says(answer.content, "refund_status", "REFUND_SUCCESS"))
+        return end_as(call, OUTCOME_NOT_FOUND, answer);
+    struct refund_news *news = &call->result.refund;
+    struct error err;
+    *news = (struct refund_news){json_text(answer.content, "out_request_no", MAX_NAME_LENGTH), REFUND_SUCCEEDED,
+                                 .reason = ""};
+    const bool has_amount = json_object_get(answer.content, "refund_amount") != NULL;
+    return call_end_if_read(call,
+                            is_about(news->id, refund->id, &err) &&
+                                (!has_amount || alipay_read_yuan(answer.content, "refund_amount", &news->amount, &err)),
+                            &err);
+}
+
+static bool says_of_bill(struct alipay_reply answer, const char *code) {
+    const char *sub_code = json_text(answer.content, "sub_code", MAX_CODE_LENGTH), *dot = strchr(sub_code, '.');
+    return json_says(answer.content, "bill_file_code", code) || g_ascii_strcasecmp(dot ? dot + 1 : sub_code, code) == 0;
+}
+
+/* The link lasts only 30 seconds, so even a refusal is worth another try with a new one. */
+static bool download(struct arena *arena, struct bill *bill, const char *url, struct error *err) {
+    const bool is_fetched = bill_fetch_file(arena, bill, (struct web_request){"GET", url}, err);
+    err->kind = ERROR_OUTAGE;
+    return is_fetched;
+}
+
+static bool fetch_bill(struct arena *arena, struct bill *bill, struct error *err) {
+    const struct alipay *alipay = bill->provider->settings;
+    const struct alipay_message message = {QUERY_BILL,
+                                           json_pack("{ss ss}", "bill_type", "trade", "bill_date", bill->date)};
+    const struct web_reply reply = web_fetch(bill->web, arena, alipay_request(arena, alipay, message));
+    const struct alipay_reply answer = alipay_read_reply(arena, alipay, QUERY_BILL, &reply);
+    const char *url = json_text(answer.content, "bill_download_url", MAX_URL_LENGTH);
+    if (says_of_bill(answer, "EMPTY_DATA_WITH_BILL_FILE") || says_of_bill(answer, "NO_BILL_DATA"))
+        bill->state = BILL_EMPTY;
+    else if (says_of_bill(answer, "BILL_NOT_EXIST"))
+        bill->state = BILL_ABSENT;
+    else if (has_worked(answer) && web_is_url(url))
+        return download(arena, bill, url, err);
+    else
+        return bill_refused(&reply, answer.cause, err);
+    return true;
+}
+
+/* Notices have no age limit, so only their id stops a replay. */
+static enum verdict verify_callback(const struct provider *provider, struct http_request *request,
+                                    G_GNUC_UNUSED int64_t now, struct callback *callback, struct error *err) {
+    const json_t *notice = alipay_verify_notice(&request->arena, provider->settings, request->body, err);
+    return notice ? alipay_read_notice(&request->arena, provider->settings, notice, callback, err)
+                  : CALLBACK_UNVERIFIED;
+}
+
+static void acknowledge_callback(struct http_request *request) {
+    http_respond(request, 200, "text/plain", HTTP_TEXT("success"));
+}
+
+static const struct provider_kind kind = {
+    .name = "alipay",
+    .needs_callback_url = true,
+    .refund_query_delay = SECONDS(10),
+    .create = create_trade,
+    .query = query_trade,
+    .close = close_trade,
+    .refund = send_refund,
+    .query_refund = query_refund,
+    .check = query_trade,
+    .fetch_bill = fetch_bill,
+    .verify_callback = verify_callback,
+    .acknowledge_callback = acknowledge_callback,
+};
+
+bool alipay_configure(struct arena *arena, struct provider *provider, struct error *err) {
+    struct alipay *alipay = ARENA_NEW(arena, struct alipay, .app_id = app_id, .seller_id = seller_id);
+    const int64_t lifetime = strcmp(actions[action], "qr") == 0 ? HOURS(2) : DAYS(14);
+    *provider = (struct provider){provider->name, actions[action], &kind, alipay, lifetime, provider->callback_url};
+    alipay->private_key = rsa_read_private_key(arena, "ORDERLY_ALIPAY_PRIVATE_KEY", private_key, err);
+    return alipay->private_key &&
+           rsa_read_trusted_keys(arena, "ORDERLY_ALIPAY_PUBLIC_KEY", public_keys, alipay->private_key, &alipay->trusted,
+                                 err) &&
+           alipay_name_certificates(arena, alipay, app_cert, root_cert, err) &&
+           setting_matches("ORDERLY_ALIPAY_APP_ID", app_id, "\\d{1,32}", "the application's APPID, in digits", err) &&
+           setting_matches("ORDERLY_ALIPAY_SELLER_ID", seller_id, "2088\\d{12}",
+                           "the account's PID, 16 digits that begin with 2088", err) &&
+           setting_read_url(arena, "ORDERLY_ALIPAY_API_URL", api_url, &alipay->url, err);
+}

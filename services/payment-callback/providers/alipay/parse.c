@@ -1,0 +1,59 @@
+#include "services/payment-callback/providers/alipay/parse.h"
+
+#include "services/payment-callback/providers/json_reading.h"
+
+bool alipay_read_yuan(const json_t *object, const char *key, int64_t *fen, struct error *err) {
+    const char *text = json_text(object, key, MAX_CODE_LENGTH);
+    *fen = 0;
+    if (g_regex_match_simple("^[0-9]{1,9}(\\.[0-9]{1,2})?\\z", text, G_REGEX_RAW, 0)) {
+        char *point = NULL;
+        *fen = 100 * g_ascii_strtoll(text, &point, 10);
+        if (*point)
+            *fen += g_ascii_strtoll(point + 1, NULL, 10) * (point[2] ? 1 : 10);
+    }
+    return *fen > 0 || error_set(err, "%s must be yuan, such as \"12.30\"", key);
+}
+
+bool alipay_read_trade(struct arena *arena, const json_t *trade, struct attempt_news *news, struct error *err) {
+    *news = (struct attempt_news){.status = ATTEMPT_OPEN, .pay_url = ""};
+    if (!json_read_name(trade, "out_trade_no", &news->id, err))
+        return false;
+    if (json_says(trade, "trade_status", "WAIT_BUYER_PAY"))
+        return true;
+    if (json_says(trade, "trade_status", "TRADE_CLOSED")) { /* also once refunded in full, which unpays nothing here */
+        news->status = ATTEMPT_CLOSED;
+        return true;
+    }
+    if (!json_says(trade, "trade_status", "TRADE_SUCCESS") && !json_says(trade, "trade_status", "TRADE_FINISHED"))
+        return error_set(err, "trade_status must be WAIT_BUYER_PAY, TRADE_CLOSED, TRADE_SUCCESS or TRADE_FINISHED");
+    struct charge charge = {.currency = "CNY"};
+    if (!json_read_name(trade, "trade_no", &charge.reference, err) ||
+        !alipay_read_yuan(trade, "total_amount", &charge.amount, err))
+        return false;
+    news->status = ATTEMPT_PAID;
+    LIST_ADD(arena, news->charges, charge);
+    return true;
+}
+
+/* The notice of a refund comes to the same URL, and can have a paid status. */
+static bool is_about_a_refund(const json_t *notice) {
+    for (const char *const *key = (const char *const[]){"out_biz_no", "gmt_refund", "refund_fee", NULL}; *key; key++)
+        if (json_string_length(json_object_get(notice, *key)) > 0)
+            return true;
+    return false;
+}
+
+enum verdict alipay_read_notice(struct arena *arena, const struct alipay *alipay, const json_t *notice,
+                                struct callback *callback, struct error *err) {
+    if (!json_says(notice, "app_id", alipay->app_id) || !json_says(notice, "seller_id", alipay->seller_id)) {
+        error_set(err, "the notice is not for ORDERLY_ALIPAY_APP_ID and ORDERLY_ALIPAY_SELLER_ID");
+        return CALLBACK_UNVERIFIED;
+    }
+    if (!json_read_name(notice, "notify_id", &callback->id, err))
+        return CALLBACK_MALFORMED;
+    if (is_about_a_refund(notice))
+        return CALLBACK_VERIFIED;
+    struct attempt_news *news = arena_alloc(arena, sizeof *news);
+    callback->attempt = news;
+    return alipay_read_trade(arena, notice, news, err) ? CALLBACK_VERIFIED : CALLBACK_MALFORMED;
+}

@@ -1,0 +1,65 @@
+#include "services/payment-callback/providers/bills.h"
+
+#include "common/clock.h"
+#include "services/payment-callback/providers/bill_fetching.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+enum { MAX_TRIES = 4, FIRST_RETRY_MS = 250, LONGEST_RETRY_MS = 2000 };
+
+bool bill_refused(const struct web_reply *reply, const char *cause, struct error *err) {
+    error_set(err, "%s", reply->failure ? reply->failure : cause);
+    if (!reply->failure && reply->status / 100 == 4 && reply->status != 429)
+        err->kind = ERROR_FATAL;
+    return false;
+}
+
+bool bill_fetch_file(struct arena *arena, struct bill *bill, struct web_request request, struct error *err) {
+    request.download = bill->file;
+    request.max_reply_bytes = BILL_MAX_BYTES;
+    const struct web_reply reply = web_fetch(bill->web, arena, &request);
+    return (!reply.failure && reply.status == 200) ||
+           bill_refused(&reply, arena_printf(arena, "HTTP %ld", reply.status), err);
+}
+
+static bool could_not_write(struct error *err) {
+    return error_set(err, "could not write the file: %s", g_strerror(errno));
+}
+
+static bool fetch_part(struct bill *bill, struct error *err) {
+    const off_t start = ftello(bill->file);
+    for (int tries = 1;; tries++) {
+        SCOPED(arena) arena = {0};
+        if (bill->provider->kind->fetch_bill(&arena, bill, err))
+            return (fflush(bill->file) == 0 && !ferror(bill->file)) || could_not_write(err);
+        if (err->kind == ERROR_FATAL || tries == MAX_TRIES)
+            return false;
+        if (fseeko(bill->file, start, SEEK_SET) != 0 || ftruncate(fileno(bill->file), start) != 0)
+            return could_not_write(err);
+        g_usleep((gulong)backoff(FIRST_RETRY_MS, LONGEST_RETRY_MS, tries - 1) * 1000);
+    }
+}
+
+static bool fetch_parts(struct bill *bill, struct error *err) {
+    do {
+        if (!fetch_part(bill, err))
+            return false;
+        if (ftello(bill->file) > BILL_MAX_BYTES)
+            return error_set(err, "it is larger than 2 GiB");
+    } while (*bill->next_part);
+    return true;
+}
+
+bool bill_download(const struct provider *provider, const char *date, FILE *file, enum bill_state *state,
+                   struct error *err) {
+    struct bill bill = {provider, date, .file = file, .state = BILL_WRITTEN};
+    g_autofree char *midnight = g_strconcat(date, "T00:00:00Z", NULL);
+    if (!time_parse(midnight, &bill.utc_midnight))
+        return error_set(err, "the date of a bill is written YYYY-MM-DD");
+    bill.web = web_new();
+    const bool is_fetched = fetch_parts(&bill, err);
+    web_free(bill.web);
+    *state = bill.state;
+    return is_fetched || error_wrap(err, "could not download the bill of %s for %s", provider->name, date);
+}

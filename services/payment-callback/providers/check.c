@@ -1,0 +1,23 @@
+#include "services/payment-callback/providers/check.h"
+
+#include "common/clock.h"
+
+bool provider_check(const struct provider *provider, struct error *err) {
+    uint8_t random[8];
+    char hex[2 * sizeof random + 1];
+    random_fill(random, sizeof random);
+    struct call call = {.provider = provider, .now = clock_now()};
+    call.attempt = (struct attempt){.id = arena_printf(&call.arena, "check_%s", hex_encode(hex, random, sizeof random)),
+                                    .created_at = call.now};
+
+    struct web *web = web_new();
+    const struct web_reply reply = web_fetch(web, &call.arena, provider->kind->check(&call, NULL));
+    web_free(web);
+    if (!reply.failure)
+        provider->kind->check(&call, &reply);
+    const bool is_proven = call.result.outcome == OUTCOME_ANSWERED || call.result.outcome == OUTCOME_NOT_FOUND;
+    if (!is_proven)
+        error_set(err, "%s", reply.failure ? reply.failure : call.result.cause);
+    arena_drop(&call.arena);
+    return is_proven;
+}

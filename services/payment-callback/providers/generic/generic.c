@@ -1,0 +1,171 @@
+#include "services/payment-callback/providers/generic/generic.h"
+
+#include "common/clock.h"
+#include "common/json_writer.h"
+#include "common/webhook.h"
+#include "services/payment-callback/providers/adapter.h"
+#include "services/payment-callback/providers/bill_fetching.h"
+#include "services/payment-callback/providers/generic/parse.h"
+
+struct generic {
+    const char *url, *authorization;
+    struct webhook_keys keys;
+};
+
+static const struct web_request *request_for(struct call *call, const char *method, const char *collection,
+                                             const char *id, const char *suffix, const char *body) {
+    const struct generic *generic = call->provider->settings;
+    return ARENA_NEW(
+        &call->arena, struct web_request, .method = method,
+        .url = arena_printf(&call->arena, "%s/v1/%s/%s%s", generic->url, collection, id, suffix),
+        .headers = {generic->authorization, "Accept: application/json", body ? "Content-Type: application/json" : NULL},
+        .body = body);
+}
+
+static const struct web_request *end_as(struct call *call, enum outcome outcome, const struct web_reply *reply) {
+    const char *code = generic_parse_error_code(&call->arena, reply->body);
+    return call_end(call, outcome, "HTTP %ld%s%s", reply->status, *code ? " " : "", code);
+}
+
+/* Reads the payment or the refund that the call is about. */
+static const struct web_request *end_with_news(struct call *call, const struct web_reply *reply) {
+    if (reply->status != 200 && reply->status != 201)
+        return end_as(call, OUTCOME_UNKNOWN, reply);
+    struct result *result = &call->result;
+    struct error err;
+    const bool is_usable = call->refund.id
+                               ? generic_parse_refund(&call->arena, reply->body, call->refund.id, &result->refund, &err)
+                               : generic_parse_payment(&call->arena, reply->body, call->attempt.id,
+                                                       call->provider->action, &result->attempt, &err);
+    return call_end_if_read(call, is_usable, &err);
+}
+
+/* A bare 404 could come from a proxy, or from a wrong base URL. */
+static const struct web_request *end_query(struct call *call, const struct web_reply *reply, const char *missing) {
+    if (reply->status == 404 && strcmp(generic_parse_error_code(&call->arena, reply->body), missing) == 0)
+        return end_as(call, OUTCOME_NOT_FOUND, reply);
+    return end_with_news(call, reply);
+}
+
+static const char *describe_attempt(struct arena *arena, const struct attempt *attempt) {
+    GString *out = arena_string(arena);
+    json_write_open(out, '{');
+    json_write_id(json_write_key(out, "order_id"), attempt->order_id);
+    json_write_int(json_write_key(out, "amount"), attempt->amount);
+    json_write_text(json_write_key(out, "currency"), attempt->currency);
+    json_write_text(json_write_key(out, "description"), attempt->description);
+    if (*attempt->return_url)
+        json_write_text(json_write_key(out, "return_url"), attempt->return_url);
+    json_write_text(json_write_key(out, "expires_at"), time_format(attempt->expires_at).text);
+    json_write_close(out, '}');
+    return out->str;
+}
+
+static const char *describe_refund(struct arena *arena, const struct refund *refund) {
+    GString *out = arena_string(arena);
+    json_write_open(out, '{');
+    json_write_text(json_write_key(out, "payment_id"), refund->payment_id);
+    json_write_text(json_write_key(out, "reference"), refund->reference);
+    json_write_int(json_write_key(out, "amount"), refund->amount);
+    json_write_text(json_write_key(out, "currency"), refund->currency);
+    json_write_close(out, '}');
+    return out->str;
+}
+
+static const struct web_request *create_payment(struct call *call, const struct web_reply *reply) {
+    if (!reply)
+        return request_for(call, "PUT", "payments", call->attempt.id, "",
+                           describe_attempt(&call->arena, &call->attempt));
+    if (reply->status / 100 == 4 && reply->status != 408 && reply->status != 429)
+        return end_as(call, OUTCOME_REFUSED, reply);
+    end_with_news(call, reply);
+    struct result *result = &call->result;
+    if (result->outcome == OUTCOME_ANSWERED && result->attempt.status == ATTEMPT_OPEN && !*result->attempt.pay_url)
+        return call_end(call, OUTCOME_REFUSED, "the reply has no usable pay_url");
+    return NULL;
+}
+
+static const struct web_request *query_payment(struct call *call, const struct web_reply *reply) {
+    if (!reply)
+        return request_for(call, "GET", "payments", call->attempt.id, "", NULL);
+    return end_query(call, reply, "unknown_payment");
+}
+
+static const struct web_request *close_payment(struct call *call, const struct web_reply *reply) {
+    if (!reply)
+        return request_for(call, "POST", "payments", call->attempt.id, "/close", "{}");
+    return end_with_news(call, reply);
+}
+
+static const struct web_request *send_refund(struct call *call, const struct web_reply *reply) {
+    if (!reply)
+        return request_for(call, "PUT", "refunds", call->refund.id, "", describe_refund(&call->arena, &call->refund));
+    return reply->status == 422 ? end_as(call, OUTCOME_REFUSED, reply) : end_with_news(call, reply);
+}
+
+static const struct web_request *query_refund(struct call *call, const struct web_reply *reply) {
+    if (!reply)
+        return request_for(call, "GET", "refunds", call->refund.id, "", NULL);
+    return end_query(call, reply, "unknown_refund");
+}
+
+static bool fetch_bill(struct arena *arena, struct bill *bill, struct error *err) {
+    const struct generic *generic = bill->provider->settings;
+    const struct web_request request = {"GET", arena_printf(arena, "%s/v1/bills/%s", generic->url, bill->date),
+                                        .headers = {generic->authorization, "Accept: text/csv"}};
+    return bill_fetch_file(arena, bill, request, err);
+}
+
+static enum verdict verify_callback(const struct provider *provider, struct http_request *request, int64_t now,
+                                    struct callback *callback, struct error *err) {
+    const struct generic *generic = provider->settings;
+    const struct webhook webhook = {http_header(request, "webhook-id"), http_header(request, "webhook-timestamp"),
+                                    http_header(request, "webhook-signature"), request->body};
+    if (!webhook_verify(&generic->keys, &webhook, now, err))
+        return CALLBACK_UNVERIFIED;
+    callback->id = arena_text(&request->arena, webhook.id);
+    return generic_parse_event(&request->arena, request->body, provider->action, callback, err) ? CALLBACK_VERIFIED
+                                                                                                : CALLBACK_MALFORMED;
+}
+
+static const struct provider_kind kind = {
+    .name = "generic",
+    .create = create_payment,
+    .query = query_payment,
+    .close = close_payment,
+    .refund = send_refund,
+    .query_refund = query_refund,
+    .check = query_payment,
+    .fetch_bill = fetch_bill,
+    .verify_callback = verify_callback,
+    .acknowledge_callback = acknowledge_with_no_content,
+};
+
+bool generic_configure(struct arena *arena, struct provider *provider, struct error *err) {
+    static const char *const actions[] = {"redirect", "qr", NULL};
+    g_autofree char *name = g_ascii_strup(provider->name, -1);
+    const char *prefix = arena_printf(arena, "ORDERLY_PROVIDER_%s", name);
+    const char *url = NULL, *api_key = NULL, *secrets = NULL;
+    int64_t action = 0;
+    const struct setting settings[] = {
+        {arena_printf(arena, "%s_URL", prefix), SETTING_TEXT, &url,
+         .help = "It is the base URL of the provider's API."},
+        {arena_printf(arena, "%s_API_KEY", prefix), SETTING_SECRET, &api_key, .help = "It is the API's bearer token."},
+        {arena_printf(arena, "%s_WEBHOOK_SECRET", prefix), SETTING_SECRET, &secrets, .help = "It signs callbacks."},
+        {arena_printf(arena, "%s_ACTION", prefix), SETTING_CHOICE, &action, "redirect", .choices = actions},
+        {0},
+    };
+    struct generic *generic = arena_alloc(arena, sizeof *generic);
+    if (!settings_load(settings, err))
+        return false;
+    if (!web_is_url(url) || strpbrk(url, "?#"))
+        return error_set(err, "%s_URL must be an http or https URL without a query", prefix);
+    if (!g_regex_match_simple("^[!-~]+\\z", api_key, G_REGEX_RAW, 0))
+        return error_set(err, "%s_API_KEY must be visible ASCII characters, without spaces", prefix);
+    if (!webhook_keys_parse(&generic->keys, secrets, err))
+        return error_wrap(err, "%s_WEBHOOK_SECRET", prefix);
+    generic->url = arena_copy(arena, url, strlen(url) - g_str_has_suffix(url, "/"));
+    generic->authorization = arena_printf(arena, "Authorization: Bearer %s", api_key);
+    *provider = (struct provider){provider->name, actions[action], &kind, generic};
+    return true;
+}

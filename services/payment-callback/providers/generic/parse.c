@@ -1,0 +1,106 @@
+#include "services/payment-callback/providers/generic/parse.h"
+
+#include "common/domain/bounds.h"
+#include "services/payment-callback/providers/adapter.h"
+#include "services/payment-callback/providers/json_reading.h"
+
+enum { MAX_CHARGES = 100 };
+
+static bool has_status(const json_t *object, const char *status) {
+    return json_says(object, "status", status);
+}
+
+static bool read_charge(const json_t *object, struct charge *charge, struct error *err) {
+    charge->currency = json_text(object, "currency", 3);
+    if (!json_read_amount(object, "amount", &charge->amount, err))
+        return false;
+    if (strspn(charge->currency, G_CSET_A_2_Z) != 3) /* money in a currency unknown to us is still money */
+        return error_set(err, "currency must be three capital letters");
+    return json_read_name(object, "reference", &charge->reference, err);
+}
+
+static bool read_charges(struct arena *arena, const json_t *array, charge_list *charges, struct error *err) {
+    if (array && !json_is_null(array) && (!json_is_array(array) || json_array_size(array) > MAX_CHARGES))
+        return error_set(err, "charges must be an array of at most %d", MAX_CHARGES);
+    for (size_t i = 0; i < json_array_size(array); i++) {
+        struct charge charge;
+        if (!read_charge(json_array_get(array, i), &charge, err))
+            return error_wrap(err, "charges[%zu]", i);
+        LIST_ADD(arena, *charges, charge);
+    }
+    return true;
+}
+
+static bool read_payment(struct arena *arena, const json_t *object, const char *action, struct attempt_news *news,
+                         struct error *err) {
+    *news = (struct attempt_news){.pay_url = json_text(object, "pay_url", MAX_URL_LENGTH)};
+    if (strcmp(action, "redirect") == 0 && !web_is_url(news->pay_url))
+        news->pay_url = "";
+    if (!json_read_name(object, "id", &news->id, err) ||
+        !read_charges(arena, json_object_get(object, "charges"), &news->charges, err))
+        return false;
+    if (has_status(object, "pending"))
+        news->status = ATTEMPT_OPEN;
+    else if (has_status(object, "failed"))
+        news->status = ATTEMPT_FAILED;
+    else if (has_status(object, "closed"))
+        news->status = ATTEMPT_CLOSED;
+    else if (!has_status(object, "succeeded"))
+        return error_set(err, "status must be pending, succeeded, failed or closed");
+    else if (news->charges.count == 0)
+        return error_set(err, "charges must not be empty when the status is succeeded");
+    if (news->charges.count > 0)
+        news->status = ATTEMPT_PAID;
+    return true;
+}
+
+static bool read_refund(const json_t *object, struct refund_news *news, struct error *err) {
+    *news = (struct refund_news){.status = REFUND_PENDING,
+                                 .needs_attention = has_status(object, "needs_attention"),
+                                 .reason = json_text(object, "reason", MAX_REASON_LENGTH)};
+    if (has_status(object, "succeeded"))
+        news->status = REFUND_SUCCEEDED;
+    else if (has_status(object, "failed"))
+        news->status = REFUND_FAILED;
+    else if (has_status(object, "bounced"))
+        news->status = REFUND_BOUNCED;
+    else if (!has_status(object, "pending") && !news->needs_attention)
+        return error_set(err, "status must be pending, needs_attention, succeeded, failed or bounced");
+    return json_read_name(object, "id", &news->id, err);
+}
+
+bool generic_parse_payment(struct arena *arena, bytes body, const char *id, const char *action,
+                           struct attempt_news *news, struct error *err) {
+    const json_t *object = json_read_object(arena, body, err);
+    return object && read_payment(arena, object, action, news, err) && is_about(news->id, id, err);
+}
+
+bool generic_parse_refund(struct arena *arena, bytes body, const char *id, struct refund_news *news,
+                          struct error *err) {
+    const json_t *object = json_read_object(arena, body, err);
+    return object && read_refund(object, news, err) && is_about(news->id, id, err);
+}
+
+bool generic_parse_event(struct arena *arena, bytes body, const char *action, struct callback *callback,
+                         struct error *err) {
+    const json_t *event = json_read_object(arena, body, err);
+    const char *type = NULL;
+    if (!event || !json_read_name(event, "type", &type, err))
+        return false;
+    if (strcmp(type, "payment.updated") == 0) {
+        struct attempt_news *news = arena_alloc(arena, sizeof *news);
+        callback->attempt = news;
+        return read_payment(arena, json_object_get(event, "data"), action, news, err) || error_wrap(err, "data");
+    }
+    if (strcmp(type, "refund.updated") == 0) {
+        struct refund_news *news = arena_alloc(arena, sizeof *news);
+        callback->refund = news;
+        return read_refund(json_object_get(event, "data"), news, err) || error_wrap(err, "data");
+    }
+    return true;
+}
+
+const char *generic_parse_error_code(struct arena *arena, bytes body) {
+    struct error ignored;
+    return json_text(json_read_object(arena, body, &ignored), "code", MAX_CODE_LENGTH);
+}

@@ -1,0 +1,71 @@
+/* What a kind of provider implements, in a folder of its own. It turns operations into HTTP requests, and replies and
+ * callbacks into checked news. It keeps no state and decides nothing. */
+#pragma once
+
+#include "common/http.h"
+#include "common/settings.h"
+#include "services/payment-callback/model.h"
+#include "services/payment-callback/providers/web.h"
+
+struct provider {
+    const char *name;
+    const char *action; /* "redirect" or "qr" */
+    const struct provider_kind *kind;
+    const void *settings; /* the kind's own */
+    int64_t lifetime;     /* of a pay_url, or 0 if it has no end. An attempt expires no later */
+    const char *callback_url;
+};
+
+/* One operation on an attempt or on a refund. */
+struct call {
+    struct arena arena;
+    const struct provider *provider;
+    struct attempt attempt;
+    struct refund refund;
+    int64_t now;          /* by the clock of the attempt's times */
+    int64_t replies;      /* how many it has had */
+    bool is_past_look_up; /* for an operation that first has to find something */
+    struct result result;
+};
+
+/* Is called first without a reply, and then with the reply to each request that it returns. It ends by filling in the
+ * result and returning NULL. So an operation can take several requests, or none. A request without a reply ends the
+ * call as unknown. */
+typedef const struct web_request *provider_step(struct call *call, const struct web_reply *reply);
+
+/* A verified callback. Kinds of event that mean nothing to Orderly have no news. */
+struct callback {
+    const char *id; /* the same in every delivery of one event */
+    const struct attempt_news *attempt;
+    const struct refund_news *refund;
+};
+
+struct bill;
+
+enum verdict { CALLBACK_VERIFIED, CALLBACK_UNVERIFIED, CALLBACK_MALFORMED };
+
+struct provider_kind {
+    const char *name; /* "generic", "stripe", "alipay" or "wechat" */
+    bool needs_callback_url;
+    int64_t refund_query_delay; /* how long after a refund was sent a query can be trusted to find it */
+
+    provider_step *create;
+    provider_step *query;
+    /* News of an attempt that is still open has the close repeated. Once it says otherwise, nobody can pay, even if a
+     * create is still on its way. */
+    provider_step *close;
+    provider_step *refund;
+    provider_step *query_refund;
+    /* Changes nothing, and ends as answered or not found only if the credentials are good. Its attempt is made up. */
+    provider_step *check;
+    /* Fetches the bill, or its next part. It is tried again unless the error is fatal. */
+    bool (*fetch_bill)(struct arena *arena, struct bill *bill, struct error *err);
+
+    /* Verifies the raw bytes before it reads any. The callback lives in the request's arena. */
+    enum verdict (*verify_callback)(const struct provider *provider, struct http_request *request, int64_t now,
+                                    struct callback *callback, struct error *err);
+    /* The response that stops the provider from sending it again. */
+    void (*acknowledge_callback)(struct http_request *request);
+    /* NULL for a problem document. */
+    void (*refuse_callback)(struct http_request *request, unsigned status, const char *detail);
+};

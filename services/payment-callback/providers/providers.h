@@ -1,0 +1,16 @@
+/* The configured providers. They are read once, before any thread uses them. */
+#pragma once
+
+#include "services/payment-callback/providers/provider.h"
+
+typedef LIST(struct provider) provider_list;
+
+extern const struct setting provider_settings[];
+
+/* After settings_load(provider_settings). It loads the settings of each kind, and of web.h, itself. */
+MUST_CHECK bool providers_load(struct error *err);
+/* Fails if a provider needs ORDERLY_CALLBACK_URL, and it is not set. */
+MUST_CHECK bool providers_can_call_back(struct error *err);
+const provider_list *providers_all(void);
+/* NULL if none has that name. */
+const struct provider *providers_find(const char *name);

@@ -1,0 +1,110 @@
+#include "services/payment-callback/providers/stripe/parse.h"
+
+#include "common/domain/bounds.h"
+#include "common/domain/money.h"
+#include "services/payment-callback/providers/json_reading.h"
+#include "services/payment-callback/providers/stripe/amounts.h"
+
+/* Not client_reference_id, which a buyer can choose on a Payment Link. */
+const char *stripe_attempt_id(const json_t *session) {
+    return json_text(json_object_get(session, "metadata"), "attempt", MAX_NAME_LENGTH);
+}
+
+const char *stripe_refund_id(const json_t *refund) {
+    return json_text(json_object_get(refund, "metadata"), "refund", MAX_NAME_LENGTH);
+}
+
+/* Ids go into URLs. */
+static bool read_id(const json_t *object, const char *key, const char **id, struct error *err) {
+    return json_read_name(object, key, id, err) && (!(*id)[strspn(*id, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_")] ||
+                                                    error_set(err, "%s must be of letters, digits and _", key));
+}
+
+static bool read_money(const json_t *object, const char *key, int64_t *amount, char currency[4], struct error *err) {
+    const char *code = json_text(object, "currency", 3);
+    if (strspn(code, G_CSET_a_2_z) != 3)
+        return error_set(err, "currency must be three small letters");
+    for (size_t i = 0; i < 4; i++)
+        currency[i] = g_ascii_toupper(code[i]);
+    if (!json_read_amount(object, key, amount, err))
+        return false;
+    *amount = stripe_amount_to_ours(*amount, currency);
+    return *amount <= MONEY_MAX || error_set(err, "%s is too large", key);
+}
+
+bool stripe_read_session(struct arena *arena, const json_t *session, struct attempt_news *news, struct error *err) {
+    const char *url = json_text(session, "url", 2 * MAX_URL_LENGTH);
+    *news = (struct attempt_news){stripe_attempt_id(session), ATTEMPT_OPEN, web_is_url(url) ? url : ""};
+    if (!read_id(session, "id", &news->remote_id, err))
+        return false;
+    if (json_says(session, "status", "expired"))
+        news->status = ATTEMPT_CLOSED;
+    else if (!json_says(session, "status", "open") && !json_says(session, "status", "complete"))
+        return error_set(err, "status must be open, complete or expired");
+    if (!json_says(session, "payment_status", "paid")) /* a complete one may be waiting for a bank */
+        return true;
+
+    char *currency = arena_alloc(arena, 4);
+    struct charge charge = {.currency = currency};
+    if (!read_id(session, "payment_intent", &charge.reference, err) ||
+        !read_money(session, "amount_total", &charge.amount, currency, err))
+        return false;
+    news->status = ATTEMPT_PAID;
+    LIST_ADD(arena, news->charges, charge);
+    return true;
+}
+
+bool stripe_read_refund(const json_t *refund, struct refund_news *news, struct error *err) {
+    *news =
+        (struct refund_news){stripe_refund_id(refund), REFUND_PENDING, json_says(refund, "status", "requires_action"),
+                             json_text(refund, "failure_reason", MAX_REASON_LENGTH)};
+    if (json_says(refund, "status", "succeeded"))
+        news->status = REFUND_SUCCEEDED;
+    else if (json_says(refund, "status", "failed") || json_says(refund, "status", "canceled"))
+        news->status = REFUND_FAILED; /* which, after a success, is a bounce */
+    else if (!json_says(refund, "status", "pending") && !news->needs_attention)
+        return error_set(err, "status must be pending, requires_action, succeeded, failed or canceled");
+    char currency[4];
+    return read_money(refund, "amount", &news->amount, currency, err);
+}
+
+bool stripe_read_next_page(const json_t *list, const char **after, struct error *err) {
+    const json_t *data = json_object_get(list, "data"), *has_more = json_object_get(list, "has_more");
+    *after = "";
+    if (!json_is_array(data) || !json_is_boolean(has_more))
+        return error_set(err, "a list must have data and has_more");
+    return json_is_false(has_more) || read_id(json_array_get(data, json_array_size(data) - 1), "id", after, err);
+}
+
+static bool read_news(struct arena *arena, const json_t *event, struct callback *callback, struct error *err) {
+    const json_t *object = json_object_get(json_object_get(event, "data"), "object");
+    const char *type = NULL;
+    if (!json_read_name(event, "id", &callback->id, err) || !json_read_name(event, "type", &type, err))
+        return false;
+    if (g_str_has_prefix(type, "checkout.session.") && *stripe_attempt_id(object)) {
+        struct attempt_news *news = arena_alloc(arena, sizeof *news);
+        callback->attempt = news;
+        if (!stripe_read_session(arena, object, news, err))
+            return false;
+        if (news->status == ATTEMPT_OPEN && strcmp(type, "checkout.session.async_payment_failed") == 0)
+            news->status = ATTEMPT_FAILED;
+    } else if (g_str_has_prefix(type, "refund.") && *stripe_refund_id(object)) {
+        struct refund_news *news = arena_alloc(arena, sizeof *news);
+        callback->refund = news;
+        return stripe_read_refund(object, news, err);
+    }
+    return true;
+}
+
+enum verdict stripe_read_event(struct arena *arena, bytes body, bool is_live, struct callback *callback,
+                               struct error *err) {
+    const json_t *event = json_read_object(arena, body, err);
+    if (!event)
+        return CALLBACK_MALFORMED;
+    if (json_is_true(json_object_get(event, "livemode")) != is_live ||
+        json_is_string(json_object_get(event, "account"))) {
+        error_set(err, "the event is from a connected account, or from another mode than ORDERLY_STRIPE_SECRET_KEY");
+        return CALLBACK_UNVERIFIED;
+    }
+    return read_news(arena, event, callback, err) ? CALLBACK_VERIFIED : CALLBACK_MALFORMED;
+}

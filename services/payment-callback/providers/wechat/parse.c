@@ -1,0 +1,69 @@
+#include "services/payment-callback/providers/wechat/parse.h"
+
+#include "services/payment-callback/providers/json_reading.h"
+
+static bool is_ours(const struct wechat *wechat, const json_t *object, bool has_app, struct error *err) {
+    return (json_says(object, "mchid", wechat->merchant_id) &&
+            (!has_app || json_says(object, "appid", wechat->app_id))) ||
+           error_set(err, "it is not for ORDERLY_WECHAT_MERCHANT_ID and ORDERLY_WECHAT_APP_ID");
+}
+
+bool wechat_read_transaction(struct arena *arena, const struct wechat *wechat, const json_t *transaction,
+                             struct attempt_news *news, struct error *err) {
+    *news = (struct attempt_news){.status = ATTEMPT_OPEN, .pay_url = ""};
+    const char *state = NULL;
+    if (!json_read_name(transaction, "out_trade_no", &news->id, err) ||
+        !json_read_name(transaction, "trade_state", &state, err))
+        return false;
+    if (strcmp(state, "CLOSED") == 0)
+        news->status = ATTEMPT_CLOSED;
+    if (strcmp(state, "SUCCESS") != 0 && strcmp(state, "REFUND") != 0) /* what is being refunded was paid */
+        return true;
+
+    const json_t *amount = json_object_get(transaction, "amount");
+    struct charge charge = {.currency = "CNY"};
+    if (json_object_get(amount, "currency") && !json_says(amount, "currency", "CNY"))
+        return error_set(err, "currency must be CNY");
+    /* Not payer_total, which a coupon lowers. */
+    if (!is_ours(wechat, transaction, true, err) || !json_read_amount(amount, "total", &charge.amount, err) ||
+        !json_read_name(transaction, "transaction_id", &charge.reference, err))
+        return false;
+    news->status = ATTEMPT_PAID;
+    LIST_ADD(arena, news->charges, charge);
+    return true;
+}
+
+bool wechat_read_refund(const json_t *refund, const char *status_key, struct refund_news *news, struct error *err) {
+    *news = (struct refund_news){
+        .status = REFUND_PENDING, .needs_attention = json_says(refund, status_key, "ABNORMAL"), .reason = ""};
+    if (json_says(refund, status_key, "SUCCESS"))
+        news->status = REFUND_SUCCEEDED;
+    else if (json_says(refund, status_key, "CLOSED"))
+        news->status = REFUND_FAILED;
+    else if (!json_says(refund, status_key, "PROCESSING") && !news->needs_attention)
+        return error_set(err, "%s must be PROCESSING, ABNORMAL, SUCCESS or CLOSED", status_key);
+    return json_read_name(refund, "out_refund_no", &news->id, err) &&
+           json_read_amount(json_object_get(refund, "amount"), "refund", &news->amount, err);
+}
+
+enum verdict wechat_read_event(struct arena *arena, const struct wechat *wechat, bytes body, struct callback *callback,
+                               struct error *err) {
+    const json_t *event = json_read_object(arena, body, err);
+    const char *type = NULL;
+    if (!event || !json_read_name(event, "id", &callback->id, err) || !json_read_name(event, "event_type", &type, err))
+        return CALLBACK_MALFORMED;
+    const bool is_payment = strcmp(type, "TRANSACTION.SUCCESS") == 0;
+    if (!is_payment && !g_str_has_prefix(type, "REFUND."))
+        return CALLBACK_VERIFIED;
+    const json_t *resource = wechat_decrypt(arena, wechat, json_object_get(event, "resource"), err);
+    if (!resource || !is_ours(wechat, resource, is_payment, err))
+        return CALLBACK_UNVERIFIED;
+    if (is_payment) {
+        struct attempt_news *news = arena_alloc(arena, sizeof *news);
+        callback->attempt = news;
+        return wechat_read_transaction(arena, wechat, resource, news, err) ? CALLBACK_VERIFIED : CALLBACK_MALFORMED;
+    }
+    struct refund_news *news = arena_alloc(arena, sizeof *news);
+    callback->refund = news;
+    return wechat_read_refund(resource, "refund_status", news, err) ? CALLBACK_VERIFIED : CALLBACK_MALFORMED;
+}

@@ -1,0 +1,245 @@
+#include "services/payment-callback/providers/wechat/wechat.h"
+
+#include "common/domain/bounds.h"
+#include "services/payment-callback/providers/adapter.h"
+#include "services/payment-callback/providers/bill_fetching.h"
+#include "services/payment-callback/providers/json_reading.h"
+#include "services/payment-callback/providers/wechat/parse.h"
+
+#define TRANSACTIONS "/v3/pay/transactions"
+#define REFUNDS "/v3/refund/domestic/refunds"
+
+static const char *app_id, *merchant_id, *private_key, *serial, *api_keys, *public_keys, *public_key_ids, *api_urls;
+
+const struct setting wechat_settings[] = {
+    {"ORDERLY_WECHAT_APP_ID", SETTING_TEXT, &app_id, "", .help = "The `appid` that is bound to the merchant."},
+    {"ORDERLY_WECHAT_MERCHANT_ID", SETTING_TEXT, &merchant_id, "", .help = "The `mchid`."},
+    {"ORDERLY_WECHAT_PRIVATE_KEY", SETTING_SECRET, &private_key, "",
+     .help = "Turns WeChat Pay on: the merchant's private key, `apiclient_key.pem`."},
+    {"ORDERLY_WECHAT_CERT_SERIAL", SETTING_TEXT, &serial, "", .help = "The serial number of that key's certificate."},
+    {"ORDERLY_WECHAT_API_V3_KEY", SETTING_SECRET, &api_keys, "",
+     .help = "The APIv3 key, which decrypts callbacks, or up to four separated by commas."},
+    {"ORDERLY_WECHAT_PUBLIC_KEY", SETTING_SECRET, &public_keys, "",
+     .help = "WeChat Pay's public key or platform certificate. Several may follow each other."},
+    {"ORDERLY_WECHAT_PUBLIC_KEY_ID", SETTING_TEXT, &public_key_ids, "",
+     .help = "The `PUB_KEY_ID_…` of each public key, in order and separated by commas. Certificates need none."},
+    {"ORDERLY_WECHAT_API_URL", SETTING_TEXT, &api_urls, "https://api.mch.weixin.qq.com,https://api2.mch.weixin.qq.com",
+     .help = "Where WeChat Pay's API is. After a failure, the next in the list is tried."},
+    {0},
+};
+
+static const struct web_request *ask(struct call *call, const char *path, json_t *body) {
+    const struct wechat *wechat = call->provider->settings;
+    const int64_t failures = call->refund.id ? call->refund.schedule.failures : call->attempt.schedule.failures;
+    const char *url = arena_printf(&call->arena, "%s%s", wechat->urls.at[failures % wechat->urls.count], path);
+    return wechat_request(&call->arena, wechat, url, body ? json_dump_compact(&call->arena, body) : NULL);
+}
+
+static bool has_code(struct wechat_reply answer, const char *code) {
+    return strcmp(answer.code, code) == 0;
+}
+
+static struct wechat_reply answer_to(struct call *call, const struct web_reply *reply) {
+    const struct wechat_reply answer = wechat_read_reply(&call->arena, call->provider->settings, reply);
+    call->result.is_rate_limited = has_code(answer, "FREQUENCYLIMITED");
+    return answer;
+}
+
+static bool is_refusal(const struct web_reply *reply, struct wechat_reply answer) {
+    return reply->status / 100 == 4 && *answer.code && !has_code(answer, "FREQUENCYLIMITED") &&
+           !has_code(answer, "SYSTEMERROR");
+}
+
+static const struct web_request *end_as(struct call *call, enum outcome outcome, struct wechat_reply answer) {
+    return call_end(call, outcome, "%s", answer.cause);
+}
+
+/* Repeating it kills the earlier code_url, which is safe because it is repeated only while none is known. */
+static const struct web_request *create_transaction(struct call *call, const struct web_reply *reply) {
+    const struct attempt *attempt = &call->attempt;
+    if (strcmp(attempt->currency, "CNY") != 0)
+        return call_end(call, OUTCOME_REFUSED, "WeChat Pay takes only CNY");
+    if (!reply)
+        return ask(call, TRANSACTIONS "/native",
+                   json_pack("{ss ss ss ss ss ss s{sI ss}}", "appid", app_id, "mchid", merchant_id, "description",
+                             plain_title(&call->arena, attempt), "out_trade_no", attempt->id, "time_expire",
+                             china_time(&call->arena, attempt->expires_at, "%Y-%m-%dT%H:%M:%S+08:00"), "notify_url",
+                             call->provider->callback_url, "amount", "total", (json_int_t)attempt->amount, "currency",
+                             "CNY"));
+    const struct wechat_reply answer = answer_to(call, reply);
+    const char *code_url = json_text(answer.content, "code_url", MAX_URL_LENGTH);
+    if (*code_url)
+        return call_end_with_pay_url(call, code_url);
+    return end_as(call, is_refusal(reply, answer) ? OUTCOME_REFUSED : OUTCOME_UNKNOWN, answer);
+}
+
+static const struct web_request *query_transaction(struct call *call, const struct web_reply *reply) {
+    if (!reply)
+        return ask(call,
+                   arena_printf(&call->arena, TRANSACTIONS "/out-trade-no/%s?mchid=%s", call->attempt.id, merchant_id),
+                   NULL);
+    const struct wechat_reply answer = answer_to(call, reply);
+    if (!answer.has_worked)
+        return end_as(call, has_code(answer, "ORDERNOTEXIST") ? OUTCOME_NOT_FOUND : OUTCOME_UNKNOWN, answer);
+    struct attempt_news *news = &call->result.attempt;
+    struct error err;
+    return call_end_if_read(
+        call,
+        wechat_read_transaction(&call->arena, call->provider->settings, answer.content, news, &err) &&
+            is_about(news->id, call->attempt.id, &err),
+        &err);
+}
+
+static const struct web_request *close_transaction(struct call *call, const struct web_reply *reply) {
+    if (!reply)
+        return ask(call, arena_printf(&call->arena, TRANSACTIONS "/out-trade-no/%s/close", call->attempt.id),
+                   json_pack("{ss}", "mchid", merchant_id));
+    if (call->replies > 1)
+        return query_transaction(call, reply);
+    const struct wechat_reply answer = answer_to(call, reply);
+    if (answer.has_worked)
+        return call_end_with_attempt(call, ATTEMPT_CLOSED);
+    return call->result.is_rate_limited ? end_as(call, OUTCOME_UNKNOWN, answer) : query_transaction(call, NULL);
+}
+
+static const struct web_request *end_with_refund(struct call *call, struct wechat_reply answer) {
+    if (!answer.has_worked)
+        return end_as(call, OUTCOME_UNKNOWN, answer);
+    struct refund_news *news = &call->result.refund;
+    struct error err;
+    return call_end_if_read(
+        call, wechat_read_refund(answer.content, "status", news, &err) && is_about(news->id, call->refund.id, &err),
+        &err);
+}
+
+static const struct web_request *send_refund(struct call *call, const struct web_reply *reply) {
+    const struct refund *refund = &call->refund;
+    if (!reply)
+        return ask(call, REFUNDS,
+                   json_pack("{ss ss ss s{sI sI ss}}", "out_trade_no", refund->payment_id, "out_refund_no", refund->id,
+                             "notify_url", call->provider->callback_url, "amount", "refund", (json_int_t)refund->amount,
+                             "total", (json_int_t)refund->charged, "currency", "CNY"));
+    const struct wechat_reply answer = answer_to(call, reply);
+    if (answer.is_signed && is_refusal(reply, answer) && reply->status != 401)
+        return end_as(call, OUTCOME_REFUSED, answer);
+    return end_with_refund(call, answer);
+}
+
+static const struct web_request *query_refund(struct call *call, const struct web_reply *reply) {
+    if (!reply)
+        return ask(call, arena_printf(&call->arena, REFUNDS "/%s", call->refund.id), NULL);
+    const struct wechat_reply answer = answer_to(call, reply);
+    return has_code(answer, "RESOURCENOTEXISTS") ? end_as(call, OUTCOME_NOT_FOUND, answer)
+                                                 : end_with_refund(call, answer);
+}
+
+static bool has_sha1(FILE *file, const char *expected) {
+    g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA1);
+    uint8_t block[BUFSIZ];
+    rewind(file);
+    for (size_t size; (size = fread(block, 1, sizeof block, file)) > 0;)
+        g_checksum_update(checksum, block, (gssize)size);
+    return g_ascii_strcasecmp(g_checksum_get_string(checksum), expected) == 0;
+}
+
+/* The file comes unsigned, but the answer that gives its hash is signed. */
+static bool fetch_bill(struct arena *arena, struct bill *bill, struct error *err) {
+    const struct wechat *wechat = bill->provider->settings;
+    const char *url =
+        arena_printf(arena, "%s/v3/bill/tradebill?bill_date=%s&bill_type=ALL", wechat->urls.at[0], bill->date);
+    const struct web_reply reply = web_fetch(bill->web, arena, wechat_request(arena, wechat, url, NULL));
+    const struct wechat_reply answer = wechat_read_reply(arena, wechat, &reply);
+    if (has_code(answer, "NOSTATEMENTEXIST")) {
+        bill->state = BILL_EMPTY;
+        return true;
+    }
+    if (has_code(answer, "STATEMENTCREATING"))
+        return bill_refused(&reply, "it is not ready; WeChat Pay has it by 10:00 (UTC+8) on the next day", err);
+    url = json_text(answer.content, "download_url", MAX_URL_LENGTH);
+    if (!web_is_url(url))
+        return bill_refused(&reply, answer.cause, err);
+    return bill_fetch_file(arena, bill, *wechat_request(arena, wechat, url, NULL), err) &&
+           (has_sha1(bill->file, json_text(answer.content, "hash_value", MAX_CODE_LENGTH)) ||
+            error_set(err, "the file does not have the SHA-1 that WeChat Pay gave"));
+}
+
+static enum verdict verify_callback(const struct provider *provider, struct http_request *request, int64_t now,
+                                    struct callback *callback, struct error *err) {
+    const struct wechat_message message = {
+        http_header(request, "Wechatpay-Serial"), http_header(request, "Wechatpay-Timestamp"),
+        http_header(request, "Wechatpay-Nonce"), http_header(request, "Wechatpay-Signature"), request->body};
+    if (!wechat_verify(&request->arena, provider->settings, message, now, err))
+        return CALLBACK_UNVERIFIED;
+    return wechat_read_event(&request->arena, provider->settings, request->body, callback, err);
+}
+
+static void refuse_callback(struct http_request *request, unsigned status, const char *detail) {
+    const char *body = json_dump_compact(&request->arena, json_pack("{ss ss}", "code", "FAIL", "message", detail));
+    http_respond(request, status, "application/json", HTTP_TEXT(body));
+}
+
+static const struct provider_kind kind = {
+    .name = "wechat",
+    .needs_callback_url = true,
+    .refund_query_delay = MINUTES(1),
+    .create = create_transaction,
+    .query = query_transaction,
+    .close = close_transaction,
+    .refund = send_refund,
+    .query_refund = query_refund,
+    .check = query_transaction,
+    .fetch_bill = fetch_bill,
+    .verify_callback = verify_callback,
+    .acknowledge_callback = acknowledge_with_no_content,
+    .refuse_callback = refuse_callback,
+};
+
+static const char *serial_of(struct arena *arena, const X509 *certificate) {
+    const ASN1_INTEGER *number = X509_get0_serialNumber(certificate);
+    const size_t size = (size_t)ASN1_STRING_length(number);
+    const char *hex = hex_encode(arena_alloc(arena, 2 * size + 1), ASN1_STRING_get0_data(number), size);
+    return arena_defer(arena, g_free, g_ascii_strup(hex, -1));
+}
+
+static bool read_trusted_keys(struct arena *arena, struct wechat *wechat, struct error *err) {
+    public_key_list keys = {0};
+    char **ids = NULL;
+    if (!rsa_read_trusted_keys(arena, "ORDERLY_WECHAT_PUBLIC_KEY", public_keys, wechat->private_key, &keys, err) ||
+        !(ids = setting_read_list(arena, "ORDERLY_WECHAT_PUBLIC_KEY_ID", public_key_ids, "(PUB_KEY_ID_\\w+)?",
+                                  "the id of the public key, which begins with PUB_KEY_ID_", err)))
+        return false;
+    EACH (it, keys) {
+        if (!it->certificate && (!*ids || !**ids))
+            return error_set(err, "ORDERLY_WECHAT_PUBLIC_KEY_ID must give the PUB_KEY_ID_… of each public key");
+        LIST_ADD(arena, wechat->trusted,
+                 (struct wechat_key){it->certificate ? serial_of(arena, it->certificate) : *ids++, it->key});
+    }
+    return !*ids || !**ids || error_set(err, "ORDERLY_WECHAT_PUBLIC_KEY_ID has more ids than there are public keys");
+}
+
+static bool read_urls(struct arena *arena, struct wechat *wechat, struct error *err) {
+    char **texts = setting_read_list(arena, "ORDERLY_WECHAT_API_URL", api_urls, ".+", "a URL", err);
+    for (char **text = texts; text && *text; text++) {
+        const char *url = NULL;
+        if (!setting_read_url(arena, "ORDERLY_WECHAT_API_URL", *text, &url, err))
+            return false;
+        LIST_ADD(arena, wechat->urls, url);
+    }
+    return texts != NULL;
+}
+
+bool wechat_configure(struct arena *arena, struct provider *provider, struct error *err) {
+    struct wechat *wechat =
+        ARENA_NEW(arena, struct wechat, .app_id = app_id, .merchant_id = merchant_id, .serial = serial);
+    *provider = (struct provider){provider->name, "qr", &kind, wechat, HOURS(2), provider->callback_url};
+    wechat->private_key = rsa_read_private_key(arena, "ORDERLY_WECHAT_PRIVATE_KEY", private_key, err);
+    if (!wechat->private_key || !read_trusted_keys(arena, wechat, err) || !read_urls(arena, wechat, err) ||
+        !setting_matches("ORDERLY_WECHAT_APP_ID", app_id, "\\w{1,32}", "the appid, such as wx1234567890abcdef", err) ||
+        !setting_matches("ORDERLY_WECHAT_MERCHANT_ID", merchant_id, "\\d{1,32}", "the mchid, in digits", err) ||
+        !setting_matches("ORDERLY_WECHAT_CERT_SERIAL", serial, "[0-9A-Fa-f]{1,64}",
+                         "the serial number of the merchant's certificate, in hexadecimal", err))
+        return false;
+    wechat->api_keys = setting_read_list(arena, "ORDERLY_WECHAT_API_V3_KEY", api_keys, "[!-~]{32}",
+                                         "the APIv3 key, of 32 characters", err);
+    return wechat->api_keys != NULL;
+}
