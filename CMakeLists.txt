@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(orderly VERSION 0.1.0 LANGUAGES C)
+project(orderly VERSION 1.0.0 DESCRIPTION "order service for flash sales" LANGUAGES C)
 
 option(ORDERLY_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(ORDERLY_SANITIZE_THREADS "Build with ThreadSanitizer" OFF)
@@ -17,7 +17,15 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 add_compile_definitions(_GNU_SOURCE ORDERLY_VERSION="${PROJECT_VERSION}")
 add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion -Wformat=2 -Wvla -Wstrict-prototypes
-                    -Wmissing-prototypes -Wwrite-strings -Wno-missing-field-initializers -fstack-protector-strong)
+                    -Wmissing-prototypes -Wwrite-strings -Wno-missing-field-initializers)
+
+add_compile_options(-fPIE -fstack-protector-strong)
+add_link_options(-pie LINKER:-z,relro,-z,now)
+# Fortified functions need the optimiser, and hide accesses from the sanitizers.
+if(NOT CMAKE_BUILD_TYPE STREQUAL Debug AND NOT ORDERLY_SANITIZE AND NOT ORDERLY_SANITIZE_THREADS)
+  add_compile_options(-U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2)
+endif()
+
 if(ORDERLY_WERROR)
   add_compile_options(-Werror)
 endif()
@@ -65,3 +73,6 @@ foreach(part ${parts} ${test_parts})
   cmake_path(GET part PARENT_PATH folder)
   add_subdirectory(${folder})
 endforeach()
+
+include(cmake/install.cmake)
+include(cmake/package.cmake)
