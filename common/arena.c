@@ -4,7 +4,7 @@
 #include <stdalign.h>
 #include <string.h>
 
-/* A request fits the first block; a batch soon reaches the largest, which malloc still serves without mmap. */
+/* A request fits the first block; a batch soon reaches the largest. */
 enum { FIRST_BLOCK_BYTES = 2048, LARGEST_BLOCK_BYTES = 64 * 1024, FIRST_LIST_CAPACITY = 4 };
 
 struct arena_block {

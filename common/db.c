@@ -51,8 +51,8 @@ static void disconnect(struct db *db) {
 }
 
 void db_free(struct db *db) {
-    metric_add(&connections, 0, db->connection ? -1 : 0);
-    PQfinish(db->connection);
+    db->first_awaited = NULL; /* they went with the arena */
+    disconnect(db);
     g_free(db);
 }
 

@@ -4,7 +4,8 @@
 #include "common/stop.h"
 
 enum {
-    MAX_ENVELOPES = 32, /* in one transaction */
+    MAX_ENVELOPES = 32,            /* in one pull */
+    FULL_BATCH_BYTES = 256 * 1024, /* of envelopes; the rows that they name take far more memory */
     IDLE_WAIT_MS = 100,
     FIRST_RETRY_MS = 25,
     LONGEST_RETRY_MS = 500,
@@ -38,12 +39,17 @@ static void back_off(struct lane *lane, const struct error *err) {
     stop_wait(backoff(FIRST_RETRY_MS, LONGEST_RETRY_MS, lane->failures - 1));
 }
 
-static void handle_queued(struct lane *lane, const struct queue *queue, natsMsg **messages, size_t count) {
+/* Handles as many of the messages as make one batch, and returns how many those were. */
+static size_t handle_queued(struct lane *lane, const struct queue *queue, natsMsg **messages, size_t waiting) {
     struct delivery deliveries[MAX_ENVELOPES];
-    for (size_t i = 0; i < count; i++)
-        deliveries[i] = (struct delivery){.packed = bus_payload(messages[i])};
+    size_t count = 0;
+    for (size_t size = 0; count < waiting && size < FULL_BATCH_BYTES; count++) {
+        deliveries[count] = (struct delivery){.packed = bus_payload(messages[count])};
+        size += deliveries[count].packed.len;
+    }
     struct error err;
-    while (count > 0 && !worker_handle(&lane->worker, deliveries, count, &err) && !stop_is_requested())
+    /* A stop tries each batch once, but does not sit through an outage for each. */
+    while (!(stop_is_requested() && lane->failures > 0) && !worker_handle(&lane->worker, deliveries, count, &err))
         back_off(lane, &err);
     for (size_t i = 0; i < count; i++) {
         if (deliveries[i].state == DELIVERY_DONE)
@@ -52,6 +58,7 @@ static void handle_queued(struct lane *lane, const struct queue *queue, natsMsg 
             queue_return(queue, messages[i], deliveries[i].state == DELIVERY_TOO_NEW ? TOO_NEW_DELAY_MS : 0);
         natsMsg_Destroy(messages[i]);
     }
+    return count;
 }
 
 static bool serve_queue(struct lane *lane, struct error *err) {
@@ -61,14 +68,15 @@ static bool serve_queue(struct lane *lane, struct error *err) {
     while (!stop_is_requested()) {
         natsMsg *messages[MAX_ENVELOPES];
         size_t count = 0;
-        if (queue_pull(&queue, messages, MAX_ENVELOPES, &count, err)) {
-            handle_queued(lane, &queue, messages, count);
-            note_success(lane);
-            if (lane->spec.pause && count < MAX_ENVELOPES)
-                stop_wait(lane->spec.pause);
-        } else {
+        if (!queue_pull(&queue, messages, MAX_ENVELOPES, &count, err)) {
             back_off(lane, err);
+            continue;
         }
+        for (size_t handled = 0; handled < count;)
+            handled += handle_queued(lane, &queue, messages + handled, count - handled);
+        note_success(lane);
+        if (lane->spec.pause && count < MAX_ENVELOPES)
+            stop_wait(lane->spec.pause);
     }
     return true;
 }

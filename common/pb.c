@@ -17,10 +17,10 @@ static bool in_oneof(const ProtobufCFieldDescriptor *field) {
 
 void *pb_adopt(struct arena *arena, const void *message) {
     void *copy = arena_copy(arena, message, type_of(message)->sizeof_message);
-    EACH_FIELD(field, message)
-    if (field->type == PROTOBUF_C_TYPE_STRING && field->label != PROTOBUF_C_LABEL_REPEATED && !in_oneof(field) &&
-        !MEMBER(const char *, copy, field->offset))
-        MEMBER(const char *, copy, field->offset) = protobuf_c_empty_string;
+    EACH_FIELD (field, message)
+        if (field->type == PROTOBUF_C_TYPE_STRING && field->label != PROTOBUF_C_LABEL_REPEATED && !in_oneof(field) &&
+            !MEMBER(const char *, copy, field->offset))
+            MEMBER(const char *, copy, field->offset) = protobuf_c_empty_string;
     return copy;
 }
 
@@ -53,7 +53,7 @@ void *pb_widen(struct arena *arena, const void *elements, size_t count, size_t e
 }
 
 void *pb_choose(void *message, const void *choice) {
-    EACH_FIELD(field, message) {
+    EACH_FIELD (field, message) {
         if (in_oneof(field) && field->descriptor == type_of(choice)) {
             MEMBER(uint32_t, message, field->quantifier_offset) = field->id;
             MEMBER(const void *, message, field->offset) = choice;
@@ -64,9 +64,9 @@ void *pb_choose(void *message, const void *choice) {
 }
 
 void *pb_chosen(const void *message) {
-    EACH_FIELD(field, message)
-    if (in_oneof(field) && field->type == PROTOBUF_C_TYPE_MESSAGE && pb_values(message, field).count)
-        return MEMBER(void *, message, field->offset);
+    EACH_FIELD (field, message)
+        if (in_oneof(field) && field->type == PROTOBUF_C_TYPE_MESSAGE && pb_values(message, field).count)
+            return MEMBER(void *, message, field->offset);
     return NULL;
 }
 
@@ -104,7 +104,7 @@ bool pb_is_valid(const void *message) {
     for (unsigned i = 0; i < base->n_unknown_fields; i++)
         if (base->unknown_fields[i].tag == 0) /* protobuf-c reads a padded 0, but not what it then writes */
             return false;
-    EACH_FIELD(field, message) {
+    EACH_FIELD (field, message) {
         if (field->type != PROTOBUF_C_TYPE_STRING && field->type != PROTOBUF_C_TYPE_MESSAGE)
             continue;
         const struct pb_values values = pb_values(message, field);

@@ -9,11 +9,10 @@
 #include "messaging_migrations.h"
 #include "messaging_statements.h"
 
-#include <malloc.h>
 #include <pthread.h>
 #include <sys/resource.h>
 
-enum { MAX_HEALTH_CONNECTIONS = 64, KEPT_FREE_BYTES = 4 << 20 };
+enum { MAX_HEALTH_CONNECTIONS = 64 };
 
 METRIC(broker, INFRASTRUCTURE, "orderly_broker_connected", "1 while this process is connected to NATS.");
 
@@ -108,13 +107,10 @@ static void serve_health(struct http_request *request, void *service) {
     }
 }
 
-static void tune_process(void) {
+static void raise_file_limit(void) {
     struct rlimit files;
     if (getrlimit(RLIMIT_NOFILE, &files) == 0)
         setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
-    /* Each batch frees all it used; returning that to the kernel would fault it in again for the next. */
-    mallopt(M_TRIM_THRESHOLD, KEPT_FREE_BYTES);
-    mallopt(M_MMAP_THRESHOLD, KEPT_FREE_BYTES);
 }
 
 static bool start(struct service *service, const char *health_address, struct error *err) {
@@ -169,7 +165,7 @@ int service_main(int argc, char **argv, const struct service_spec *spec) {
                                                    NULL});
     log_set_service(spec->name);
     stop_on_signals();
-    tune_process();
+    raise_file_limit();
 
     struct error err;
     if (!start(&service, health_address, &err))

@@ -1,6 +1,7 @@
 #include "common/worker.h"
 
 #include "common/crash_point.h"
+#include "common/domain/problem.h"
 #include "common/heartbeat.h"
 #include "messaging_statements.h"
 
@@ -50,9 +51,13 @@ bool worker_run(struct worker *worker, bool *more_waiting, struct error *err) {
     return commit(batch, err);
 }
 
+static bool is_of_newer_kind(const Item *item) {
+    return item->kind_case == ITEM__KIND__NOT_SET && item->base.n_unknown_fields > 0;
+}
+
 static bool is_from_newer_release(const Envelope *envelope) {
     EACH_IN (item, envelope, items)
-        if (item->kind_case == ITEM__KIND__NOT_SET && item->base.n_unknown_fields > 0)
+        if (is_of_newer_kind(item))
             return true;
     return false;
 }
@@ -122,7 +127,9 @@ static void gather_work(struct batch *batch, struct delivery *deliveries, size_t
     EACH (envelope, envelopes) {
         for (uint32_t position = 0; position < (*envelope)->n_items; position++) {
             const struct work work = {(*envelope)->items[position], *envelope, position};
-            if (work.item->kind_case == ITEM__KIND__NOT_SET)
+            if (is_of_newer_kind(work.item)) /* a call, since a queue's envelope would have been put back */
+                batch_answer(batch, &work, problem_too_new(batch->arena));
+            else if (work.item->kind_case == ITEM__KIND__NOT_SET)
                 batch_set_aside(batch, &work, "the item is of no known kind");
             else if (!pb_is_valid(work.item))
                 batch_set_aside(batch, &work, "the item holds text that is not UTF-8, or a field numbered 0");
@@ -132,9 +139,9 @@ static void gather_work(struct batch *batch, struct delivery *deliveries, size_t
     }
 }
 
-/* Gives each item a savepoint and a batch of its own. Returns the batches that succeeded. */
 typedef LIST(struct batch *) batch_list;
 
+/* Gives each item a savepoint and a batch of its own. Returns the batches that succeeded. */
 static batch_list handle_one_by_one(struct worker *worker, struct batch *whole) {
     batch_list parts = {0};
     EACH_WORK (work, whole) {
@@ -204,8 +211,8 @@ bool worker_handle(struct worker *worker, struct delivery *deliveries, size_t co
 
 void worker_refuse(struct worker *worker, const struct delivery *deliveries, size_t count) {
     struct batch *batch = new_batch(worker);
-    const Problem *problem = PB_NEW(batch->arena, Problem, .code = PROBLEM__CODE__UNAVAILABLE,
-                                    .detail = "A service cannot reach its database. Repeat the request.");
+    const Problem *problem =
+        PROBLEM(batch->arena, UNAVAILABLE, "A service cannot reach its database. Repeat the request.");
     for (const struct delivery *delivery = deliveries; delivery < deliveries + count; delivery++) {
         const Envelope *envelope = envelope_open(batch->arena, delivery->packed);
         if (envelope && delivery->state == DELIVERY_OPEN)

@@ -84,6 +84,6 @@ const void *letter_calls_answer(struct batch *batch, const DeadLetterCall *call)
     case DEAD_LETTER_CALL__ACTION__DISCARD:
         return take(batch, call);
     default:
-        return PROBLEM(batch->arena, UNAVAILABLE, "This replica does not know that action yet. Repeat the request.");
+        return problem_too_new(batch->arena);
     }
 }

@@ -11,3 +11,5 @@
 Problem *problem_in_field(struct arena *arena, const char *field, const char *complaint, ...) PRINTF(3);
 Problem *problem_key_reused(struct arena *arena);
 Problem *problem_shard_moving(struct arena *arena);
+/* For a call that only a later release knows. The repeat may reach a replica that is upgraded already. */
+Problem *problem_too_new(struct arena *arena);

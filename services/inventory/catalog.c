@@ -9,10 +9,6 @@
 
 #include <string.h>
 
-Problem *no_such_sku(struct arena *arena, const char *sku) {
-    return PROBLEM(arena, NOT_FOUND, "There is no SKU %s.", sku);
-}
-
 static void put_sku(struct batch *batch, struct shelf *shelf, const struct work *work) {
     const Sku *terms = work->item->put_sku->sku;
     Answer *answer = PB_NEW(batch->arena, Answer, .call_id = work->item->call_id);

@@ -7,5 +7,3 @@ void inventory_handle_queue(struct batch *batch);
 /* Staff's changes to SKUs and stock. */
 void inventory_handle_changes(struct batch *batch);
 void inventory_handle_reads(struct batch *batch);
-
-Problem *no_such_sku(struct arena *arena, const char *sku);

@@ -1,6 +1,7 @@
 #include "common/domain/page.h"
 #include "inventory_statements.h"
 #include "services/inventory/handlers.h"
+#include "services/inventory/rules.h"
 #include "services/inventory/store.h"
 
 static void add_names(struct batch *batch, struct db_columns *names, const ListSkus *request) {

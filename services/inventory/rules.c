@@ -188,3 +188,7 @@ Problem *stock_adjust(struct arena *arena, struct stock *stock, int64_t delta) {
     stock->changed = true;
     return NULL;
 }
+
+Problem *no_such_sku(struct arena *arena, const char *sku) {
+    return PROBLEM(arena, NOT_FOUND, "There is no SKU %s.", sku);
+}

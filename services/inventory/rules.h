@@ -21,3 +21,5 @@ Problem *stock_adjust(struct arena *arena, struct stock *stock, int64_t delta);
 int64_t stock_total(const Sku *sku);
 /* Whether a hold on this SKU depends on the buyer's other orders. */
 bool sku_has_buyer_rules(const Sku *sku);
+
+Problem *no_such_sku(struct arena *arena, const char *sku);

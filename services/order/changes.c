@@ -1,6 +1,6 @@
-#include "common/domain/page.h"
-#include "order_statements.h"
+/* Changes whose caller waits. */
 #include "services/order/desk.h"
+#include "services/order/erasure.h"
 #include "services/order/handlers.h"
 #include "services/order/rules/rules.h"
 
@@ -50,16 +50,8 @@ static Problem *apply(struct step *step, const ChangeOrder *change, void **body)
         order_redrive(step);
         return NULL;
     default:
-        return PROBLEM(step->arena, UNAVAILABLE, "This replica does not know that change yet. Repeat the request.");
+        return problem_too_new(step->arena);
     }
-}
-
-/* Only staff's remedies reach an order that was never accepted. */
-static bool reaches(const ChangeOrder *change, const Order *order) {
-    const bool is_remedy = change->change_case == CHANGE_ORDER__CHANGE_RECHECK ||
-                           change->change_case == CHANGE_ORDER__CHANGE_REDRIVE ||
-                           (change->change_case == CHANGE_ORDER__CHANGE_CANCEL && change->cancel->force);
-    return order_is_visible_to(order, change->buyer) && (is_remedy || status_is_accepted(order->status));
 }
 
 static void change_order(struct desk *desk, const struct work *work) {
@@ -70,7 +62,7 @@ static void change_order(struct desk *desk, const struct work *work) {
         return;
     }
     struct folder *folder = desk_find(desk, change->order_id);
-    if (!folder || !reaches(change, folder->order)) {
+    if (!folder || !order_is_open_to(folder->order, change)) {
         batch_answer(batch, work, no_such_order(batch->arena));
         return;
     }
@@ -86,47 +78,6 @@ static void change_order(struct desk *desk, const struct work *work) {
     batch_answer_to(batch, work->envelope->sender, pb_choose(answer, problem ? problem : body));
 }
 
-/* One page of a buyer's orders; the caller asks again for the next. */
-struct erasure {
-    const struct work *work;
-    LIST(uint64_t) order_ids;
-    bool has_more;
-};
-
-static struct erasure find_orders_to_erase(struct desk *desk, const struct work *work) {
-    struct batch *batch = desk->batch;
-    const EraseBuyer *request = work->item->erase_buyer;
-    struct erasure erasure = {work};
-    struct page page = page_start(batch->arena, (int64_t)request->before, PAGE_MAX_LIMIT);
-    struct db_rows *rows =
-        db_query(batch->db, &sql_find_by_buyer, DB_TEXT(request->buyer), DB_TEXT(NULL), DB_INT(0), PAGE_BOUNDS(page));
-    while (page_next(&page, rows)) {
-        LIST_ADD(batch->arena, erasure.order_ids, (uint64_t)page.last_id);
-        desk_want(desk, (uint64_t)page.last_id);
-    }
-    erasure.has_more = *page.next_cursor;
-    return erasure;
-}
-
-static void erase(struct desk *desk, const struct erasure *erasure) {
-    Erasure *result = PB_NEW(desk->batch->arena, Erasure, .buyer = erasure->work->item->erase_buyer->buyer);
-    if (!fence_serves_buyer(desk->fence, result->buyer)) {
-        fence_turn_away(desk->fence, erasure->work, NULL);
-        return;
-    }
-    EACH (id, erasure->order_ids) {
-        struct folder *folder = desk_find(desk, *id);
-        if (!folder)
-            continue;
-        struct step *step = desk_begin_step(desk, folder, (struct cause){"staff", erasure->work->item->actor});
-        order_erase(step);
-        desk_end_step(desk, folder, step, erasure->work->item);
-        result->orders_erased += step->changed;
-        result->continue_before = erasure->has_more ? *id : 0;
-    }
-    batch_answer(desk->batch, erasure->work, result);
-}
-
 void order_handle_changes(struct batch *batch) {
     struct desk *desk = desk_new(batch);
     LIST(struct erasure) erasures = {0};
@@ -134,7 +85,7 @@ void order_handle_changes(struct batch *batch) {
         if (work->item->kind_case == ITEM__KIND_CHANGE_ORDER)
             desk_want(desk, work->item->change_order->order_id);
         else if (work->item->kind_case == ITEM__KIND_ERASE_BUYER)
-            LIST_ADD(batch->arena, erasures, find_orders_to_erase(desk, work));
+            LIST_ADD(batch->arena, erasures, erasure_prepare(desk, work));
         else
             batch_set_aside_unexpected(batch, work);
     }
@@ -143,6 +94,6 @@ void order_handle_changes(struct batch *batch) {
         if (work->item->kind_case == ITEM__KIND_CHANGE_ORDER)
             change_order(desk, work);
     EACH (erasure, erasures)
-        erase(desk, erasure);
+        erasure_carry_out(desk, erasure);
     desk_save(desk);
 }

@@ -27,7 +27,7 @@ void order_handle_checks(struct batch *batch) {
         }
         Answer answer = ANSWER__INIT;
         answer.call_id = askers.at[i]->item->call_id;
-        answer.replayed = has_claim[i];
+        answer.must_queue = has_claim[i];
         batch_answer_to(batch, askers.at[i]->envelope->sender, &answer);
     }
 }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "common/batch.h"
-#include "services/order/events.h"
+#include "services/order/events/writer.h"
 #include "services/order/fence.h"
 #include "services/order/rules/step.h"
 

@@ -11,9 +11,7 @@ void order_handle_saga(struct batch *batch);
 /* What buyers and staff ask for, and wait for. */
 void order_handle_changes(struct batch *batch);
 void order_handle_reads(struct batch *batch);
-/* Timed: rejects overdue orders that nobody asked about, and prunes. */
-void order_keep_house(struct batch *batch);
 
-/* Whether the order exists for that buyer, or for staff if `buyer` is empty. Accepts NULL. */
-bool order_is_visible_to(const Order *order, const char *buyer);
-Problem *no_such_order(struct arena *arena);
+/* These two are timed. The first rejects overdue orders that nobody asked about, and prunes. */
+void order_keep_house(struct batch *batch);
+void order_publish_events(struct batch *batch);

@@ -1,9 +1,9 @@
 #include "common/domain/ids.h"
 #include "order_statements.h"
+#include "services/order/desk.h"
 #include "services/order/handlers.h"
-#include "services/order/store.h"
+#include "services/order/jobs.h"
 
-#define SWEEPING "sweep overdue"
 #define EVENT_MEMORY DAYS(7)
 #define SETTLEMENT_MEMORY MINUTES(10)
 
@@ -28,7 +28,7 @@ static void measure_move(struct batch *batch) {
 static void sweep_overdue(struct batch *batch, int64_t now) {
     const struct policy *policy = batch->context;
     struct desk *desk = desk_new(batch); /* first, since a shard that arrives sets the progress back */
-    const int64_t start = store_progress(batch->db, SWEEPING);
+    const int64_t start = job_progress(batch->db, JOB_SWEEPING);
     const uint64_t end = order_id_make(now - policy->place_deadline - SECONDS(1), 0, 0);
     int64_t reached = start;
     for (struct db_rows *rows = db_query(batch->db, &sql_find_overdue, DB_INT(start), DB_INT(end), DB_INT(MAX_SWEPT));
@@ -49,14 +49,14 @@ static void sweep_overdue(struct batch *batch, int64_t now) {
     EACH (folder, desk->folders)
         desk_reject_if_overdue(desk, *folder);
     desk_save(desk);
-    db_query(batch->db, &sql_save_progress, DB_TEXT(SWEEPING), DB_INT(reached));
+    job_save_progress(batch->db, JOB_SWEEPING, reached);
 }
 
 void order_keep_house(struct batch *batch) {
     struct db *db = batch->db;
     measure_move(batch);
     const int64_t now = db_now(db);
-    if (!store_take_job(db, SWEEPING))
+    if (!job_take(db, JOB_SWEEPING))
         return;
     sweep_overdue(batch, now);
     const struct envelope_id oldest_request = envelope_id_floor(now - ENVELOPE_MEMORY);

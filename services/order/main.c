@@ -4,7 +4,6 @@
 #include "common/service.h"
 #include "order_migrations.h"
 #include "order_statements.h"
-#include "services/order/events.h"
 #include "services/order/fence.h"
 #include "services/order/handlers.h"
 #include "services/order/rules/step.h"
@@ -29,7 +28,7 @@ static const struct setting database_settings[] = {
     {"ORDERLY_ORDER_DATABASE_URL", SETTING_SECRET, &urls[0], "",
      .help = "The Postgres URL of order database 0, with a role of its own. A replica serves the databases whose URLs "
              "it is given, and needs at least one."},
-    {"ORDERLY_ORDER_DATABASE_N_URL", SETTING_PATTERN, .fallback = "",
+    {"ORDERLY_ORDER_DATABASE_<N>_URL", SETTING_PATTERN, .fallback = "",
      .help = "The same for order database N, from 1 to 15, and a secret too."},
     {0},
 };
@@ -44,7 +43,7 @@ static bool configure(struct error *err) {
         has_database |= *urls[number] != '\0';
     }
     return has_database ||
-           error_set(err, "ORDERLY_ORDER_DATABASE_URL is not set, nor any ORDERLY_ORDER_DATABASE_N_URL");
+           error_set(err, "ORDERLY_ORDER_DATABASE_URL is not set, nor any ORDERLY_ORDER_DATABASE_<N>_URL");
 }
 
 static bool serve(struct service *service, const struct order_database *database, struct error *err) {
@@ -57,7 +56,7 @@ static bool serve(struct service *service, const struct order_database *database
         {database->changes, FROM_CALLS, order_handle_changes, .context = &policy},
         {database->reads, FROM_CALLS, order_handle_reads},
         {database->searches, FROM_CALLS, order_handle_reads},
-        {"events", FROM_CLOCK, events_publish, PUBLISH_EVERY_MS},
+        {"events", FROM_CLOCK, order_publish_events, PUBLISH_EVERY_MS},
         {"housekeeping", FROM_CLOCK, order_keep_house, KEEP_HOUSE_EVERY_MS, &policy},
         {"ownership", FROM_CLOCK, fence_announce, ANNOUNCE_EVERY_MS},
         {0},

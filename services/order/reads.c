@@ -1,20 +1,13 @@
+/* Calls that change no order. Buyers' reads and staff's searches come here by separate lanes. */
 #include "common/domain/letter_calls.h"
 #include "common/domain/page.h"
 #include "order_statements.h"
+#include "services/order/events/feed.h"
 #include "services/order/fence.h"
 #include "services/order/handlers.h"
+#include "services/order/rules/rules.h"
 #include "services/order/search.h"
 #include "services/order/store.h"
-
-#include <string.h>
-
-bool order_is_visible_to(const Order *order, const char *buyer) {
-    return order && (!*buyer || (strcmp(order->buyer, buyer) == 0 && status_is_accepted(order->status)));
-}
-
-Problem *no_such_order(struct arena *arena) {
-    return PROBLEM(arena, NOT_FOUND, "There is no such order.");
-}
 
 static GHashTable *read_named_orders(struct batch *batch) {
     struct db_columns ids = {0};

@@ -1,3 +1,4 @@
+/* Hands what the other services report to the rules of the order that it is about. */
 #include "common/domain/ids.h"
 #include "order_statements.h"
 #include "services/order/desk.h"

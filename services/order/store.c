@@ -59,12 +59,3 @@ void store_save_orders(struct batch *batch, struct folder *const *folders, size_
     db_query_columns(db, &sql_save_documents, &edited);
     db_query_columns(db, &sql_add_orders, &added); /* last, since a rejection above may have freed its key */
 }
-
-bool store_take_job(struct db *db, const char *job) {
-    return db_next(db_query(db, &sql_take_job, DB_TEXT(job)));
-}
-
-int64_t store_progress(struct db *db, const char *job) {
-    struct db_rows *row = db_query(db, &sql_read_progress, DB_TEXT(job));
-    return db_next(row) ? db_int(row, "position") : 0;
-}

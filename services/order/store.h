@@ -7,8 +7,3 @@
 Order *store_read_order(struct batch *batch, const struct db_rows *row);
 /* Writes the orders that are new or have changed. */
 void store_save_orders(struct batch *batch, struct folder *const *folders, size_t count, int64_t now);
-
-/* Background jobs keep their place in the table progress. Only one replica at a time can take a job, until it commits.
- */
-bool store_take_job(struct db *db, const char *job);
-int64_t store_progress(struct db *db, const char *job);

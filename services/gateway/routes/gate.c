@@ -45,7 +45,7 @@ static void on_buyer_checked(struct exchange *exchange, const Answer *answer) {
         return;
     }
     /* Looked at again, since stock may have come back meanwhile. */
-    const struct obstacle obstacle = answer->replayed ? (struct obstacle){0} : find_obstacle(exchange, gate->request);
+    const struct obstacle obstacle = answer->must_queue ? (struct obstacle){0} : find_obstacle(exchange, gate->request);
     if (!obstacle.problem) {
         gate->go_on(exchange, gate->request);
         return;

@@ -4,6 +4,12 @@
 
 #include "services/order/rules/step.h"
 
+/* access.c */
+/* Whether the order exists for that buyer, or for staff if `buyer` is empty. Accepts NULL. */
+bool order_is_visible_to(const Order *order, const char *buyer);
+bool order_is_open_to(const Order *order, const ChangeOrder *change);
+Problem *no_such_order(struct arena *arena);
+
 /* placing.c */
 Order *order_new(struct arena *arena, const PlaceOrder *request, uint64_t id, int64_t now, Reservation *reservation);
 HoldStock *order_hold_request(struct arena *arena, const Order *order, const PlaceOrder *request);
@@ -44,6 +50,8 @@ void order_set_timer(struct step *step);
 Problem *order_prepare(struct step *step);
 Problem *order_ship(struct step *step, const ShipOrder *request);
 Problem *order_complete(struct step *step);
+
+/* correcting.c */
 Problem *order_correct(struct step *step, const CorrectOrder *request);
 /* Removes the address and what the buyer wrote. */
 void order_erase(struct step *step);

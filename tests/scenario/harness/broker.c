@@ -63,6 +63,18 @@ void expect_receipt(const struct envelope_writer *envelope) {
     EVENTUALLY(takes_receipt(envelope), "no receipt came");
 }
 
+const Answer *broker_answers(struct shop *shop, const char *address, const GString *message) {
+    jetstream(shop);
+    expect_ok(
+        natsConnection_Publish(broker.connection, text("orderly.call.%s", address), message->str, (int)message->len));
+    natsMsg *reply = NULL;
+    EVENTUALLY((reply = bus_next(broker.receipts, 0)), "no answer came");
+    const Notice *notice = PB_UNPACK(story_arena, Notice, bus_payload(reply));
+    natsMsg_Destroy(reply);
+    EXPECT(notice && notice->n_answers == 1);
+    return notice->answers[0];
+}
+
 int64_t broker_redeliveries(struct shop *shop, const char *queue) {
     jsConsumerInfo *info = NULL;
     expect_ok(js_GetConsumerInfo(&info, jetstream(shop), text("orderly-%s", queue), "workers", NULL, NULL));

@@ -10,6 +10,8 @@ struct envelope_writer new_envelope(void);
 void broker_carries(struct shop *shop, const char *queue, const GString *message);
 /* Waits for the next receipt for an envelope that was sent that way. */
 void expect_receipt(const struct envelope_writer *envelope);
+/* Sends an envelope with one call, and waits for the answer. */
+const Answer *broker_answers(struct shop *shop, const char *address, const GString *message);
 /* How many of a queue's messages are unacknowledged and were delivered more than once. */
 int64_t broker_redeliveries(struct shop *shop, const char *queue);
 

@@ -134,3 +134,10 @@ SCENARIO(a_kind_from_a_newer_release_is_left_for_a_replica_that_knows_it) {
     expect_timers("beside_the_new_kind", "0");
     expect_dead_letters("timeout", "0");
 }
+
+SCENARIO(a_call_from_a_newer_release_is_to_be_repeated) {
+    static const char call_1_of_kind_1000[] = {0x1a, 5, 0x10, 1, (char)0xc2, 0x3e, 0};
+    GString *newer = g_string_append_len(new_envelope().packed, call_1_of_kind_1000, sizeof call_1_of_kind_1000);
+    const Answer *answer = broker_answers(shop, INVENTORY_READS, newer);
+    EXPECT(answer->body_case == ANSWER__BODY_PROBLEM && answer->problem->code == PROBLEM__CODE__UNAVAILABLE);
+}

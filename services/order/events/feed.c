@@ -1,0 +1,57 @@
+#include "services/order/events/feed.h"
+
+#include "common/domain/page.h"
+#include "common/domain/problem.h"
+#include "order_statements.h"
+#include "services/order/events/writer.h"
+#include "services/order/jobs.h"
+
+#include <inttypes.h>
+
+enum { MAX_NUMBERED = 2000, MAX_PAGE_BYTES = 512 * 1024 };
+
+void events_number(struct db *db) {
+    job_wait_for(db, JOB_NUMBERING);
+    db_query(db, &sql_number_events, DB_TEXT(JOB_NUMBERING), DB_INT(MAX_NUMBERED));
+}
+
+static void fill_page(struct batch *batch, EventPage *page, struct db_rows *rows, int64_t limit) {
+    GString *packed = arena_string(batch->arena);
+    do {
+        const EventBatch *stored =
+            pb_unpack(batch->arena, &orderly__events__v1__event_batch__descriptor, db_bytes(rows, "body"));
+        if (!stored) {
+            db_fail(batch->db, ERROR_POISON, "event batch %" PRId64 " is damaged", db_int(rows, "number"));
+            return;
+        }
+        page->next_batch = db_int(rows, "number");
+        for (; (size_t)page->next_position < stored->n_events && limit > 0 && packed->len < MAX_PAGE_BYTES; limit--) {
+            PB_ADD(batch->arena, page, batches, page->next_batch);
+            PB_ADD(batch->arena, page, positions, page->next_position);
+            event_append(packed, stored->events[page->next_position++]);
+        }
+        if ((size_t)page->next_position < stored->n_events)
+            break;
+        page->next_batch++;
+        page->next_position = 0;
+    } while (db_next(rows));
+    page->events = BYTES(packed->str, packed->len);
+}
+
+const void *events_list(struct batch *batch, const ListEvents *request) {
+    events_number(batch->db); /* so that a caller sees what it has just done */
+    const int64_t newest = job_progress(batch->db, JOB_NUMBERING), limit = CLAMP(request->limit, 1, PAGE_MAX_LIMIT);
+    if (request->batch > newest + 1 || request->position < 0 || request->position > ENVELOPE_FULL_ITEMS)
+        return problem_in_field(batch->arena, "after", "is not a cursor that this feed has given");
+    struct db_rows *rows =
+        db_query(batch->db, &sql_read_events, DB_INT(request->batch), DB_INT(request->position + limit));
+    const bool has_rows = db_next(rows);
+    const int64_t first = has_rows ? db_int(rows, "number") : newest + 1;
+    if (request->batch > 0 && first > request->batch)
+        return PROBLEM(batch->arena, CURSOR_EXPIRED, "Events after this cursor are no longer kept. Start without one.");
+    EventPage *page = PB_NEW(batch->arena, EventPage, .next_batch = first, .next_position = request->position);
+    if (has_rows)
+        fill_page(batch, page, rows, limit);
+    page->has_more = page->next_batch <= newest;
+    return page;
+}

@@ -1,0 +1,60 @@
+#include "services/order/rules/rules.h"
+
+#include <string.h>
+
+static Shipment *find_shipment(const Order *order, const char *id) {
+    EACH_IN (shipment, order, shipments)
+        if (*id ? strcmp(shipment->id, id) == 0 : order->n_shipments == 1)
+            return shipment;
+    return NULL;
+}
+
+static void replace_text(struct step *step, const char **text, const char *replacement) {
+    if (strcmp(*text, replacement) != 0)
+        step_touch(step);
+    *text = replacement;
+}
+
+static void correct_address(struct step *step, const CorrectOrder *request) {
+    Order *order = step->order;
+    if (!order->shipping_address)
+        order->shipping_address = PB_NEW(step->arena, Address);
+    for (size_t i = 0; i < request->n_address_parts; i++) {
+        const ProtobufCFieldDescriptor *part =
+            protobuf_c_message_descriptor_get_field_by_name(&address__descriptor, request->address_parts[i]);
+        if (part)
+            replace_text(step, G_STRUCT_MEMBER_P(order->shipping_address, part->offset),
+                         G_STRUCT_MEMBER(const char *, request->shipping_address, part->offset));
+    }
+    if (address__get_packed_size(order->shipping_address) == 0)
+        order->shipping_address = NULL;
+}
+
+Problem *order_correct(struct step *step, const CorrectOrder *request) {
+    if (*request->carrier || *request->tracking_number) {
+        Shipment *shipment = find_shipment(step->order, request->shipment_id);
+        if (!step->order->n_shipments)
+            return PROBLEM(step->arena, ILLEGAL_TRANSITION, "The order has no shipment to correct.");
+        if (!shipment)
+            return problem_in_field(step->arena, "shipment_id", "must be the id of one of the order's shipments");
+        if (*request->carrier)
+            replace_text(step, &shipment->carrier, request->carrier);
+        if (*request->tracking_number)
+            replace_text(step, &shipment->tracking_number, request->tracking_number);
+    }
+    if (request->shipping_address)
+        correct_address(step, request);
+    if (step->changed)
+        step_emit(step, "order.corrected");
+    return NULL;
+}
+
+void order_erase(struct step *step) {
+    Order *order = step->order;
+    if (order->shipping_address)
+        step_touch(step);
+    order->shipping_address = NULL;
+    replace_text(step, &order->note, "");
+    if (order->refund_request)
+        replace_text(step, &order->refund_request->reason, "");
+}
