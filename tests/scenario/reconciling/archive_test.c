@@ -1,5 +1,4 @@
-/* The shop's usual audit would miss the archived ones: `reconcile` stands in for it.
- */
+/* The shop's usual audit would miss the archived ones: `reconcile` stands in for it. */
 #include "tests/scenario/reconciling/archiving.h"
 
 #include "tests/scenario/scenario.h"
@@ -67,7 +66,8 @@ SCENARIO(old_finished_orders_move_to_a_file_and_the_books_still_agree, OWN_STACK
     expect_like(lines, "[{'id': '%s'}, {'id': '%s'}, {'id': '%s'}]", bought.id, limited.id, cancelled.id);
     EXPECT(json_equal(value_at(lines, "0.order"), shown));
     expect_like(value_at(lines, "0"),
-                "{'history': [{'to': 'pending_payment'}, {'to': 'paying'}, {'to': 'paid'}, {'to': 'shipping'},"
+                "{'format': 1,"
+                " 'history': [{'to': 'pending_payment'}, {'to': 'paying'}, {'to': 'paid'}, {'to': 'shipping'},"
                 " {'to': 'shipped', 'actor': '*'}, {'to': 'completed'}], 'holds': [{'quantity': 2, 'restocked': 1}],"
                 " 'charges': [{'amount': 2000}], 'refunds': [{'amount': 1000, 'status': 'succeeded'}]}");
     expect_text(traces_of(bought), "");

@@ -1,5 +1,9 @@
 #include "tests/unit/unit.h"
+#include "tools/cli/archive/folder.h"
 #include "tools/cli/archive/rules.h"
+
+#include <sys/file.h>
+#include <unistd.h>
 
 #define CUTOFF DAYS(20000)
 
@@ -60,4 +64,19 @@ UNIT(the_horizon_excuses_neither_later_money_nor_held_units) {
     dossier.charges.at[0].booked_at = CUTOFF;
     compare_order(test_arena, &dossier, CUTOFF, &findings);
     ck_assert_uint_eq(findings.list.count, 2);
+}
+
+UNIT(a_run_never_seals_the_draft_of_another_machine) {
+    g_autofree char *path = g_dir_make_tmp("orderly-archive-XXXXXX", NULL);
+    g_autoptr(GString) line = g_string_new("{}\n");
+    struct archive_folder ours = {0}, theirs = {0};
+    struct error err;
+    ck_assert(archive_folder_open(&ours, path, &err) && archive_folder_write(&ours, line, &err));
+    ck_assert_int_eq(flock(ours.descriptor, LOCK_UN), 0); /* as the other sees it */
+    ck_assert(archive_folder_open(&theirs, path, &err) && archive_folder_write(&theirs, line, &err));
+
+    ck_assert(!archive_folder_seal(&ours, "ours.jsonl.gz", &err));
+    archive_folder_drop(&ours);
+    archive_folder_drop(&theirs);
+    ck_assert_int_eq(rmdir(path), 0);
 }

@@ -12,10 +12,12 @@ struct archive_folder {
     int descriptor;
     gzFile file; /* the one being written, or NULL */
     int file_descriptor;
+    /* Its name meanwhile. On a network disk the lock may not reach other machines, and a run that sealed another's
+     * draft would remove orders that are in no file. So each run has its own. */
+    char draft[64];
 };
 
-/* The folder must exist: were it made here, a volume that is not mounted would go unnoticed. One run has it at a time.
- */
+/* Locks it. It must exist: were it made here, a volume that is not mounted would go unnoticed. */
 MUST_CHECK bool archive_folder_open(struct archive_folder *folder, const char *path, struct error *err);
 void archive_folder_drop(struct archive_folder *folder);
 

@@ -3,6 +3,9 @@
 #include "common/json_writer.h"
 #include "common/pb_json.h"
 
+/* Members may be added without a new number. */
+enum { FORMAT = 1 };
+
 static void write_holds(GString *out, const struct dossier *dossier) {
     json_write_open(out, '[');
     EACH (hold, dossier->holds) {
@@ -38,6 +41,7 @@ static void write_money(GString *out, money_list list) {
 void archive_write_line(GString *out, const struct dossier *dossier, const History *history) {
     g_string_truncate(out, 0);
     json_write_open(out, '{');
+    json_write_int(json_write_key(out, "format"), FORMAT);
     json_write_id(json_write_key(out, "id"), dossier->order_id);
     pb_write_json(json_write_key(out, "order"), dossier->order, FOR_STAFF);
     if (dossier->order && *dossier->order->placed_by_actor)
