@@ -191,6 +191,12 @@ UNIT(cells_that_slipped_into_other_columns_are_noticed) {
 }
 END_TEST
 
+UNIT(a_sku_that_was_sorted_above_the_header_is_not_taken_for_a_title) {
+    expect("A-1,Mug,5,EUR,1\n" HEADER "\nT-1,Tray,9,EUR,1",
+           "Row 1 looks like a SKU, but is above the header in row 2*");
+    expect("Prices,all,in,EUR\n" HEADER "\nK-1,Kettle,1234.50,EUR,1200", KETTLE);
+}
+
 UNIT(a_faulty_header_is_explained) {
     expect("", "The file is empty.*");
     expect("A,T,1,EUR,1", "The file has no header.*");

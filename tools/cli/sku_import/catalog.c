@@ -169,6 +169,16 @@ static bool is_data(const struct header *header, const struct sheet_row *row) {
     return row > header->row && differs;
 }
 
+/* Sorting a sheet with its header leaves SKUs where only titles may be. */
+static void check_title_row(const struct reader *reader, const struct sheet_row *row) {
+    g_autofree char *currency = g_ascii_strup(header_cell(reader->header, row, COLUMN_CURRENCY), -1);
+    if (currency_decimals(currency) >= 0 && *header_cell(reader->header, row, COLUMN_SKU) &&
+        strpbrk(header_cell(reader->header, row, COLUMN_PRICE), G_CSET_DIGITS))
+        catalog_add_fault(reader->catalog,
+                          "Row %zu looks like a SKU, but is above the header in row %zu. Move the header to the top.",
+                          row->number, reader->header->row->number);
+}
+
 static void observe_row(struct reader *reader, const struct sheet_row *row) {
     reader->narrowest_row = MIN(reader->narrowest_row, row->width);
     number_style_observe(&reader->format.numbers, header_cell(reader->header, row, COLUMN_PRICE));
@@ -194,6 +204,8 @@ struct catalog *catalog_read(struct arena *arena, bytes file, struct catalog_for
     EACH (row, sheet.rows)
         if (is_data(reader.header, row))
             observe_row(&reader, row);
+        else if (row < reader.header->row)
+            check_title_row(&reader, row);
     EACH (row, sheet.rows)
         if (is_data(reader.header, row))
             read_row(&reader, row);
