@@ -16,8 +16,13 @@ static const struct scenario *current;
 static struct shop shop = {.stack = &stack};
 static volatile sig_atomic_t interrupted;
 
+/* Keeps them sorted by their settings, and otherwise in the order in which they are written. */
 void scenario_register(struct scenario scenario) {
     LIST_ADD(&registry, scenarios, scenario);
+    struct scenario *place = &scenarios.at[scenarios.count - 1];
+    for (; place > scenarios.at && strcmp(place[-1].settings, scenario.settings) > 0; place--)
+        *place = place[-1];
+    *place = scenario;
 }
 
 struct shop *shop_seen_from(const char *file, int line) {
@@ -80,10 +85,6 @@ static bool is_chosen(const struct scenario *scenario, char **words) {
     return !*words;
 }
 
-static int by_settings(const void *a, const void *b, G_GNUC_UNUSED void *unused) {
-    return strcmp(((const struct scenario *)a)->settings, ((const struct scenario *)b)->settings);
-}
-
 static void note_interruption(G_GNUC_UNUSED int signal) {
     interrupted = true;
 }
@@ -101,7 +102,6 @@ static void prepare_process(void) {
 /* Arguments choose the scenarios whose names contain them. */
 int main(G_GNUC_UNUSED int argc, char **argv) {
     prepare_process();
-    g_qsort_with_data(scenarios.at, (int)scenarios.count, sizeof *scenarios.at, by_settings, NULL);
     int told = 0, failures = 0;
     EACH (scenario, scenarios) {
         if (interrupted || !is_chosen(scenario, argv + 1))
