@@ -1,6 +1,7 @@
 #include "tests/cli/cli.h"
 
 #include <signal.h>
+#include <sys/wait.h>
 
 #define BENCH(stack, ...) WORDS("bench", "--dir", (stack)->dir, __VA_ARGS__)
 
@@ -22,6 +23,13 @@ static struct stack *stack_with(const char *const *settings) {
 static void expect_orders_soon(const struct stack *stack) {
     PGconn *database = connect_to(text_at(stack->status, "postgres_url"));
     EVENTUALLY(*sql_in(database, "SELECT id FROM orders.orders LIMIT 1"), "no order came");
+}
+
+static void expect_backlog(const struct stack *stack, int placements) {
+    const char *metrics =
+        text_at(those_like(value_at(stack->status, "processes"), "{'name': 'gateway'}"), "0.metrics_url");
+    const char *line = text("\norderly_placement_backlog{database=\"orders\"} %d\n", placements);
+    EVENTUALLY(strstr(finished(call_to(metrics, "GET ?"))->reply->str, line), "%d orders did not come", placements);
 }
 
 UNIT(each_scenario_leaves_in_the_database_what_it_reports) {
@@ -58,14 +66,10 @@ UNIT(queued_orders_are_followed_to_their_outcome) {
 UNIT(a_stall_counts_against_everyone_who_should_have_been_sent_meanwhile) {
     enum { STALL_MS = 1000 };
     struct stack *stack = running_stack();
-    const char *metrics =
-        text_at(those_like(value_at(stack->status, "processes"), "{'name': 'gateway'}"), "0.metrics_url");
     kill(pid_of(stack, "order"), SIGSTOP);
     const struct running bench =
         begin((struct command){BENCH(stack, "hot", "--rate=100", "--orders=50", "--connections=1", "--json")});
-    EVENTUALLY(
-        strstr(finished(call_to(metrics, "GET ?"))->reply->str, "\norderly_placement_backlog{database=\"orders\"} 1\n"),
-        "no order came");
+    expect_backlog(stack, 1);
     clock_reaches(clock_now() + STALL_MS);
     kill(pid_of(stack, "order"), SIGCONT);
 
@@ -73,6 +77,20 @@ UNIT(a_stall_counts_against_everyone_who_should_have_been_sent_meanwhile) {
     const json_t *stage = value_at(report_of(finish(bench)), "stages.0");
     ck_assert(json_real_value(value_at(stage, "requests.place.p50_ms")) >= STALL_MS / 2.0);
     expect_like(stage, "{'generator': {'kept_rate': false, 'late': 49, 'ran_out_of_connections': true}}");
+}
+
+UNIT(with_async_one_connection_queues_many_orders_and_a_second_ctrl_c_does_not_wait_for_them) {
+    struct stack *stack = running_stack();
+    const struct command crowd = {
+        BENCH(stack, "hot", "--async", "--rate=500", "--orders=50", "--connections=1", "--json")};
+    kill(pid_of(stack, "order"), SIGSTOP);
+    const struct running patient = begin(crowd), impatient = begin(crowd);
+    expect_backlog(stack, 100);
+    int ending = 0;
+    EVENTUALLY(kill(impatient.pid, SIGINT) == 0 && waitpid(impatient.pid, &ending, WNOHANG) > 0, "it goes on");
+    ck_assert(WIFSIGNALED(ending));
+    kill(pid_of(stack, "order"), SIGCONT);
+    expect_like(report_of(finish(patient)), "{'async': true, 'books': {'agree': true, 'placed': 50, 'unknown': 0}}");
 }
 
 UNIT(a_ramp_stops_at_the_errors_and_draws_its_page) {

@@ -62,6 +62,18 @@ UNIT(a_child_that_cannot_start_ends_up_with_its_message) {
     stack_comes_up(stack, (struct command){up_words(stack, NULL)});
 }
 
+UNIT(a_folder_without_its_secrets_or_of_a_later_release_is_refused) {
+    struct stack *stack = new_stack();
+    ck_assert_int_eq(g_mkdir_with_parents(text("%s/postgres/data", stack->dir), 0700), 0);
+    expect_failure(RUN(up_words(stack, NULL)), 1, "Restore secrets.json");
+
+    const char *format = text("%s/format", stack->dir);
+    ck_assert_str_eq(expect_success(RUN(WORDS(format), .program = "/bin/cat")), "1");
+    ck_assert(g_file_set_contents(format, "2\n", -1, NULL));
+    expect_failure(RUN(up_words(stack, NULL)), 1, "this release cannot use the folder");
+    expect_failure(ORDERLY("migrate", "--dir", stack->dir), 1, "this release cannot use the folder");
+}
+
 UNIT(a_second_up_on_one_folder_is_refused_and_disturbs_nothing) {
     struct stack *stack = running_stack();
     expect_failure(RUN(up_words(stack, NULL)), 1, text("already running in %s, as pid %d", stack->dir, stack->up));

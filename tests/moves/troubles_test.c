@@ -3,8 +3,11 @@
 
 #include "tests/scenario/scenario.h"
 
+#include <fcntl.h>
 #include <signal.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 /* The other server also has the rest of the shop. */
 #define FURTHER_SERVER "postgres-orders1"
@@ -84,6 +87,26 @@ SCENARIO(a_switch_that_cannot_be_made_in_time_thaws_and_ctrl_c_waits_for_that, T
     PQfinish(reader);
     expect_done(operator_runs(shop, "shard move --abort"));
     expect_no_trace_of_a_move(shop);
+}
+
+SCENARIO(a_mover_whose_output_is_stuck_keeps_no_buyer_paused, TWO_DATABASES) {
+    const struct route route = route_of("ada");
+    const struct order order = given_disputed_order(shop, "ada");
+    shard_moves_away(shop, route, "--until verify");
+    const char *path = text("%s/%s", shop->stack->folder, own("terminal"));
+    EXPECT(mkfifo(path, S_IRWXU) == 0);
+    const int terminal = open(path, O_RDWR | O_NONBLOCK | O_CLOEXEC);
+    PGconn *reader = long_reader_begins(route.home);
+    const pid_t mover = operator_starts_into(shop, "shard move --resume", open(path, O_WRONLY | O_CLOEXEC));
+    expect_rows(route.home, "SELECT pid FROM pg_locks WHERE relation = 'orders.ownership'::regclass AND NOT granted");
+    while (write(terminal, "", 1) == 1)
+        continue;
+    PQfinish(reader);
+    expect_rows(route.home, "SELECT step FROM orders.shard_move WHERE step = 'release'");
+    expect_served(shop, order);
+    EXPECT(read(terminal, (char[PIPE_BUF]){0}, PIPE_BUF) == PIPE_BUF);
+    expect_success_of(mover);
+    shard_moves_home(shop, route);
 }
 
 SCENARIO(a_switch_in_doubt_is_not_aborted_until_the_target_answers, TWO_DATABASES) {

@@ -11,13 +11,6 @@ enum { LETTERS_AT_ONCE = 100 };
 
 static gboolean as_json;
 
-/* A database that has dead letters. */
-struct place {
-    const char *name; /* of its box */
-    const struct schema *schema;
-    const char *url, *url_setting;
-};
-
 /* One database's dead letters. */
 struct box {
     const char *name;
@@ -38,22 +31,12 @@ static void box_drop(struct box *box) {
     g_clear_pointer(&box->db, db_free);
 }
 
-static struct place place_named(const char *name) {
-    const struct order_database *orders = order_database_named(name);
-    if (orders)
-        return (struct place){orders->name, &schemas[ORDER], order_urls[orders->number], orders->url_setting};
-    enum service_id service = 0;
-    while (strcmp(name, schemas[service].name) != 0)
-        service++;
-    return (struct place){name, &schemas[service], schema_urls[service], schemas[service].url_setting};
-}
-
 /* Acts on the letters from `first` to `last` that are there now: one that is replayed may come back meanwhile. */
-static bool visit_box(struct place place, int64_t first, int64_t last, letter_action *act, struct tally *tally,
-                      struct error *err) {
-    SCOPED(box) box = {place.name};
+static bool visit_box(const struct database *place, int64_t first, int64_t last, letter_action *act,
+                      struct tally *tally, struct error *err) {
+    SCOPED(box) box = {place->name};
     box.schema =
-        (struct db_schema){place.schema->name, place.url, {place.schema->migrations[0]}, {messaging_statements}};
+        (struct db_schema){place->schema->name, place->url, {place->schema->migrations[0]}, {messaging_statements}};
     box.db = db_new(&box.schema, &box.arena);
     struct db_rows *newest = db_query(box.db, &sql_find_last_letter);
     if (db_next(newest))
@@ -81,19 +64,16 @@ static bool all_went_well(struct tally tally, struct error *err) {
 /* A database that is down keeps nobody from the others. */
 static bool visit_all(letter_action *act, struct error *err) {
     SCOPED(arena) arena = {0};
-    LIST(struct place) places = {0};
-    for (size_t number = 0; number < MAX_ORDER_DATABASES; number++)
-        if (number == 0 || *order_urls[number])
-            LIST_ADD(&arena, places, place_named(order_databases[number].name));
-    for (enum service_id service = INVENTORY; service < SERVICE_COUNT; service++)
-        LIST_ADD(&arena, places, place_named(schemas[service].name));
+    const database_list places = databases_list(&arena);
     struct tally tally = {0};
     int boxes = 0, unread = 0;
     EACH (place, places) {
+        if (place->schema == &schemas[GATEWAY]) /* it handles no queue */
+            continue;
         boxes += *place->url != '\0';
         if (!*place->url) {
             (void)fprintf(stderr, "%s: skipped, because %s is not set\n", place->name, place->url_setting);
-        } else if (!visit_box(*place, 1, INT64_MAX, act, &tally, err)) {
+        } else if (!visit_box(place, 1, INT64_MAX, act, &tally, err)) {
             (void)fprintf(stderr, "%s\n", err->message);
             unread++;
         }
@@ -112,9 +92,14 @@ static bool visit_one(const char *id, letter_action *act, struct error *err) {
     int64_t number = 0;
     if (!letter_id_parse(id, &named, &number))
         return error_set(err, "\"%s\" is no id such as orders:7; see `orderly dead-letters list`", id);
-    const struct place place = place_named(named.name);
-    if (!*place.url)
-        return error_set(err, "%s is not set. Set it, or give --dir", place.url_setting);
+    SCOPED(arena) arena = {0};
+    const database_list places = databases_list(&arena);
+    const struct database *place = NULL;
+    EACH (each, places)
+        place = strcmp(each->name, named.name) == 0 ? each : place;
+    if (!place || !*place->url)
+        return error_set(err, "%s is not set. Set it, or give --dir",
+                         place ? place->url_setting : order_database_named(named.name)->url_setting);
     struct tally tally = {0};
     if (!visit_box(place, number, number, act, &tally, err))
         return false;

@@ -4,9 +4,12 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <string.h>
 #include <unistd.h>
 
 #define LOCK_FILE "lock"
+#define FORMAT_FILE "format"
+#define FORMAT "1"
 
 const char *stack_default_dir(struct arena *arena) {
     return stack_path(arena, g_get_user_state_dir(), "orderly");
@@ -35,6 +38,19 @@ bool stack_lock(const char *dir, struct error *err) {
         return error_set(err, "could not lock %s: %s. Choose another folder with --dir", path, g_strerror(errno));
     return error_set(err, "`orderly up` is already running in %s, as pid %d. Stop it, or give another --dir and --port",
                      dir, lock.l_pid);
+}
+
+static bool is_of_known_format(const char *dir, struct error *err) {
+    g_autofree char *path = g_build_filename(dir, FORMAT_FILE, NULL), *format = NULL;
+    return !g_file_get_contents(path, &format, NULL, NULL) || strcmp(g_strstrip(format), FORMAT) == 0 ||
+           error_set(err,
+                     "%s is not " FORMAT
+                     ", so this release cannot use the folder. Run the one that made it, or choose another --dir",
+                     path);
+}
+
+bool stack_mark_format(const char *dir, struct error *err) {
+    return is_of_known_format(dir, err) && stack_write(dir, FORMAT_FILE, FORMAT "\n", true, err);
 }
 
 bool stack_exists(const char *dir) {
@@ -84,6 +100,8 @@ static void forget_setting(const char *name) {
 }
 
 bool stack_adopt_settings(const char *dir, struct error *err) {
+    if (!is_of_known_format(dir, err))
+        return false;
     json_auto_t *settings = stack_read_json(dir, STACK_SETTINGS, err);
     if (!settings)
         return error_wrap(err, "found no stack in %s, where `orderly up --dir` makes one", dir);
@@ -95,9 +113,4 @@ bool stack_adopt_settings(const char *dir, struct error *err) {
         g_setenv(name, member_text(settings, name), true);
     }
     return true;
-}
-
-const char *member_text(const json_t *object, const char *key) {
-    const char *text = json_string_value(json_object_get(object, key));
-    return text ? text : "";
 }

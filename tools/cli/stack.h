@@ -2,9 +2,7 @@
 #pragma once
 
 #include "common/arena.h"
-
-#include <jansson.h>
-#include <sys/types.h>
+#include "tools/cli/members.h"
 
 /* JSON objects that only the folder's user can read. */
 #define STACK_SECRETS "secrets.json"   /* generated once */
@@ -20,6 +18,8 @@ MUST_CHECK bool stack_make_folder(const char *path, struct error *err);
 
 /* Makes the folder and marks it as in use until this process ends. */
 MUST_CHECK bool stack_lock(const char *dir, struct error *err);
+/* Records how the folder is laid out, for later releases. Fails if one of those has been there. */
+MUST_CHECK bool stack_mark_format(const char *dir, struct error *err);
 /* Whether `up` has ever run there. */
 bool stack_exists(const char *dir);
 MUST_CHECK bool stack_require_running(const char *dir, struct error *err);
@@ -33,6 +33,3 @@ json_t *stack_read_json(const char *dir, const char *name, struct error *err);
 
 /* Puts the stack's settings into this process's environment. */
 MUST_CHECK bool stack_adopt_settings(const char *dir, struct error *err);
-
-/* An object's member; "" unless it is a string. */
-const char *member_text(const json_t *object, const char *key);

@@ -5,6 +5,7 @@
 #include "common/stop.h"
 
 #include <inttypes.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -24,7 +25,8 @@ static bool open_storefront(struct arena *arena, const struct bench_plan *plan, 
     *front = (struct storefront){.pool = pool_new(arena, plan->load.connections, err),
                                  .signer = signer_new(arena, &tokens),
                                  .sku_prefix = shop->sku_prefix,
-                                 .sku_count = shop->sku_count};
+                                 .sku_count = shop->sku_count,
+                                 .is_async = plan->is_async};
     if (!front->pool)
         return false;
     EACH (url, plan->gateway_urls) {
@@ -100,6 +102,15 @@ static bool settle(const struct shop *shop, int64_t began, struct books *books, 
     }
 }
 
+/* The first Ctrl-C waits for the buyers under way, which takes minutes if the system hangs. */
+static void stop_once_on_signals(void) {
+    stop_on_signals();
+    struct sigaction action;
+    sigaction(SIGINT, NULL, &action);
+    action.sa_flags |= (int)SA_RESETHAND;
+    sigaction(SIGINT, &action, NULL);
+}
+
 bool bench_run(struct arena *arena, const struct bench_plan *plan, struct bench_result *result, struct error *err) {
     uint8_t random[6];
     random_fill(random, sizeof random);
@@ -117,7 +128,7 @@ bool bench_run(struct arena *arena, const struct bench_plan *plan, struct bench_
 
     *result = (struct bench_result){plan, name, .books.stocked = shop.stock * shop.sku_count};
     const int64_t began = clock_monotonic();
-    stop_on_signals();
+    stop_once_on_signals();
     if (plan->is_ramp) {
         ramp(arena, &front, result);
     } else {

@@ -23,7 +23,7 @@ static struct {
     int connections, rate, orders, skus;
     char *duration, *pay_window, *html;
     char **gateways;
-    gboolean ramp, json;
+    gboolean ramp, async, json;
 } given = {UNSET, UNSET, UNSET, UNSET};
 
 static const GOptionEntry options[] = {
@@ -31,6 +31,8 @@ static const GOptionEntry options[] = {
      "Buyers at a time (256); with --rate or --ramp, the most requests in flight (14000)", "N"},
     {"rate", 0, 0, G_OPTION_ARG_INT, &given.rate, "Buyers a second, however slow the answers are", "R"},
     {"ramp", 0, 0, G_OPTION_ARG_NONE, &given.ramp, "Raise the rate from --rate (500) until the knee", NULL},
+    {"async", 0, 0, G_OPTION_ARG_NONE, &given.async, "Take a 202 and ask again, instead of waiting on a connection",
+     NULL},
     {"duration", 0, 0, G_OPTION_ARG_STRING, &given.duration, "Of the run (10s), or of each step of a ramp (5s)",
      "DURATION"},
     {"orders", 0, 0, G_OPTION_ARG_INT, &given.orders, "Stop after this many buyers", "N"},
@@ -66,6 +68,7 @@ static bool choose_load(const char *scenario, struct bench_plan *plan, struct er
     if (given.ramp && given.orders != UNSET)
         return error_set(err, "a ramp ends at the knee, so --orders cannot go with --ramp");
     plan->is_ramp = given.ramp;
+    plan->is_async = given.async;
     plan->sku_count = or_else(given.skus, load->scenario == SCENARIO_SPREAD ? SPREAD_SKUS : 1);
     plan->pay_window = DAYS(1);
     load->rate = or_else(given.rate, given.ramp ? FIRST_RAMP_RATE : 0);

@@ -4,7 +4,7 @@
 #include "common/domain/bounds.h"
 #include "common/domain/page.h"
 #include "tools/cli/http_client.h"
-#include "tools/cli/stack.h"
+#include "tools/cli/members.h"
 
 #include <string.h>
 
@@ -81,9 +81,9 @@ static bool count_some(const struct shop *shop, int first, int end, struct books
     const json_t *skus = json_object_get(answer, "data");
     for (size_t i = 0; i < json_array_size(skus); i++) {
         const json_t *sku = json_array_get(skus, i);
-        books->available += json_integer_value(json_object_get(sku, "available"));
-        books->reserved += json_integer_value(json_object_get(sku, "reserved"));
-        books->sold += json_integer_value(json_object_get(sku, "sold"));
+        books->available += member_number(sku, "available");
+        books->reserved += member_number(sku, "reserved");
+        books->sold += member_number(sku, "sold");
     }
     return answer != NULL;
 }

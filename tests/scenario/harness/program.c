@@ -1,8 +1,10 @@
 #include "tests/scenario/harness/program.h"
 
+#include <fcntl.h>
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 struct ending program_runs(const char *format, ...) {
     char *output = NULL, *errors = NULL;
@@ -34,13 +36,17 @@ static void end_with_the_scenario(G_GNUC_UNUSED void *unused) {
 }
 
 pid_t operator_starts(struct shop *shop, const char *words) {
+    return operator_starts_into(shop, words, open("/dev/null", O_WRONLY | O_CLOEXEC));
+}
+
+pid_t operator_starts_into(struct shop *shop, const char *words, int output) {
     g_auto(GStrv) command = NULL;
     pid_t program = 0;
     EXPECT(g_shell_parse_argv(text("'" ORDERLY_BIN_DIR "/orderly' %s --dir '%s'", words, shop->stack->dir), NULL,
                               &command, NULL));
-    EXPECT(g_spawn_async(NULL, command, NULL,
-                         G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_STDERR_TO_DEV_NULL,
-                         end_with_the_scenario, NULL, &program, NULL));
+    EXPECT(g_spawn_async_with_fds(NULL, command, NULL, G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDERR_TO_DEV_NULL,
+                                  end_with_the_scenario, NULL, &program, -1, output, -1, NULL));
+    close(output);
     return program;
 }
 

@@ -18,4 +18,6 @@ void expect_complaint(struct ending ending, const char *words);
 
 /* As operator_runs, but in the background and without output. */
 pid_t operator_starts(struct shop *shop, const char *words);
+/* The same with its standard output on that descriptor, which is closed here. */
+pid_t operator_starts_into(struct shop *shop, const char *words, int output);
 void expect_success_of(pid_t program);

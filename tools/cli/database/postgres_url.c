@@ -27,6 +27,15 @@ const char *url_database(struct arena *arena, const char *url) {
     return shadow ? shadow : url_part(arena, url, "dbname", url_part(arena, url, "user", ""));
 }
 
+static const char *server_of(struct arena *arena, const char *url) {
+    return arena_printf(arena, "%s:%s", url_part(arena, url, "host", ""), url_part(arena, url, "port", "5432"));
+}
+
+bool urls_share_a_server(const char *one, const char *other) {
+    SCOPED(arena) arena = {0};
+    return strcmp(server_of(&arena, one), server_of(&arena, other)) == 0;
+}
+
 static void add_option(GString *url, const char *keyword, const char *value) {
     g_autoptr(GString) quoted = g_string_new(value);
     g_string_replace(quoted, "\\", "\\\\", 0);

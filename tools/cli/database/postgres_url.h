@@ -8,6 +8,8 @@ bool url_is_sound(const char *url);
 const char *url_part(struct arena *arena, const char *url, const char *keyword, const char *fallback);
 /* The database that a service reaches with it, in this deployment: live or shadow. */
 const char *url_database(struct arena *arena, const char *url);
-/* The same with another database and, unless `role` is NULL, another role and password. */
+/* Whether both name the same host and port. */
+bool urls_share_a_server(const char *one, const char *other);
+/* The URL with another database and, unless `role` is NULL, another role and password. */
 const char *url_with(struct arena *arena, const char *original, const char *database, const char *role,
                      const char *password);

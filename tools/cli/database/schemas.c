@@ -23,7 +23,7 @@ const struct schema schemas[SERVICE_COUNT] = {
     [TIMEOUT] = {"timeout", "timeout", "ORDERLY_TIMEOUT_DATABASE_URL", {messaging_migrations, timeout_migrations}},
 };
 
-const char *schema_urls[SERVICE_COUNT];
+const char *schema_urls[SERVICE_COUNT], *shared_admin_url;
 const char *order_urls[MAX_ORDER_DATABASES], *order_admin_urls[MAX_ORDER_DATABASES];
 
 #define URL_HELP "The service's own URL for its schema. `migrate` and `dead-letters` skip a schema that has none."
@@ -39,6 +39,15 @@ const struct setting schema_url_settings[] = {
     {0},
 };
 
+const struct setting admin_url_settings[] = {
+    {"ORDERLY_ADMIN_DATABASE_URL", SETTING_SECRET, &shared_admin_url, "",
+     .help = "A Postgres administrator's URL, with which `orderly migrate` first creates the missing roles, databases "
+             "and schemas of the services on that host and port."},
+    {"ORDERLY_ORDER_DATABASE_<N>_ADMIN_URL", SETTING_PATTERN, NULL, "",
+     .help = "The same for the server of order database N, from 0 to 15. `orderly shard` needs a superuser's."},
+    {0},
+};
+
 const struct setting *order_url_settings(void) {
     static struct setting list[2 * MAX_ORDER_DATABASES + 1];
     for (size_t i = 0; i < MAX_ORDER_DATABASES; i++) {
@@ -47,4 +56,21 @@ const struct setting *order_url_settings(void) {
             (struct setting){order_databases[i].admin_url_setting, SETTING_SECRET, &order_admin_urls[i], ""};
     }
     return list;
+}
+
+database_list databases_list(struct arena *arena) {
+    database_list all = {0};
+    for (enum service_id service = 0; service < SERVICE_COUNT; service++) {
+        const struct schema *schema = &schemas[service];
+        LIST_ADD(arena, all,
+                 (struct database){schema, schema->name, schema_urls[service], schema->url_setting,
+                                   service == ORDER ? &order_databases[0] : NULL});
+        for (size_t number = 1; service == ORDER && number < MAX_ORDER_DATABASES; number++) {
+            const struct order_database *further = &order_databases[number];
+            if (*order_urls[number])
+                LIST_ADD(arena, all,
+                         (struct database){schema, further->name, order_urls[number], further->url_setting, further});
+        }
+    }
+    return all;
 }

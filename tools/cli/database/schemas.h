@@ -1,6 +1,7 @@
 /* The five services, and the schema that each one owns. */
 #pragma once
 
+#include "common/arena.h"
 #include "common/domain/addresses.h"
 #include "common/settings.h"
 #include "common/sql.h"
@@ -24,3 +25,18 @@ extern const struct setting schema_url_settings[];
  * schema_url_settings. */
 extern const char *order_urls[MAX_ORDER_DATABASES], *order_admin_urls[MAX_ORDER_DATABASES];
 const struct setting *order_url_settings(void);
+
+extern const char *shared_admin_url; /* ORDERLY_ADMIN_DATABASE_URL, or "" */
+extern const struct setting admin_url_settings[];
+
+/* Where one copy of a schema lives. */
+struct database {
+    const struct schema *schema;
+    const char *name; /* the schema's, or orders1, orders2, ... */
+    const char *url, *url_setting;
+    const struct order_database *orders; /* NULL for the other services */
+};
+typedef LIST(struct database) database_list;
+
+/* One for each service, even if its URL is "", and after `orders` each further order database that has a URL. */
+database_list databases_list(struct arena *arena);

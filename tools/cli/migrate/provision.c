@@ -4,17 +4,6 @@
 #include "tools/cli/database/postgres_url.h"
 #include "tools/cli/database/session.h"
 
-#include <string.h>
-
-static const char *server_of(struct arena *arena, const char *url) {
-    return arena_printf(arena, "%s:%s", url_part(arena, url, "host", ""), url_part(arena, url, "port", "5432"));
-}
-
-bool provision_can_reach(const char *admin_url, const char *service_url) {
-    SCOPED(arena) arena = {0};
-    return strcmp(server_of(&arena, admin_url), server_of(&arena, service_url)) == 0;
-}
-
 /* Hashed here, so that the password cannot turn up in the server's log. Empty if there is none. */
 static const char *verifier_of(struct arena *arena, const struct session *admin, const char *role, const char *url) {
     const char *password = url_part(arena, url, "password", NULL);

@@ -5,8 +5,6 @@
 
 #include <stdint.h>
 
-/* Whether both URLs name the same host and port. */
-bool provision_can_reach(const char *admin_url, const char *service_url);
 /* Creates what is missing and changes nothing else. The role's name and password are those in `service_url`. */
 MUST_CHECK bool provision(const char *admin_url, const char *service_url, const char *schema, int64_t timeout,
                           struct error *err);

@@ -1,7 +1,6 @@
 /* `orderly shard move` and `orderly shard rebalance`. */
 #include "tools/cli/commands.h"
 #include "tools/cli/database/schemas.h"
-#include "tools/cli/migrate/migrate.h"
 #include "tools/cli/shard/move.h"
 #include "tools/cli/shard/steps.h"
 

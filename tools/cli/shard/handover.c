@@ -35,7 +35,7 @@ bool step_freeze(struct move *move, struct error *err) {
     if (!await_small_lag(move, err))
         return false;
     hold_signals(true);
-    if (!run_when_free(move->source, &sql_freeze_shards, clock_monotonic() + LONGEST_LOCK_WAIT, err))
+    if (!site_run_when_free(move->source, &sql_freeze_shards, clock_monotonic() + LONGEST_LOCK_WAIT, err))
         return false;
     move->frozen_at = clock_monotonic();
     return true;
@@ -57,7 +57,7 @@ static bool commit_switch(struct move *move, int64_t deadline, struct error *err
         return site_check(move->source, err) &&
                error_set(err, "%s no longer has the shards frozen", move->source->database->name);
     move->is_in_doubt = true;
-    return run_when_free(move->target, &sql_take_shards, deadline, err);
+    return site_run_when_free(move->target, &sql_take_shards, deadline, err);
 }
 
 bool step_switch(struct move *move, struct error *err) {
@@ -71,7 +71,7 @@ bool step_switch(struct move *move, struct error *err) {
 }
 
 bool step_release(struct move *move, struct error *err) {
-    return run_when_free(move->source, &sql_release_shards, clock_monotonic() + LONGEST_LOCK_WAIT, err);
+    return site_run_when_free(move->source, &sql_release_shards, clock_monotonic() + LONGEST_LOCK_WAIT, err);
 }
 
 /* A session that lives holds the mover's lock, so no earlier mover's switch can still be on its way. */
@@ -82,7 +82,7 @@ bool can_thaw(const struct move *move) {
 
 bool thaw(struct move *move, struct error *err) {
     session_recover(&move->source->session);
-    if (!run_when_free(move->source, &sql_thaw_shards, clock_monotonic() + LONGEST_LOCK_WAIT, err))
+    if (!site_run_when_free(move->source, &sql_thaw_shards, clock_monotonic() + LONGEST_LOCK_WAIT, err))
         return false;
     move->done = STEP_VERIFY;
     move->is_in_doubt = false;

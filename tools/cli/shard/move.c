@@ -18,6 +18,7 @@ struct move move_new(struct survey *survey, const struct transfer *transfer) {
         .source = &survey->sites[transfer->from],
         .target = &survey->sites[transfer->to],
         .arena = &survey->arena,
+        .unprinted = arena_string(&survey->arena),
     };
 }
 
@@ -77,15 +78,16 @@ static bool take_step(struct move *move, struct error *err) {
             return false;
     }
     move->done = step;
-    printf("%-12s %s", move_step_names[step], steps[step].outcome);
+    g_string_append_printf(move->unprinted, "%-12s %s", move_step_names[step], steps[step].outcome);
     if (move->rows)
-        printf(": %" PRId64 " rows", move->rows);
+        g_string_append_printf(move->unprinted, ": %" PRId64 " rows", move->rows);
     if (step == STEP_SWITCH && move->frozen_at)
-        printf(", after a pause of %" PRId64 " ms", clock_monotonic() - move->frozen_at);
-    putchar('\n');
-    (void)fflush(stdout);
+        g_string_append_printf(move->unprinted, ", after a pause of %" PRId64 " ms",
+                               clock_monotonic() - move->frozen_at);
+    g_string_append_c(move->unprinted, '\n');
     if (step == STEP_RELEASE)
         hold_signals(false);
+    report_unless_paused(move);
     return true;
 }
 
@@ -98,11 +100,13 @@ static bool advance(struct move *move, enum move_step until, struct error *err) 
         struct error of_thaw;
         const bool has_thawed = can_thaw(move) && thaw(move, &of_thaw);
         hold_signals(false);
+        report_now(move);
         if (has_thawed)
             (void)fprintf(stderr, "orderly: the source serves the shards again, because %s\n", err->message);
         if (!has_thawed || err->kind != ERROR_RACE || freezes++ == MAX_FREEZES)
             return false;
     }
+    report_now(move);
     return true;
 }
 

@@ -115,7 +115,7 @@ bool step_copy(struct move *move, struct error *err) {
 
 static bool drop_slots(struct move *move, struct error *err) {
     return !site_has_record(move->source, move) ||
-           run_when_free(move->source, &sql_drop_move_slots, clock_monotonic() + LONGEST_SLOT_WAIT, err);
+           site_run_when_free(move->source, &sql_drop_move_slots, clock_monotonic() + LONGEST_SLOT_WAIT, err);
 }
 
 /* DROP SUBSCRIPTION would wait for a slot that is still being made, so the slots go first. They go again afterwards,

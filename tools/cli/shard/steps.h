@@ -1,6 +1,7 @@
 /* What a move does to its databases. Each step can be repeated after a crash in its middle. */
 #pragma once
 
+#include "common/settings.h"
 #include "tools/cli/shard/survey.h"
 
 /* checks.c. Changes nothing. */
@@ -36,9 +37,9 @@ bool can_thaw(const struct move *move);
 MUST_CHECK bool thaw(struct move *move, struct error *err);
 
 /* progress.c */
-MUST_CHECK bool move_check(const struct move *move, struct error *err);
 /* Prints a line for the current step, if none was printed lately. Long steps must call it: it also keeps the sessions
  * from timing out. */
 void report_progress(struct move *move, const char *format, ...) PRINTF(2);
-/* Repeats a statement while what it needs is locked or in use. A deadline that passes is an ERROR_RACE. */
-MUST_CHECK bool run_when_free(struct site *site, const struct sql *sql, int64_t deadline, struct error *err);
+/* Print `unprinted`. A full pipe or a terminal on hold makes that wait, and paused buyers must not wait with it. */
+void report_unless_paused(struct move *move);
+void report_now(struct move *move);

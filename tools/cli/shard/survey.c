@@ -2,10 +2,7 @@
 
 #include "common/clock.h"
 #include "shard_statements.h"
-#include "tools/cli/database/postgres_url.h"
 #include "tools/cli/database/schemas.h"
-#include "tools/cli/migrate/migrate.h"
-#include "tools/cli/migrate/provision.h"
 
 #include <string.h>
 
@@ -28,28 +25,12 @@ void survey_drop(struct survey *survey) {
     arena_drop(&survey->arena);
 }
 
-const char *site_admin_url(struct arena *arena, const struct order_database *database) {
-    const char *service_url = order_urls[database->number], *url = order_admin_urls[database->number];
-    if (!*url && provision_can_reach(shared_admin_url, service_url))
-        url = shared_admin_url;
-    return *url && url_is_sound(url) ? url_with(arena, url, url_database(arena, service_url), NULL, NULL) : NULL;
-}
-
-bool site_check(const struct site *site, struct error *err) {
-    return session_check(&site->session, err) || error_wrap(err, "%s", site->database->name);
-}
-
-const char *site_text(const struct site *site, const char *column) {
-    const PGresult *result = site->session.result;
-    return site->session.failed || PQntuples(result) == 0 ? "" : PQgetvalue(result, 0, PQfnumber(result, column));
-}
-
-int64_t site_number(const struct site *site, const char *column) {
-    return g_ascii_strtoll(site_text(site, column), NULL, 10);
-}
-
 bool site_has_record(const struct site *site, const struct move *move) {
     return strcmp(site->move_name, move->name) == 0;
+}
+
+bool move_check(const struct move *move, struct error *err) {
+    return site_check(move->source, err) && site_check(move->target, err);
 }
 
 const char *move_describe(const struct move *move) {
@@ -69,6 +50,7 @@ static bool add_record(struct survey *survey, const struct site *site, struct er
         .is_in_doubt = site_number(site, "is_in_doubt"),
         .is_aborting = site_number(site, "is_aborting"),
         .arena = &survey->arena,
+        .unprinted = arena_string(&survey->arena),
     };
     if (record.done == STEP_COUNT)
         return error_set(err, "%s records a move at a step that this release does not know", site->database->name);

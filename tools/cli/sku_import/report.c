@@ -1,14 +1,10 @@
 #include "tools/cli/sku_import/report.h"
 
 #include "common/domain/money.h"
+#include "tools/cli/members.h"
 #include "tools/cli/sku_import/header.h"
-#include "tools/cli/stack.h"
 
 #include <string.h>
-
-static json_int_t member_number(const json_t *object, const char *key) {
-    return json_integer_value(json_object_get(object, key));
-}
 
 /* NULL for a rule that is not set. */
 static const char *shown(struct arena *arena, const json_t *sku, enum column column) {

@@ -3,7 +3,7 @@
 #include "common/domain/bounds.h"
 #include "common/http.h"
 #include "tools/cli/http_client.h"
-#include "tools/cli/stack.h"
+#include "tools/cli/members.h"
 
 enum { MAX_TRIES = 5, REQUEST_TIMEOUT_MS = 15000, FIRST_PAUSE_MS = 500 };
 

@@ -160,7 +160,7 @@ static bool run(const struct invocation *call, struct error *err) {
     if (!g_utf8_validate(call->dir, -1, NULL))
         return error_set(err, "the folder's path is not UTF-8. Choose another with --dir");
     handle_signals();
-    if (!stack_lock(call->dir, err))
+    if (!stack_lock(call->dir, err) || !stack_mark_format(call->dir, err))
         return false;
     const char *status_path = stack_path(call->arena, call->dir, STACK_STATUS);
     unlink(status_path);

@@ -53,10 +53,13 @@ const char *plan_database_url(const struct plan *plan, unsigned server, const st
                         plan_server_port(plan, server), database);
 }
 
+static bool folder_has(const struct plan *plan, const char *name) {
+    return g_file_test(stack_path(plan->arena, plan->dir, name), G_FILE_TEST_EXISTS);
+}
+
 bool plan_count_databases(struct plan *plan, struct error *err) {
     unsigned present = MAX_LOCAL_DATABASES;
-    while (present > 1 &&
-           !g_file_test(stack_path(plan->arena, plan->dir, plan_server_name(plan, present - 1)), G_FILE_TEST_EXISTS))
+    while (present > 1 && !folder_has(plan, plan_server_name(plan, present - 1)))
         present--;
     if (plan->order_databases == 0)
         plan->order_databases = present;
@@ -110,7 +113,11 @@ static void forget_other_stacks(void) {
 }
 
 bool plan_load(struct plan *plan, struct error *err) {
-    const bool is_new = !g_file_test(stack_path(plan->arena, plan->dir, STACK_SECRETS), G_FILE_TEST_EXISTS);
+    const bool is_new = !folder_has(plan, STACK_SECRETS);
+    if (is_new && folder_has(plan, "postgres/data"))
+        return error_set(err,
+                         "%s has a database, but not its passwords. Restore " STACK_SECRETS ", or choose another --dir",
+                         plan->dir);
     plan->secrets = is_new ? generate_secrets() : stack_read_json(plan->dir, STACK_SECRETS, err);
     if (!plan->secrets)
         return false;

@@ -21,7 +21,7 @@ static const GOptionEntry options[] = {
 };
 
 static int member_int(const json_t *object, const char *key) {
-    return (int)json_integer_value(json_object_get(object, key));
+    return (int)member_number(object, key);
 }
 
 static bool is_process_ready(const json_t *process, struct error *err) {

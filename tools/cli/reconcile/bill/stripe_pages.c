@@ -1,8 +1,8 @@
 /* Pages of Stripe's balance transactions with their sources expanded, one after another. */
 #include "common/domain/money.h"
 #include "services/payment-callback/providers/stripe/amounts.h"
+#include "tools/cli/members.h"
 #include "tools/cli/reconcile/bill/reading.h"
-#include "tools/cli/stack.h"
 
 enum { MAX_PAGE_BYTES = 4 << 20 };
 
@@ -29,12 +29,12 @@ static bool add_transaction(struct bill *bill, const json_t *transaction, size_t
 
     /* The transaction's own amount is in the currency that the shop is paid in. */
     const json_t *source = json_object_get(transaction, "source"), *labels = json_object_get(source, "metadata");
-    const json_int_t amount = json_integer_value(json_object_get(source, "amount"));
+    const json_int_t amount = member_number(source, "amount");
     g_autofree char *currency = g_ascii_strup(member_text(source, "currency"), -1);
     if (amount <= 0 || amount > MONEY_MAX || currency_decimals(currency) < 0)
         return error_set(err, "Row %zu has no source with an amount and a currency. Ask with expand[]=data.source.",
                          number);
-    const json_int_t second = json_integer_value(json_object_get(transaction, "created"));
+    const json_int_t second = member_number(transaction, "created");
     row.payment_id = member_text(labels, "attempt");
     row.refund_id = row.movement == MOVEMENT_CHARGE ? "" : member_text(labels, "refund");
     row.source = member_text(source, "id");
