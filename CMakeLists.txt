@@ -7,6 +7,9 @@ option(ORDERLY_CRASH_POINTS "Let tests kill a service at each step of the batch 
 option(ORDERLY_FUZZ "Build the libFuzzer targets; needs clang" OFF)
 option(ORDERLY_WERROR "Treat compiler warnings as errors" OFF)
 
+if(ORDERLY_SANITIZE OR ORDERLY_SANITIZE_THREADS)
+  set(is_sanitized ON)
+endif()
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE RelWithDebInfo)
 endif()
@@ -22,7 +25,7 @@ add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion -Wf
 add_compile_options(-fPIE -fstack-protector-strong)
 add_link_options(-pie LINKER:-z,relro,-z,now)
 # Fortified functions need the optimiser, and hide accesses from the sanitizers.
-if(NOT CMAKE_BUILD_TYPE STREQUAL Debug AND NOT ORDERLY_SANITIZE AND NOT ORDERLY_SANITIZE_THREADS)
+if(NOT CMAKE_BUILD_TYPE STREQUAL Debug AND NOT is_sanitized)
   add_compile_options(-U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2)
 endif()
 
@@ -55,7 +58,7 @@ find_library(HTTP_PARSER_LIBRARY http_parser REQUIRED)
 add_link_options(LINKER:--as-needed)
 
 # Parsing a request makes dozens of small allocations. The sanitizers bring their own allocator.
-if(NOT ORDERLY_SANITIZE AND NOT ORDERLY_SANITIZE_THREADS)
+if(NOT is_sanitized)
   find_library(MIMALLOC_LIBRARY mimalloc REQUIRED)
   set(FAST_ALLOCATOR -Wl,--push-state,--no-as-needed ${MIMALLOC_LIBRARY} -Wl,--pop-state)
 endif()
@@ -74,5 +77,7 @@ foreach(part ${parts} ${test_parts})
   add_subdirectory(${folder})
 endforeach()
 
-include(cmake/install.cmake)
-include(cmake/package.cmake)
+if(NOT is_sanitized)
+  include(cmake/install.cmake)
+  include(cmake/package.cmake)
+endif()

@@ -1,6 +1,7 @@
 #include "tools/cli/commands.h"
 
 #include "common/shadow.h"
+#include "tools/cli/completion.h"
 #include "tools/cli/database/schemas.h"
 #include "tools/cli/stack.h"
 #include "tools/cli/up/servers.h"
@@ -11,7 +12,7 @@
 
 enum { EXIT_USAGE = 2 };
 
-static const struct command *const commands[] = {
+const struct command *const commands[] = {
     &up_command,
     &status_command,
     &migrate_command,
@@ -51,8 +52,7 @@ static void print_settings_markdown(void) {
     settings_print((const struct setting *const[]){servers_settings, NULL}, true);
 }
 
-/* The command that the first words name, and how many words that took. */
-static const struct command *find_command(char **words, int *length) {
+const struct command *commands_find(char **words, int *length) {
     g_autofree char *two_words = g_strjoin(" ", words[0], words[1], NULL);
     for (const struct command *const *command = commands; *command; command++) {
         *length = strchr((*command)->name, ' ') ? 2 : 1;
@@ -157,9 +157,12 @@ static int run(const struct command *command, int argc, char **argv) {
 int commands_main(int argc, char **argv) {
     (void)setlocale(LC_CTYPE, "C.UTF-8"); /* for GLib's help text and arguments */
     int length = 0;
-    const struct command *command = argc > 1 ? find_command(argv + 1, &length) : NULL;
+    const struct command *command = argc > 1 ? commands_find(argv + 1, &length) : NULL;
     if (command)
         return run(command, argc - length, argv + length);
+
+    if (argc > 2 && strcmp(argv[1], "--complete") == 0)
+        return completion_print(argv + 2, argc - 2) ? EXIT_SUCCESS : EXIT_FAILURE;
 
     const char *last = argv[argc - 1];
     if (argc == 2 && strcmp(last, "--version") == 0) {

@@ -30,5 +30,9 @@ extern const struct command up_command, status_command, migrate_command, token_b
     reconcile_command, archive_command;
 extern const struct command shard_list_command, shard_move_command, shard_rebalance_command;
 
+extern const struct command *const commands[]; /* ends in NULL */
+
+/* The command that the first words name, or NULL, and how many words that took. */
+const struct command *commands_find(char **words, int *length);
 /* Returns the exit status: 0, 1 for a failure, or 2 for a wrong command line. */
 int commands_main(int argc, char **argv);
