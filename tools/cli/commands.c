@@ -107,16 +107,18 @@ static bool is_set(const char *name, const char *suffix) {
     return value && *value;
 }
 
-static bool has_a_secret_set(const struct setting *list) {
+/* A secret does, and so does a setting that has no default. */
+static bool names_a_stack(const struct setting *list) {
     for (const struct setting *setting = list; setting->name; setting++)
-        if (setting->kind == SETTING_SECRET && (is_set(setting->name, "") || is_set(setting->name, "_FILE")))
+        if ((setting->kind == SETTING_SECRET || !setting->fallback) &&
+            (is_set(setting->name, "") || is_set(setting->name, "_FILE")))
             return true;
     return false;
 }
 
 static bool environment_names_a_stack(const struct command *command) {
     for (const struct setting *const *list = command->settings; *list; list++)
-        if (has_a_secret_set(*list) || (*list == schema_url_settings && has_a_secret_set(order_url_settings())))
+        if (names_a_stack(*list) || (*list == schema_url_settings && names_a_stack(order_url_settings())))
             return true;
     return false;
 }
@@ -141,7 +143,7 @@ static int run(const struct command *command, int argc, char **argv) {
     SCOPED(arena) arena = {0};
     struct invocation call = {.arena = &arena};
     struct error err;
-    if (!parse(command, argc, argv, &call, &err)) {
+    if (!parse(command, argc, argv, &call, &err) || (command->read_options && !command->read_options(&call, &err))) {
         (void)fprintf(stderr, "orderly: %s; see `orderly %s --help`\n", err.message, command->name);
         return EXIT_USAGE;
     }

@@ -17,9 +17,11 @@ struct command {
     const char *summary;
     const GOptionEntry *options; /* optional; --dir is added to them */
     /* Lists to load before it runs; ends in NULL. They come from the local stack if --dir is given, and from the one
-     * in the default folder if none of their secrets is set. */
+     * in the default folder if none of their secrets or required settings is set. */
     const struct setting *settings[4];
     bool works_offline; /* the local stack need not be running */
+    /* Optional. Reads the options and the operand before any setting is loaded; its failure is a wrong command line. */
+    bool (*read_options)(const struct invocation *call, struct error *err);
     bool (*run)(const struct invocation *call, struct error *err);
     int (*exit_status)(bool succeeded); /* optional; in place of 0 and 1 */
 };
