@@ -11,7 +11,7 @@ enum {
     TICK_MS = 20,
     MAP_WAIT_MS = 500,
     MAX_ADMIN_CONNECTIONS = 1024,
-    /* After SIGTERM: how long a request may still wait for news, and when whatever is left is refused. */
+    /* After the drain time: how long a request may still wait for news, and when whatever is left is refused. */
     DRAIN_WAIT_MS = 1000,
     DRAIN_LIMIT_MS = 7000,
 };
@@ -99,6 +99,25 @@ static bool is_busy(const struct loop *loop) {
            http_requests_open(loop->servers[PUBLIC_PORT]) + http_requests_open(loop->servers[ADMIN_PORT]) > 0;
 }
 
+static bool has_clients(const struct loop *loop) {
+    return http_connections_open(loop->servers[PUBLIC_PORT]) + http_connections_open(loop->servers[ADMIN_PORT]) > 0;
+}
+
+/* Closing an idle connection would lose a request that is just being sent, so clients get time to leave by themselves.
+ * Each answer now tells its client to. */
+static void drain(struct loop *loop) {
+    for (int port = 0; port < PORT_COUNT; port++)
+        http_begin_closing(loop->servers[port]);
+    const int64_t patient_until = clock_monotonic() + gateway_settings.drain_time;
+    while (has_clients(loop) && clock_monotonic() < patient_until)
+        take_turn(loop, patient_until);
+
+    const int64_t hurried_since = clock_monotonic();
+    do
+        take_turn(loop, hurried_since + DRAIN_WAIT_MS);
+    while (is_busy(loop) && clock_monotonic() < hurried_since + DRAIN_LIMIT_MS);
+}
+
 static void drop(struct loop *loop) {
     switchboard_drop(&loop->board);
     for (int port = 0; port < PORT_COUNT; port++)
@@ -111,12 +130,7 @@ static void *run(void *argument) {
     await_map(loop);
     while (!stop_is_requested())
         take_turn(loop, INT64_MAX);
-    const int64_t stopped_at = clock_monotonic();
-    for (int port = 0; port < PORT_COUNT; port++)
-        http_begin_closing(loop->servers[port]);
-    do
-        take_turn(loop, stopped_at + DRAIN_WAIT_MS);
-    while (is_busy(loop) && clock_monotonic() < stopped_at + DRAIN_LIMIT_MS);
+    drain(loop);
     drop(loop);
     return NULL;
 }

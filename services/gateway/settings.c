@@ -27,6 +27,9 @@ const struct setting gateway_setting_list[] = {
              "poll gets 503. Each of the two leaves an eighth to the other."},
     {"ORDERLY_MAX_CONNECTIONS", SETTING_NUMBER, &gateway_settings.max_connections, "16384", 16, 1000000,
      .help = "The most buyers' connections. Keep it above `ORDERLY_MAX_WAITING`, to leave room for quick calls."},
+    {"ORDERLY_DRAIN_TIME", SETTING_DURATION, &gateway_settings.drain_time, "0s", 0, MINUTES(10),
+     .help = "After SIGTERM, how long an idle connection stays open for one last request. Above the load balancer's "
+             "idle time-out, no request can meet a closing connection."},
     {"ORDERLY_DEMO", SETTING_SWITCH, &gateway_settings.demo, "off",
      .help = "Whether to serve the sample shop, where anyone can sign in as a made-up buyer. Never for a real shop."},
     {"ORDERLY_DEMO_SANDBOX", SETTING_TEXT, &gateway_settings.demo_sandbox, "",

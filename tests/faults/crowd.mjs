@@ -2,14 +2,15 @@
 import { parentPort, workerData } from 'node:worker_threads';
 import { Record } from './record.mjs';
 import { Client, Shopper, SKUS } from './shopper.mjs';
+import { Tally } from './tally.mjs';
 import { dice, sleep, waitFor } from './tools.mjs';
 
 const MOST_PLACING = 400;
 const MOST_PRESENT = 1500;
 const TICK_MS = 10;
 
-const { stack, seed, rate, orders } = workerData;
-const shop = { stack, record: new Record(stack.dir) };
+const { stack, seed, rate, tally } = workerData;
+const shop = { stack, record: new Record(stack.dir), tally: new Tally(tally) };
 const clerk = new Client(shop, 'clerk', dice(seed, 'clerk'));
 const count = { adjustments: 0, arrived: 0, placing: 0, present: 0 };
 let isOpen = true;
@@ -35,7 +36,7 @@ async function visit(name) {
   const hasOrder = await shopper.buy();
   count.placing--;
   if (hasOrder) {
-    Atomics.add(orders, 0, 1);
+    shop.tally.add('orders');
     await shopper.followUp();
   }
   count.present--;

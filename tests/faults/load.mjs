@@ -1,23 +1,37 @@
 import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
+import { PAY_WINDOW_MS } from './shopper.mjs';
+import { Tally } from './tally.mjs';
 import { waitFor } from './tools.mjs';
+
+/** What the load and the checker expect of the services. */
+export const settingsFor = (plan) => ({
+  ORDERLY_BUYER_RATE: '0',
+  ORDERLY_PLACE_DEADLINE: `${plan.placeDeadlineMs}ms`,
+  ORDERLY_PAY_WINDOW: `${PAY_WINDOW_MS}ms`,
+  ORDERLY_COMPLETE_AFTER: '1s',
+  ...plan.settings,
+});
 
 /** Runs crowd.mjs in a thread of its own, so that it never holds up the proxies. */
 export class Load {
-  #orders = new Int32Array(new SharedArrayBuffer(4));
+  #tally = new Tally();
   #crowd;
 
   async start(stack, { seed, rate }) {
-    const { dir, jwtSecret, staffToken } = stack;
-    const gateways = stack.replicasOf('gateway').map(({ port, adminPort }) => ({ port, adminPort }));
+    const { dir, jwtSecret, staffToken, gateways } = stack;
     const known = { dir, jwtSecret, staffToken, gateways, sandboxPort: stack.sandbox.port };
-    const workerData = { stack: known, seed, rate, orders: this.#orders };
+    const workerData = { stack: known, seed, rate, tally: this.#tally.memory };
     this.#crowd = new Worker(new URL('crowd.mjs', import.meta.url), { workerData });
     await once(this.#crowd, 'message');
   }
 
   get orders() {
-    return Atomics.load(this.#orders, 0);
+    return this.counts.orders;
+  }
+
+  get counts() {
+    return this.#tally.read();
   }
 
   /** Waits until that many more orders have been placed. */

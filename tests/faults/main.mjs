@@ -2,9 +2,8 @@ import { randomInt } from 'node:crypto';
 import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { check, report } from './checker.mjs';
-import { Load } from './load.mjs';
+import { Load, settingsFor } from './load.mjs';
 import { PLANS } from './plans.mjs';
-import { PAY_WINDOW_MS } from './shopper.mjs';
 import { Stack } from './stack.mjs';
 
 const DEFAULTS = {
@@ -53,18 +52,11 @@ async function run(stack, plan, options) {
 
 const options = readOptions();
 const plan = PLANS[options.plan];
-const settings = {
-  ORDERLY_BUYER_RATE: '0',
-  ORDERLY_PLACE_DEADLINE: `${plan.placeDeadlineMs}ms`,
-  ORDERLY_PAY_WINDOW: `${PAY_WINDOW_MS}ms`,
-  ORDERLY_COMPLETE_AFTER: '1s',
-  ...plan.settings,
-};
 const stack = new Stack({
   bin: resolve(options.bin),
   port: options.port,
   ownDisks: options['own-disks'],
-  settings,
+  settings: settingsFor(plan),
   hasMoves: plan.hasMoves,
 });
 console.log(`plan ${options.plan}, seed ${options.seed}`);

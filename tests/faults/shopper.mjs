@@ -26,17 +26,20 @@ function signToken(buyer, secret) {
 }
 
 export class Client {
-  constructor({ stack, record }, name, dice) {
-    Object.assign(this, { stack, record, name, dice, token: signToken(name, stack.jwtSecret) });
+  constructor({ stack, record, tally }, name, dice) {
+    Object.assign(this, { stack, record, tally, name, dice, token: signToken(name, stack.jwtSecret) });
   }
 
   /** Asks either gateway. */
-  ask(method, path, body, headers) {
+  async ask(method, path, body, headers) {
     const gateway = this.dice.pick(this.stack.gateways);
     const [port, token] = path.startsWith('/admin')
       ? [gateway.adminPort, this.stack.staffToken]
       : [gateway.port, this.token];
-    return call(port, method, path, { body, headers: { authorization: `Bearer ${token}`, ...headers } });
+    const answer = await call(port, method, path, { body, headers: { authorization: `Bearer ${token}`, ...headers } });
+    this.tally.add('requests');
+    if (isUnanswered(answer)) this.tally.add(answer.status ? 'unavailable' : 'dropped');
+    return answer;
   }
 
   async repeat(send) {

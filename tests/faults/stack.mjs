@@ -6,7 +6,7 @@ import net from 'node:net';
 import { tmpdir } from 'node:os';
 import { Child } from './child.mjs';
 import { BrokerProxy, PostgresProxy } from './proxy.mjs';
-import { call, execute, waitFor } from './tools.mjs';
+import { call, execute, psql, waitFor } from './tools.mjs';
 
 const DATABASE_SETTINGS = {
   gateway: 'ORDERLY_GATEWAY_DATABASE_URL',
@@ -93,11 +93,8 @@ export class Stack {
   }
 
   /** Runs psql as the superuser, past the proxy, in the run's folder. Returns the lines that it printed. */
-  async psqlAt(server, ...args) {
-    const url = this.#databaseUrl('postgres', server.port);
-    const options = ['--no-psqlrc', '--quiet', '--no-align', '--tuples-only', '--set=ON_ERROR_STOP=1'];
-    const { stdout } = await execute(`${server.programs}/psql`, [...options, ...args, url], { cwd: this.dir });
-    return stdout.split('\n').filter(Boolean);
+  psqlAt(server, ...args) {
+    return psql(`${server.programs}/psql`, this.#databaseUrl('postgres', server.port), this.dir, args);
   }
 
   psql(...args) {
@@ -190,6 +187,10 @@ export class Stack {
 
   replicasOf(service) {
     return this.services.filter((child) => child.service === service);
+  }
+
+  get gateways() {
+    return this.replicasOf('gateway').map(({ port, adminPort }) => ({ port, adminPort }));
   }
 
   async start() {

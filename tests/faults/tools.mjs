@@ -45,13 +45,22 @@ export async function waitFor(what, condition, patienceMs = 60_000, everyMs = 50
     throw new Error(`waited ${patienceMs} ms in vain for ${what}`);
 }
 
-const agent = new http.Agent({ keepAlive: true, maxFreeSockets: 1024 });
+/** Runs psql in that folder, and returns the lines that it printed. */
+export async function psql(program, url, cwd, args) {
+  const options = ['--no-psqlrc', '--quiet', '--no-align', '--tuples-only', '--set=ON_ERROR_STOP=1'];
+  const { stdout } = await execute(program, [...options, ...args, url], { cwd });
+  return stdout.split('\n').filter(Boolean);
+}
 
-/** One request to a loopback port. Status 0 is no answer. */
+const IDLE_TIMEOUT_MS = 10_000;
+const agent = new http.Agent({ keepAlive: true, maxFreeSockets: 1024, timeout: IDLE_TIMEOUT_MS });
+
+/** One request to a loopback port, or to a `{ host, port }`. Status 0 is no answer. */
 export function call(port, method, path, { headers, body, timeout = 15_000 } = {}) {
+  const server = typeof port === 'number' ? { host: '127.0.0.1', port } : port;
   return new Promise((resolve) => {
     const fail = () => resolve({ status: 0 });
-    const request = http.request({ host: '127.0.0.1', port, method, path, headers, agent, timeout }, (response) => {
+    const request = http.request({ ...server, method, path, headers, agent, timeout }, (response) => {
       const chunks = [];
       response.on('data', (chunk) => chunks.push(chunk));
       response.on('error', fail);

@@ -1,0 +1,87 @@
+// The test, on the cluster that start-cluster has made.
+import assert from 'node:assert/strict';
+import { randomInt } from 'node:crypto';
+import { writeFileSync } from 'node:fs';
+import { check, report } from '../faults/checker.mjs';
+import { Load, settingsFor } from '../faults/load.mjs';
+import { expectDeclaredConnections, expectWithinBudget } from './budget.mjs';
+import { copyDeploy, DEPLOYMENTS, Dev } from './dev.mjs';
+import { get, kubectl, podsOf, until } from './kubectl.mjs';
+import { STEPS } from './sale.mjs';
+import { expectFaultsRefused, expectNothingExposed, prepareValidation, validate } from './validation.mjs';
+
+const PLAN = { placeDeadlineMs: 30_000 };
+const RATE = 150;
+const SETTLING_MS = 180_000;
+
+async function validateOverlays() {
+  await prepareValidation();
+  for (const overlay of ['production', 'promotion']) {
+    const objects = await validate(overlay);
+    expectNothingExposed(objects);
+    await expectFaultsRefused(objects);
+    console.log(`${overlay}: ${objects.length} objects are valid, and need ${expectWithinBudget(objects)}`);
+  }
+}
+
+async function countRestarts() {
+  const pods = (await Promise.all(DEPLOYMENTS.map(podsOf))).flat();
+  return new Map(pods.map(({ metadata, status }) => [metadata.name, status.containerStatuses[0].restartCount]));
+}
+
+async function takeStep({ name, run, isSeamless }, dev, load) {
+  const [before, restartsBefore, beganAt] = [load.counts, await countRestarts(), Date.now()];
+  await run(dev);
+  await load.flows(3 * RATE);
+  const since = (count) => load.counts[count] - before[count];
+  const [requests, dropped, unavailable] = ['requests', 'dropped', 'unavailable'].map(since);
+  const seconds = Math.round((Date.now() - beganAt) / 1000);
+  console.log(`${name}: ${seconds} s, ${requests} requests, ${dropped} dropped, ${unavailable} answered with 503`);
+  assert.equal(dropped, 0, 'requests were dropped');
+  if (isSeamless) assert.equal(unavailable, 0, 'requests were answered with 503');
+  for (const [pod, restarts] of await countRestarts())
+    assert.equal(restarts, restartsBefore.get(pod) ?? 0, `${pod} has crashed`);
+}
+
+async function runSale(dev) {
+  const [load, seed] = [new Load(), randomInt(1e9)];
+  console.log(`${RATE} buyers a second, seed ${seed}`);
+  await load.start(dev, { seed, rate: RATE });
+  await load.flows(3 * RATE);
+  console.log(`Postgres connections of a replica: ${await expectDeclaredConnections(dev)}`);
+  for (const step of STEPS) await takeStep(step, dev, load);
+  await load.stop();
+  const { results } = await check(dev, PLAN, Date.now() + SETTLING_MS);
+  await report(dev, results);
+  assert.ok(!results.some(({ violations }) => violations.length), 'the checker found violations');
+}
+
+async function reconcile() {
+  await kubectl('create', 'job', 'reconcile', '--from=cronjob/orderly-reconcile');
+  const hasEnded = ({ succeeded, failed }) => succeeded || failed;
+  await until('the reconciliation', async () => hasEnded((await get('job', 'reconcile')).status));
+  const log = await kubectl('logs', 'job/reconcile');
+  console.log(log);
+  assert.ok((await get('job', 'reconcile')).status.succeeded, 'the reconciliation failed');
+  assert.match(log, /Books: \d+ SKUs, [1-9]\d* orders/);
+}
+
+async function test() {
+  await copyDeploy();
+  await validateOverlays();
+  const dev = new Dev(settingsFor(PLAN));
+  await dev.start();
+  await runSale(dev);
+  await reconcile();
+}
+
+try {
+  await test();
+  console.log('passed');
+  process.exit(0);
+} catch (error) {
+  console.log(error);
+  console.log(await kubectl('get', 'pods', '--output=wide'));
+  writeFileSync('/var/log/events.log', await kubectl('get', 'events', '--sort-by=.lastTimestamp'));
+  process.exit(1);
+}

@@ -1,0 +1,64 @@
+// What is done to the cluster while buyers come through the Service.
+import assert from 'node:assert/strict';
+import { call, execute } from '../faults/tools.mjs';
+import { DEPLOYMENTS } from './dev.mjs';
+import { isReady, kubectl, podsOf, settled, until } from './kubectl.mjs';
+
+const WORK_DONE = { 'orderly-order': 'orderly_orders_placed_total', 'orderly-inventory': 'orderly_items_total' };
+const SCALED = Object.keys(WORK_DONE);
+
+async function readCounter(pod, name) {
+  const { body } = await call({ host: pod.status.podIP, port: 9090 }, 'GET', '/metrics');
+  return Number(body?.match(new RegExp(`^${name} (\\d+)$`, 'm'))?.[1]);
+}
+
+async function scaleOut() {
+  await kubectl('scale', 'deployment', ...SCALED, '--replicas=3');
+  for (const [name, counter] of Object.entries(WORK_DONE))
+    for (const pod of await settled(name, 3))
+      await until(`${pod.metadata.name} to do work`, async () => (await readCounter(pod, counter)) >= 10);
+}
+
+async function scaleIn() {
+  await kubectl('scale', 'deployment', ...SCALED, '--replicas=1');
+  for (const name of SCALED) await settled(name, 1);
+}
+
+async function expectNewPods(names, change) {
+  const listPods = async () => (await Promise.all(names.map(podsOf))).flat().map((pod) => pod.metadata.uid);
+  const before = await listPods();
+  await change();
+  const survivors = (await listPods()).filter((uid) => before.includes(uid));
+  assert.deepEqual(survivors, [], 'some Pods were not replaced');
+}
+
+function rollGateway() {
+  return expectNewPods(['orderly-gateway'], async () => {
+    await kubectl('rollout', 'restart', 'deployment/orderly-gateway');
+    await settled('orderly-gateway', 1);
+  });
+}
+
+function upgrade(dev) {
+  return expectNewPods(DEPLOYMENTS, async () => {
+    await execute('ctr', ['--namespace=k8s.io', 'images', 'tag', 'localhost/orderly:dev', 'localhost/orderly:next']);
+    assert.match(await dev.apply('next'), /job.batch\/orderly-migrate created/);
+    await dev.settle();
+  });
+}
+
+async function deleteBroker() {
+  const [old] = await podsOf('nats');
+  await kubectl('delete', 'pod', old.metadata.name);
+  const isSuccessor = (pod) => isReady(pod) && pod.status.podIP !== old.status.podIP;
+  await until('a broker at a new address', async () => (await podsOf('nats')).some(isSuccessor));
+}
+
+/** In every step, each request must get an answer. Where `isSeamless`, that must not be a 503 either. */
+export const STEPS = [
+  { name: 'scale order and inventory to 3, until each replica has worked', run: scaleOut, isSeamless: true },
+  { name: 'scale them back to 1', run: scaleIn },
+  { name: 'roll the only gateway', run: rollGateway, isSeamless: true },
+  { name: 'apply a new image, which migrates and rolls every Deployment', run: upgrade },
+  { name: 'delete the NATS Pod, and with it its store', run: deleteBroker },
+];

@@ -1,0 +1,71 @@
+// What the API server says of the overlays, without running them.
+import assert from 'node:assert/strict';
+import { DEPLOY } from './dev.mjs';
+import { asList, kubectl, STRICTLY } from './kubectl.mjs';
+
+const CUSTOM_KINDS = {
+  ScaledObject: 'keda.sh/v1alpha1',
+  PodMonitor: 'monitoring.coreos.com/v1',
+  PrometheusRule: 'monitoring.coreos.com/v1',
+};
+
+const tryApplying = (...what) => kubectl('apply', ...what, '--dry-run=server', '--output=json', ...STRICTLY);
+
+/** A definition that lets the kind in, and accepts any `spec`. */
+function standIn([kind, apiVersion]) {
+  const [group, version] = apiVersion.split('/');
+  const plural = `${kind.toLowerCase()}s`;
+  const anything = { type: 'object', 'x-kubernetes-preserve-unknown-fields': true };
+  const schema = { openAPIV3Schema: { type: 'object', properties: { spec: anything } } };
+  const versions = [{ name: version, served: true, storage: true, schema }];
+  return {
+    apiVersion: 'apiextensions.k8s.io/v1',
+    kind: 'CustomResourceDefinition',
+    metadata: { name: `${plural}.${group}` },
+    spec: { group, scope: 'Namespaced', names: { kind, plural }, versions },
+  };
+}
+
+export async function prepareValidation() {
+  const real = process.env.KUBERNETES_CRDS;
+  await kubectl('create', real ? `--filename=${real}` : asList(Object.entries(CUSTOM_KINDS).map(standIn)));
+  await kubectl('wait', '--for=condition=Established', 'customresourcedefinitions', '--all');
+  await kubectl('apply', `--filename=${DEPLOY}/kubernetes/production/namespace.yaml`);
+}
+
+/** Returns the overlay's objects, as the server would store them. */
+export async function validate(overlay) {
+  return JSON.parse(await tryApplying('--kustomize', `${DEPLOY}/kubernetes/${overlay}`, '--namespace=orderly')).items;
+}
+
+export async function expectFaultsRefused(objects) {
+  const spoil = (kind, change) => {
+    const object = structuredClone(objects.find((it) => it.kind === kind));
+    change(object.spec);
+    return tryApplying(object, '--namespace=orderly');
+  };
+  await assert.rejects(
+    spoil('Deployment', (spec) => Object.assign(spec, { minReadySecs: 1 })),
+    /unknown field "spec.minReadySecs"/,
+  );
+  await assert.rejects(
+    spoil('CronJob', (spec) => delete spec.jobTemplate.spec.template.spec.securityContext),
+    /would violate PodSecurity "restricted/,
+  );
+}
+
+/** The admin and metrics ports are not public, and no service is given another's database. */
+export function expectNothingExposed(objects) {
+  const ofKind = (kind) => objects.filter((it) => it.kind === kind);
+  const backends = ofKind('Ingress').flatMap(({ spec }) => spec.rules.flatMap((rule) => rule.http.paths));
+  const portsOf = ({ backend }) => ofKind('Service').find((it) => it.metadata.name === backend.service.name).spec.ports;
+  const reached = backends.flatMap(portsOf).map((port) => port.targetPort);
+  assert.deepEqual(reached, ['public', 'callbacks']);
+  for (const { spec } of ofKind('Service')) assert.equal(spec.type, 'ClusterIP');
+  assert.deepEqual(ofKind('Secret'), []);
+  for (const { metadata, spec } of ofKind('Deployment')) {
+    const secrets = spec.template.spec.containers[0].envFrom.flatMap((source) => source.secretRef?.name ?? []);
+    const databases = secrets.filter((name) => name.endsWith('-database'));
+    assert.deepEqual(databases, [`${metadata.name.replace('-callback', '')}-database`]);
+  }
+}
