@@ -45,15 +45,17 @@ export class Dev {
     writeFileSync(`${this.dir}/move.tsv`, '');
   }
 
-  /** Changes nothing of the overlay but the images' names and the settings. Returns what kubectl printed. */
+  /** Changes only the images and the settings. The sandbox stands for a provider, so no upgrade touches it. */
   apply(tag) {
     const literals = Object.entries(this.settings).map((pair) => pair.join('='));
+    const keepImage = { op: 'replace', path: '/spec/template/spec/containers/0/image', value: 'localhost/orderly:dev' };
     const kustomization = {
       resources: ['../deploy/kubernetes/dev'],
       images: [
         { name: 'orderly', newName: 'localhost/orderly', newTag: tag },
         { name: 'orderly-servers', newName: 'localhost/orderly-servers' },
       ],
+      patches: [{ target: { name: 'sandbox', kind: 'StatefulSet' }, patch: JSON.stringify([keepImage]) }],
       configMapGenerator: [{ name: 'orderly-settings', behavior: 'merge', literals }],
     };
     writeFileSync(`${this.dir}/kustomization.yaml`, JSON.stringify(kustomization));

@@ -43,6 +43,7 @@ kind: Service
 metadata:
   name: sandbox
 spec:
+  clusterIP: None
   selector: {app.kubernetes.io/name: sandbox}
   ports:
     - port: 8090
