@@ -35,7 +35,7 @@ spec:
           livenessProbe:
             httpGet: {path: /healthz, port: metrics}
             timeoutSeconds: 5
-          # Slow to fail: a restart of the broker makes all replicas unready at once, and they bridge it best in service.
+          # Slow to fail, or a restart of the broker would take every replica out of its Service at once.
           readinessProbe:
             httpGet: {path: /readyz, port: metrics}
             periodSeconds: 2
