@@ -22,8 +22,8 @@ UNIT(a_buyer_token_follows_the_settings) {
     ck_assert_int_eq(number_at(claims, "exp") - number_at(claims, "iat"), 7200);
 
     expect_failure(ORDERLY("token", "buyer", "ada"), 1, "ORDERLY_JWT_SECRET is not set");
-    expect_failure(RUN(WORDS("token", "buyer", "ada", "--ttl", "0s"), WORDS(secret)), 1, "--ttl");
-    expect_failure(RUN(WORDS("token", "buyer", "\xff"), WORDS(secret)), 1, "UTF-8");
+    expect_failure(RUN(WORDS("token", "buyer", "ada", "--ttl", "0s"), WORDS(secret)), 2, "--ttl");
+    expect_failure(RUN(WORDS("token", "buyer", "\xff"), WORDS(secret)), 2, "UTF-8");
 }
 
 UNIT(the_gateway_accepts_a_buyer_token_from_the_default_folder) {
@@ -37,6 +37,11 @@ UNIT(the_gateway_accepts_a_buyer_token_from_the_default_folder) {
     const char *token = expect_success(RUN(WORDS("token", "buyer", "ada"), WORDS(home)));
     expect_like(claims_of(token), "{'sub': 'ada', 'iss': 'shop'}");
     expect_status(call_with(token, stack, "gateways.0", "GET /v1/orders"), 200);
+
+    /* Whoever names another stack by half does not mean this one. */
+    expect_failure(RUN(WORDS("sku", "import", "/dev/null"),
+                       WORDS(home, text("ORDERLY_ADMIN_URL=http://127.0.0.1:%d", stack->spare_port))),
+                   1, "ORDERLY_ADMIN_TOKEN is not set");
 }
 
 UNIT(a_staff_token_works_within_its_scopes_until_it_is_revoked) {
@@ -61,14 +66,10 @@ UNIT(a_staff_token_works_within_its_scopes_until_it_is_revoked) {
                      "token create mia --scopes read,fulfil\ntoken revoke mia");
 }
 
-UNIT(a_wrong_name_or_scope_makes_no_token) {
-    struct stack *stack = running_stack();
-    expect_failure(ORDERLY("token", "create", "mia", "--dir", stack->dir), 1, "--scopes is required");
-    expect_failure(ORDERLY("token", "create", "mia", "--scopes", "read,all", "--dir", stack->dir), 1,
-                   "\"all\" is no scope");
-    expect_failure(ORDERLY("token", "create", "mia\n", "--scopes", "read", "--dir", stack->dir), 1,
-                   "a token's name is");
-    ck_assert_ptr_null(strstr(expect_success(ORDERLY("token", "list", "--dir", stack->dir)), "mia"));
+UNIT(a_wrong_name_or_scope_is_a_wrong_command_line) {
+    expect_failure(ORDERLY("token", "create", "mia"), 2, "--scopes is missing");
+    expect_failure(ORDERLY("token", "create", "mia", "--scopes", "read,all"), 2, "\"all\" is no scope");
+    expect_failure(ORDERLY("token", "create", "mia\n", "--scopes", "read"), 2, "a token's name is");
 }
 
 UNIT(a_revoked_admin_token_is_replaced_at_the_next_up) {

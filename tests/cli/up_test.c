@@ -24,10 +24,10 @@ UNIT(a_wrong_command_line_says_what_is_wrong) {
     expect_failure(ORDERLY("up", "--prot", "1"), 2, "--prot");
     expect_failure(ORDERLY("up", "now"), 2, "\"now\" is one argument too many");
     expect_failure(ORDERLY("token", "buyer"), 2, "NAME is missing");
-    expect_failure(ORDERLY("up", "--replicas", "10"), 1, "from 1 to 9");
-    expect_failure(ORDERLY("up", "--order-databases", "0"), 1, "from 1 to 8");
-    expect_failure(ORDERLY("up", "--port", "65500"), 1, "from 1 to 65436");
-    expect_failure(ORDERLY("status", "--wait", "soon"), 1, "must be a duration");
+    expect_failure(ORDERLY("up", "--replicas", "10"), 2, "from 1 to 9");
+    expect_failure(ORDERLY("up", "--order-databases", "0"), 2, "from 1 to 8");
+    expect_failure(ORDERLY("up", "--port", "65500"), 2, "from 1 to 65436");
+    expect_failure(ORDERLY("status", "--wait", "soon"), 2, "must be a duration");
     expect_failure(ORDERLY("status", "--json"), 1, "no stack is running");
 }
 

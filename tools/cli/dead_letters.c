@@ -11,6 +11,11 @@ enum { LETTERS_AT_ONCE = 100 };
 
 static gboolean as_json;
 
+static struct {
+    struct letter_box box; /* has no name for `all` */
+    int64_t number;
+} chosen;
+
 /* One database's dead letters. */
 struct box {
     const char *name;
@@ -88,20 +93,16 @@ static bool visit_all(letter_action *act, struct error *err) {
 }
 
 static bool visit_one(const char *id, letter_action *act, struct error *err) {
-    struct letter_box named;
-    int64_t number = 0;
-    if (!letter_id_parse(id, &named, &number))
-        return error_set(err, "\"%s\" is no id such as orders:7; see `orderly dead-letters list`", id);
     SCOPED(arena) arena = {0};
     const database_list places = databases_list(&arena);
     const struct database *place = NULL;
     EACH (each, places)
-        place = strcmp(each->name, named.name) == 0 ? each : place;
+        place = strcmp(each->name, chosen.box.name) == 0 ? each : place;
     if (!place || !*place->url)
         return error_set(err, "%s is not set. Set it, or give --dir",
-                         place ? place->url_setting : order_database_named(named.name)->url_setting);
+                         place ? place->url_setting : order_database_named(chosen.box.name)->url_setting);
     struct tally tally = {0};
-    if (!visit_box(place, number, number, act, &tally, err))
+    if (!visit_box(place, chosen.number, chosen.number, act, &tally, err))
         return false;
     if (!tally.found)
         return error_set(err, "there is no dead letter %s; see `orderly dead-letters list`", id);
@@ -149,6 +150,15 @@ static bool discard(struct box *box, const struct letter *letter, struct error *
            show(box, letter, err);
 }
 
+static bool read_id(const struct invocation *call, struct error *err) {
+    return letter_id_parse(call->operand, &chosen.box, &chosen.number) ||
+           error_set(err, "\"%s\" is no id such as orders:7, which `orderly dead-letters list` gives", call->operand);
+}
+
+static bool read_id_or_all(const struct invocation *call, struct error *err) {
+    return strcmp(call->operand, "all") == 0 || read_id(call, err);
+}
+
 static bool run_list(G_GNUC_UNUSED const struct invocation *call, struct error *err) {
     return visit_all(list, err);
 }
@@ -158,7 +168,7 @@ static bool run_show(const struct invocation *call, struct error *err) {
 }
 
 static bool run_replay(const struct invocation *call, struct error *err) {
-    return strcmp(call->operand, "all") == 0 ? visit_all(replay, err) : visit_one(call->operand, replay, err);
+    return chosen.box.name ? visit_one(call->operand, replay, err) : visit_all(replay, err);
 }
 
 static bool run_discard(const struct invocation *call, struct error *err) {
@@ -183,6 +193,7 @@ const struct command dead_letters_show_command = {
     .operand = "ID",
     .summary = "Print one as JSON",
     .settings = {schema_url_settings, db_settings},
+    .read_options = read_id,
     .run = run_show,
 };
 
@@ -191,6 +202,7 @@ const struct command dead_letters_replay_command = {
     .operand = "ID",
     .summary = "Have one handled again, or with `all` every one",
     .settings = {schema_url_settings, db_settings},
+    .read_options = read_id_or_all,
     .run = run_replay,
 };
 
@@ -199,5 +211,6 @@ const struct command dead_letters_discard_command = {
     .operand = "ID",
     .summary = "Delete one for good, and print it",
     .settings = {schema_url_settings, db_settings},
+    .read_options = read_id,
     .run = run_discard,
 };

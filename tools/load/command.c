@@ -2,6 +2,7 @@
 #include "common/domain/bounds.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/credentials.h"
+#include "tools/cli/options.h"
 #include "tools/cli/stack.h"
 #include "tools/load/report.h"
 
@@ -12,7 +13,6 @@
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
 
 enum {
-    UNSET = G_MININT,
     CLOSED_LOOP_CONNECTIONS = 256,
     OPEN_LOOP_CONNECTIONS = 14000, /* between a gateway's default limits on waiting requests and on connections */
     FIRST_RAMP_RATE = 500,
@@ -24,7 +24,9 @@ static struct {
     char *duration, *pay_window, *html;
     char **gateways;
     gboolean ramp, async, json;
-} given = {UNSET, UNSET, UNSET, UNSET};
+} given = {NOT_GIVEN, NOT_GIVEN, NOT_GIVEN, NOT_GIVEN};
+
+static struct bench_plan plan;
 
 static const GOptionEntry options[] = {
     {"connections", 0, 0, G_OPTION_ARG_INT, &given.connections,
@@ -45,56 +47,43 @@ static const GOptionEntry options[] = {
     {0},
 };
 
-static int or_else(int number, int fallback) {
-    return number == UNSET ? fallback : number;
-}
-
-static bool check_count(const char *option, int number, int max, struct error *err) {
-    return number == UNSET || (number >= 1 && number <= max) ||
-           error_set(err, "--%s is %d, but must be from 1 to %d", option, number, max);
-}
-
-static bool read_duration(const char *option, const char *text, int64_t *duration, struct error *err) {
-    return !text || (duration_parse(text, duration) && *duration >= MIN_PAY_WINDOW && *duration <= DAYS(1)) ||
-           error_set(err, "--%s is \"%s\", but must be a duration from %s to 1d", option, text,
-                     duration_format(MIN_PAY_WINDOW).text);
-}
-
-static bool choose_load(const char *scenario, struct bench_plan *plan, struct error *err) {
-    struct load *load = &plan->load;
+static bool read_options(const struct invocation *call, struct error *err) {
+    const char *scenario = call->operand;
+    struct load *load = &plan.load;
     while (strcmp(scenario, scenario_names[load->scenario]) != 0)
         if (++load->scenario == SCENARIO_COUNT)
             return error_set(err, "the scenario is \"%s\", but must be hot, spread, sold-out or mixed", scenario);
-    if (given.ramp && given.orders != UNSET)
+    if (given.ramp && given.orders != NOT_GIVEN)
         return error_set(err, "a ramp ends at the knee, so --orders cannot go with --ramp");
-    plan->is_ramp = given.ramp;
-    plan->is_async = given.async;
-    plan->sku_count = or_else(given.skus, load->scenario == SCENARIO_SPREAD ? SPREAD_SKUS : 1);
-    plan->pay_window = DAYS(1);
-    load->rate = or_else(given.rate, given.ramp ? FIRST_RAMP_RATE : 0);
-    load->connections = or_else(given.connections, load->rate ? OPEN_LOOP_CONNECTIONS : CLOSED_LOOP_CONNECTIONS);
-    load->max_buyers = or_else(given.orders, 0);
+    plan.is_ramp = given.ramp;
+    plan.is_async = given.async;
+    plan.sku_count = given_or(given.skus, load->scenario == SCENARIO_SPREAD ? SPREAD_SKUS : 1);
+    plan.pay_window = DAYS(1);
+    load->rate = given_or(given.rate, given.ramp ? FIRST_RAMP_RATE : 0);
+    load->connections = given_or(given.connections, load->rate ? OPEN_LOOP_CONNECTIONS : CLOSED_LOOP_CONNECTIONS);
+    load->max_buyers = given_or(given.orders, 0);
     load->duration = load->max_buyers ? DAYS(1) : SECONDS(given.ramp ? 5 : 10);
-    return check_count("connections", given.connections, 1000000, err) &&
-           check_count("rate", given.rate, 1000000, err) && check_count("orders", given.orders, 1000000000, err) &&
-           check_count("skus", given.skus, 1000000, err) &&
-           read_duration("duration", given.duration, &load->duration, err) &&
-           read_duration("pay-window", given.pay_window, &plan->pay_window, err);
+    return option_check_count("--connections", given.connections, 1000000, err) &&
+           option_check_count("--rate", given.rate, 1000000, err) &&
+           option_check_count("--orders", given.orders, 1000000000, err) &&
+           option_check_count("--skus", given.skus, 1000000, err) &&
+           option_read_duration("--duration", given.duration, MIN_PAY_WINDOW, DAYS(1), &load->duration, err) &&
+           option_read_duration("--pay-window", given.pay_window, MIN_PAY_WINDOW, DAYS(1), &plan.pay_window, err);
 }
 
-static bool choose_gateways(const struct invocation *call, struct bench_plan *plan, struct error *err) {
+static bool choose_gateways(const struct invocation *call, struct error *err) {
     for (char **url = given.gateways; url && *url; url++)
-        LIST_ADD(call->arena, plan->gateway_urls, *url);
+        LIST_ADD(call->arena, plan.gateway_urls, *url);
     if (!given.gateways && call->is_local) {
         json_auto_t *status = stack_read_json(call->dir, STACK_STATUS, err);
         if (!status)
             return error_wrap(err, "the stack is starting or stopping");
         const json_t *urls = json_object_get(status, "gateways");
         for (size_t i = 0; json_is_string(json_array_get(urls, i)); i++)
-            LIST_ADD(call->arena, plan->gateway_urls,
+            LIST_ADD(call->arena, plan.gateway_urls,
                      arena_text(call->arena, json_string_value(json_array_get(urls, i))));
     }
-    return plan->gateway_urls.count ||
+    return plan.gateway_urls.count ||
            error_set(err, "--gateway is missing: the URL of a shadow gateway's buyers' port");
 }
 
@@ -112,11 +101,11 @@ static bool judge(const struct bench_result *result, struct error *err) {
 }
 
 static bool run(const struct invocation *call, struct error *err) {
-    struct bench_plan plan = {.admin_url = admin_api.url,
-                              .admin_token = admin_api.token,
-                              .tokens = {buyer_key.secret, buyer_key.issuer, buyer_key.audience},
-                              .is_local = call->is_local};
-    if (!choose_load(call->operand, &plan, err) || !choose_gateways(call, &plan, err))
+    plan.admin_url = admin_api.url;
+    plan.admin_token = admin_api.token;
+    plan.tokens = (struct token_terms){buyer_key.secret, buyer_key.issuer, buyer_key.audience};
+    plan.is_local = call->is_local;
+    if (!choose_gateways(call, err))
         return false;
     g_autoptr(FILE) page = given.html ? fopen(given.html, "we") : NULL; /* now, so that a bad path wastes no run */
     if (given.html && !page)
@@ -136,5 +125,6 @@ const struct command bench_command = {
     .summary = "Measure capacity under the scenario hot, spread, sold-out or mixed",
     .options = options,
     .settings = {admin_api_settings, buyer_key_settings},
+    .read_options = read_options,
     .run = run,
 };

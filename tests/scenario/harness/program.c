@@ -26,9 +26,17 @@ const char *expect_done(struct ending ending) {
     return ending.output;
 }
 
+static void expect_ending(struct ending ending, int status, const char *words) {
+    if (ending.status != status || !strstr(ending.errors, words))
+        story_fails("expected status %d and \"%s\", got %d and\n%.2000s", status, words, ending.status, ending.errors);
+}
+
 void expect_complaint(struct ending ending, const char *words) {
-    if (ending.status != 1 || !strstr(ending.errors, words))
-        story_fails("expected status 1 and \"%s\", got %d and\n%.2000s", words, ending.status, ending.errors);
+    expect_ending(ending, 1, words);
+}
+
+void expect_wrong_usage(struct ending ending, const char *words) {
+    expect_ending(ending, 2, words);
 }
 
 static void end_with_the_scenario(G_GNUC_UNUSED void *unused) {

@@ -15,6 +15,8 @@ struct ending operator_runs(struct shop *shop, const char *words_format, ...) PR
 /* Returns the output. */
 const char *expect_done(struct ending ending);
 void expect_complaint(struct ending ending, const char *words);
+/* The same with status 2. */
+void expect_wrong_usage(struct ending ending, const char *words);
 
 /* As operator_runs, but in the background and without output. */
 pid_t operator_starts(struct shop *shop, const char *words);

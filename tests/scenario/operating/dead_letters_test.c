@@ -93,7 +93,7 @@ SCENARIO(a_request_to_place_an_order_is_never_replayed) {
 SCENARIO(what_is_no_id_of_a_dead_letter_is_refused) {
     const char *const wrong[] = {"''", "7", "orders", "orders:", "orders:0", "orders:1x", "gateway:1", "all"};
     for (size_t i = 0; i < G_N_ELEMENTS(wrong); i++)
-        expect_complaint(operator_runs(shop, "dead-letters discard %s", wrong[i]), "is no id");
+        expect_wrong_usage(operator_runs(shop, "dead-letters discard %s", wrong[i]), "is no id");
 }
 
 static struct call *letters_of(const char *service) {

@@ -56,8 +56,8 @@ SCENARIO(old_finished_orders_move_to_a_file_and_the_books_still_agree, OWN_STACK
     const char *everything = "attempt charge history hold orders payment_reference refund seller_order";
 
     expect_like(archives(shop, folder, "--dry-run"), "{'archived': 3, 'files': 0}");
-    expect_complaint(operator_runs(shop, "archive --older-than 6d --to %s", folder), "at least 7d");
-    expect_complaint(operator_runs(shop, "archive --to %s", folder), "--older-than is missing");
+    expect_wrong_usage(operator_runs(shop, "archive --older-than 6d --to %s", folder), "from 7d");
+    expect_wrong_usage(operator_runs(shop, "archive --to %s", folder), "--older-than is missing");
     expect_complaint(operator_runs(shop, "%s/unmounted", archiving(folder)), "No such file");
     expect_text(traces_of(bought), everything);
 

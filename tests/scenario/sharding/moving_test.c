@@ -121,13 +121,13 @@ SCENARIO(a_copy_that_differs_is_never_switched_to, TWO_DATABASES) {
 }
 
 SCENARIO(a_wrong_move_is_refused_with_the_reason, TWO_DATABASES) {
-    expect_complaint(operator_runs(shop, "shard move"), "give --shards and --to");
-    expect_complaint(operator_runs(shop, "shard move --shards 1"), "give --shards and --to");
-    expect_complaint(operator_runs(shop, "shard move --abort --dry-run"), "--abort alone");
-    expect_complaint(operator_runs(shop, "shard move --shards 64 --to 1"), "from 0 to 63");
-    expect_complaint(operator_runs(shop, "shard move --shards 1 --to orders1"), "a database's number");
+    expect_wrong_usage(operator_runs(shop, "shard move"), "give --shards and --to");
+    expect_wrong_usage(operator_runs(shop, "shard move --shards 1"), "give --shards and --to");
+    expect_wrong_usage(operator_runs(shop, "shard move --abort --dry-run"), "--abort alone");
+    expect_wrong_usage(operator_runs(shop, "shard move --shards 64 --to 1"), "from 0 to 63");
+    expect_wrong_usage(operator_runs(shop, "shard move --shards 1 --to orders1"), "a database's number");
     expect_complaint(operator_runs(shop, "shard move --shards 1 --to 2"), "ORDERLY_ORDER_DATABASE_2_URL is not set");
-    expect_complaint(operator_runs(shop, "shard rebalance --until dawn"), "no step");
+    expect_wrong_usage(operator_runs(shop, "shard rebalance --until dawn"), "no step");
 
     const char *setting = "ORDERLY_ORDER_DATABASE_0_REPLICATION_URL";
     g_setenv(setting, text("postgresql://postgres:hush-hush@127.0.0.1:%d", shop->stack->spare_port), true);

@@ -100,7 +100,7 @@ static bool finish_file(struct archive *archive, struct error *err) {
 
 static bool open_books(struct archive *archive, int64_t age, struct error *err) {
     struct books *books = &archive->books;
-    books->patience = SECONDS(30);
+    books->patience = USUAL_PATIENCE;
     books->further[INVENTORY_BOOK] = archive_inventory_statements;
     books->further[PAYMENT_BOOK] = archive_payment_statements;
     books->further[FIRST_ORDER_BOOK] = archive_orders_statements;

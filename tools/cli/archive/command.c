@@ -2,17 +2,21 @@
 #include "tools/cli/archive/archive.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/database/schemas.h"
+#include "tools/cli/options.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 
 /* Outlasts idempotency keys, the event feed, and the providers' repeats of a callback. */
 #define LEAST_AGE DAYS(7)
+#define GREATEST_AGE DAYS(36500)
 
 static struct {
     char *age, *folder;
     gboolean is_dry_run, as_json;
 } given;
+
+static int64_t age;
 
 static const GOptionEntry options[] = {
     {"older-than", 0, 0, G_OPTION_ARG_STRING, &given.age, "How long an order must have been finished; at least 7d",
@@ -57,15 +61,15 @@ static void print_text(struct outcome outcome, int64_t cutoff) {
            outcome.unfinished, outcome.active, outcome.disagreeing);
 }
 
-static bool run(const struct invocation *call, struct error *err) {
-    int64_t age = 0;
+static bool read_options(G_GNUC_UNUSED const struct invocation *call, struct error *err) {
     if (!given.age)
         return error_set(err, "--older-than is missing: an age such as 400d");
-    if (!duration_parse(given.age, &age) || age < LEAST_AGE)
-        return error_set(err, "--older-than is \"%s\", but must be an age such as 400d, and at least %s", given.age,
-                         duration_format(LEAST_AGE).text);
     if (!given.folder && !given.is_dry_run)
         return error_set(err, "--to is missing: the folder for the files");
+    return option_read_duration("--older-than", given.age, LEAST_AGE, GREATEST_AGE, &age, err);
+}
+
+static bool run(const struct invocation *call, struct error *err) {
     SCOPED(archive) archive = {0};
     if (!archive_run(&archive, age, given.is_dry_run ? NULL : given.folder, err))
         return error_wrap(err, "stopped after %" PRId64 " orders", archive.removed);
@@ -81,5 +85,6 @@ const struct command archive_command = {
     .summary = "Move old, finished orders from the databases to compressed files",
     .options = options,
     .settings = {schema_url_settings, db_settings},
+    .read_options = read_options,
     .run = run,
 };

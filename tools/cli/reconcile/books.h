@@ -6,6 +6,8 @@
 #include "common/domain/ids.h"
 #include "tools/cli/reconcile/compare/compare.h"
 
+#define USUAL_PATIENCE SECONDS(30)
+
 struct book {
     struct db_schema schema;
     const char *sender; /* of the messages in its outbox */

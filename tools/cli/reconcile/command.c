@@ -2,6 +2,7 @@
 #include "services/payment-callback/providers/providers.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/database/schemas.h"
+#include "tools/cli/options.h"
 #include "tools/cli/reconcile/audit.h"
 #include "tools/cli/sheet/numbers.h"
 
@@ -27,6 +28,8 @@ static const GOptionEntry options[] = {
     {0},
 };
 
+static int64_t patience = USUAL_PATIENCE;
+static struct bill_request usual; /* what the options say of every bill */
 static bool has_findings;
 
 typedef LIST(struct bill_request) request_list;
@@ -38,18 +41,16 @@ static bool is_requested(const request_list *requests, const char *provider) {
     return false;
 }
 
-static bool read_options(struct audit *audit, struct bill_request *usual, struct error *err) {
-    audit->books.patience = SECONDS(30);
-    if (given.wait && !duration_parse(given.wait, &audit->books.patience))
-        return error_set(err, "--wait is \"%s\", but must be like 30s or 5m", given.wait);
+static bool read_options(G_GNUC_UNUSED const struct invocation *call, struct error *err) {
     g_autofree char *midnight = g_strconcat(given.date ? given.date : "", "T00:00:00Z", NULL);
     if (given.date && (!g_regex_match_simple("^2\\d{3}-\\d\\d-\\d\\d$", given.date, G_REGEX_RAW, 0) ||
-                       !time_parse(midnight, &usual->date)))
+                       !time_parse(midnight, &usual.date)))
         return error_set(err, "--date is \"%s\", but must be a day such as 2026-03-01", given.date);
-    return decimal_mark_named(given.decimal, &usual->decimal_mark, err);
+    return option_read_duration("--wait", given.wait, 0, DAYS(1), &patience, err) &&
+           decimal_mark_named(given.decimal, &usual.decimal_mark, err);
 }
 
-static bool request_bills(struct arena *arena, struct bill_request usual, request_list *requests, struct error *err) {
+static bool request_bills(struct arena *arena, request_list *requests, struct error *err) {
     for (char **bill = given.bills; bill && *bill; bill++) {
         const char *equals = strchr(*bill, '=');
         if (!equals || equals == *bill || !equals[1])
@@ -66,9 +67,10 @@ static bool request_bills(struct arena *arena, struct bill_request usual, reques
         LIST_ADD(arena, *requests, request);
     }
     EACH (provider, *providers_all()) {
-        usual.provider = provider->name;
+        struct bill_request request = usual;
+        request.provider = provider->name;
         if (!is_requested(requests, provider->name))
-            LIST_ADD(arena, *requests, usual);
+            LIST_ADD(arena, *requests, request);
     }
     return true;
 }
@@ -118,11 +120,9 @@ static void audit_drop(struct audit *audit) {
 }
 
 static bool run(const struct invocation *call, struct error *err) {
-    SCOPED(audit) audit = {.report = {call->arena, given.as_json}, .repairs = given.repair};
-    struct bill_request usual = {0};
+    SCOPED(audit) audit = {.books.patience = patience, .report = {call->arena, given.as_json}, .repairs = given.repair};
     request_list requests = {0};
-    if (!read_options(&audit, &usual, err) || !providers_load(err) ||
-        !request_bills(call->arena, usual, &requests, err) || !books_open(&audit.books, err))
+    if (!providers_load(err) || !request_bills(call->arena, &requests, err) || !books_open(&audit.books, err))
         return false;
     check_all(&audit, &requests, usual.date);
     audit_report_finish(&audit.report);
@@ -145,6 +145,7 @@ const struct command reconcile_command = {
     .summary = "Compare stock, orders, payments and the providers' bills",
     .options = options,
     .settings = {schema_url_settings, db_settings, provider_settings},
+    .read_options = read_options,
     .run = run,
     .exit_status = exit_status,
 };

@@ -23,19 +23,19 @@ static const GOptionEntry options[] = {
 };
 enum { FIRST_REBALANCE_OPTION = 4 };
 
-struct wish {
+static struct {
     uint64_t shards; /* none asks for balance */
     unsigned to;
     enum move_step until;
-};
+} wish;
 
-static bool read_until(struct wish *wish, struct error *err) {
-    wish->until = chosen.until ? step_named(chosen.until) : STEP_CLEAN;
-    return (wish->until > STEP_PLAN && wish->until < STEP_COUNT) ||
+static bool read_until(G_GNUC_UNUSED const struct invocation *call, struct error *err) {
+    wish.until = chosen.until ? step_named(chosen.until) : STEP_CLEAN;
+    return (wish.until > STEP_PLAN && wish.until < STEP_COUNT) ||
            error_set(err, "--until is \"%s\", which is no step of a move. See --help", chosen.until);
 }
 
-static bool plan(struct survey *survey, const struct wish *wish, transfer_list *transfers, struct error *err) {
+static bool plan(struct survey *survey, transfer_list *transfers, struct error *err) {
     if (!survey_take_charge(survey, err))
         return false;
     if (survey->moves.count)
@@ -44,22 +44,21 @@ static bool plan(struct survey *survey, const struct wish *wish, transfer_list *
     for (size_t i = 0; i < MAX_ORDER_DATABASES; i++)
         if (!site_check(&survey->sites[i], err))
             return false;
-    if (wish->shards && !survey->map.has_database[wish->to])
-        return error_set(err, "there is no order database %u: %s is not set", wish->to,
-                         order_databases[wish->to].url_setting);
+    if (wish.shards && !survey->map.has_database[wish.to])
+        return error_set(err, "there is no order database %u: %s is not set", wish.to,
+                         order_databases[wish.to].url_setting);
     if (!survey_check_map(survey, 0, err))
         return false;
-    *transfers = wish->shards ? transfers_to(&survey->arena, &survey->map, wish->shards, wish->to)
-                              : transfers_to_balance(&survey->arena, &survey->map);
+    *transfers = wish.shards ? transfers_to(&survey->arena, &survey->map, wish.shards, wish.to)
+                             : transfers_to_balance(&survey->arena, &survey->map);
     return true;
 }
 
 /* Checks every move that is still needed, and records the first. `begun` has no shards if none was recorded. */
-static bool begin_next(const struct wish *wish, bool is_first, struct transfer *begun, bool *has_more,
-                       struct error *err) {
+static bool begin_next(bool is_first, struct transfer *begun, bool *has_more, struct error *err) {
     SCOPED(survey) survey = {0};
     transfer_list transfers = {0};
-    if (!plan(&survey, wish, &transfers, err))
+    if (!plan(&survey, &transfers, err))
         return false;
     EACH (transfer, transfers) {
         struct move move = move_new(&survey, transfer);
@@ -80,41 +79,42 @@ static bool begin_next(const struct wish *wish, bool is_first, struct transfer *
 }
 
 /* Each move leaves fewer shards out of place, so this ends. */
-static bool fulfil(const struct wish *wish, struct error *err) {
+static bool fulfil(struct error *err) {
     for (bool is_first = true;; is_first = false) {
         struct transfer begun = {0};
         bool has_more = false;
-        if (!begin_next(wish, is_first, &begun, &has_more, err) ||
-            (begun.shards && !move_resume(&begun, wish->until, err)))
+        if (!begin_next(is_first, &begun, &has_more, err) || (begun.shards && !move_resume(&begun, wish.until, err)))
             return false;
-        if (!has_more || wish->until != STEP_CLEAN)
+        if (!has_more || wish.until != STEP_CLEAN)
             return true;
     }
 }
 
-static bool run_move(G_GNUC_UNUSED const struct invocation *call, struct error *err) {
-    struct wish wish = {0};
+static bool read_move(const struct invocation *call, struct error *err) {
     const bool is_new = chosen.shards || chosen.to || chosen.is_dry_run;
     if (is_new + chosen.resumes + chosen.aborts != 1 || (is_new && !(chosen.shards && chosen.to)) ||
         (chosen.aborts && chosen.until))
         return error_set(err, "give --shards and --to, or --resume, or --abort alone");
-    if (chosen.aborts)
-        return move_abort(err);
-    if (!read_until(&wish, err))
+    if (!read_until(call, err))
         return false;
-    if (chosen.resumes)
-        return move_resume(NULL, wish.until, err);
+    if (!is_new)
+        return true;
     guint64 to = 0;
     if (!g_ascii_string_to_unsigned(chosen.to, 10, 0, MAX_ORDER_DATABASES - 1, &to, NULL))
         return error_set(err, "--to is \"%s\", but must be a database's number, from 0 to %d", chosen.to,
                          MAX_ORDER_DATABASES - 1);
     wish.to = (unsigned)to;
-    return shards_parse(chosen.shards, &wish.shards, err) && fulfil(&wish, err);
+    return shards_parse(chosen.shards, &wish.shards, err);
+}
+
+static bool run_move(G_GNUC_UNUSED const struct invocation *call, struct error *err) {
+    if (chosen.aborts)
+        return move_abort(err);
+    return chosen.resumes ? move_resume(NULL, wish.until, err) : fulfil(err);
 }
 
 static bool run_rebalance(G_GNUC_UNUSED const struct invocation *call, struct error *err) {
-    struct wish wish = {0};
-    return read_until(&wish, err) && fulfil(&wish, err);
+    return fulfil(err);
 }
 
 const struct command shard_move_command = {
@@ -122,6 +122,7 @@ const struct command shard_move_command = {
     .summary = "Move shards to another order database while they serve, or resume or abort a move",
     .options = options,
     .settings = {schema_url_settings, admin_url_settings, replication_settings},
+    .read_options = read_move,
     .run = run_move,
 };
 
@@ -130,5 +131,6 @@ const struct command shard_rebalance_command = {
     .summary = "Move shards until the order databases have equal shares",
     .options = options + FIRST_REBALANCE_OPTION,
     .settings = {schema_url_settings, admin_url_settings, replication_settings},
+    .read_options = read_until,
     .run = run_rebalance,
 };

@@ -11,6 +11,8 @@ static struct {
     char *encoding, *decimal, *date_order, *timezone;
 } given;
 
+static struct catalog_format format;
+
 static const GOptionEntry options[] = {
     {"dry-run", 0, 0, G_OPTION_ARG_NONE, &given.dry_run, "Show the changes, and make none", NULL},
     {"encoding", 0, 0, G_OPTION_ARG_STRING, &given.encoding, "The file's character set (UTF-8)", "NAME"},
@@ -36,21 +38,21 @@ static GTimeZone *zone_named(struct arena *arena, const char *name) {
     return is_posix_rule ? NULL : arena_defer(arena, release_zone, g_time_zone_new_identifier(name));
 }
 
-static bool choose_format(struct arena *arena, struct catalog_format *format, struct error *err) {
-    *format = (struct catalog_format){given.encoding ? given.encoding : "UTF-8"};
-    if (!decimal_mark_named(given.decimal, &format->numbers.given, err))
+static bool read_options(const struct invocation *call, struct error *err) {
+    format = (struct catalog_format){given.encoding ? given.encoding : "UTF-8"};
+    if (!decimal_mark_named(given.decimal, &format.numbers.given, err))
         return false;
 
     if (is(given.date_order, "dmy"))
-        format->times.given = DAY_FIRST;
+        format.times.given = DAY_FIRST;
     else if (is(given.date_order, "mdy"))
-        format->times.given = MONTH_FIRST;
+        format.times.given = MONTH_FIRST;
     else if (is(given.date_order, "ymd"))
-        format->times.given = YEAR_FIRST;
+        format.times.given = YEAR_FIRST;
     else if (given.date_order)
         return error_set(err, "--date-order is \"%s\", but must be dmy, mdy or ymd", given.date_order);
 
-    if (given.timezone && !(format->times.zone = zone_named(arena, given.timezone)))
+    if (given.timezone && !(format.times.zone = zone_named(call->arena, given.timezone)))
         return error_set(err, "--timezone is \"%s\", but must be like Europe/Berlin, UTC or +08:00", given.timezone);
     return true;
 }
@@ -73,9 +75,8 @@ static bool is_faultless(const struct catalog *catalog, const char *path, struct
 }
 
 static bool run(const struct invocation *call, struct error *err) {
-    struct catalog_format format;
     bytes contents;
-    if (!choose_format(call->arena, &format, err) || !read_file(call->arena, call->operand, &contents, err))
+    if (!read_file(call->arena, call->operand, &contents, err))
         return false;
     struct catalog *catalog = catalog_read(call->arena, contents, format);
     if (!is_faultless(catalog, call->operand, err))
@@ -104,5 +105,6 @@ const struct command sku_import_command = {
     .summary = "Create and update SKUs and their stock from a CSV file",
     .options = options,
     .settings = {admin_api_settings},
+    .read_options = read_options,
     .run = run,
 };

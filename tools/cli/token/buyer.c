@@ -2,20 +2,22 @@
 #include "common/domain/bounds.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/credentials.h"
+#include "tools/cli/options.h"
 
 #include <stdio.h>
 
 static char *ttl_option;
+static int64_t ttl = HOURS(1);
 
-static bool run(const struct invocation *call, struct error *err) {
+static bool read_options(const struct invocation *call, struct error *err) {
     const char *buyer = call->operand;
     if (!*buyer || !g_utf8_validate(buyer, -1, NULL) || g_utf8_strlen(buyer, -1) > MAX_NAME_LENGTH)
         return error_set(err, "a buyer's name is 1 to %d characters of UTF-8", MAX_NAME_LENGTH);
-    int64_t ttl = HOURS(1);
-    if (ttl_option && (!duration_parse(ttl_option, &ttl) || ttl < SECONDS(1) || ttl > DAYS(365)))
-        return error_set(err, "--ttl is \"%s\", but must be a duration from 1s to 365d", ttl_option);
+    return option_read_duration("--ttl", ttl_option, SECONDS(1), DAYS(365), &ttl, err);
+}
 
-    const char *token = buyer_key_sign(&buyer_key, call->arena, buyer, ttl, err);
+static bool run(const struct invocation *call, struct error *err) {
+    const char *token = buyer_key_sign(&buyer_key, call->arena, call->operand, ttl, err);
     if (token)
         puts(token);
     return token != NULL;
@@ -33,5 +35,6 @@ const struct command token_buyer_command = {
     .options = options,
     .settings = {buyer_key_settings},
     .works_offline = true,
+    .read_options = read_options,
     .run = run,
 };

@@ -15,6 +15,7 @@ enum { TOKEN_BYTES = 32 };
 
 static const char *database_url;
 static char *scopes_option;
+static const char *chosen_scopes;
 
 static const struct setting token_settings[] = {
     {"ORDERLY_GATEWAY_DATABASE_URL", SETTING_SECRET, &database_url,
@@ -70,8 +71,9 @@ bool staff_token_ensure(struct arena *arena, const char *name, const char **toke
     return db_commit(db, err) && (*token || error_set(err, "another token has just been named %s", name));
 }
 
-static bool check_name(const char *name, struct error *err) {
-    return g_regex_match_simple("^[A-Za-z0-9][A-Za-z0-9._@-]{0,63}$", name, G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY, 0) ||
+static bool read_name(const struct invocation *call, struct error *err) {
+    return g_regex_match_simple("^[A-Za-z0-9][A-Za-z0-9._@-]{0,63}$", call->operand,
+                                G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY, 0) ||
            error_set(err, "a token's name is a letter or digit, then up to 63 letters, digits and . _ @ -");
 }
 
@@ -85,15 +87,20 @@ static bool read_scopes(const char *text, GString *scopes, struct error *err) {
     for (char **scope = known; *scope; scope++)
         if (g_strv_contains((const char *const *)given, *scope))
             g_string_append_printf(scopes, "%s%s", scopes->len ? "," : "", *scope);
-    return scopes->len > 0 || error_set(err, "--scopes is required; choose among " ALL_SCOPES);
+    return scopes->len > 0 || error_set(err, "--scopes is missing; choose among " ALL_SCOPES);
+}
+
+static bool read_name_and_scopes(const struct invocation *call, struct error *err) {
+    GString *scopes = arena_string(call->arena);
+    if (!read_name(call, err) || !read_scopes(scopes_option, scopes, err))
+        return false;
+    chosen_scopes = scopes->str;
+    return true;
 }
 
 static bool run_create(const struct invocation *call, struct error *err) {
-    GString *scopes = arena_string(call->arena);
-    if (!check_name(call->operand, err) || !read_scopes(scopes_option, scopes, err))
-        return false;
     struct db *db = open_db(call->arena);
-    const char *token = create(call->arena, db, call->operand, scopes->str);
+    const char *token = create(call->arena, db, call->operand, chosen_scopes);
     if (!db_commit(db, err))
         return error_wrap(err, "could not create the token");
     if (!token)
@@ -104,8 +111,6 @@ static bool run_create(const struct invocation *call, struct error *err) {
 }
 
 static bool run_revoke(const struct invocation *call, struct error *err) {
-    if (!check_name(call->operand, err))
-        return false;
     struct db *db = open_db(call->arena);
     const bool was_live = revoke_by_name(call->arena, db, call->operand);
     if (!db_commit(db, err))
@@ -140,6 +145,7 @@ const struct command token_create_command = {
     .summary = "Make a staff token, and print it once",
     .options = create_options,
     .settings = {token_settings, db_settings},
+    .read_options = read_name_and_scopes,
     .run = run_create,
 };
 
@@ -155,5 +161,6 @@ const struct command token_revoke_command = {
     .operand = "NAME",
     .summary = "Revoke a staff token",
     .settings = {token_settings, db_settings},
+    .read_options = read_name,
     .run = run_revoke,
 };

@@ -3,6 +3,7 @@
 #include "common/stop.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/migrate/migrate.h"
+#include "tools/cli/options.h"
 #include "tools/cli/shard/spread.h"
 #include "tools/cli/stack.h"
 #include "tools/cli/token/staff.h"
@@ -18,7 +19,6 @@
 
 #define ADMIN_TOKEN_NAME "local-admin"
 
-enum { NOT_GIVEN = INT_MIN };
 enum { TEND_EVERY_MS = 50, DEMO_PATIENCE_MS = 30000, LAST_FIRST_PORT = UINT16_MAX - PORT_COUNT + 1 };
 
 static struct {
@@ -147,16 +147,13 @@ static void handle_signals(void) {
         sigaction(SIGHUP, &on_term, NULL);
 }
 
+static bool read_options(G_GNUC_UNUSED const struct invocation *call, struct error *err) {
+    return option_check_count("--port", chosen.port, LAST_FIRST_PORT, err) &&
+           option_check_count("--replicas", chosen.replicas, MAX_REPLICAS, err) &&
+           option_check_count("--order-databases", chosen.order_databases, MAX_LOCAL_DATABASES, err);
+}
+
 static bool run(const struct invocation *call, struct error *err) {
-    if (chosen.port < 1 || chosen.port > LAST_FIRST_PORT)
-        return error_set(err, "--port is %d, but must be from 1 to %d", chosen.port, LAST_FIRST_PORT);
-    if (chosen.replicas < 1 || chosen.replicas > MAX_REPLICAS)
-        return error_set(err, "--replicas is %d, but must be from 1 to %d", chosen.replicas, MAX_REPLICAS);
-    if (chosen.order_databases == NOT_GIVEN)
-        chosen.order_databases = 0;
-    else if (chosen.order_databases < 1 || chosen.order_databases > MAX_LOCAL_DATABASES)
-        return error_set(err, "--order-databases is %d, but must be from 1 to %d", chosen.order_databases,
-                         MAX_LOCAL_DATABASES);
     if (!g_utf8_validate(call->dir, -1, NULL))
         return error_set(err, "the folder's path is not UTF-8. Choose another with --dir");
     handle_signals();
@@ -165,9 +162,8 @@ static bool run(const struct invocation *call, struct error *err) {
     const char *status_path = stack_path(call->arena, call->dir, STACK_STATUS);
     unlink(status_path);
 
-    SCOPED(plan)
-    plan = {
-        call->arena, call->dir, chosen.port, (unsigned)chosen.replicas, chosen.demo, (unsigned)chosen.order_databases};
+    const unsigned databases = (unsigned)given_or(chosen.order_databases, 0);
+    SCOPED(plan) plan = {call->arena, call->dir, chosen.port, (unsigned)chosen.replicas, chosen.demo, databases};
     SCOPED(supervisor) supervisor = {call->arena, call->dir};
     if (start(&plan, &supervisor, err))
         while (supervisor_tend(&supervisor, TEND_EVERY_MS, err))
@@ -180,5 +176,6 @@ const struct command up_command = {
     .name = "up",
     .summary = "Run a whole stack on this machine, with its own Postgres and NATS",
     .options = options,
+    .read_options = read_options,
     .run = run,
 };

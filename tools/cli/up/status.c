@@ -1,5 +1,6 @@
 #include "common/clock.h"
 #include "tools/cli/commands.h"
+#include "tools/cli/options.h"
 #include "tools/cli/stack.h"
 #include "tools/cli/up/probe.h"
 
@@ -12,6 +13,8 @@ static struct {
     gboolean json;
     char *wait;
 } chosen;
+
+static int64_t patience;
 
 static const GOptionEntry options[] = {
     {"json", 0, 0, G_OPTION_ARG_NONE, &chosen.json, "Print JSON, which includes the stack's secrets", NULL},
@@ -75,10 +78,11 @@ static void print_table(const json_t *status) {
     }
 }
 
+static bool read_options(G_GNUC_UNUSED const struct invocation *call, struct error *err) {
+    return option_read_duration("--wait", chosen.wait, 0, DAYS(1), &patience, err);
+}
+
 static bool run(const struct invocation *call, struct error *err) {
-    int64_t patience = 0;
-    if (chosen.wait && (!duration_parse(chosen.wait, &patience) || patience > DAYS(1)))
-        return error_set(err, "--wait is \"%s\", but must be a duration up to 1d, such as 30s", chosen.wait);
     const int64_t deadline = clock_monotonic() + patience;
     json_auto_t *status = NULL;
     bool is_ready = false;
@@ -95,5 +99,6 @@ const struct command status_command = {
     .name = "status",
     .summary = "Show a local stack's addresses and processes, and succeed if all are ready",
     .options = options,
+    .read_options = read_options,
     .run = run,
 };
