@@ -25,11 +25,11 @@ static void expect_orders_soon(const struct stack *stack) {
     EVENTUALLY(*sql_in(database, "SELECT id FROM orders.orders LIMIT 1"), "no order came");
 }
 
-static void expect_backlog(const struct stack *stack, int placements) {
+static void expect_one_queued_order(const struct stack *stack) {
     const char *metrics =
         text_at(those_like(value_at(stack->status, "processes"), "{'name': 'gateway'}"), "0.metrics_url");
-    const char *line = text("\norderly_placement_backlog{database=\"orders\"} %d\n", placements);
-    EVENTUALLY(strstr(finished(call_to(metrics, "GET ?"))->reply->str, line), "%d orders did not come", placements);
+    const char *line = "\norderly_placement_backlog{database=\"orders\"} 1\n";
+    EVENTUALLY(strstr(finished(call_to(metrics, "GET ?"))->reply->str, line), "no order came");
 }
 
 UNIT(each_scenario_leaves_in_the_database_what_it_reports) {
@@ -69,7 +69,7 @@ UNIT(a_stall_counts_against_everyone_who_should_have_been_sent_meanwhile) {
     kill(pid_of(stack, "order"), SIGSTOP);
     const struct running bench =
         begin((struct command){BENCH(stack, "hot", "--rate=100", "--orders=50", "--connections=1", "--json")});
-    expect_backlog(stack, 1);
+    expect_one_queued_order(stack);
     clock_reaches(clock_now() + STALL_MS);
     kill(pid_of(stack, "order"), SIGCONT);
 
@@ -79,18 +79,15 @@ UNIT(a_stall_counts_against_everyone_who_should_have_been_sent_meanwhile) {
     expect_like(stage, "{'generator': {'kept_rate': false, 'late': 49, 'ran_out_of_connections': true}}");
 }
 
-UNIT(with_async_one_connection_queues_many_orders_and_a_second_ctrl_c_does_not_wait_for_them) {
+UNIT(a_second_ctrl_c_does_not_wait_for_the_buyers_under_way) {
     struct stack *stack = running_stack();
-    const struct command crowd = {
-        BENCH(stack, "hot", "--async", "--rate=500", "--orders=50", "--connections=1", "--json")};
     kill(pid_of(stack, "order"), SIGSTOP);
-    const struct running patient = begin(crowd), impatient = begin(crowd);
-    expect_backlog(stack, 100);
+    const struct running bench = begin((struct command){BENCH(stack, "hot", "--connections=1")});
+    expect_one_queued_order(stack);
     int ending = 0;
-    EVENTUALLY(kill(impatient.pid, SIGINT) == 0 && waitpid(impatient.pid, &ending, WNOHANG) > 0, "it goes on");
+    EVENTUALLY(kill(bench.pid, SIGINT) == 0 && waitpid(bench.pid, &ending, WNOHANG) > 0, "it goes on");
     ck_assert(WIFSIGNALED(ending));
     kill(pid_of(stack, "order"), SIGCONT);
-    expect_like(report_of(finish(patient)), "{'async': true, 'books': {'agree': true, 'placed': 50, 'unknown': 0}}");
 }
 
 UNIT(a_ramp_stops_at_the_errors_and_draws_its_page) {

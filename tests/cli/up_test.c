@@ -28,6 +28,10 @@ UNIT(a_wrong_command_line_says_what_is_wrong) {
     expect_failure(ORDERLY("up", "--order-databases", "0"), 2, "from 1 to 8");
     expect_failure(ORDERLY("up", "--port", "65500"), 2, "from 1 to 65436");
     expect_failure(ORDERLY("status", "--wait", "soon"), 2, "must be a duration");
+    expect_failure(ORDERLY("archive", "--older-than", "400d", "--to", ""), 2, "--to is missing");
+    const struct outcome zone = ORDERLY("sku", "import", "a.csv", "--timezone", ORDERLY_BIN_DIR "/orderly");
+    expect_failure(zone, 2, "must be like Europe/Berlin");
+    ck_assert_ptr_null(strstr(zone.errors, "CRITICAL"));
     expect_failure(ORDERLY("status", "--json"), 1, "no stack is running");
 }
 

@@ -25,8 +25,7 @@ static bool open_storefront(struct arena *arena, const struct bench_plan *plan, 
     *front = (struct storefront){.pool = pool_new(arena, plan->load.connections, err),
                                  .signer = signer_new(arena, &tokens),
                                  .sku_prefix = shop->sku_prefix,
-                                 .sku_count = shop->sku_count,
-                                 .is_async = plan->is_async};
+                                 .sku_count = shop->sku_count};
     if (!front->pool)
         return false;
     EACH (url, plan->gateway_urls) {

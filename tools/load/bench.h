@@ -7,7 +7,7 @@
 
 struct bench_plan {
     struct load load; /* of a ramp, its first step */
-    bool is_ramp, is_async;
+    bool is_ramp;
     int sku_count;
     int64_t pay_window;
     const char *admin_url, *admin_token;

@@ -23,7 +23,7 @@ static struct {
     int connections, rate, orders, skus;
     char *duration, *pay_window, *html;
     char **gateways;
-    gboolean ramp, async, json;
+    gboolean ramp, json;
 } given = {NOT_GIVEN, NOT_GIVEN, NOT_GIVEN, NOT_GIVEN};
 
 static struct bench_plan plan;
@@ -33,8 +33,6 @@ static const GOptionEntry options[] = {
      "Buyers at a time (256); with --rate or --ramp, the most requests in flight (14000)", "N"},
     {"rate", 0, 0, G_OPTION_ARG_INT, &given.rate, "Buyers a second, however slow the answers are", "R"},
     {"ramp", 0, 0, G_OPTION_ARG_NONE, &given.ramp, "Raise the rate from --rate (500) until the knee", NULL},
-    {"async", 0, 0, G_OPTION_ARG_NONE, &given.async, "Take a 202 and ask again, instead of waiting on a connection",
-     NULL},
     {"duration", 0, 0, G_OPTION_ARG_STRING, &given.duration, "Of the run (10s), or of each step of a ramp (5s)",
      "DURATION"},
     {"orders", 0, 0, G_OPTION_ARG_INT, &given.orders, "Stop after this many buyers", "N"},
@@ -56,7 +54,6 @@ static bool read_options(const struct invocation *call, struct error *err) {
     if (given.ramp && given.orders != NOT_GIVEN)
         return error_set(err, "a ramp ends at the knee, so --orders cannot go with --ramp");
     plan.is_ramp = given.ramp;
-    plan.is_async = given.async;
     plan.sku_count = given_or(given.skus, load->scenario == SCENARIO_SPREAD ? SPREAD_SKUS : 1);
     plan.pay_window = DAYS(1);
     load->rate = given_or(given.rate, given.ramp ? FIRST_RAMP_RATE : 0);

@@ -52,8 +52,8 @@ const char *report_json(struct arena *arena, const struct bench_result *result) 
     EACH (stage, result->stages)
         json_array_append_new(stages, stage_json(*stage));
     json_auto_t *report = json_pack(
-        "{ss ss si si sb so so? so}", "name", result->name, "scenario", scenario_names[plan->load.scenario], "skus",
-        plan->sku_count, "connections", plan->load.connections, "async", plan->is_async, "stages", stages, "knee",
+        "{ss ss si si so so? so}", "name", result->name, "scenario", scenario_names[plan->load.scenario], "skus",
+        plan->sku_count, "connections", plan->load.connections, "stages", stages, "knee",
         plan->is_ramp ? knee_json(result->knee) : NULL, "books", books_json(&result->books, result->books_fault));
     return arena_defer(arena, free, json_dumps(report, JSON_INDENT(2) | JSON_REAL_PRECISION(9)));
 }

@@ -31,7 +31,7 @@ static void describe_stage(struct arena *arena, struct summary *summary, const s
     if (!stage_kept_rate(stage))
         FIND("The generator did not keep the rate: it sent %" PRId64 " buyers late or never. %s", stage->late,
              stage->ran_out_of_connections
-                 ? "All its connections were waiting for answers. Raise --connections, or give --async."
+                 ? "All its connections were waiting for answers; --connections gives it more."
                  : "It was short of CPU time; give it a machine of its own.");
     else if (stage->generator_cores > 0.9)
         FIND("The generator used a whole core, so the system may be faster than this.");

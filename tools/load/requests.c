@@ -78,8 +78,6 @@ struct server *request_write(GString *out, const struct storefront *front, const
         append_number(ADD("\r\nPrefer: wait=5\r\nIf-None-Match: \""), visit->order_version);
         ADD("\"");
     }
-    if (step == STEP_PLACE && front->is_async)
-        ADD("\r\nPrefer: respond-async");
     if (step == STEP_PLACE && !visit->address)
         write_order(out, front, visit);
     else if (step == STEP_CHECKOUT)

@@ -10,7 +10,6 @@ struct storefront {
     struct signer *signer;
     const char *sku_prefix; /* followed by a number below sku_count */
     int sku_count;
-    bool is_async; /* no placement waits on its connection */
 };
 
 /* Returns the server to send it to, or NULL if the pay_url is of no use. */

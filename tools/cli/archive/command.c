@@ -64,7 +64,7 @@ static void print_text(struct outcome outcome, int64_t cutoff) {
 static bool read_options(G_GNUC_UNUSED const struct invocation *call, struct error *err) {
     if (!given.age)
         return error_set(err, "--older-than is missing: an age such as 400d");
-    if (!given.folder && !given.is_dry_run)
+    if (!(given.folder && *given.folder) && !given.is_dry_run)
         return error_set(err, "--to is missing: the folder for the files");
     return option_read_duration("--older-than", given.age, LEAST_AGE, GREATEST_AGE, &age, err);
 }

@@ -32,10 +32,10 @@ static void release_zone(void *zone) {
     g_time_zone_unref(zone);
 }
 
-/* GLib also takes POSIX rules, in which UTC+8 lies west of Greenwich. */
+/* GLib also takes POSIX rules, in which UTC+8 lies west of Greenwich, and any file's path. */
 static GTimeZone *zone_named(struct arena *arena, const char *name) {
     const bool is_posix_rule = g_ascii_isalpha(*name) && strpbrk(name, G_CSET_DIGITS) && !strchr(name, '/');
-    return is_posix_rule ? NULL : arena_defer(arena, release_zone, g_time_zone_new_identifier(name));
+    return is_posix_rule || *name == '/' ? NULL : arena_defer(arena, release_zone, g_time_zone_new_identifier(name));
 }
 
 static bool read_options(const struct invocation *call, struct error *err) {
