@@ -20,7 +20,9 @@ const BLOCK_SIZE = 128;
 const BLOCK_COUNT = 150;
 const PORTS_USED = 100;
 
-const inherited = Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith('ORDERLY_')));
+export const inherited = Object.fromEntries(
+  Object.entries(process.env).filter(([name]) => !name.startsWith('ORDERLY_')),
+);
 
 /** Asks until the answer is truthy, and returns it. */
 export async function eventually(what, ask) {
@@ -65,7 +67,7 @@ async function areFree(firstPort) {
 }
 
 /** Whoever listens on the last port of a block owns the block, until it exits. */
-async function reservePorts() {
+export async function reservePorts() {
   const offset = randomInt(BLOCK_COUNT);
   for (let i = 0; i < BLOCK_COUNT; i++) {
     const port = FIRST_BLOCK + ((offset + i) % BLOCK_COUNT) * BLOCK_SIZE;

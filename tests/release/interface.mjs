@@ -1,0 +1,71 @@
+// The names that a build offers to users' programs, and its migrations, as lines of text.
+import { execFile } from 'node:child_process';
+import { createHash } from 'node:crypto';
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import { operations, readRepositoryFile } from '../clients/support/document.js';
+import { BIN } from '../clients/support/stack.js';
+
+const SERVICES = ['gateway', 'order', 'inventory', 'payment-callback', 'timeout', 'sandbox'];
+
+/** What the pattern's groups capture in a program's output, a line for each match. */
+async function captured(pattern, program, ...words) {
+  const { stdout } = await promisify(execFile)(join(BIN, program), words);
+  return [...stdout.matchAll(pattern)].map((match) => match.slice(1).join(' '));
+}
+
+async function commands() {
+  const lines = [];
+  for (const command of await captured(/^ {2}([a-z-]+(?: [a-z-]+)?)/gm, 'orderly', '--help')) {
+    const flags = await captured(/^ {2}(--[a-z-]+=?)/gm, 'orderly', ...command.split(' '), '--help');
+    lines.push(`command ${command}`, ...flags.map((flag) => `flag ${command} ${flag}`));
+  }
+  return lines;
+}
+
+async function settings(program) {
+  const names = await captured(/^\| `(.+?)`/gm, program, '--settings-markdown');
+  return names.map((name) => `setting ${program} ${name}`);
+}
+
+async function metrics(program) {
+  const series = await captured(/^\w+ \| `(.+?)` \| (\w+)/gm, program, '--metrics-markdown');
+  return series.flatMap((text) => {
+    const [name, ...labels] = text.match(/\w+/g);
+    const metric = `metric ${program} ${name} ${labels.pop()}`;
+    return [metric, ...labels.map((label) => `${metric} ${label}`)];
+  });
+}
+
+/** Names such as `lines.sku`, of every member that a schema allows. */
+function members(schema = {}, prefix = '') {
+  const parts = [schema.items ?? [], schema.allOf ?? [], schema.oneOf ?? [], schema.anyOf ?? []].flat();
+  return [
+    ...parts.flatMap((part) => members(part, prefix)),
+    ...Object.entries(schema.properties ?? {}).flatMap(([name, it]) => [
+      prefix + name,
+      ...members(it, `${prefix}${name}.`),
+    ]),
+  ];
+}
+
+const routes = () =>
+  operations.flatMap(({ name, parameters = [], requestBody }) => [
+    `route ${name}`,
+    ...parameters.map((parameter) => `parameter ${name} ${parameter.name}`),
+    ...members(requestBody?.content['application/json']?.schema).map((member) => `field ${name} ${member}`),
+  ]);
+
+function migrations() {
+  const list = (folder) => readdirSync(new URL(`../../${folder}`, import.meta.url)).map((name) => `${folder}/${name}`);
+  return ['common', ...list('services')]
+    .flatMap((owner) => list(`${owner}/migrations`))
+    .map((path) => `migration ${path} ${createHash('sha256').update(readRepositoryFile(path)).digest('hex')}`);
+}
+
+export async function describeInterface() {
+  const programs = SERVICES.map((service) => `orderly-${service}`);
+  const lists = await Promise.all([commands(), ...['orderly', ...programs].map(settings), ...programs.map(metrics)]);
+  return [...new Set([...lists.flat(), ...routes(), ...migrations()])].sort();
+}

@@ -1,0 +1,168 @@
+// This build against what each release wrote and offered.
+import assert from 'node:assert/strict';
+import { cpSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { describe, it } from 'node:test';
+import { fileURLToPath } from 'node:url';
+import { gunzipSync } from 'node:zlib';
+import { eventually } from '../clients/support/stack.js';
+import { describeInterface } from './interface.mjs';
+import { Shop } from './shop.mjs';
+import { Site } from './site.mjs';
+
+const CALLS_AT_ONCE = 16;
+const MINUTE = 60_000;
+const YEAR = 365 * 24 * 60 * MINUTE;
+/** Members of which only the type counts: wording, and an estimate. */
+const VARYING = ['detail', 'expected_at'];
+const here = fileURLToPath(new URL('.', import.meta.url));
+const unpack = (...path) => gunzipSync(readFileSync(join(...path)));
+
+/** Where `actual` lacks something of `expected`. It may have more members, but not more elements. */
+function differences(actual, expected, path = '') {
+  if (expected === null || typeof expected !== 'object' || !actual || typeof actual !== 'object')
+    return actual === expected ? [] : [`${path} is ${JSON.stringify(actual)}, not ${JSON.stringify(expected)}`];
+  const names = Array.isArray(expected) ? ['length', ...expected.keys()] : Object.keys(expected);
+  return names.flatMap((name) =>
+    VARYING.includes(name)
+      ? differences(typeof actual[name], typeof expected[name], `${path}.${name}`)
+      : differences(actual[name], expected[name], `${path}.${name}`),
+  );
+}
+
+const compare = async (site, request, expected) =>
+  differences(await site.call(request), expected, `${request.route} as ${request.as}: `);
+
+async function expectAnswers(site, recorded) {
+  assert.notEqual(recorded.length, 0);
+  const faults = [];
+  const queue = recorded.values();
+  const askInTurn = async () => {
+    for (const { request, answer } of queue) faults.push(...(await compare(site, request, answer)));
+  };
+  await Promise.all(Array.from({ length: CALLS_AT_ONCE }, askInTurn));
+  assert.deepEqual(faults, []);
+}
+
+async function expectEffects(site, effects, when) {
+  let faults;
+  await eventually('the messages have taken effect', async () => {
+    const due = effects.filter((effect) => effect[when]);
+    faults = (await Promise.all(due.map((effect) => compare(site, effect.request, effect[when])))).flat();
+    return faults.length === 0;
+  }).catch((error) => assert.fail([error.message, ...(faults ?? [])].join('\n')));
+}
+
+async function expectCleanBooks(site, time) {
+  const report = await site.orderly('reconcile', '--json', '--date', new Date(time).toISOString().slice(0, 10));
+  assert.equal(JSON.parse(report).outcome, 'clean');
+}
+
+/** Opens a release's data at a time, and gives the shop to `visit`. */
+async function opened(folder, api, time, prepareBroker, visit) {
+  const site = new Site(api.settings);
+  site.tokens = api.tokens;
+  try {
+    await Promise.all([site.startPostgres(time), site.startBroker().then(() => prepareBroker(site.broker))]);
+    await site.sql('CREATE DATABASE orderly', 'postgres');
+    await site.sql(unpack(folder, 'postgres.sql.gz'));
+    for (const name of readdirSync(join(folder, 'sandbox')))
+      writeFileSync(join(site.books, basename(name, '.gz')), unpack(folder, 'sandbox', name));
+    await site.migrate();
+    await site.startOrderly();
+    await visit(site, new Shop(site));
+  } finally {
+    await site.remove();
+  }
+}
+
+/** Staff catch up with all that is open, and a new buyer comes. */
+async function goOn(shop) {
+  for (const { id } of (await shop.staff('GET /dead-letters?service=inventory')).data)
+    await shop.staff(`POST /dead-letters/${id}/replay`, {});
+  await shop.place('newcomer', { kettle: 1 });
+  const { data } = await shop.staff('GET /orders?limit=100');
+  const finished = await Promise.all(data.map((order) => shop.finish(order)));
+  assert.deepEqual(new Set(finished.map(({ status }) => status)), new Set(['completed', 'refunded', 'cancelled']));
+  await shop.refund(finished.findLast(({ status, total }) => status === 'completed' && total > 0));
+}
+
+/** Each name of a member, such as `order.lines.sku`, in a folder's archive files. */
+function membersArchived(folder, names) {
+  const members = (value, path) =>
+    value && typeof value === 'object'
+      ? Object.entries(value).flatMap(([name, it]) => members(it, Array.isArray(value) ? path : `${path}.${name}`))
+      : [path];
+  const lines = names.flatMap((name) => unpack(folder, name).toString().trim().split('\n'));
+  return new Set(lines.flatMap((line) => members(JSON.parse(line), '')));
+}
+
+async function expectArchiving(site, released) {
+  const folder = join(site.folder, 'archive');
+  const old = readdirSync(released);
+  cpSync(released, folder, { recursive: true });
+  await site.orderly('archive', '--older-than=7d', '--to', folder);
+  const now = membersArchived(
+    folder,
+    readdirSync(folder).filter((name) => !old.includes(name)),
+  );
+  assert.deepEqual(
+    [...membersArchived(folder, old)].filter((member) => !now.has(member)),
+    [],
+  );
+}
+
+const releases = readdirSync(here).filter((name) => /^\d/.test(name));
+assert.notEqual(releases.length, 0);
+
+for (const release of releases) {
+  const folder = join(here, release);
+  const api = JSON.parse(unpack(folder, 'api.json.gz'));
+  const { queues, events } = JSON.parse(unpack(folder, 'broker.json.gz'));
+
+  describe(`release ${release}`, { concurrency: true }, () => {
+    it('keeps its migrations unedited, and its routes, commands, flags, settings and metrics', async () => {
+      const present = new Set(await describeInterface());
+      const released = readFileSync(join(folder, 'interface.txt'), 'utf8').trim().split('\n');
+      assert.deepEqual(
+        released.filter((line) => !present.has(line)),
+        [],
+      );
+    });
+
+    const holdQueues = async (broker) => {
+      for (const stream of [events, ...queues]) await broker.make(stream);
+      await broker.publish(events);
+      for (const { config } of queues) await broker.hold(config.name);
+    };
+    it('opens a minute later, and its messages take effect once', () =>
+      opened(folder, api, api.at + MINUTE, holdQueues, async (site, shop) => {
+        await expectAnswers(site, api.reads);
+        for (const queue of queues) await site.broker.release(queue);
+        for (const queue of [...queues, ...queues]) await site.broker.publish(queue);
+        await expectEffects(site, api.effects, 'soon');
+        await expectAnswers(site, api.repeats);
+        await goOn(shop);
+        await expectCleanBooks(site, api.at);
+        const onceEach = (await shop.events()).filter(({ type }) => /placed|paid|cancelled/.test(type));
+        assert.equal(new Set(onceEach.map(({ type, order_id }) => type + order_id)).size, onceEach.length);
+      }));
+
+    const lasting = (recorded) => recorded.filter(({ lasts }) => lasts);
+    it('opens five years later, when the broker has forgotten all and every timer is overdue', () =>
+      opened(
+        folder,
+        api,
+        api.at + 5 * YEAR,
+        () => {},
+        async (site, shop) => {
+          await expectEffects(site, api.effects, 'late');
+          await expectAnswers(site, lasting([...api.reads, ...api.repeats]));
+          await goOn(shop);
+          await expectCleanBooks(site, api.at);
+          await expectArchiving(site, join(folder, 'archive'));
+          await expectCleanBooks(site, site.now());
+        },
+      ));
+  });
+}
