@@ -8,8 +8,9 @@ info:
     providers call `/callbacks` on a third port.
 
     - **Responses grow.** Accept fields and enum values that you do not know. A field with no value is `null`.
-    - **Requests are strict.** An unknown field is refused with 422. `null` in an optional field counts as absent,
-      unless the operation says otherwise. A body has at most 64 KiB. Lengths count characters.
+    - **Requests are strict.** An unknown field is refused with 422, and so is an unknown query parameter of staff's
+      lists and changes. `null` in an optional field counts as absent, unless the operation says otherwise, and so does
+      an empty parameter. A body has at most 64 KiB. Lengths count characters.
     - **Ids are strings.** Money is a whole number of the currency's minor unit. Times are RFC 3339, with any offset in
       requests and in UTC in responses.
     - **Errors** are RFC 9457 problems. Act on `code`, and show or log `detail`. Besides those listed, a wrong method
@@ -18,6 +19,8 @@ info:
       `Idempotency-Key`.
     - **Lists** are newest first, except for events. A page may be short or empty before the end: go on until
       `next_cursor` is `null`.
+    - **Cursors and tickets are opaque**, as are the ids of events, payments, refunds and shipments. Their form and length
+      may change. Cursors and tickets need no escaping in a URL.
     - **Tracing.** A W3C `traceparent` header is carried through all that the request causes. Every response has one,
       with the trace id that the logs show.
 servers:
@@ -134,7 +137,9 @@ paths:
       operationId: getOrderRequest
       tags: [Buying]
       summary: Learn the outcome of a placement
-      description: This is the `Location` of a 202. Any gateway answers, for at least an hour.
+      description: |
+        This is the `Location` of a 202. Any gateway answers, for at least an hour. The ticket encodes the buyer's id, so
+        a proxy that logs paths logs that too.
       security: [buyerToken: []]
       parameters: [$ref: '#/components/parameters/Prefer']
       responses:
@@ -473,6 +478,7 @@ paths:
                 shipment_id: {type: string, description: Needed if the order has several shipments.}
                 carrier: {$ref: '#/components/schemas/Name'}
                 tracking_number: {$ref: '#/components/schemas/Name'}
+                reason: {$ref: '#/components/schemas/Reason', description: For the audit log.}
       responses:
         '200': {$ref: '#/components/responses/Order'}
         '409': {$ref: '#/components/responses/IllegalTransition'}
@@ -541,6 +547,7 @@ paths:
       summary: Mark a paid order as being packed
       description: It becomes `shipping`. This step may be skipped.
       security: [staffToken: [fulfil]]
+      requestBody: {$ref: '#/components/requestBodies/OptionalReason'}
       responses:
         '200': {$ref: '#/components/responses/Order'}
         '409': {$ref: '#/components/responses/IllegalTransition'}
@@ -691,7 +698,7 @@ paths:
       operationId: denyRefund
       tags: [Orders]
       summary: Turn down the buyer's request for a refund
-      description: The order returns to the status that it had.
+      description: The order returns to the status that it had. The buyer can read the reason in its history.
       security: [staffToken: [refund]]
       requestBody: {$ref: '#/components/requestBodies/OptionalReason'}
       responses:
@@ -835,6 +842,7 @@ paths:
       summary: Erase a buyer's addresses and notes
       description: Also erases the reason of an open refund request. The buyer's id, lines, amounts and `metadata` stay.
       security: [staffToken: [operate]]
+      requestBody: {$ref: '#/components/requestBodies/OptionalReason'}
       responses:
         '200':
           description: How many orders had something to erase.
@@ -1163,7 +1171,11 @@ components:
   schemas:
     Id: {type: string, pattern: '^[0-9]+$', description: Too large for a JavaScript number.}
     Name: {type: string, minLength: 1, maxLength: 255}
-    SkuName: {type: string, minLength: 1, maxLength: 64, description: 'No comma, control character or space at either end.'}
+    SkuName:
+      type: string
+      minLength: 1
+      maxLength: 64
+      description: No comma, control character or space at either end, and not `.` or `..`.
     Reason: {type: string, maxLength: 500}
     Count: {type: integer, format: int64, minimum: 0}
     Money: {type: integer, format: int64, minimum: 0, maximum: 9007199254740991, description: In the currency's minor unit.}
@@ -1175,7 +1187,7 @@ components:
     Metadata:
       type: object
       additionalProperties: true
-      description: Any object of up to 16 KiB. The buyer can read it, events carry it, and it is never erased.
+      description: Any object of up to 16 KiB. Its members come back sorted. The buyer can read it, events carry it, and it is never erased.
 
     Problem:
       type: object
@@ -1307,7 +1319,7 @@ components:
         - type: object
           required: [buyer]
           properties:
-            buyer: {$ref: '#/components/schemas/Name', description: The `sub` of the buyer's tokens.}
+            buyer: {$ref: '#/components/schemas/Name', description: "The `sub` of the buyer's tokens, so without control characters."}
             discount: {$ref: '#/components/schemas/Money', description: At most the subtotal.}
             shipping_fee: {$ref: '#/components/schemas/Money'}
             tax: {$ref: '#/components/schemas/Money'}

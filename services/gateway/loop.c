@@ -61,8 +61,10 @@ static void review_databases(struct switchboard *board) {
 static void tick(struct loop *loop, int64_t latest_wait) {
     struct switchboard *board = &loop->board;
     heartbeat_send(loop->bus, true);
-    if (peers_lose_silent(&loop->peers, clock_monotonic()))
+    if (peers_lose_silent(&loop->peers, clock_monotonic())) {
         memory_forget(&board->memory, board->last_call_id);
+        courier_hasten_resends(board->courier);
+    }
     board->admission.gateways = peers_count_gateways(&loop->peers);
     admission_tick(&board->admission);
     review_databases(board);

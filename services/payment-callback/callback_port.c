@@ -1,8 +1,8 @@
 #include "services/payment-callback/callback_port.h"
 
-#include "common/json_writer.h"
 #include "common/stop.h"
 #include "services/payment-callback/callbacks.h"
+#include "services/payment-callback/providers/adapter.h"
 #include "services/payment-callback/providers/providers.h"
 
 #define PATH_PREFIX "/callbacks/"
@@ -32,15 +32,10 @@ struct callback_port {
 };
 
 static void respond_with_problem(struct http_request *request, unsigned status, const char *code, const char *detail) {
-    GString *out = arena_string(&request->arena);
-    json_write_open(out, '{');
-    json_write_text(json_write_key(out, "type"), "about:blank");
-    json_write_text(json_write_key(out, "title"), http_reason(status));
-    json_write_int(json_write_key(out, "status"), status);
-    json_write_text(json_write_key(out, "code"), code);
-    json_write_text(json_write_key(out, "detail"), detail);
-    json_write_close(out, '}');
-    http_respond(request, status, "application/problem+json", BYTES(out->str, out->len));
+    json_t *problem = json_pack("{ss ss si ss ss}", "type", "about:blank", "title", http_reason(status), "status",
+                                (int)status, "code", code, "detail", detail);
+    const char *body = json_dump_compact(&request->arena, problem);
+    http_respond(request, status, "application/problem+json", HTTP_TEXT(body));
 }
 
 static void turn_down(const struct received_callback *received, unsigned status, const char *code, const char *detail) {

@@ -7,8 +7,7 @@
 METRIC(raised, MONEY, "orderly_exceptions_total", "Entries that this service added to the operators' queue.");
 METRIC(mismatches, MONEY, "orderly_money_mismatches_total",
        "Entries added to the operators' queue because money moved that the books cannot place: `wrong_amount`, "
-       "`too_many_charges`, "
-       "`unknown_payment` and `refund_paid_after_failure`.");
+       "`too_many_charges`, `unknown_payment` and `refund_paid_after_failure`.");
 
 static bool is_mismatch(const char *kind) {
     return g_strv_contains(
@@ -46,8 +45,6 @@ static Exception *exception_from_row(struct arena *arena, const struct db_rows *
 }
 
 const void *exceptions_list(struct batch *batch, const ListExceptions *request) {
-    if (!g_strv_contains((const char *const[]){"", "open", "resolved", NULL}, request->status))
-        return problem_in_field(batch->arena, "status", "must be open or resolved");
     struct page page = page_start(batch->arena, request->before, request->limit);
     ExceptionList *list = PB_NEW(batch->arena, ExceptionList);
     struct db_rows *rows = db_query(batch->db, &sql_list_exceptions, DB_TEXT(request->status), DB_TEXT(request->source),

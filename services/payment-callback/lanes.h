@@ -3,9 +3,9 @@
 
 #include "common/batch.h"
 
-/* OpenAttempt, CloseAttempt, SendRefund and RaiseException. They store what is to be done; the caller does it. */
+/* What the order service and `orderly reconcile` send. It stores what is to be done, and caller.h does it. */
 void commands_handle(struct batch *batch);
-/* ListProviders, ListExceptions and ResolveException. */
+/* The gateway's calls about providers, the operators' queue and dead letters. */
 void questions_answer(struct batch *batch);
 /* Prunes old callbacks, and notices work that nobody is doing. */
 void housekeeping_run(struct batch *batch);

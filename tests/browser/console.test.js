@@ -344,7 +344,10 @@ describe('the console', () => {
     it('approves and denies requests for refunds', async () => {
       await act(button(/^Refund/, row('Refund requests', approved)), { Reason: 'Sorry' });
       await row('Refund requests', approved).waitFor({ state: 'detached' });
-      await act(button(/^Deny/, row('Refund requests', denied)), { Reason: 'It works' });
+      await button(/^Deny/, row('Refund requests', denied)).click();
+      await dialog().getByText('The buyer can read it').waitFor();
+      await fillIn({ Reason: 'It works' });
+      await confirm();
       await sees('No open requests');
       await api.reaches(await buyer('hal'), approved, 'refunded');
       assert.equal((await read(denied)).status, 'paid');

@@ -3,11 +3,12 @@ import assert from 'node:assert/strict';
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { mkdtemp, rename, rm, writeFile } from 'node:fs/promises';
-import { createServer } from 'node:http';
+import { createServer } from 'node:https';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { after, before, describe, it } from 'node:test';
 import { exportJWK, exportSPKI, generateKeyPair, SignJWT, UnsecuredJWT } from 'jose';
+import { certify, keysOf } from '../providers/doubles/keys.js';
 import * as shop from './support/shop.js';
 import { eventually, Stack } from './support/stack.js';
 
@@ -32,7 +33,9 @@ describe('buyer tokens', () => {
   const atUrl = {};
   const jwks = (keys) => JSON.stringify({ keys: Object.values(keys).map(({ jwk }) => jwk) });
   const provider = { isDown: false, failures: 0 };
-  const server = createServer((_, response) => {
+  const issuer = { keys: keysOf('root'), certificate: certify(keysOf('root'), '/CN=Root') };
+  const cert = certify(keysOf('shop'), '/CN=Shop', { issuer, host: '127.0.0.1' });
+  const server = createServer({ key: keysOf('shop').privateKey, cert }, (_, response) => {
     provider.failures += provider.isDown;
     response.writeHead(provider.isDown ? 500 : 200, { Connection: 'close' }).end(provider.isDown ? '' : jwks(atUrl));
   });
@@ -48,12 +51,14 @@ describe('buyer tokens', () => {
     for (const alg of ['HS256', 'RS256', 'ES256']) atUrl[alg] = await makeKey(alg, `url-${alg}`);
     folder = await mkdtemp(join(tmpdir(), 'orderly-keys-'));
     await saveFile();
+    await writeFile(join(folder, 'root.pem'), issuer.certificate);
     await once(server.listen(0, '127.0.0.1'), 'listening');
     await stack.start({
       ORDERLY_BUYER_RATE: '0',
       ORDERLY_JWT_SECRET: secret.privateKey.toString(),
       ORDERLY_JWKS_FILE: join(folder, 'jwks.json'),
-      ORDERLY_JWKS_URL: `http://127.0.0.1:${server.address().port}/jwks.json`,
+      ORDERLY_JWKS_URL: `https://127.0.0.1:${server.address().port}/jwks.json`,
+      ORDERLY_JWKS_CA_FILE: join(folder, 'root.pem'),
       ORDERLY_JWKS_REFRESH: '1s',
       ORDERLY_JWT_ISSUER: ISSUER,
       ORDERLY_JWT_AUDIENCE: AUDIENCE,

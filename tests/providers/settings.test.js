@@ -148,14 +148,28 @@ describe('settings', { concurrency: 4 }, () => {
     assert.match((await check(stripe, { ORDERLY_SHADOW: 'on' })).output, /there are: none/);
   });
 
-  it('sends nothing to a server whose certificate it cannot verify', async () => {
-    const cert = certify(stranger, '/CN=127.0.0.1', { host: '127.0.0.1' });
-    const server = createServer({ key: stranger.privateKey, cert }, () => assert.fail('a request came'));
-    await once(server.listen(0, '127.0.0.1'), 'listening');
-    const { status, output } = await check(stripe, {
-      ORDERLY_STRIPE_API_URL: `https://127.0.0.1:${server.address().port}`,
-    });
-    server.close();
-    assert.ok(status === 1 && /certificate/.test(output), output);
+  it('calls a provider over TLS only if a trusted authority vouches for its address', async () => {
+    const issuer = { keys: stranger, certificate: certify(stranger, '/CN=Root') };
+    const trusting = { ORDERLY_PROVIDER_CA_FILE: join(folder, 'root.pem') };
+    writeFileSync(trusting.ORDERLY_PROVIDER_CA_FILE, issuer.certificate);
+    for (const [host, settings, cause] of [
+      ['127.0.0.1', trusting, null],
+      ['127.0.0.1', {}, /certificate/],
+      ['127.0.0.2', trusting, /certificate/],
+      ['127.0.0.1', { ORDERLY_PROVIDER_CA_FILE: join(folder, 'none.pem') }, /ORDERLY_PROVIDER_CA_FILE/],
+    ]) {
+      let requests = 0;
+      const identity = { key: provider.privateKey, cert: certify(provider, '/CN=Provider', { issuer, host }) };
+      const server = createServer(identity, (_, response) => {
+        requests++;
+        response.end('{"data": [], "has_more": false}');
+      });
+      await once(server.listen(0, '127.0.0.1'), 'listening');
+      const url = `https://127.0.0.1:${server.address().port}`;
+      const { status, output } = await check(stripe, { ...settings, ORDERLY_STRIPE_API_URL: url });
+      server.close();
+      assert.deepEqual({ status, requests }, cause ? { status: 1, requests: 0 } : { status: 0, requests: 1 }, output);
+      if (cause) assert.match(output, cause);
+    }
   });
 });

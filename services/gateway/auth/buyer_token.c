@@ -14,6 +14,8 @@ const struct setting buyer_token_settings[] = {
      .help = "A JWKS file with keys of buyer tokens. Changes take effect within a second."},
     {"ORDERLY_JWKS_URL", SETTING_TEXT, &verifier.jwks_url, "",
      .help = "Where to fetch a JWKS with keys of buyer tokens: `https`, or `http` on loopback."},
+    {"ORDERLY_JWKS_CA_FILE", SETTING_TEXT, &verifier.jwks_ca_file, "",
+     .help = "A PEM file of authorities to trust for that URL, besides those in `/etc/ssl/certs`."},
     {"ORDERLY_JWKS_REFRESH", SETTING_DURATION, &verifier.jwks_refresh, "5m", SECONDS(1), DAYS(1),
      .help = "How often that URL is fetched, and so how long a withdrawn key may still work."},
     {"ORDERLY_JWT_ISSUER", SETTING_TEXT, &verifier.claims.issuer, "",

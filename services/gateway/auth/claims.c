@@ -15,7 +15,7 @@ static bool is_or_lists(const json_t *value, const char *expected) {
     return is_text(value, expected);
 }
 
-static bool is_buyer(const char *text) {
+bool is_buyer_id(const char *text) {
     size_t length = 0;
     for (; text && *text; text = g_utf8_next_char(text), length++)
         if (g_unichar_iscntrl(g_utf8_get_char(text)))
@@ -44,7 +44,7 @@ static const char *find_fault(const struct claim_rules *rules, const json_t *cla
         return "The token's iss claim is not the expected issuer.";
     if (*rules->audience && !is_or_lists(json_object_get(claims, "aud"), rules->audience))
         return "The token's aud claim does not name this service.";
-    if (!is_buyer(json_string_value(json_object_get(claims, "sub"))))
+    if (!is_buyer_id(json_string_value(json_object_get(claims, "sub"))))
         return "The token's sub claim must be a string of 1 to 255 characters, without control characters.";
     return NULL;
 }

@@ -8,6 +8,9 @@ struct claim_rules {
     int64_t leeway;
 };
 
+/* 1 to 255 characters, without control characters. Accepts NULL. */
+bool is_buyer_id(const char *text);
+
 /* NULL and *buyer (in the arena), or the Problem. */
 Problem *claims_check(struct arena *arena, const struct claim_rules *rules, bytes payload, int64_t now,
                       const char **buyer);

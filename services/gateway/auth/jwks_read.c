@@ -16,14 +16,14 @@ static bool too_large(struct error *err) {
     return error_set(err, "it is larger than %d KiB", MAX_JWKS_BYTES / 1024);
 }
 
-bool jwks_read_file(const char *path, GString *out, struct error *err) {
-    g_autoptr(FILE) file = fopen(path, "re");
+bool jwks_read_file(struct jwks_location location, GString *out, struct error *err) {
+    g_autoptr(FILE) file = fopen(location.address, "re");
     if (file) {
         g_string_set_size(out, MAX_JWKS_BYTES + 1);
         g_string_truncate(out, fread(out->str, 1, out->len, file));
     }
     if (!file || ferror(file))
-        return error_set(err, "could not read %s: %s", path, g_strerror(errno));
+        return error_set(err, "could not read %s: %s", location.address, g_strerror(errno));
     return out->len <= MAX_JWKS_BYTES || too_large(err);
 }
 
@@ -61,11 +61,13 @@ static int should_give_up(G_GNUC_UNUSED void *context, G_GNUC_UNUSED curl_off_t 
     return stop_is_requested();
 }
 
-bool jwks_read_url(const char *url, GString *out, struct error *err) {
+bool jwks_read_url(struct jwks_location location, GString *out, struct error *err) {
     g_autoptr(CURL) curl = curl_easy_init();
     if (!curl)
         return error_set(err, "could not start libcurl");
-    curl_easy_setopt(curl, CURLOPT_URL, url);
+    curl_easy_setopt(curl, CURLOPT_URL, location.address);
+    if (*location.ca_file)
+        curl_easy_setopt(curl, CURLOPT_CAINFO, location.ca_file);
     curl_easy_setopt(curl, CURLOPT_USERAGENT, "orderly/" ORDERLY_VERSION);
     curl_easy_setopt(curl, CURLOPT_TIMEOUT_MS, (long)FETCH_TIMEOUT_MS);
     curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
@@ -73,7 +75,7 @@ bool jwks_read_url(const char *url, GString *out, struct error *err) {
     curl_easy_setopt(curl, CURLOPT_WRITEDATA, out);
     curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, should_give_up);
     curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
-    if (g_ascii_strncasecmp(url, "https:", strlen("https:")) != 0)
+    if (g_ascii_strncasecmp(location.address, "https:", strlen("https:")) != 0)
         curl_easy_setopt(curl, CURLOPT_PROXY, ""); /* plain text stays on this machine */
 
     const CURLcode result = curl_easy_perform(curl);

@@ -7,9 +7,14 @@
 
 enum { MAX_JWKS_BYTES = 256 * 1024 };
 
-MUST_CHECK bool jwks_read_file(const char *path, GString *out, struct error *err);
+struct jwks_location {
+    const char *address; /* a path or a URL */
+    const char *ca_file; /* further authorities to trust for a URL, or "" */
+};
+
+MUST_CHECK bool jwks_read_file(struct jwks_location location, GString *out, struct error *err);
 
 /* Whether nobody on the way could swap the keys: https, or http on loopback. */
 MUST_CHECK bool jwks_check_url(const char *url, struct error *err);
 /* Gives up early if the process is stopping. */
-MUST_CHECK bool jwks_read_url(const char *url, GString *out, struct error *err);
+MUST_CHECK bool jwks_read_url(struct jwks_location location, GString *out, struct error *err);

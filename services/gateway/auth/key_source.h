@@ -1,6 +1,7 @@
 /* One place that keys come from. One thread refreshes it while another verifies with it. */
 #pragma once
 
+#include "services/gateway/auth/jwks_read.h"
 #include "services/gateway/auth/key_set.h"
 
 #include <pthread.h>
@@ -10,8 +11,8 @@ enum { REMEMBERED_KEY_IDS = 1024 };
 
 struct key_source {
     const char *setting; /* names it in messages */
-    const char *location;
-    bool (*read)(const char *location, GString *out, struct error *err); /* NULL if the keys never change */
+    struct jwks_location location;
+    bool (*read)(struct jwks_location location, GString *out, struct error *err); /* NULL if the keys never change */
     bool may_hold_secrets;
     int64_t every, at_most_every;
 

@@ -1,9 +1,9 @@
 #include "services/gateway/auth/verifier.h"
 
-#include "services/gateway/auth/jwks_read.h"
-
+#include <errno.h>
 #include <jansson.h>
 #include <openssl/err.h>
+#include <unistd.h>
 
 enum { FILE_EVERY_MS = 500, FILE_AT_MOST_EVERY_MS = 100, URL_AT_MOST_EVERY_MS = 2000, HS256_SIGNATURE_LENGTH = 43 };
 
@@ -21,9 +21,12 @@ static bool open_secret(struct verifier *verifier, struct error *err) {
 }
 
 static bool open_file(struct verifier *verifier, struct error *err) {
-    struct key_source *source =
-        add_source(verifier, &(struct key_source){"ORDERLY_JWKS_FILE", verifier->jwks_file, jwks_read_file,
-                                                  .may_hold_secrets = true, FILE_EVERY_MS, FILE_AT_MOST_EVERY_MS});
+    struct key_source *source = add_source(verifier, &(struct key_source){"ORDERLY_JWKS_FILE",
+                                                                          {verifier->jwks_file},
+                                                                          jwks_read_file,
+                                                                          .may_hold_secrets = true,
+                                                                          FILE_EVERY_MS,
+                                                                          FILE_AT_MOST_EVERY_MS});
     if (!key_source_load(source, err))
         return error_wrap(err, "%s", source->setting);
     return source->keys.keys.count > 0 ||
@@ -33,9 +36,14 @@ static bool open_file(struct verifier *verifier, struct error *err) {
 
 static bool open_url(struct verifier *verifier, struct error *err) {
     const struct key_source *source =
-        add_source(verifier, &(struct key_source){"ORDERLY_JWKS_URL", verifier->jwks_url, jwks_read_url,
-                                                  .every = verifier->jwks_refresh, URL_AT_MOST_EVERY_MS});
-    return jwks_check_url(source->location, err) || error_wrap(err, "%s", source->setting);
+        add_source(verifier, &(struct key_source){"ORDERLY_JWKS_URL",
+                                                  {verifier->jwks_url, verifier->jwks_ca_file},
+                                                  jwks_read_url,
+                                                  .every = verifier->jwks_refresh,
+                                                  URL_AT_MOST_EVERY_MS});
+    if (*verifier->jwks_ca_file && access(verifier->jwks_ca_file, R_OK) != 0)
+        return error_set(err, "could not read ORDERLY_JWKS_CA_FILE: %s", g_strerror(errno));
+    return jwks_check_url(verifier->jwks_url, err) || error_wrap(err, "%s", source->setting);
 }
 
 bool verifier_open(struct verifier *verifier, struct error *err) {

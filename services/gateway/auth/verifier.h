@@ -7,7 +7,7 @@
 enum { MAX_TOKEN_LENGTH = 8192, MAX_KEY_SOURCES = 3 };
 
 struct verifier {
-    const char *secret, *jwks_file, *jwks_url; /* "" if not set */
+    const char *secret, *jwks_file, *jwks_url, *jwks_ca_file; /* "" if not set */
     int64_t jwks_refresh;
     struct claim_rules claims;
 

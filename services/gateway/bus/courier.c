@@ -210,6 +210,15 @@ void courier_receive(struct courier *courier, void (*take)(const Notice *notice,
     }
 }
 
+void courier_hasten_resends(struct courier *courier) {
+    GHashTableIter each;
+    struct parcel *parcel = NULL;
+    for (g_hash_table_iter_init(&each, courier->parcels); g_hash_table_iter_next(&each, NULL, (void **)&parcel);) {
+        parcel->resend_at = MIN(parcel->resend_at, clock_monotonic());
+        parcel->resends = 0;
+    }
+}
+
 static void check_what_was_sent(struct courier *courier) {
     const uint64_t generation = bus_generation();
     const bool has_reconnected = generation != courier->generation, is_connected = bus_is_connected(courier->bus);

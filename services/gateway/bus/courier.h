@@ -41,6 +41,8 @@ struct destination {
 /* Queues a placement, and sends it again until it has a receipt or is overdue. It is not taken for lost while it may
  * merely be waiting in the backlog. */
 struct placement_receipt courier_place(struct courier *courier, struct destination destination, const Item *item);
+/* For when a replica has died, perhaps with placements in its hands: their back-off starts again. */
+void courier_hasten_resends(struct courier *courier);
 
 /* Hands over the notices that have come. They last until the next call. */
 void courier_receive(struct courier *courier, void (*take)(const Notice *notice, void *context), void *context);

@@ -56,14 +56,23 @@ static void end_span(struct exchange *exchange, unsigned status) {
     span_end(span);
 }
 
+/* An answer that comes under its earlier id is then dropped. */
+static void take_new_call_id(struct exchange *exchange) {
+    struct switchboard *board = exchange->board;
+    if (exchange->call_id)
+        g_hash_table_remove(board->by_call_id, ID_KEY(exchange->call_id));
+    exchange->call_id = ++board->last_call_id;
+    g_hash_table_insert(board->by_call_id, ID_KEY(exchange->call_id), exchange);
+}
+
 struct exchange *exchange_begin(struct switchboard *board, struct http_request *http) {
     struct exchange *exchange =
         ARENA_NEW(&http->arena, struct exchange, .board = board, .http = http, .arena = &http->arena, .buyer = "",
-                  .actor = "", .began_at = clock_monotonic(), .call_id = ++board->last_call_id);
+                  .actor = "", .began_at = clock_monotonic());
     begin_span(exchange);
     exchange->in_board.data = exchange->among_watchers.data = exchange;
     g_queue_push_tail_link(&board->exchanges, &exchange->in_board);
-    g_hash_table_insert(board->by_call_id, ID_KEY(exchange->call_id), exchange);
+    take_new_call_id(exchange);
     return exchange;
 }
 
@@ -187,6 +196,13 @@ void exchange_set_alarm(struct exchange *exchange, int64_t delay, exchange_handl
     exchange->on_alarm = on_alarm;
 }
 
+static void give_up_call(struct exchange *exchange) {
+    if (!exchange->is_queued) /* a placement's outcome is welcome whenever it comes */
+        take_new_call_id(exchange);
+    Problem *problem = PROBLEM(exchange->arena, UNAVAILABLE, "A service did not answer. Repeat the request.");
+    deliver(exchange, pb_choose(PB_NEW(exchange->arena, Answer), problem));
+}
+
 void switchboard_tick(struct switchboard *board, int64_t latest_wait) {
     const int64_t now = clock_monotonic();
     for (GList *next = board->exchanges.head; next;) {
@@ -194,8 +210,7 @@ void switchboard_tick(struct switchboard *board, int64_t latest_wait) {
         next = next->next;
         exchange->wait_until = MIN(exchange->wait_until, latest_wait);
         if (exchange->call_expires_at && (now >= exchange->call_expires_at || courier_call_failed(exchange->call))) {
-            Problem *problem = PROBLEM(exchange->arena, UNAVAILABLE, "A service did not answer. Repeat the request.");
-            deliver(exchange, pb_choose(PB_NEW(exchange->arena, Answer), problem));
+            give_up_call(exchange);
         } else if (exchange->on_alarm && now >= MIN(exchange->alarm_at, exchange->wait_until)) {
             exchange_handler *ring = exchange->on_alarm;
             exchange->on_alarm = NULL;

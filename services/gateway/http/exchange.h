@@ -12,7 +12,8 @@
 
 struct exchange;
 typedef void exchange_handler(struct exchange *exchange);
-/* The answer lasts only for the call. If none comes in time, it is an `unavailable` problem. */
+/* The answer lasts only for the call. If none comes in time, it is an `unavailable` problem, and a late one is
+ * dropped. */
 typedef void answer_handler(struct exchange *exchange, const Answer *answer);
 
 /* All the exchanges that are under way, and what they share. */
@@ -41,9 +42,10 @@ struct exchange {
     uint64_t order_id; /* for the log, once it is known */
     int64_t began_at;  /* monotonic */
     struct span span;
-    bytes trace;         /* what its messages carry */
-    void *state;         /* the route's own */
-    struct watch *watch; /* watch_order's own */
+    bytes trace;           /* what its messages carry */
+    void *state;           /* the route's own */
+    struct watch *watch;   /* watch_order's own */
+    struct action *action; /* act_on's own */
 
     uint64_t call_id;
     bool is_queued; /* a placement, whose outcome admission will count */

@@ -6,6 +6,7 @@
 #include "common/domain/problem.h"
 #include "services/gateway/http/respond.h"
 
+#include <float.h>
 #include <inttypes.h>
 
 enum { MAX_KEY_LENGTH = 255, USUAL_LIMIT = 50 };
@@ -64,7 +65,26 @@ struct input *input_body(struct exchange *exchange, enum need need) {
     return input;
 }
 
+static bool was_read(const struct input *top, const char *parameter) {
+    EACH (name, top->parameters_read)
+        if (strcasecmp(*name, parameter) == 0)
+            return true;
+    return false;
+}
+
+/* A misspelt filter must not list everything. Buyers are spared, since browsers add parameters to defeat caches. */
+static void refuse_unknown_parameters(struct input *top) {
+    EACH (parameter, top->exchange->http->query) {
+        if (*parameter->name && !was_read(top, parameter->name)) {
+            g_autofree char *name = g_utf8_make_valid(parameter->name, -1);
+            input_complain(top, name, "is not a query parameter of this request");
+        }
+    }
+}
+
 bool input_is_accepted(struct input *input) {
+    if (*input->exchange->actor)
+        refuse_unknown_parameters(input->top);
     EACH (inner, input->top->objects) {
         void *unread = json_object_iter((*inner)->object);
         if (unread)
@@ -160,13 +180,24 @@ int64_t input_duration(struct input *input, const char *name, int64_t min, int64
     return duration;
 }
 
+/* With the fewest digits that keep each number's value. Jansson's usual 17 turn 19.99 into 19.989999999999998. */
+static const char *dump_canonical(struct arena *arena, const json_t *object) {
+    for (int digits = DBL_DIG;; digits++) {
+        const char *text =
+            arena_defer(arena, free, json_dumps(object, JSON_COMPACT | JSON_SORT_KEYS | JSON_REAL_PRECISION(digits)));
+        if (!text || digits == DBL_DECIMAL_DIG)
+            return text;
+        json_auto_t *read_back = json_loads(text, 0, NULL);
+        if (json_equal(read_back, object))
+            return text;
+    }
+}
+
 bytes input_json(struct input *input, const char *name, size_t max_bytes) {
     const json_t *value = take(input, name, OPTIONAL);
     if (!value || (json_is_object(value) && json_object_size(value) == 0))
         return BYTES(NULL, 0);
-    const char *text = json_is_object(value)
-                           ? arena_defer(arena_of(input), free, json_dumps(value, JSON_COMPACT | JSON_SORT_KEYS))
-                           : NULL;
+    const char *text = json_is_object(value) ? dump_canonical(arena_of(input), value) : NULL;
     if (text && strlen(text) <= max_bytes)
         return BYTES(text, strlen(text));
     input_complain(input, name, "must be an object of at most %zu bytes", max_bytes);
@@ -220,6 +251,7 @@ uint64_t input_path_id(struct input *input) {
 }
 
 const char *input_query(struct input *input, const char *name) {
+    LIST_ADD(arena_of(input), input->top->parameters_read, name);
     const char *encoded = http_query(input->exchange->http, name);
     const char *text = encoded ? http_decode(input->exchange->http, encoded) : "";
     if (!text)

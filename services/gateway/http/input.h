@@ -20,6 +20,7 @@ struct input {
     const char *reason; /* for the audit log; NULL or "" if there is none */
     bool has_huge_number;
     LIST(struct input *) objects;
+    LIST(const char *) parameters_read;
 };
 
 enum need { OPTIONAL, REQUIRED };
@@ -28,7 +29,8 @@ enum need { OPTIONAL, REQUIRED };
 struct input *input_none(struct exchange *exchange);
 /* An OPTIONAL body may be empty. */
 struct input *input_body(struct exchange *exchange, enum need need);
-/* False, having responded, if anything was wrong or the body has a member that nobody read. */
+/* False, having responded, if anything was wrong, or nobody read a member of the body or a parameter of staff's query.
+ */
 MUST_CHECK bool input_is_accepted(struct input *input);
 void input_refuse(struct input *input, Problem *problem);
 /* Refuses a member, naming it in full, as in "lines[2].quantity". */

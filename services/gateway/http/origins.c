@@ -16,6 +16,8 @@ bool origins_load(const char *list, struct error *err) {
                              *origin);
         if (g_str_has_suffix(*origin, "/"))
             *strrchr(*origin, '/') = '\0';
+        if (g_str_has_suffix(*origin, g_str_has_prefix(*origin, "https:") ? ":443" : ":80")) /* browsers omit it */
+            *strrchr(*origin, ':') = '\0';
     }
     return true;
 }
@@ -44,7 +46,8 @@ void origins_add_headers(struct http_request *request, bool is_preflight) {
         return;
     }
     http_add_header(request, "Access-Control-Allow-Methods", "GET, POST");
-    http_add_header(request, "Access-Control-Allow-Headers",
-                    "Authorization, Content-Type, Idempotency-Key, If-None-Match, Prefer, traceparent");
+    http_add_header(
+        request, "Access-Control-Allow-Headers",
+        "Authorization, Content-Type, Idempotency-Key, If-None-Match, Prefer, traceparent, tracestate, baggage");
     http_add_header(request, "Access-Control-Max-Age", "7200");
 }

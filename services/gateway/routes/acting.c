@@ -10,7 +10,7 @@ struct action {
 };
 
 static void on_explained(struct exchange *exchange, const Answer *answer) {
-    const struct action *action = exchange->state;
+    const struct action *action = exchange->action;
     if (answer->body_case == ANSWER__BODY_PROBLEM)
         respond_problem(exchange, answer->problem);
     else
@@ -23,7 +23,7 @@ void act_on(struct input *input, const char *address, const void *message, answe
     if (!input_is_accepted(input))
         return;
     if (exchange->audit_id && reason && *reason) {
-        exchange->state = ARENA_NEW(exchange->arena, struct action, address, message, on_answer);
+        exchange->action = ARENA_NEW(exchange->arena, struct action, address, message, on_answer);
         exchange_call(exchange, STAFF_CALLS,
                       PB_NEW(exchange->arena, ExplainAudit, .audit_id = exchange->audit_id, .reason = reason),
                       on_explained);

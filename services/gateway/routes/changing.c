@@ -2,6 +2,7 @@
 #include "services/gateway/http/respond.h"
 #include "services/gateway/routes/order_parts.h"
 #include "services/gateway/routes/routes.h"
+#include "services/gateway/routes/watching.h"
 
 static bool respond_if_decided(struct exchange *exchange, const Order *order, bool is_last) {
     const bool is_decided = order->status != ORDER__STATUS__PAYING;
@@ -35,7 +36,9 @@ void complete_order(struct exchange *exchange) {
 }
 
 void prepare_order(struct exchange *exchange) {
-    change_order(input_body(exchange, OPTIONAL), PB_NEW(exchange->arena, PrepareOrder), respond_with_answer);
+    struct input *input = input_body(exchange, OPTIONAL);
+    input_reason(input, OPTIONAL);
+    change_order(input, PB_NEW(exchange->arena, PrepareOrder), respond_with_answer);
 }
 
 void ship_order(struct exchange *exchange) {
@@ -63,6 +66,7 @@ void correct_order(struct exchange *exchange) {
     correct->shipment_id = read_correction(input, "shipment_id");
     correct->carrier = read_correction(input, "carrier");
     correct->tracking_number = read_correction(input, "tracking_number");
+    input_reason(input, OPTIONAL);
     if (!address && !*correct->carrier && !*correct->tracking_number)
         input_complain(input, "shipping_address", "or carrier or tracking_number is required");
     change_order(input, correct, respond_with_answer);

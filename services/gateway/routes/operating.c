@@ -1,4 +1,6 @@
 #include "common/domain/addresses.h"
+#include "common/json_writer.h"
+#include "common/shadow.h"
 #include "services/gateway/http/input.h"
 #include "services/gateway/http/respond.h"
 #include "services/gateway/routes/acting.h"
@@ -26,29 +28,26 @@ void resolve_exception(struct exchange *exchange) {
     act_on(input, PAYMENT_CALLS, request, respond_with_answer);
 }
 
-static answer_handler on_page_erased;
-
-static void erase_page(struct exchange *exchange, uint64_t before) {
-    const char *buyer = exchange->parameter;
-    exchange_call(exchange, exchange_home_of_buyer(exchange, buyer)->changes,
-                  PB_NEW(exchange->arena, EraseBuyer, .buyer = buyer, .before = before), on_page_erased);
-}
-
 static void on_page_erased(struct exchange *exchange, const Answer *answer) {
     Erasure *total = exchange->state;
     if (!respond_unless(exchange, answer, ANSWER__BODY_ERASURE))
         return;
     total->orders_erased += answer->erasure->orders_erased;
-    if (answer->erasure->continue_before)
-        erase_page(exchange, answer->erasure->continue_before);
+    const uint64_t before = answer->erasure->continue_before;
+    if (before)
+        exchange_call(exchange, exchange_home_of_buyer(exchange, total->buyer)->changes,
+                      PB_NEW(exchange->arena, EraseBuyer, .buyer = total->buyer, .before = before), on_page_erased);
     else
         respond_message(exchange, 200, total);
 }
 
 void erase_buyer(struct exchange *exchange) {
-    exchange->state = PB_NEW(exchange->arena, Erasure, .buyer = exchange->parameter);
-    if (input_is_accepted(input_body(exchange, OPTIONAL)))
-        erase_page(exchange, 0);
+    const char *buyer = exchange->parameter;
+    struct input *input = input_body(exchange, OPTIONAL);
+    input_reason(input, OPTIONAL);
+    exchange->state = PB_NEW(exchange->arena, Erasure, .buyer = buyer);
+    act_on(input, exchange_home_of_buyer(exchange, buyer)->changes, PB_NEW(exchange->arena, EraseBuyer, .buyer = buyer),
+           on_page_erased);
 }
 
 void list_audit(struct exchange *exchange) {
@@ -58,4 +57,20 @@ void list_audit(struct exchange *exchange) {
                .before = input_cursor(input), .limit = input_limit(input));
     if (input_is_accepted(input))
         exchange_call(exchange, STAFF_CALLS, request, respond_with_answer);
+}
+
+static void on_token(struct exchange *exchange, const Answer *answer) {
+    if (!respond_unless(exchange, answer, ANSWER__BODY_STAFF_TOKEN))
+        return;
+    GString *out = respond_begin_json(exchange);
+    json_write_open(out, '{');
+    json_write_bool(json_write_key(out, "shadow"), shadow_is_on());
+    json_write_text(json_write_key(out, "version"), ORDERLY_VERSION);
+    pb_write_json(json_write_key(out, "token"), answer->staff_token, FOR_STAFF);
+    json_write_close(out, '}');
+    respond_json(exchange, 200);
+}
+
+void get_deployment(struct exchange *exchange) {
+    exchange_call(exchange, STAFF_CALLS, PB_NEW(exchange->arena, GetStaffToken), on_token);
 }

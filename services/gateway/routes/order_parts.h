@@ -15,8 +15,3 @@ uint64_t fingerprint_of(struct arena *arena, const void *request);
 
 /* Sends one of the changes of ChangeOrder for the order in the path, if the input is accepted. */
 void change_order(struct input *input, const void *change, answer_handler *on_answer);
-
-/* Reads the order, and again whenever it changes, until `respond_if_ready` has responded and returns true.
- * It must do so when `is_last` is set, which is once the exchange's patience is over. */
-typedef bool order_watcher(struct exchange *exchange, const Order *order, bool is_last);
-void watch_order(struct exchange *exchange, order_watcher *respond_if_ready);

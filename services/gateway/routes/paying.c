@@ -4,6 +4,7 @@
 #include "services/gateway/http/respond.h"
 #include "services/gateway/routes/order_parts.h"
 #include "services/gateway/routes/routes.h"
+#include "services/gateway/routes/watching.h"
 
 enum { PROVIDER_WAIT_SECONDS = 10 };
 

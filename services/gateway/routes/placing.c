@@ -4,10 +4,12 @@
 #include "common/domain/place_deadline.h"
 #include "common/domain/problem.h"
 #include "common/json_writer.h"
+#include "services/gateway/auth/claims.h"
 #include "services/gateway/http/respond.h"
 #include "services/gateway/routes/gate.h"
 #include "services/gateway/routes/order_parts.h"
 #include "services/gateway/routes/routes.h"
+#include "services/gateway/routes/ticket.h"
 #include "services/gateway/settings.h"
 
 #include <inttypes.h>
@@ -23,24 +25,6 @@ struct placing {
 
 static const char *path_prefix(const struct exchange *exchange) {
     return *exchange->actor ? "/admin/v1" : "/v1";
-}
-
-static char *ticket_format(struct arena *arena, const PollRequest *ticket) {
-    const bytes packed = pb_pack(arena, ticket);
-    char *text = arena_defer(arena, g_free, g_base64_encode(packed.data, packed.len));
-    return g_strdelimit(g_strdelimit(text, "+", '-'), "/", '_');
-}
-
-static PollRequest *ticket_parse(struct arena *arena, const char *text) {
-    char *standard = g_strdelimit(g_strdelimit(arena_text(arena, text), "-", '+'), "_", '/');
-    bytes packed = {0};
-    packed.data = arena_defer(arena, g_free, g_base64_decode(standard, &packed.len));
-    PollRequest *ticket = PB_UNPACK(arena, PollRequest, packed);
-    const bool is_whole = ticket && pb_is_valid(ticket) && *ticket->buyer &&
-                          ticket->envelope_id.len == ENVELOPE_ID_BYTES && ticket->key_digest.len == KEY_DIGEST_BYTES &&
-                          ticket->position < ENVELOPE_FULL_ITEMS && ticket->database < MAX_ORDER_DATABASES &&
-                          !ticket->finding;
-    return is_whole ? ticket : NULL;
 }
 
 static int64_t deadline_of(const struct placing *placing) {
@@ -150,6 +134,8 @@ static PlaceOrder *read_request(struct input *input) {
     PlaceOrder *request = PB_NEW(arena, PlaceOrder, .buyer = exchange->buyer);
     if (*exchange->actor) {
         request->buyer = input_text(input, "buyer", REQUIRED, MAX_NAME_LENGTH);
+        if (!is_buyer_id(request->buyer))
+            input_complain(input, "buyer", "must have no control character, like the sub of the buyer's tokens");
         request->discount = input_money(input, "discount", OPTIONAL);
         request->shipping_fee = input_money(input, "shipping_fee", OPTIONAL);
         request->tax = input_money(input, "tax", OPTIONAL);

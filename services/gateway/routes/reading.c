@@ -4,6 +4,7 @@
 #include "services/gateway/http/respond.h"
 #include "services/gateway/routes/order_parts.h"
 #include "services/gateway/routes/routes.h"
+#include "services/gateway/routes/watching.h"
 
 static bool respond_if_changed(struct exchange *exchange, const Order *order, bool is_last) {
     const char *known = http_header(exchange->http, "If-None-Match"), *etag = order_etag(exchange->arena, order);

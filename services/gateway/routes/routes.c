@@ -1,30 +1,10 @@
 #include "services/gateway/routes/routes.h"
 
-#include "common/domain/addresses.h"
-#include "common/json_writer.h"
-#include "common/shadow.h"
 #include "openapi_yaml.h"
-#include "services/gateway/http/respond.h"
 #include "services/gateway/http/router.h"
 
 static void get_openapi(struct exchange *exchange) {
     exchange_end(exchange, 200, "application/yaml", HTTP_TEXT(openapi_yaml));
-}
-
-static void on_token(struct exchange *exchange, const Answer *answer) {
-    if (!respond_unless(exchange, answer, ANSWER__BODY_STAFF_TOKEN))
-        return;
-    GString *out = respond_begin_json(exchange);
-    json_write_open(out, '{');
-    json_write_bool(json_write_key(out, "shadow"), shadow_is_on());
-    json_write_text(json_write_key(out, "version"), ORDERLY_VERSION);
-    pb_write_json(json_write_key(out, "token"), answer->staff_token, FOR_STAFF);
-    json_write_close(out, '}');
-    respond_json(exchange, 200);
-}
-
-static void get_deployment(struct exchange *exchange) {
-    exchange_call(exchange, STAFF_CALLS, PB_NEW(exchange->arena, GetStaffToken), on_token);
 }
 
 // clang-format off
@@ -58,21 +38,21 @@ const struct route admin_routes[] = {
     {"GET",   "/admin/v1/orders/{id}",                      get_order,          STAFF, "read"},
     {"PATCH", "/admin/v1/orders/{id}",                      correct_order,      STAFF, "fulfil"},
     {"GET",   "/admin/v1/orders/{id}/history",              get_history,        STAFF, "read"},
-    {"GET",   "/admin/v1/orders/{id}/hold",                get_hold,           STAFF, "read"},
-    {"GET",   "/admin/v1/orders/{id}/audit",               list_audit,         STAFF, "read"},
+    {"GET",   "/admin/v1/orders/{id}/hold",                 get_hold,           STAFF, "read"},
+    {"GET",   "/admin/v1/orders/{id}/audit",                list_audit,         STAFF, "read"},
     {"POST",  "/admin/v1/orders/{id}/prepare",              prepare_order,      STAFF, "fulfil"},
     {"POST",  "/admin/v1/orders/{id}/ship",                 ship_order,         STAFF, "fulfil"},
     {"POST",  "/admin/v1/orders/{id}/cancel",               cancel_order,       STAFF, "operate"},
-    {"POST",  "/admin/v1/orders/{id}/recheck",             recheck_order,      STAFF, "operate"},
-    {"POST",  "/admin/v1/orders/{id}/redrive",             redrive_order,      STAFF, "operate"},
+    {"POST",  "/admin/v1/orders/{id}/recheck",              recheck_order,      STAFF, "operate"},
+    {"POST",  "/admin/v1/orders/{id}/redrive",              redrive_order,      STAFF, "operate"},
     {"POST",  "/admin/v1/orders/{id}/refunds",              issue_refund,       STAFF, "refund"},
     {"POST",  "/admin/v1/orders/{id}/refund-requests/deny", deny_refund,        STAFF, "refund"},
     {"GET",   "/admin/v1/events",                           list_events,        STAFF, "read"},
     {"GET",   "/admin/v1/exceptions",                       list_exceptions,    STAFF, "read"},
     {"POST",  "/admin/v1/exceptions/{id}/resolve",          resolve_exception,  STAFF, "operate"},
-    {"GET",   "/admin/v1/dead-letters",                    list_dead_letters,  STAFF, "operate"},
-    {"POST",  "/admin/v1/dead-letters/{id}/replay",        replay_letter,      STAFF, "operate"},
-    {"POST",  "/admin/v1/dead-letters/{id}/discard",       discard_letter,     STAFF, "operate"},
+    {"GET",   "/admin/v1/dead-letters",                     list_dead_letters,  STAFF, "operate"},
+    {"POST",  "/admin/v1/dead-letters/{id}/replay",         replay_letter,      STAFF, "operate"},
+    {"POST",  "/admin/v1/dead-letters/{id}/discard",        discard_letter,     STAFF, "operate"},
     {"POST",  "/admin/v1/buyers/{buyer}/erase",             erase_buyer,        STAFF, "operate"},
     {"GET",   "/admin/v1/deployment",                       get_deployment,     STAFF, "read"},
     {"GET",   "/admin/v1/live",                             get_live,           STAFF, "read"},

@@ -9,10 +9,13 @@ static void release_json(void *json) {
     json_decref(json);
 }
 
+json_t *json_keep(struct arena *arena, json_t *json) {
+    return arena_defer(arena, release_json, json);
+}
+
 /* Jansson's own message would quote the body. */
 json_t *json_read_object(struct arena *arena, bytes body, struct error *err) {
-    json_t *json = json_loadb((const char *)body.data, body.len, JSON_REJECT_DUPLICATES, NULL);
-    arena_defer(arena, release_json, json);
+    json_t *json = json_keep(arena, json_loadb((const char *)body.data, body.len, JSON_REJECT_DUPLICATES, NULL));
     if (json_is_object(json))
         return json;
     error_set(err, "the body must be a JSON object in UTF-8, without repeated members");

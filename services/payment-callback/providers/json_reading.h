@@ -8,6 +8,8 @@
 
 enum { MAX_CODE_LENGTH = 64 };
 
+/* Hands the reference to the arena. */
+json_t *json_keep(struct arena *arena, json_t *json);
 /* NULL unless it is an object in UTF-8, without NULs or repeated members. */
 json_t *json_read_object(struct arena *arena, bytes body, struct error *err);
 

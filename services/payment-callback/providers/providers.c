@@ -81,9 +81,8 @@ static bool add_generic_ones(struct error *err) {
 }
 
 bool providers_load(struct error *err) {
-    if (!settings_load(web_settings, err) ||
-        (*callback_url &&
-         !setting_read_url(&kept_until_exit, "ORDERLY_CALLBACK_URL", callback_url, &callback_url, err)))
+    if (!web_configure(err) || (*callback_url && !setting_read_url(&kept_until_exit, "ORDERLY_CALLBACK_URL",
+                                                                   callback_url, &callback_url, err)))
         return false;
     /* A shadow deployment may inherit the live one's settings, and must move no real money. */
     for (size_t i = 0; i < G_N_ELEMENTS(built_ins) && !shadow_is_on(); i++)

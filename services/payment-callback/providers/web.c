@@ -5,18 +5,27 @@
 #include <curl/curl.h>
 #include <errno.h>
 #include <inttypes.h>
+#include <unistd.h>
 
 enum { MAX_REPLY_BYTES = 64 * 1024, MAX_IDLE_CONNECTIONS = 256 };
 
 static int64_t timeout;
-static const char *proxy;
+static const char *proxy, *ca_file;
 
 const struct setting web_settings[] = {
     {"ORDERLY_PROVIDER_TIMEOUT", SETTING_DURATION, &timeout, "10s", 100, MINUTES(2),
      .help = "How long to wait for a provider's reply before counting the outcome as unknown."},
     {"ORDERLY_PROVIDER_PROXY", SETTING_SECRET, &proxy, "", .help = "The URL of a proxy for all calls to providers."},
+    {"ORDERLY_PROVIDER_CA_FILE", SETTING_TEXT, &ca_file, "",
+     .help = "A PEM file of authorities to trust for all providers, besides those in `/etc/ssl/certs`."},
     {0},
 };
+
+bool web_configure(struct error *err) {
+    return settings_load(web_settings, err) &&
+           (!*ca_file || access(ca_file, R_OK) == 0 ||
+            error_set(err, "could not read ORDERLY_PROVIDER_CA_FILE: %s", g_strerror(errno)));
+}
 
 struct web {
     CURLM *multi;
@@ -85,6 +94,8 @@ void web_send(struct web *web, struct arena *arena, const struct web_request *re
     curl_easy_setopt(easy, CURLOPT_URL, request->url);
     curl_easy_setopt(easy, CURLOPT_PROTOCOLS_STR, "http,https");
     curl_easy_setopt(easy, CURLOPT_PROXY, proxy);
+    if (*ca_file)
+        curl_easy_setopt(easy, CURLOPT_CAINFO, ca_file);
     curl_easy_setopt(easy, CURLOPT_CUSTOMREQUEST, request->method);
     curl_easy_setopt(easy, CURLOPT_HTTPHEADER, arena_defer(arena, release_headers, headers));
     curl_easy_setopt(easy, CURLOPT_USERAGENT, "orderly/" ORDERLY_VERSION);

@@ -9,6 +9,8 @@
 #include <stdio.h>
 
 extern const struct setting web_settings[];
+/* Loads and checks them. */
+MUST_CHECK bool web_configure(struct error *err);
 
 struct web_request {
     const char *method, *url;

@@ -148,3 +148,13 @@ SCENARIO(awkward_text_comes_back_as_it_was_sent) {
         ordering_with(shop, "ada", "{'lines': [" LINE "], 'note': '%s', 'metadata': {'%s': 1}}", awkward, awkward));
     expect_order_like(shop, order, "{'note': '%s', 'metadata': {'%s': 1}}", awkward, awkward);
 }
+
+SCENARIO(decimals_in_metadata_come_back_as_they_were_sent) {
+    given_stock(shop, "kettle", 2);
+    const char *const samples[] = {"{'rate':0.1,'sum':19.99}", "{'sum':0.30000000000000004}"};
+    for (size_t i = 0; i < G_N_ELEMENTS(samples); i++) {
+        struct call *call = ordering_with(shop, "ada", "{'lines': [" LINE "], 'metadata': %s}", samples[i]);
+        placed(call);
+        EXPECT(strstr(call->reply->str, spelled_out(samples[i])));
+    }
+}

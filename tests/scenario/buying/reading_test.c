@@ -1,6 +1,6 @@
 #include "tests/scenario/scenario.h"
 
-#define SHOP_PAGES "ORDERLY_ALLOWED_ORIGINS=https://shop.example,https://m.shop.example"
+#define SHOP_PAGES "ORDERLY_ALLOWED_ORIGINS=https://shop.example:443,https://m.shop.example/"
 
 SCENARIO(anyone_can_read_a_sku_but_not_its_books) {
     given_sku(shop, "kettle", 3, "{'title': 'Kettle', 'limit_per_buyer': 2, 'pay_window': '5m'}");

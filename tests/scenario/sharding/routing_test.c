@@ -72,6 +72,23 @@ SCENARIO(with_one_database_down_its_buyers_get_503_at_once_and_the_others_are_se
     expect_status(decided(shop, again(refused)), 200);
 }
 
+SCENARIO(a_long_poll_of_the_feed_ignores_the_late_answer_of_a_database_that_it_gave_up_on, TWO_DATABASES) {
+    expect_even_spread(shop);
+    given_stock(shop, "kettle", 1);
+    struct feed_reader reader = feed_reader_from_now(shop);
+    struct call *poll =
+        started(with_header("Prefer: wait=30", as_staff(shop, "GET /admin/v1/events?after=%s", reader.cursor)));
+    PGconn *remote = order_database(shop, 1);
+    sql_in(remote, "BEGIN; LOCK orders.ownership, orders.event");
+    expect_gateways_hear("orders1", false);
+    sql_in(remote, "COMMIT");
+    expect_gateways_hear("orders1", true);
+
+    const struct order order = buyer_orders(shop, buyer_at_home_in(1), "kettle", 1);
+    const json_t *page = expect_reply(poll, 200, "{'data': [{'type': 'order.placed', 'order_id': '%s'}]}", order.id);
+    expect_reply(as_staff(shop, "GET /admin/v1/events?after=%s", text_at(page, "next_cursor")), 200, "{'data': []}");
+}
+
 static void die_with_the_story(G_GNUC_UNUSED void *unused) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
 }

@@ -30,7 +30,8 @@ SCENARIO(erasing_a_buyer_removes_addresses_and_notes_and_keeps_the_books) {
                    409, "sold_out");
     EXPECT(is_stored("Mill Lane"));
 
-    expect_reply(as_staff(shop, "POST /admin/v1/buyers/$ada/erase"), 200, "{'buyer': '$ada'}");
+    expect_reply(as_staff(shop, "POST /admin/v1/buyers/$ada/erase {'reason': 'asked'}"), 200, "{'buyer': '$ada'}");
+    expect_reply(as_staff(shop, "GET /admin/v1/audit?limit=1"), 200, "{'data': [{'reason': 'asked'}]}");
     expect_status(as_staff(shop, "POST /admin/v1/buyers/$ada/erase"), 200);
     expect_order_like(shop, shipped,
                       "{'shipping_address': null, 'note': null, 'status': 'shipped', 'total': 1000,"
@@ -44,16 +45,17 @@ SCENARIO(erasing_a_buyer_removes_addresses_and_notes_and_keeps_the_books) {
 SCENARIO(each_staff_action_is_audited_with_its_actor_and_outcome) {
     given_stock(shop, "kettle", 1);
     const struct order order = buyer_orders(shop, "ada", "kettle", 1);
-    expect_status(staff_posts(shop, order, "prepare"), 409);
+    expect_status(staff_posts(shop, order, "prepare {'reason': 'rush'}"), 409);
     expect_status(staff_posts(shop, order, "cancel {'reason': 'fraud'}"), 200);
 
     const json_t *history = expect_status(as_staff(shop, "GET /admin/v1/orders/%s/history", order.id), 200);
-    expect_soon(as_staff(shop, "GET /admin/v1/audit?limit=4"), 200,
-                "{'data': [{'method': 'POST', 'path': '/admin/v1/orders/%s/cancel', 'status': 200, 'actor': '%s'},"
-                " {'method': 'POST', 'path': '/admin/v1/orders/%s/prepare', 'status': 409, 'at': '*'},"
-                " {'method': 'POST', 'path': '/admin/v1/skus/$kettle/stock', 'status': 200},"
-                " {'method': 'PUT', 'path': '/admin/v1/skus/$kettle', 'status': 201}]}",
-                order.id, text_at(history, "data.0.actor"), order.id);
+    expect_soon(
+        as_staff(shop, "GET /admin/v1/audit?limit=4"), 200,
+        "{'data': [{'method': 'POST', 'path': '/admin/v1/orders/%s/cancel', 'status': 200, 'actor': '%s'},"
+        " {'method': 'POST', 'path': '/admin/v1/orders/%s/prepare', 'status': 409, 'reason': 'rush', 'at': '*'},"
+        " {'method': 'POST', 'path': '/admin/v1/skus/$kettle/stock', 'status': 200},"
+        " {'method': 'PUT', 'path': '/admin/v1/skus/$kettle', 'status': 201}]}",
+        order.id, text_at(history, "data.0.actor"), order.id);
 }
 
 SCENARIO(an_orders_audit_entries_say_why_each_thing_was_done) {

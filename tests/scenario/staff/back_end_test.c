@@ -20,12 +20,14 @@ SCENARIO(the_back_end_can_follow_a_202) {
     struct call *call =
         with_header("Prefer: respond-async", back_end_ordering(shop, "{'buyer': '$ada', " TWO_KETTLES "}"));
     expect_status(call, 202);
+    EXPECT(g_regex_match_simple("^/admin/v1/order-requests/[\\w-]+$", header_of(call, "Location"), 0, 0));
     expect_soon(as_staff(shop, "GET %s", header_of(call, "Location")), 200, "{'buyer': '$ada', 'total': 2000}");
 }
 
 SCENARIO(a_discount_may_equal_the_goods_but_not_exceed_them) {
     given_stock(shop, "kettle", 2);
     expect_invalid(back_end_ordering(shop, "{" TWO_KETTLES "}"), "buyer");
+    expect_invalid(back_end_ordering(shop, "{'buyer': '$ada\\n', " TWO_KETTLES "}"), "buyer");
     expect_invalid(back_end_ordering(shop, "{'buyer': '$ada', " TWO_KETTLES ", 'tax': -1}"), "tax");
     expect_invalid(back_end_ordering(shop, "{'buyer': '$ada', " TWO_KETTLES ", 'discount': 2001}"), "discount");
     expect_stock(shop, "kettle", .available = 2);

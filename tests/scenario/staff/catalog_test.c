@@ -22,6 +22,10 @@ SCENARIO(an_unfit_sku_is_refused_by_field) {
     expect_invalid(as_staff(shop, put, "'price': 1, 'currency': 'dollars'"), "currency");
     expect_invalid(as_staff(shop, put, "'price': 1, 'currency': 'USD', 'pay_window': 'soon'"), "pay_window");
     expect_invalid(as_staff(shop, put, "'price': 1, 'currency': 'USD', 'sale_starts_at': 'noon'"), "sale_starts_at");
+    const char *import = "POST /admin/v1/sku-imports%s"
+                         " {'skus': [{'sku': '%s', 'title': 'Kettle', 'price': 1, 'currency': 'USD', 'stock': 1}]}";
+    expect_invalid(as_staff(shop, import, "", ".."), "sku");
+    expect_invalid(as_staff(shop, import, "?dry_run=true", "$kettle"), "dry_run");
     expect_problem(as_staff(shop, "GET /admin/v1/skus/$kettle"), 404, "not_found");
     expect_problem(adjusting("{'delta': 1}"), 404, "not_found");
 }

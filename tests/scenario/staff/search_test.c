@@ -29,6 +29,8 @@ SCENARIO(staff_find_orders_by_buyer_status_time_and_payment) {
     expect_found("payment_reference=none", "");
     expect_invalid(as_staff(shop, "GET /admin/v1/orders?status=lost"), "status");
     expect_invalid(as_staff(shop, "GET /admin/v1/orders?from=yesterday"), "from");
+    expect_invalid(as_staff(shop, "GET /admin/v1/orders?buyer_id=$ada"), "buyer_id");
+    expect_status(as_buyer(shop, "ada", "GET /v1/orders?_=1798761600"), 200);
 }
 
 SCENARIO(a_seller_sees_each_order_that_holds_a_line_of_theirs) {

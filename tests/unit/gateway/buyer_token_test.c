@@ -34,6 +34,7 @@ UNIT(keys_travel_in_plain_text_only_on_loopback) { /* opening fetches nothing */
     const char *allowed[] = {"https://shop.invalid/k", "http://127.0.0.1:1/k", "http://[::1]/k", "http://localhost/k"};
     for (size_t i = 0; i < G_N_ELEMENTS(allowed); i++)
         ck_assert_str_eq(START_FAILURE(.jwks_url = allowed[i]), "");
+    expect_match(START_FAILURE(.jwks_url = allowed[0], .jwks_ca_file = "no-such.pem"), "*ORDERLY_JWKS_CA_FILE*");
 }
 END_TEST
 

@@ -62,8 +62,8 @@ static void drop_verifier(void *verifier) {
 
 struct verifier *new_verifier(const struct verifier *settings) {
     struct verifier *verifier = arena_copy(test_arena, settings, sizeof *settings);
-    const char **texts[] = {&verifier->secret, &verifier->jwks_file, &verifier->jwks_url, &verifier->claims.issuer,
-                            &verifier->claims.audience};
+    const char **texts[] = {&verifier->secret,       &verifier->jwks_file,     &verifier->jwks_url,
+                            &verifier->jwks_ca_file, &verifier->claims.issuer, &verifier->claims.audience};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         *texts[i] = *texts[i] ? *texts[i] : "";
     verifier->jwks_refresh = MINUTES(5);

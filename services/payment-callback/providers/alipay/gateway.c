@@ -120,10 +120,6 @@ struct alipay_reply alipay_read_reply(struct arena *arena, const struct alipay *
                                  json_says(content, "code", "40005")};
 }
 
-static void release_json(void *json) {
-    json_decref(json);
-}
-
 static void add_field(void *name, void *value, void *object) {
     json_object_set_new(object, name, json_string(value));
 }
@@ -145,7 +141,7 @@ const json_t *alipay_verify_notice(struct arena *arena, const struct alipay *ali
         error_set(err, "sign does not match ORDERLY_ALIPAY_PUBLIC_KEY");
         return NULL;
     }
-    json_t *notice = arena_defer(arena, release_json, json_object());
+    json_t *notice = json_keep(arena, json_object());
     g_hash_table_foreach(fields, add_field, notice);
     return notice;
 }

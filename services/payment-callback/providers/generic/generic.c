@@ -1,7 +1,7 @@
 #include "services/payment-callback/providers/generic/generic.h"
 
 #include "common/clock.h"
-#include "common/json_writer.h"
+#include "common/domain/ids.h"
 #include "common/webhook.h"
 #include "services/payment-callback/providers/adapter.h"
 #include "services/payment-callback/providers/bill_fetching.h"
@@ -48,28 +48,17 @@ static const struct web_request *end_query(struct call *call, const struct web_r
 }
 
 static const char *describe_attempt(struct arena *arena, const struct attempt *attempt) {
-    GString *out = arena_string(arena);
-    json_write_open(out, '{');
-    json_write_id(json_write_key(out, "order_id"), attempt->order_id);
-    json_write_int(json_write_key(out, "amount"), attempt->amount);
-    json_write_text(json_write_key(out, "currency"), attempt->currency);
-    json_write_text(json_write_key(out, "description"), attempt->description);
-    if (*attempt->return_url)
-        json_write_text(json_write_key(out, "return_url"), attempt->return_url);
-    json_write_text(json_write_key(out, "expires_at"), time_format(attempt->expires_at).text);
-    json_write_close(out, '}');
-    return out->str;
+    return json_dump_compact(arena, json_pack("{ss sI ss ss ss* ss}", "order_id", id_format(arena, attempt->order_id),
+                                              "amount", (json_int_t)attempt->amount, "currency", attempt->currency,
+                                              "description", attempt->description, "return_url",
+                                              *attempt->return_url ? attempt->return_url : NULL, "expires_at",
+                                              time_format(attempt->expires_at).text));
 }
 
 static const char *describe_refund(struct arena *arena, const struct refund *refund) {
-    GString *out = arena_string(arena);
-    json_write_open(out, '{');
-    json_write_text(json_write_key(out, "payment_id"), refund->payment_id);
-    json_write_text(json_write_key(out, "reference"), refund->reference);
-    json_write_int(json_write_key(out, "amount"), refund->amount);
-    json_write_text(json_write_key(out, "currency"), refund->currency);
-    json_write_close(out, '}');
-    return out->str;
+    return json_dump_compact(arena, json_pack("{ss ss sI ss}", "payment_id", refund->payment_id, "reference",
+                                              refund->reference, "amount", (json_int_t)refund->amount, "currency",
+                                              refund->currency));
 }
 
 static const struct web_request *create_payment(struct call *call, const struct web_reply *reply) {

@@ -103,13 +103,16 @@ function refundForm(order) {
 const reasonForm = () => ({ fields: [reasonField()], body: ({ reason }) => ({ reason }) });
 
 /** @type {() => Form} */
+const denyForm = () => ({ ...reasonForm(), fields: [reasonField(text.buyerReadsIt)] });
+
+/** @type {() => Form} */
 const closeForm = () => ({ fields: [reasonField(text.buyerReadsIt)], body: ({ reason }) => ({ reason, force: true }) });
 
 /** @type {Record<Action, {route: string, scope: import('../lib/types.js').Scope, form: (order: Order) => Form}>} */
 export const ACTIONS = {
   ship: { route: 'ship', scope: 'fulfil', form: shipForm },
   refund: { route: 'refunds', scope: 'refund', form: refundForm },
-  deny: { route: 'refund-requests/deny', scope: 'refund', form: reasonForm },
+  deny: { route: 'refund-requests/deny', scope: 'refund', form: denyForm },
   recheck: { route: 'recheck', scope: 'operate', form: reasonForm },
   redrive: { route: 'redrive', scope: 'operate', form: reasonForm },
   close: { route: 'cancel', scope: 'operate', form: closeForm },
