@@ -2,8 +2,6 @@
 
 #include "tools/cli/stack.h"
 
-#include <string.h>
-
 static json_t *settings_in(char **environment) {
     json_t *settings = json_object();
     for (char **entry = environment; *entry; entry++) {
