@@ -164,10 +164,13 @@ void switchboard_take_notice(struct switchboard *board, const Notice *notice) {
 void exchange_read_patience(struct exchange *exchange, int64_t usual) {
     const char *prefer = http_header(exchange->http, "Prefer");
     const char *wait = prefer ? strcasestr(prefer, "wait=") : NULL;
-    if (wait)
-        usual = SECONDS(CLAMP(g_ascii_strtoll(wait + strlen("wait="), NULL, 10), 0, LONGEST_WAIT_SECONDS));
-    else if (prefer && strcasestr(prefer, "respond-async"))
+    if (wait) {
+        wait += strlen("wait=");
+        const int64_t seconds = g_ascii_strtoll(wait + (*wait == '"'), NULL, 10); /* RFC 7240 allows quotes */
+        usual = SECONDS(CLAMP(seconds, 0, LONGEST_WAIT_SECONDS));
+    } else if (prefer && strcasestr(prefer, "respond-async")) {
         usual = 0;
+    }
     exchange->wait_until = clock_monotonic() + usual;
 }
 

@@ -24,6 +24,12 @@ SCENARIO(the_back_end_can_follow_a_202) {
     expect_soon(as_staff(shop, "GET %s", header_of(call, "Location")), 200, "{'buyer': '$ada', 'total': 2000}");
 }
 
+SCENARIO(a_wait_may_be_in_quotes_and_outranks_respond_async) {
+    given_stock(shop, "kettle", 2);
+    struct call *call = back_end_ordering(shop, "{'buyer': '$ada', " TWO_KETTLES "}");
+    expect_status(with_header("Prefer: respond-async, wait=\"30\"", call), 201);
+}
+
 SCENARIO(a_discount_may_equal_the_goods_but_not_exceed_them) {
     given_stock(shop, "kettle", 2);
     expect_invalid(back_end_ordering(shop, "{" TWO_KETTLES "}"), "buyer");
