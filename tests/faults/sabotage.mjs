@@ -47,6 +47,12 @@ const SABOTAGES = [
     violates: 'P6',
     edits: [['services/order/migrations/001_orders.sql', 'FROM changed WHERE', "$& status <> 'paying' AND"]],
   },
+  {
+    without: 'removing the rows that have moved',
+    plan: 'grow',
+    violates: 'shards',
+    edits: [['tools/cli/sql/shard/write_delete_range.sql', 'DELETE FROM %1$I WHERE', '$& false AND']],
+  },
 ];
 
 const root = fileURLToPath(new URL('../..', import.meta.url));
@@ -61,12 +67,12 @@ function apply([file, text, replacement]) {
   return () => writeFileSync(`${copy}/${file}`, original);
 }
 
-async function endsAsExpected({ without, faults, violates, edits }) {
+async function endsAsExpected({ without, plan = 'mixed', faults = '', violates, edits }) {
   const undos = edits.map(apply);
   await execute('cmake', ['--build', `${copy}/build`], { maxBuffer: 1 << 26 });
   for (const undo of undos) undo();
-  const options = ['--bin', `${copy}/build/bin`, '--only', faults, '--seconds', '5', '--patience', '15'];
-  const { stdout } = await execute(`${root}/tests/faults/run`, [...options, ...process.argv.slice(2)]).catch(
+  const options = ['--plan', plan, '--only', faults, '--seconds', '5', '--patience', '15', ...process.argv.slice(2)];
+  const { stdout } = await execute(`${root}/tests/faults/run`, ['--bin', `${copy}/build/bin`, ...options]).catch(
     (failure) => failure,
   );
   const kept = /logs and data are in (.*)/.exec(stdout)?.[1];
