@@ -8,20 +8,20 @@ import { expectDeclaredConnections, expectWithinBudget } from './budget.mjs';
 import { copyDeploy, DEPLOYMENTS, Dev } from './dev.mjs';
 import { get, kubectl, podsOf, until } from './kubectl.mjs';
 import { STEPS } from './sale.mjs';
+import { expectSignals } from './signals.mjs';
 import { expectFaultsRefused, expectNothingExposed, prepareValidation, validate } from './validation.mjs';
 
 const PLAN = { placeDeadlineMs: 30_000 };
 const RATE = 150;
 const SETTLING_MS = 180_000;
 
-async function validateOverlays() {
-  await prepareValidation();
-  for (const overlay of ['production', 'promotion']) {
-    const objects = await validate(overlay);
-    expectNothingExposed(objects);
-    await expectFaultsRefused(objects);
-    console.log(`${overlay}: ${objects.length} objects are valid, and need ${expectWithinBudget(objects)}`);
-  }
+/** Returns the overlay's objects. */
+async function examine(overlay) {
+  const objects = await validate(overlay);
+  expectNothingExposed(objects);
+  await expectFaultsRefused(objects);
+  console.log(`${overlay}: ${objects.length} objects are valid, and need ${expectWithinBudget(objects)}`);
+  return objects;
 }
 
 async function countRestarts() {
@@ -43,13 +43,15 @@ async function takeStep({ name, run, isSeamless }, dev, load) {
     assert.equal(restarts, restartsBefore.get(pod) ?? 0, `${pod} has crashed`);
 }
 
-async function runSale(dev) {
+async function runSale(dev, production) {
   const [load, seed] = [new Load(), randomInt(1e9)];
   console.log(`${RATE} buyers a second, seed ${seed}`);
   await load.start(dev, { seed, rate: RATE });
   await load.flows(3 * RATE);
-  console.log(`Postgres connections of a replica: ${await expectDeclaredConnections(dev)}`);
+  console.log(`${await expectSignals(production, dev.dir)} autoscaling queries have a value`);
   for (const step of STEPS) await takeStep(step, dev, load);
+  // Only now: a replica that started before Postgres opens some connections when it first needs them.
+  console.log(`Postgres connections of a replica: ${await expectDeclaredConnections(dev)}`);
   await load.stop();
   const { results } = await check(dev, PLAN, Date.now() + SETTLING_MS);
   await report(dev, results);
@@ -68,10 +70,12 @@ async function reconcile() {
 
 async function test() {
   await copyDeploy();
-  await validateOverlays();
+  await prepareValidation();
+  const production = await examine('production');
+  await examine('promotion');
   const dev = new Dev(settingsFor(PLAN));
   await dev.start();
-  await runSale(dev);
+  await runSale(dev, production);
   await reconcile();
 }
 

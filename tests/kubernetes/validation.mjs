@@ -27,8 +27,7 @@ function standIn([kind, apiVersion]) {
 }
 
 export async function prepareValidation() {
-  const real = process.env.KUBERNETES_CRDS;
-  await kubectl('create', real ? `--filename=${real}` : asList(Object.entries(CUSTOM_KINDS).map(standIn)));
+  await kubectl('create', asList(Object.entries(CUSTOM_KINDS).map(standIn)));
   await kubectl('wait', '--for=condition=Established', 'customresourcedefinitions', '--all');
   await kubectl('apply', `--filename=${DEPLOY}/kubernetes/production/namespace.yaml`);
 }

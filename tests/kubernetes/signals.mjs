@@ -1,0 +1,50 @@
+// KEDA takes a query without a result for an idle service, so each one is put to a Prometheus that watches the sale.
+import { spawn } from 'node:child_process';
+import { writeFileSync } from 'node:fs';
+import { call } from '../faults/tools.mjs';
+import { until } from './kubectl.mjs';
+
+const PORT = 9091;
+
+const podLabel = (name) => `__meta_kubernetes_pod_label_${name.replace(/\W/g, '_')}`;
+
+/** What the Prometheus Operator would make of the PodMonitor. */
+function scrapeConfig({ selector, jobLabel, podMetricsEndpoints: [{ port }] }) {
+  const keep = (label, regex) => ({ action: 'keep', source_labels: [label], regex });
+  return {
+    job_name: 'pods',
+    kubernetes_sd_configs: [{ role: 'pod', kubeconfig_file: process.env.KUBECONFIG }],
+    relabel_configs: [
+      ...Object.entries(selector.matchLabels).map(([name, value]) => keep(podLabel(name), value)),
+      keep('__meta_kubernetes_pod_container_port_name', port),
+      { source_labels: [podLabel(jobLabel)], target_label: 'job' },
+    ],
+  };
+}
+
+async function countSeries(query) {
+  const { body } = await call(PORT, 'GET', `/api/v1/query?query=${encodeURIComponent(query)}`);
+  return body?.data?.result.length;
+}
+
+/** Returns how many queries had a value. */
+export async function expectSignals(objects, dir) {
+  const specsOf = (kind) => objects.filter((it) => it.kind === kind).map(({ spec }) => spec);
+  const config = {
+    global: { scrape_interval: '1s', evaluation_interval: '1s' },
+    rule_files: ['rules.json'],
+    scrape_configs: specsOf('PodMonitor').map(scrapeConfig),
+  };
+  writeFileSync(`${dir}/rules.json`, JSON.stringify(specsOf('PrometheusRule')[0]));
+  writeFileSync(`${dir}/prometheus.json`, JSON.stringify(config));
+  const options = ['--config.file=prometheus.json', '--storage.tsdb.path=series', '--log.level=error'];
+  options.push(`--web.listen-address=127.0.0.1:${PORT}`);
+  const prometheus = spawn('prometheus', options, { cwd: dir, stdio: 'inherit' });
+
+  const signals = specsOf('ScaledObject').flatMap(({ triggers }) => triggers.map(({ metadata }) => metadata.query));
+  const scraped = objects.filter((it) => it.kind === 'Deployment').map((it) => `up{job="${it.metadata.name}"} == 1`);
+  for (const query of [...scraped, ...signals])
+    await until(`one value of ${query}`, async () => (await countSeries(query)) === 1);
+  prometheus.kill();
+  return signals.length;
+}
