@@ -1,25 +1,20 @@
 // KEDA takes a query without a result for an idle service, so each one is put to a Prometheus that watches the sale.
 import { spawn } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
-import { call } from '../faults/tools.mjs';
-import { until } from './kubectl.mjs';
+import { call, waitFor } from '../faults/tools.mjs';
+import { get } from './kubectl.mjs';
 
 const PORT = 9091;
 
-const podLabel = (name) => `__meta_kubernetes_pod_label_${name.replace(/\W/g, '_')}`;
-
 /** What the Prometheus Operator would make of the PodMonitor. */
-function scrapeConfig({ selector, jobLabel, podMetricsEndpoints: [{ port }] }) {
-  const keep = (label, regex) => ({ action: 'keep', source_labels: [label], regex });
-  return {
-    job_name: 'pods',
-    kubernetes_sd_configs: [{ role: 'pod', kubeconfig_file: process.env.KUBECONFIG }],
-    relabel_configs: [
-      ...Object.entries(selector.matchLabels).map(([name, value]) => keep(podLabel(name), value)),
-      keep('__meta_kubernetes_pod_container_port_name', port),
-      { source_labels: [podLabel(jobLabel)], target_label: 'job' },
-    ],
-  };
+async function scrapeConfig({ selector, jobLabel, podMetricsEndpoints: [{ port }] }) {
+  const labels = Object.entries(selector.matchLabels).map((pair) => pair.join('='));
+  const { items } = await get('pods', `--selector=${labels}`);
+  const targets = items.map(({ metadata, spec, status }) => {
+    const { containerPort } = spec.containers[0].ports.find(({ name }) => name === port);
+    return { targets: [`${status.podIP}:${containerPort}`], labels: { job: metadata.labels[jobLabel] } };
+  });
+  return { job_name: 'pods', static_configs: targets };
 }
 
 async function countSeries(query) {
@@ -33,7 +28,7 @@ export async function expectSignals(objects, dir) {
   const config = {
     global: { scrape_interval: '1s', evaluation_interval: '1s' },
     rule_files: ['rules.json'],
-    scrape_configs: specsOf('PodMonitor').map(scrapeConfig),
+    scrape_configs: [await scrapeConfig(specsOf('PodMonitor')[0])],
   };
   writeFileSync(`${dir}/rules.json`, JSON.stringify(specsOf('PrometheusRule')[0]));
   writeFileSync(`${dir}/prometheus.json`, JSON.stringify(config));
@@ -44,7 +39,7 @@ export async function expectSignals(objects, dir) {
   const signals = specsOf('ScaledObject').flatMap(({ triggers }) => triggers.map(({ metadata }) => metadata.query));
   const scraped = objects.filter((it) => it.kind === 'Deployment').map((it) => `up{job="${it.metadata.name}"} == 1`);
   for (const query of [...scraped, ...signals])
-    await until(`one value of ${query}`, async () => (await countSeries(query)) === 1);
+    await waitFor(`one value of ${query}`, async () => (await countSeries(query)) === 1);
   prometheus.kill();
   return signals.length;
 }
