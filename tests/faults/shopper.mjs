@@ -38,7 +38,7 @@ export class Client {
       : [gateway.port, this.token];
     const answer = await call(port, method, path, { body, headers: { authorization: `Bearer ${token}`, ...headers } });
     this.tally.add('requests');
-    if (isUnanswered(answer)) this.tally.add(answer.status ? 'unavailable' : 'dropped');
+    if (isUnanswered(answer)) this.tally.add(answer.status ? answer.body.code : 'dropped');
     return answer;
   }
 

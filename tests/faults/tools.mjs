@@ -53,10 +53,10 @@ export async function psql(program, url, cwd, args) {
 }
 
 const IDLE_TIMEOUT_MS = 10_000;
-const agent = new http.Agent({ keepAlive: true, maxFreeSockets: 1024, timeout: IDLE_TIMEOUT_MS });
+const sharedAgent = new http.Agent({ keepAlive: true, maxFreeSockets: 1024, timeout: IDLE_TIMEOUT_MS });
 
 /** One request to a loopback port, or to a `{ host, port }`. Status 0 is no answer. */
-export function call(port, method, path, { headers, body, timeout = 15_000 } = {}) {
+export function call(port, method, path, { headers, body, timeout = 15_000, agent = sharedAgent } = {}) {
   const server = typeof port === 'number' ? { host: '127.0.0.1', port } : port;
   return new Promise((resolve) => {
     const fail = () => resolve({ status: 0 });

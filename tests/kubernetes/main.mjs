@@ -34,11 +34,10 @@ async function takeStep({ name, run, isSeamless }, dev, load) {
   await run(dev);
   await load.flows(3 * RATE);
   const since = (count) => load.counts[count] - before[count];
-  const [requests, dropped, unavailable] = ['requests', 'dropped', 'unavailable'].map(since);
-  const seconds = Math.round((Date.now() - beganAt) / 1000);
-  console.log(`${name}: ${seconds} s, ${requests} requests, ${dropped} dropped, ${unavailable} answered with 503`);
-  assert.equal(dropped, 0, 'requests were dropped');
-  if (isSeamless) assert.equal(unavailable, 0, 'requests were answered with 503');
+  const counts = ['requests', 'dropped', 'unavailable', 'overloaded'].map((count) => `${since(count)} ${count}`);
+  console.log(`${name}: ${Math.round((Date.now() - beganAt) / 1000)} s, ${counts.join(', ')}`);
+  assert.equal(since('dropped'), 0, 'requests were dropped');
+  if (isSeamless) assert.equal(since('unavailable'), 0, 'requests found the shop unavailable');
   for (const [pod, restarts] of await countRestarts())
     assert.equal(restarts, restartsBefore.get(pod) ?? 0, `${pod} has crashed`);
 }

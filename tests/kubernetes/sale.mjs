@@ -1,5 +1,6 @@
 // What is done to the cluster while buyers come through the Service.
 import assert from 'node:assert/strict';
+import { Agent } from 'node:http';
 import { call, execute } from '../faults/tools.mjs';
 import { DEPLOYMENTS } from './dev.mjs';
 import { isReady, kubectl, podsOf, settled, until } from './kubectl.mjs';
@@ -7,8 +8,10 @@ import { isReady, kubectl, podsOf, settled, until } from './kubectl.mjs';
 const WORK_DONE = { 'orderly-order': 'orderly_orders_placed_total', 'orderly-inventory': 'orderly_items_total' };
 const SCALED = Object.keys(WORK_DONE);
 
-async function readCounter(pod, name) {
-  const { body } = await call({ host: pod.status.podIP, port: 9090 }, 'GET', '/metrics');
+const askPod = (pod, path) => call({ host: pod.status.podIP, port: 9090 }, 'GET', path);
+
+async function readMetric(pod, name) {
+  const { body } = await askPod(pod, '/metrics');
   return Number(body?.match(new RegExp(`^${name} (\\d+)$`, 'm'))?.[1]);
 }
 
@@ -16,7 +19,7 @@ async function scaleOut() {
   await kubectl('scale', 'deployment', ...SCALED, '--replicas=3');
   for (const [name, counter] of Object.entries(WORK_DONE))
     for (const pod of await settled(name, 3))
-      await until(`${pod.metadata.name} to do work`, async () => (await readCounter(pod, counter)) >= 10);
+      await until(`${pod.metadata.name} to do work`, async () => (await readMetric(pod, counter)) >= 10);
 }
 
 async function scaleIn() {
@@ -32,9 +35,18 @@ async function expectNewPods(names, change) {
   assert.deepEqual(survivors, [], 'some Pods were not replaced');
 }
 
-function rollGateway() {
+/** The crowd seldom hits the instant at which a gateway closes an idle connection, so one client waits for it. */
+function rollGateway(dev) {
   return expectNewPods(['orderly-gateway'], async () => {
+    const [old] = await podsOf('orderly-gateway');
+    const agent = new Agent({ keepAlive: true });
+    const ask = () => call(dev.gateways[0].port, 'GET', '/v1/skus/kettle', { agent });
+    assert.equal((await ask()).headers.connection, undefined);
     await kubectl('rollout', 'restart', 'deployment/orderly-gateway');
+    await until('the old gateway to get its signal', async () => (await askPod(old, '/readyz')).status !== 200);
+    await until('the crowd to leave it', async () => !((await readMetric(old, 'orderly_http_connections')) > 1));
+    const { status, headers } = await ask();
+    assert.deepEqual([status, headers?.connection], [200, 'close'], 'the old gateway left an idle client behind');
     await settled('orderly-gateway', 1);
   });
 }
@@ -54,7 +66,7 @@ async function deleteBroker() {
   await until('a broker at a new address', async () => (await podsOf('nats')).some(isSuccessor));
 }
 
-/** In every step, each request must get an answer. Where `isSeamless`, that must not be a 503 either. */
+/** In every step, each request must get an answer. Where `isSeamless`, that must not be `unavailable` either. */
 export const STEPS = [
   { name: 'scale order and inventory to 3, until each replica has worked', run: scaleOut, isSeamless: true },
   { name: 'scale them back to 1', run: scaleIn },
