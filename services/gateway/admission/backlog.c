@@ -12,6 +12,7 @@ enum {
     REVIEW_EVERY_MS = 200,
     STANDING_AFTER_MS = 500,
     SMOOTHING_MS = 2000,
+    MOST_PATIENCE_MS = 5000,
     LONGEST_BURST_MS = 10000,
     MOST_STRAIN_MS = LONGEST_BURST_MS + 3000,
 };
@@ -77,6 +78,10 @@ int64_t backlog_size(const struct backlog *backlog) {
 
 int64_t backlog_expected_wait(const struct backlog *backlog) {
     return SECONDS(backlog_size(backlog)) / MAX(backlog->rate, 1);
+}
+
+int64_t backlog_patience(const struct backlog *backlog) {
+    return MIN(backlog_expected_wait(backlog), MOST_PATIENCE_MS);
 }
 
 bool backlog_has_room(const struct backlog *backlog, int64_t longest_wait) {

@@ -27,5 +27,8 @@ void backlog_forget(struct backlog *backlog);
 int64_t backlog_size(const struct backlog *backlog);
 /* How long a placement queued now should take. */
 int64_t backlog_expected_wait(const struct backlog *backlog);
+/* How long to put off sending a placement again, since it may only be waiting. Unlike the expected wait, this stays
+ * bounded while nothing is answered, which is also what a lost envelope looks like. */
+int64_t backlog_patience(const struct backlog *backlog);
 /* A long queue absorbs a burst. In a lasting overload it would only make everyone wait, so it is then kept short. */
 bool backlog_has_room(const struct backlog *backlog, int64_t longest_wait);

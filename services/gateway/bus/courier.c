@@ -236,7 +236,7 @@ static void check_what_was_sent(struct courier *courier) {
             courier->backlog_bytes -= parcel->packed->allocated_len;
             g_hash_table_iter_remove(&each);
         } else if (is_connected &&
-                   (has_reconnected || now >= parcel->resend_at + backlog_expected_wait(parcel->link->backlog))) {
+                   (has_reconnected || now >= parcel->resend_at + backlog_patience(parcel->link->backlog))) {
             parcel->resends = has_reconnected ? 0 : parcel->resends;
             publish_parcel(courier, parcel);
         }

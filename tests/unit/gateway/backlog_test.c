@@ -76,3 +76,11 @@ UNIT(a_stalled_system_is_offered_little_and_recovers_unaided) {
     ck_assert_int_eq(run(&model, SECONDS(1), 5000, 10000), 5000);
     backlog_drop(&model.backlog);
 }
+
+UNIT(placements_that_get_no_answer_are_still_sent_again_before_their_deadline) {
+    struct model model = model_start();
+    run(&model, SECONDS(15), 100, 0);
+    ck_assert_int_gt(backlog_expected_wait(&model.backlog), DEADLINE);
+    ck_assert_int_lt(backlog_patience(&model.backlog), DEADLINE / 4);
+    backlog_drop(&model.backlog);
+}
