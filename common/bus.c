@@ -118,16 +118,23 @@ static bool set_security(natsOptions *options, struct error *err) {
     return status == NATS_OK || bus_error(err, status, "use ORDERLY_NATS_CREDENTIALS_FILE");
 }
 
+static bool is_broken_handshake(natsStatus status) {
+    return status == NATS_CONNECTION_CLOSED || status == NATS_IO_ERROR || status == NATS_TIMEOUT;
+}
+
 /* cnats waits in the background for a server that is absent, but gives up for good if its very first handshake breaks
- * off, as it does with a frozen server, or a load balancer in front of an absent one. That is waited out here. */
+ * off, as it does with a frozen server, or a load balancer in front of an absent one. That is waited out here. Any
+ * other failure is believed only when it repeats, since a server that dies in mid-handshake can cause one too. */
 static natsStatus connect_patiently(struct bus *bus, natsOptions *options) {
     const int64_t give_up_at = clock_monotonic() + HANDSHAKE_PATIENCE_MS;
+    natsStatus previous = NATS_OK;
     while (clock_monotonic() < give_up_at && !stop_is_requested()) {
         const natsStatus status = natsConnection_Connect(&bus->connection, options);
         if (status == NATS_OK)
             return status;
-        if (status != NATS_CONNECTION_CLOSED && status != NATS_IO_ERROR && status != NATS_TIMEOUT)
+        if (status == previous && !is_broken_handshake(status))
             break;
+        previous = status;
         stop_wait(RECONNECT_WAIT_MS);
     }
     natsOptions_SetRetryOnFailedConnect(options, true, on_connected, NULL);
