@@ -73,7 +73,9 @@ async function whileFull(disk, wait) {
   const resize = (size) => execute('mount', ['--options-mode=ignore', '-o', `remount,size=${size}`, disk]);
   const usedKib = Number((await execute('df', ['-k', '--output=used', disk])).stdout.split('\n')[1]);
   await resize(`${usedKib + 40_000}k`);
-  await assert.rejects(writeFile(`${disk}/filler`, Buffer.alloc(100 << 20)), { code: 'ENOSPC' });
+  // More than the whole disk, since a checkpoint may have freed any part of it meanwhile.
+  const megabytes = Array(Math.ceil(usedKib / 1024) + 100).fill(Buffer.alloc(1 << 20));
+  await assert.rejects(writeFile(`${disk}/filler`, megabytes), { code: 'ENOSPC' });
   await wait();
   await rm(`${disk}/filler`);
   await resize(DISK_SIZE);
