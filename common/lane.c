@@ -74,7 +74,8 @@ static bool serve_queue(struct lane *lane, struct error *err) {
         }
         for (size_t handled = 0; handled < count;)
             handled += handle_queued(lane, &queue, messages + handled, count - handled);
-        note_success(lane);
+        if (queue.unanswered_pulls == 0)
+            note_success(lane);
         if (lane->spec.pause && count < MAX_ENVELOPES)
             stop_wait(lane->spec.pause);
     }

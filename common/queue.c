@@ -14,6 +14,7 @@
 enum {
     PULL_WAIT_MS = 250,
     CHECK_EVERY_MS = 2000,
+    MUTE_AFTER_PULLS = 3,
     ACK_WAIT_MS = 30000,
     MAX_UNACKNOWLEDGED = 65536, /* shared by all replicas; reaching it would stall them */
     MAX_AGE_MINUTES = 10,       /* what expires unread is sent again from its outbox */
@@ -39,7 +40,10 @@ static natsStatus read_progress(const struct bus *bus, const char *address, stru
     const natsStatus status =
         js_GetConsumerInfo(&info, bus->jetstream, bus_stream_name(address).text, CONSUMER, NULL, NULL);
     if (status == NATS_OK)
-        *progress = (struct queue_progress){.delivered = info->Delivered.Stream, .waiting = info->NumPending};
+        *progress = (struct queue_progress){.delivered = info->Delivered.Stream,
+                                            .waiting = info->NumPending,
+                                            .created_at = info->Created,
+                                            .has_acknowledged = info->AckFloor.Consumer > 0};
     jsConsumerInfo_Destroy(info);
     return status;
 }
@@ -59,33 +63,82 @@ static natsStatus add_consumer(const struct queue *queue) {
     return js_AddConsumer(NULL, queue->bus->jetstream, bus_stream_name(queue->address).text, &config, NULL, NULL);
 }
 
-static bool declare(const struct queue *queue, struct error *err) {
+/* Why a consumer that exists has to be made again, or NULL. nats-server 2.9.10 lists a new stream before it can send,
+ * and a consumer that another replica adds at that moment takes messages for ever, and hands out none. One that has
+ * acknowledged something is kept, since a new one would deliver the whole stream again. */
+static const char *defect_of(struct queue_progress progress, uint64_t last_sequence, bool is_mute) {
+    if (progress.delivered > last_sequence)
+        return "the stream lost its tail";
+    return is_mute && !progress.has_acknowledged ? "it has never answered" : NULL;
+}
+
+static bool declare(struct queue *queue, struct error *err) {
     /* The consumer is read first, so that in a sound stream it cannot be seen ahead. */
     struct queue_progress progress = {0};
     uint64_t last_sequence = 0;
-    natsStatus status = read_progress(queue->bus, queue->address, &progress);
+    const natsStatus found = read_progress(queue->bus, queue->address, &progress);
     if (!bus_declare_stream(queue->bus, CHANNEL_QUEUE, queue->address, MINUTES(MAX_AGE_MINUTES), &last_sequence, err))
         return false;
-    if (status == NATS_OK && progress.delivered > last_sequence) {
-        log_warning("the stream lost its tail; making its consumer again", LOG_TEXT("queue", queue->address));
-        js_DeleteConsumer(queue->bus->jetstream, bus_stream_name(queue->address).text, CONSUMER, NULL, NULL);
-        status = NATS_NOT_FOUND;
+    if (found == NATS_OK) {
+        if (progress.created_at != queue->consumer_created_at) /* the silence was its predecessor's */
+            queue->unanswered_pulls = 0;
+        queue->consumer_created_at = progress.created_at;
+        const struct subject stream = bus_stream_name(queue->address);
+        const bool is_mute = queue->unanswered_pulls >= MUTE_AFTER_PULLS;
+        const char *defect = defect_of(progress, last_sequence, is_mute);
+        if (!defect)
+            return !is_mute || error_set(err, "the consumer " CONSUMER " of %s answers no pull", stream.text);
+        log_warning("making the consumer again", LOG_TEXT("queue", queue->address), LOG_TEXT("error", defect));
+        js_DeleteConsumer(queue->bus->jetstream, stream.text, CONSUMER, NULL, NULL);
     }
-    if (status != NATS_OK) /* also when it was the stream that was missing */
-        status = add_consumer(queue);
+    const natsStatus status = add_consumer(queue);
     return status == NATS_OK || bus_error(err, status, "declare a consumer");
+}
+
+static bool check_when_due(struct queue *queue, struct error *err) {
+    if (!bus_is_connected(queue->bus))
+        return error_set(err, "not connected to the broker");
+    if (queue->checked_at && clock_monotonic() - queue->checked_at < CHECK_EVERY_MS)
+        return true;
+    if (!declare(queue, err))
+        return false;
+    queue->checked_at = clock_monotonic();
+    return true;
+}
+
+/* Other statuses say that the consumer is gone, has no leader or refuses. */
+static bool says_nothing_is_waiting(natsMsg *status) {
+    const char *code = NULL;
+    return natsMsgHeader_Get(status, "Status", &code) == NATS_OK &&
+           (strcmp(code, "404") == 0 || strcmp(code, "408") == 0);
+}
+
+/* Takes the messages of the pull with that reply subject. False if the consumer gave no sign of life. */
+static bool collect(const struct queue *queue, const char *reply, natsMsg **messages, size_t capacity, size_t *count) {
+    const int64_t deadline = clock_monotonic() + 2 * (int64_t)PULL_WAIT_MS;
+    bool is_answered = false;
+    for (bool ended = false; !ended && *count < capacity;) {
+        natsMsg *message = bus_next(queue->deliveries, deadline - clock_monotonic());
+        if (!message)
+            break;
+        if (natsMsg_GetReply(message)) {
+            messages[(*count)++] = message;
+            is_answered = true;
+            continue;
+        }
+        is_answered = is_answered || says_nothing_is_waiting(message);
+        ended = is_answered && strcmp(natsMsg_GetSubject(message), reply) == 0; /* else a late end of an earlier pull */
+        natsMsg_Destroy(message);
+    }
+    return is_answered;
 }
 
 bool queue_pull(struct queue *queue, natsMsg **messages, size_t capacity, size_t *count, struct error *err) {
     *count = 0;
-    if (!bus_is_connected(queue->bus)) {
+    if (!check_when_due(queue, err)) {
         queue->checked_at = 0;
-        return error_set(err, "not connected to the broker");
-    }
-    if (!queue->checked_at || clock_monotonic() - queue->checked_at >= CHECK_EVERY_MS) {
-        if (!declare(queue, err))
-            return false;
-        queue->checked_at = clock_monotonic();
+        queue->unanswered_pulls = 0;
+        return false;
     }
 
     /* With no_wait and an expiry, the server ends the pull, by a status message, once it has delivered anything. */
@@ -98,17 +151,11 @@ bool queue_pull(struct queue *queue, natsMsg **messages, size_t capacity, size_t
     if (status != NATS_OK)
         return bus_error(err, status, "pull");
 
-    const int64_t deadline = clock_monotonic() + 2 * (int64_t)PULL_WAIT_MS;
-    for (bool ended = false; !ended && *count < capacity;) {
-        natsMsg *message = bus_next(queue->deliveries, deadline - clock_monotonic());
-        if (message && natsMsg_GetReply(message)) {
-            messages[(*count)++] = message;
-            continue;
-        }
-        ended = !message || strcmp(natsMsg_GetSubject(message), reply) == 0; /* else a late end of an earlier pull */
-        if (!message || natsMsg_IsNoResponders(message))
-            queue->checked_at = 0; /* a lost consumer looks like silence */
-        natsMsg_Destroy(message);
+    if (collect(queue, reply, messages, capacity, count)) {
+        queue->unanswered_pulls = 0;
+    } else {
+        queue->unanswered_pulls++;
+        queue->checked_at = 0; /* a lost consumer looks like silence */
     }
     CRASH_POINT("after_pull", *count > 0);
     return true;

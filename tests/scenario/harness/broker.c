@@ -5,11 +5,12 @@
 
 #define SENDER "scenario"
 #define EVENTS_STREAM "orderly-orders"
+#define CONSUMER "workers"
 
 static struct {
     natsConnection *connection;
     jsCtx *jetstream;
-    natsSubscription *receipts;
+    natsSubscription *receipts, *swallowed;
 } broker;
 
 static void expect_ok(natsStatus status) {
@@ -19,6 +20,7 @@ static void expect_ok(natsStatus status) {
 
 static void disconnect(G_GNUC_UNUSED void *unused) {
     natsSubscription_Destroy(broker.receipts);
+    natsSubscription_Destroy(broker.swallowed);
     jsCtx_Destroy(broker.jetstream);
     natsConnection_Destroy(broker.connection);
     nats_CloseAndWait(0);
@@ -77,10 +79,38 @@ const Answer *broker_answers(struct shop *shop, const char *address, const GStri
 
 int64_t broker_redeliveries(struct shop *shop, const char *queue) {
     jsConsumerInfo *info = NULL;
-    expect_ok(js_GetConsumerInfo(&info, jetstream(shop), text("orderly-%s", queue), "workers", NULL, NULL));
+    expect_ok(js_GetConsumerInfo(&info, jetstream(shop), text("orderly-%s", queue), CONSUMER, NULL, NULL));
     const int64_t count = info->NumRedelivered;
     jsConsumerInfo_Destroy(info);
     return count;
+}
+
+void consumer_is_deleted(struct shop *shop, const char *queue) {
+    expect_ok(js_DeleteConsumer(jetstream(shop), text("orderly-%s", queue), CONSUMER, NULL, NULL));
+}
+
+/* The real fault takes a race inside the server. A push consumer has the same effect, and can be had at will. */
+void consumer_falls_mute(struct shop *shop, const char *queue) {
+    const char *stream = text("orderly-%s", queue);
+    jsConsumerConfig config;
+    jsConsumerConfig_Init(&config);
+    config.Durable = CONSUMER;
+    config.AckPolicy = js_AckExplicit;
+    config.DeliverSubject = SENDER ".swallowed";
+    consumer_is_deleted(shop, queue);
+    expect_ok(js_PurgeStream(broker.jetstream, stream, NULL, NULL));
+    expect_ok(natsConnection_SubscribeSync(&broker.swallowed, broker.connection, config.DeliverSubject));
+    expect_ok(js_AddConsumer(NULL, broker.jetstream, stream, &config, NULL, NULL));
+}
+
+void mute_consumer_takes_message(bool acknowledges) {
+    natsMsg *message = NULL, *confirmation = NULL;
+    EVENTUALLY((message = bus_next(broker.swallowed, 0)), "the consumer took nothing");
+    if (acknowledges)
+        expect_ok(natsConnection_RequestString(&confirmation, broker.connection, natsMsg_GetReply(message), "+ACK",
+                                               MINUTES(1)));
+    natsMsg_Destroy(confirmation);
+    natsMsg_Destroy(message);
 }
 
 static void add_events(json_t *events, const natsMsg *message, const char *order_id) {

@@ -15,6 +15,12 @@ const Answer *broker_answers(struct shop *shop, const char *address, const GStri
 /* How many of a queue's messages are unacknowledged and were delivered more than once. */
 int64_t broker_redeliveries(struct shop *shop, const char *queue);
 
+/* Empties a queue, and gives it a consumer that serves no pull and whose messages come to the scenario instead. */
+void consumer_falls_mute(struct shop *shop, const char *queue);
+/* Waits for the next message that the mute consumer takes. */
+void mute_consumer_takes_message(bool acknowledges);
+void consumer_is_deleted(struct shop *shop, const char *queue);
+
 /* The order's events in the public stream, oldest first, with the members that the HTTP feed has. */
 json_t *streamed_events(struct shop *shop, const char *order_id);
 
