@@ -4,6 +4,7 @@
 #include "common/clock.h"
 #include "common/crash_point.h"
 #include "common/log.h"
+#include "common/stop.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -14,7 +15,7 @@
 enum {
     PULL_WAIT_MS = 250,
     CHECK_EVERY_MS = 2000,
-    MUTE_AFTER_PULLS = 3,
+    MUTE_AFTER_PULLS = 4,
     ACK_WAIT_MS = 30000,
     MAX_UNACKNOWLEDGED = 65536, /* shared by all replicas; reaching it would stall them */
     MAX_AGE_MINUTES = 10,       /* what expires unread is sent again from its outbox */
@@ -43,7 +44,8 @@ static natsStatus read_progress(const struct bus *bus, const char *address, stru
         *progress = (struct queue_progress){.delivered = info->Delivered.Stream,
                                             .waiting = info->NumPending,
                                             .created_at = info->Created,
-                                            .has_acknowledged = info->AckFloor.Consumer > 0};
+                                            .has_leader = !info->Cluster || info->Cluster->Leader,
+                                            .has_advanced = info->AckFloor.Consumer > 0};
     jsConsumerInfo_Destroy(info);
     return status;
 }
@@ -63,13 +65,25 @@ static natsStatus add_consumer(const struct queue *queue) {
     return js_AddConsumer(NULL, queue->bus->jetstream, bus_stream_name(queue->address).text, &config, NULL, NULL);
 }
 
-/* Why a consumer that exists has to be made again, or NULL. nats-server 2.9.10 lists a new stream before it can send,
- * and a consumer that another replica adds at that moment takes messages for ever, and hands out none. One that has
- * acknowledged something is kept, since a new one would deliver the whole stream again. */
-static const char *defect_of(struct queue_progress progress, uint64_t last_sequence, bool is_mute) {
-    if (progress.delivered > last_sequence)
-        return "the stream lost its tail";
-    return is_mute && !progress.has_acknowledged ? "it has never answered" : NULL;
+/* The next check makes a new one. */
+static bool discard_consumer(const struct queue *queue, const char *defect, struct error *err) {
+    log_warning("replacing a consumer", LOG_TEXT("queue", queue->address), LOG_TEXT("error", defect));
+    const natsStatus status =
+        js_DeleteConsumer(queue->bus->jetstream, bus_stream_name(queue->address).text, CONSUMER, NULL, NULL);
+    return status == NATS_OK ? error_set(err, "%s", defect) : bus_error(err, status, "delete a consumer");
+}
+
+/* nats-server 2.9.10 lists a new stream before it can send, and a consumer that another replica adds at that moment
+ * takes messages for ever, and hands out none. One that has advanced is kept: a new one would start from the top. */
+static bool check_answers(struct queue *queue, struct queue_progress progress, struct error *err) {
+    if (progress.created_at != queue->consumer_created_at || !progress.has_leader)
+        queue->unanswered_pulls = 0; /* the silence was its predecessor's, or an election's */
+    queue->consumer_created_at = progress.created_at;
+    if (queue->unanswered_pulls < MUTE_AFTER_PULLS)
+        return true;
+    if (!progress.has_advanced)
+        return discard_consumer(queue, "the consumer was mute from the start", err);
+    return error_set(err, "the consumer " CONSUMER " of %s answers no pull", bus_stream_name(queue->address).text);
 }
 
 static bool declare(struct queue *queue, struct error *err) {
@@ -79,20 +93,13 @@ static bool declare(struct queue *queue, struct error *err) {
     const natsStatus found = read_progress(queue->bus, queue->address, &progress);
     if (!bus_declare_stream(queue->bus, CHANNEL_QUEUE, queue->address, MINUTES(MAX_AGE_MINUTES), &last_sequence, err))
         return false;
-    if (found == NATS_OK) {
-        if (progress.created_at != queue->consumer_created_at) /* the silence was its predecessor's */
-            queue->unanswered_pulls = 0;
-        queue->consumer_created_at = progress.created_at;
-        const struct subject stream = bus_stream_name(queue->address);
-        const bool is_mute = queue->unanswered_pulls >= MUTE_AFTER_PULLS;
-        const char *defect = defect_of(progress, last_sequence, is_mute);
-        if (!defect)
-            return !is_mute || error_set(err, "the consumer " CONSUMER " of %s answers no pull", stream.text);
-        log_warning("making the consumer again", LOG_TEXT("queue", queue->address), LOG_TEXT("error", defect));
-        js_DeleteConsumer(queue->bus->jetstream, stream.text, CONSUMER, NULL, NULL);
+    if (found != NATS_OK) { /* also when it was the stream that was missing */
+        const natsStatus status = add_consumer(queue);
+        return status == NATS_OK || bus_error(err, status, "declare a consumer");
     }
-    const natsStatus status = add_consumer(queue);
-    return status == NATS_OK || bus_error(err, status, "declare a consumer");
+    if (progress.delivered > last_sequence)
+        return discard_consumer(queue, "the stream lost its tail", err);
+    return check_answers(queue, progress, err);
 }
 
 static bool check_when_due(struct queue *queue, struct error *err) {
@@ -114,8 +121,8 @@ static bool says_nothing_is_waiting(natsMsg *status) {
 }
 
 /* Takes the messages of the pull with that reply subject. False if the consumer gave no sign of life. */
-static bool collect(const struct queue *queue, const char *reply, natsMsg **messages, size_t capacity, size_t *count) {
-    const int64_t deadline = clock_monotonic() + 2 * (int64_t)PULL_WAIT_MS;
+static bool collect(const struct queue *queue, const char *reply, int64_t deadline, natsMsg **messages, size_t capacity,
+                    size_t *count) {
     bool is_answered = false;
     for (bool ended = false; !ended && *count < capacity;) {
         natsMsg *message = bus_next(queue->deliveries, deadline - clock_monotonic());
@@ -127,7 +134,7 @@ static bool collect(const struct queue *queue, const char *reply, natsMsg **mess
             continue;
         }
         is_answered = is_answered || says_nothing_is_waiting(message);
-        ended = is_answered && strcmp(natsMsg_GetSubject(message), reply) == 0; /* else a late end of an earlier pull */
+        ended = strcmp(natsMsg_GetSubject(message), reply) == 0; /* else a late end of an earlier pull */
         natsMsg_Destroy(message);
     }
     return is_answered;
@@ -151,12 +158,13 @@ bool queue_pull(struct queue *queue, natsMsg **messages, size_t capacity, size_t
     if (status != NATS_OK)
         return bus_error(err, status, "pull");
 
-    if (collect(queue, reply, messages, capacity, count)) {
-        queue->unanswered_pulls = 0;
-    } else {
-        queue->unanswered_pulls++;
-        queue->checked_at = 0; /* a lost consumer looks like silence */
-    }
+    const int64_t deadline = clock_monotonic() + 2 * (int64_t)PULL_WAIT_MS;
+    const bool is_answered = collect(queue, reply, deadline, messages, capacity, count);
+    queue->unanswered_pulls = is_answered ? 0 : queue->unanswered_pulls + 1;
+    if (!is_answered)
+        queue->checked_at = 0;       /* a lost consumer looks like silence */
+    if (queue->unanswered_pulls > 1) /* refusals come at once, and must not add up faster than silences */
+        stop_wait(MAX(deadline - clock_monotonic(), 0));
     CRASH_POINT("after_pull", *count > 0);
     return true;
 }

@@ -27,7 +27,8 @@ struct queue_progress {
     uint64_t delivered; /* the last sequence number handed to a consumer */
     uint64_t waiting;   /* messages after it */
     int64_t created_at; /* of the consumer, by the broker's clock */
-    bool has_acknowledged;
+    bool has_leader;
+    bool has_advanced; /* its first message is acknowledged */
 };
 
 /* False if the broker cannot say, or has no such consumer. */

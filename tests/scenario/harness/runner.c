@@ -109,7 +109,7 @@ int main(G_GNUC_UNUSED int argc, char **argv) {
         if (current && strcmp(current->settings, scenario->settings) != 0)
             failures += !close_stack();
         struct error err;
-        if (!(stack.up ? stack_read_status(&stack, &err) : stack_start(&stack, scenario->settings, &err))) {
+        if (!(stack.up ? stack_await_ready(&stack, &err) : stack_start(&stack, scenario->settings, &err))) {
             failures += !report(&err);
             break;
         }

@@ -145,7 +145,7 @@ bool stack_await_ready(struct stack *stack, struct error *err) {
     const int64_t give_up_at = clock_monotonic() + SECONDS(PATIENCE_SECONDS);
     for (int ending; !stack_read_status(stack, err); g_usleep(POLL_MICROSECONDS))
         if (up_has_ended(stack, &ending) || clock_monotonic() > give_up_at)
-            return error_wrap(err, "the stack did not start");
+            return error_wrap(err, "the stack did not become ready");
     return true;
 }
 
