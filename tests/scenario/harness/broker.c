@@ -150,3 +150,10 @@ void broker_loses_its_disk(struct shop *shop) {
     EVENTUALLY(remove_tree(store), "could not remove %s", store);
     process_is_killed(shop, "nats");
 }
+
+void broker_loses_messages(struct shop *shop, const char *queue) {
+    const char *folder = text("%s/jetstream/%s/streams/orderly-%s/msgs", shop_fact(shop, "nats_store"), "$G", queue);
+    EXPECT(g_str_has_prefix(folder, shop->stack->dir) && g_file_test(folder, G_FILE_TEST_IS_DIR));
+    EVENTUALLY(remove_tree(folder), "could not remove %s", folder);
+    process_is_asked_to_stop(shop, "nats"); /* so that it writes the position down */
+}

@@ -26,3 +26,5 @@ json_t *streamed_events(struct shop *shop, const char *order_id);
 
 /* Kills the server with everything that it had stored. `up` then starts an empty one. */
 void broker_loses_its_disk(struct shop *shop);
+/* Restarts the server without a queue's messages, but with its consumer's position, as a power cut may leave it. */
+void broker_loses_messages(struct shop *shop, const char *queue);

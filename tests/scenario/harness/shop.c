@@ -81,7 +81,7 @@ static void send_signal(struct shop *shop, const char *name, int signal) {
         EXPECT(pid > 1 && process_at < MAX_PROCESSES && !was_ended(shop, pid));
         shop->stack->paused[process_at] = signal == SIGSTOP ? pid : 0;
         EXPECT(kill(pid, signal) == 0);
-        if (signal == SIGKILL || signal == SIGTERM)
+        if (signal != SIGSTOP && signal != SIGCONT)
             LIST_ADD(story_arena, shop->ended, pid);
         reached++;
     }
@@ -102,7 +102,7 @@ void process_is_killed(struct shop *shop, const char *name) {
 }
 
 void process_is_asked_to_stop(struct shop *shop, const char *name) {
-    send_signal(shop, name, SIGTERM);
+    send_signal(shop, name, strcmp(name, "nats") == 0 ? SIGINT : SIGTERM); /* on SIGTERM, nats 2.9 exits with 1 */
 }
 
 static bool has_recovered(struct shop *shop, struct error *err) {

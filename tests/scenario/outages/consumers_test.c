@@ -27,3 +27,15 @@ SCENARIO(a_consumer_that_falls_mute_later_makes_its_service_unready_until_it_is_
     consumer_is_deleted(shop, INVENTORY_QUEUE);
     expect_like(decided(shop, placement)->json, "{'status': 'pending_payment'}");
 }
+
+SCENARIO(a_consumer_that_is_ahead_of_its_stream_is_made_again) {
+    given_stock(shop, "kettle", 1);
+    for (int i = 0; i < 200; i++) { /* more than the outbox could make up for by sending again */
+        const struct envelope_writer envelope = new_envelope();
+        broker_carries(shop, INVENTORY_QUEUE, envelope.packed);
+        expect_receipt(&envelope);
+    }
+    broker_loses_messages(shop, INVENTORY_QUEUE);
+    shop_recovers(shop);
+    expect_like(decided(shop, started(ordering(shop, "ada", "kettle", 1)))->json, "{'status': 'pending_payment'}");
+}
