@@ -26,6 +26,7 @@
 /* Blocks of ports lie below those that the kernel gives to outgoing connections. */
 enum { FIRST_BLOCK = 12000, BLOCK_SIZE = 128, BLOCK_COUNT = 150, PORTS_USED = 100 };
 enum { PATIENCE_SECONDS = 120, POLL_MICROSECONDS = 50000, TROUBLES_SHOWN = 40, OPEN_FOLDERS = 16 };
+enum { STATUS_POLL_MICROSECONDS = 200000 }; /* each poll starts a program, and takes time from the stack */
 
 /* A listening socket, or -1 if the port is taken. */
 static int occupy(int port) {
@@ -143,7 +144,7 @@ bool stack_prepare(struct stack *stack, struct error *err) {
 
 bool stack_await_ready(struct stack *stack, struct error *err) {
     const int64_t give_up_at = clock_monotonic() + SECONDS(PATIENCE_SECONDS);
-    for (int ending; !stack_read_status(stack, err); g_usleep(POLL_MICROSECONDS))
+    for (int ending; !stack_read_status(stack, err); g_usleep(STATUS_POLL_MICROSECONDS))
         if (up_has_ended(stack, &ending) || clock_monotonic() > give_up_at)
             return error_wrap(err, "the stack did not become ready");
     return true;
