@@ -35,11 +35,12 @@ function(embed_folder target name folder)
                        "const struct embedded_file ${name}[] = {${all}{0}};\n")
 endfunction()
 
-# Makes the library NAME from FOLDER/*.sql. NAME.h declares NAME[], every file in the order of their names, and
-# for a file such as lock_orders.sql also `const struct sql sql_lock_orders`.
-function(add_sql_library name folder)
+# Adds FOLDER/*.sql to `target`. FOLDER.h declares NAME[], every file in the order of their names, and for a file such
+# as lock_orders.sql also `const struct sql sql_lock_orders`.
+function(embed_sql target name folder)
+  cmake_path(ABSOLUTE_PATH folder NORMALIZE)
   file(GLOB files CONFIGURE_DEPENDS ${folder}/*.sql)
-  set(header "#include \"common/sql.h\"\nextern const struct sql *const ${name}[];\n")
+  set(header "#include \"common/postgres/sql.h\"\nextern const struct sql *const ${name}[];\n")
   foreach(file ${files})
     cmake_path(GET file STEM stem)
     file_as_c_array(${file} bytes)
@@ -47,19 +48,6 @@ function(add_sql_library name folder)
     string(APPEND source "const struct sql sql_${stem} = {\"${stem}\", (const char[])${bytes}};\n")
     string(APPEND all "&sql_${stem}, ")
   endforeach()
-  add_library(${name} STATIC)
-  add_generated_source(${name} ${name} "${header}" "${source}const struct sql *const ${name}[] = {${all}0};\n")
-endfunction()
-
-# Builds this folder as the program orderly-NAME. Everything but main.c is also the library PREFIX_service, for tests;
-# sql/ becomes PREFIX_statements and migrations/ becomes PREFIX_migrations. Further arguments are libraries to link.
-function(add_service name prefix)
-  add_sql_library(${prefix}_statements sql)
-  add_sql_library(${prefix}_migrations migrations)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
-  list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/main.c)
-  add_library(${prefix}_service STATIC ${sources})
-  target_link_libraries(${prefix}_service PUBLIC common ${prefix}_statements ${prefix}_migrations ${ARGN})
-  add_executable(orderly-${name} main.c)
-  target_link_libraries(orderly-${name} PRIVATE ${FAST_ALLOCATOR} ${prefix}_service)
+  cmake_path(RELATIVE_PATH folder BASE_DIRECTORY ${PROJECT_SOURCE_DIR})
+  add_generated_source(${target} ${folder} "${header}" "${source}const struct sql *const ${name}[] = {${all}0};\n")
 endfunction()

@@ -25,5 +25,6 @@ install(FILES packaging/completion.fish DESTINATION ${CMAKE_INSTALL_DATADIR}/fis
 
 install(FILES README.md TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC PATTERN CMakeLists.txt EXCLUDE)
+install(DIRECTORY web/client/ DESTINATION ${CMAKE_INSTALL_DOCDIR}/examples/browser)
 install(DIRECTORY deploy/monitoring DESTINATION ${CMAKE_INSTALL_DATADIR}/orderly)
 install(FILES proto/events.proto DESTINATION ${CMAKE_INSTALL_DATADIR}/orderly)

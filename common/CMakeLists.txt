@@ -1,7 +1,26 @@
-add_sql_library(messaging_statements sql)
-add_sql_library(messaging_migrations migrations)
+add_layer(common/base LIBRARIES PkgConfig::CORE Threads::Threads)
 
-file(GLOB sources CONFIGURE_DEPENDS *.c domain/*.c http/*.c tracing/*.c)
-add_library(common STATIC ${sources})
-target_link_libraries(common PUBLIC proto messaging_statements messaging_migrations ${NATS_LIBRARY} ${HTTP_PARSER_LIBRARY}
-                                    PkgConfig::CURL Threads::Threads)
+add_layer(common/postgres USES common/base LIBRARIES PkgConfig::LIBPQ)
+add_layer(common/protobuf USES common/base)
+add_layer(common/telemetry USES common/base)
+
+add_layer(common/http USES common/base common/telemetry LIBRARIES ${HTTP_PARSER_LIBRARY} PkgConfig::CURL)
+
+set(below common/base common/postgres common/protobuf common/telemetry common/http proto)
+add_layer(common/messaging USES ${below} LIBRARIES ${NATS_LIBRARY})
+embed_sql(common_messaging messaging_statements messaging/sql)
+embed_sql(common_messaging messaging_migrations messaging/migrations)
+
+list(APPEND below common/messaging)
+add_layer(common/service USES ${below})
+
+# The domain is pure, so that rules can use it. Its handlers/ are those that every service has.
+list(APPEND below common/service common/domain)
+add_layer(common/domain USES common/base common/protobuf proto)
+add_layer(common/domain/handlers USES ${below})
+
+# What the layers of services and tools may use.
+set(PURE common/base common/domain PARENT_SCOPE)
+set(COMMON ${below} common/domain/handlers PARENT_SCOPE)
+add_library(common INTERFACE)
+target_link_libraries(common INTERFACE common_domain_handlers)

@@ -15,7 +15,7 @@ foreach(proto ${protos})
   endif()
 endforeach()
 
-# Lets the macros of common/pb.h find a message's descriptor from its type name.
+# Lets the macros of common/protobuf/pb.h find a message's descriptor from its type name.
 foreach(message ${messages})
   string(REGEX REPLACE "^message ([A-Za-z]+).*" "\\1" type "${message}")
   string(REGEX REPLACE "([a-z])([A-Z])" "\\1_\\2" snake ${type})
@@ -29,7 +29,7 @@ add_custom_command(
   COMMAND ${PROTOC_C} -I${CMAKE_CURRENT_SOURCE_DIR} -I${protobuf_c_includes} --c_out=${out} ${protos}
   DEPENDS ${protos})
 
-add_library(proto STATIC ${generated})
+add_layer(proto LIBRARIES PkgConfig::CORE)
+target_sources(proto PRIVATE ${generated})
 target_compile_options(proto PRIVATE -w)
 target_include_directories(proto SYSTEM PUBLIC ${PROJECT_BINARY_DIR}/generated)
-target_link_libraries(proto PUBLIC PkgConfig::CORE)

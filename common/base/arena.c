@@ -1,4 +1,4 @@
-#include "common/arena.h"
+#include "common/base/arena.h"
 
 #include <sanitizer/asan_interface.h>
 #include <stdalign.h>

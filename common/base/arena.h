@@ -1,7 +1,7 @@
 /* Memory that is freed all at once, when its batch or request ends. Running out of memory aborts the process. */
 #pragma once
 
-#include "common/error.h"
+#include "common/base/error.h"
 
 #include <glib.h>
 #include <stddef.h>

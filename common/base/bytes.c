@@ -1,4 +1,4 @@
-#include "common/bytes.h"
+#include "common/base/bytes.h"
 
 #include <glib.h>
 #include <openssl/evp.h>
@@ -30,10 +30,6 @@ uint64_t digest_prefix(struct digest digest) {
     uint64_t prefix = 0;
     memcpy(&prefix, digest.data, sizeof prefix);
     return GUINT64_FROM_BE(prefix);
-}
-
-void random_fill(void *out, size_t size) {
-    arc4random_buf(out, size);
 }
 
 char *hex_encode(char *out, const void *data, size_t size) {

@@ -1,4 +1,4 @@
-/* Byte strings, their digests, and random ones. */
+/* Byte strings and their digests. */
 #pragma once
 
 #include <protobuf-c/protobuf-c.h>
@@ -17,9 +17,6 @@ struct digest {
 struct digest digest_of(const void *data, size_t size);
 /* Its first eight bytes, read as a big-endian number. */
 uint64_t digest_prefix(struct digest digest);
-
-/* Fit for secrets. */
-void random_fill(void *out, size_t size);
 
 /* Lower case. `out` needs 2 * size + 1 bytes, and is returned. */
 char *hex_encode(char *out, const void *data, size_t size);

@@ -1,4 +1,5 @@
-/* Times and durations are int64_t milliseconds everywhere; times count from the Unix epoch. */
+/* Times and durations are int64_t milliseconds unless a name says otherwise; times count from the Unix epoch.
+ * Only clock.c reads the system's clocks, so a test can link another in its place. */
 #pragma once
 
 #include <stdbool.h>
@@ -9,9 +10,11 @@
 #define HOURS(count) ((count)*MINUTES(60))
 #define DAYS(count) ((count)*HOURS(24))
 
-int64_t clock_now(void);
+int64_t clock_now_microseconds(void);
 /* Never steps; only differences mean anything. */
-int64_t clock_monotonic(void);
+int64_t clock_monotonic_microseconds(void);
+#define clock_now() (clock_now_microseconds() / 1000)
+#define clock_monotonic() (clock_monotonic_microseconds() / 1000)
 
 struct short_text {
     char text[32];
@@ -25,6 +28,3 @@ bool time_parse(const char *text, int64_t *time);
 /* "500ms", "3s", "15m", "2h" or "7d". Formatting picks the largest unit that loses nothing. */
 struct short_text duration_format(int64_t duration);
 bool duration_parse(const char *text, int64_t *duration);
-
-/* Doubles from `first` with each failure, up to `longest`, less a random part of up to a quarter. */
-int64_t backoff(int64_t first, int64_t longest, int64_t failures);

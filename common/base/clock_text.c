@@ -1,4 +1,4 @@
-#include "common/clock.h"
+#include "common/base/clock.h"
 
 #include <glib.h>
 #include <inttypes.h>
@@ -9,14 +9,6 @@ static const struct {
     const char *suffix;
     int64_t length;
 } units[] = {{"d", DAYS(1)}, {"h", HOURS(1)}, {"m", MINUTES(1)}, {"s", SECONDS(1)}, {"ms", 1}};
-
-int64_t clock_now(void) {
-    return g_get_real_time() / 1000;
-}
-
-int64_t clock_monotonic(void) {
-    return g_get_monotonic_time() / 1000;
-}
 
 struct short_text time_format(int64_t time) {
     /* Neighbouring calls mostly show the same few seconds, and strftime is a large part of writing an order. */
@@ -65,9 +57,4 @@ bool duration_parse(const char *text, int64_t *duration) {
         }
     }
     return false;
-}
-
-int64_t backoff(int64_t first, int64_t longest, int64_t failures) {
-    const int64_t full = MIN(first << CLAMP(failures, 0, 20), longest);
-    return full - (int64_t)(g_random_double() * (double)full / 4);
 }

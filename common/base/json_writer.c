@@ -1,6 +1,6 @@
-#include "common/json_writer.h"
+#include "common/base/json_writer.h"
 
-#include "common/append.h"
+#include "common/base/append.h"
 
 static void separate(GString *out) {
     const int last = out->len ? out->str[out->len - 1] : '\n';

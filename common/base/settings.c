@@ -1,15 +1,12 @@
-#include "common/settings.h"
+#include "common/base/settings.h"
 
-#include "common/arena.h"
-#include "common/clock.h"
-#include "common/metrics.h"
+#include "common/base/arena.h"
+#include "common/base/clock.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-enum { EXIT_USAGE = 2 };
 
 static struct arena kept_until_exit;
 
@@ -105,40 +102,6 @@ void settings_print(const struct setting *const *lists, bool as_markdown) {
             form[0] = g_ascii_toupper(form[0]);
             printf(as_markdown ? "| `%s` | %s%s%s | %s%s%s%s |\n" : "  %s (%s%s%s)\n      %s%s%s%s\n", setting->name,
                    quote, fallback, quote, setting->help, *form ? " " : "", form, *form ? "." : "");
-        }
-    }
-}
-
-void settings_start(int argc, char **argv, const char *summary, const struct setting *const *lists) {
-    const char *program = basename(argv[0]);
-    const char *option = argc == 2 ? argv[1] : "";
-    struct error err;
-    if (strcmp(option, "--help") == 0 || strcmp(option, "-h") == 0) {
-        printf("Usage: %s [--help | --version | --settings-markdown | --metrics-markdown]\n\n%s\n\n", program, summary);
-        printf("Settings, from the environment, with their defaults:\n");
-        settings_print(lists, false);
-        exit(EXIT_SUCCESS);
-    }
-    if (strcmp(option, "--settings-markdown") == 0) {
-        settings_print(lists, true);
-        exit(EXIT_SUCCESS);
-    }
-    if (strcmp(option, "--metrics-markdown") == 0) {
-        metrics_print();
-        exit(EXIT_SUCCESS);
-    }
-    if (strcmp(option, "--version") == 0) {
-        printf("%s %s\n", program, ORDERLY_VERSION);
-        exit(EXIT_SUCCESS);
-    }
-    if (argc > 1) {
-        (void)fprintf(stderr, "%s takes its settings from the environment; see %s --help\n", program, program);
-        exit(EXIT_USAGE);
-    }
-    for (; *lists; lists++) {
-        if (!settings_load(*lists, &err)) {
-            (void)fprintf(stderr, "%s: %s\n", program, err.message);
-            exit(EXIT_USAGE);
         }
     }
 }

@@ -1,7 +1,7 @@
 /* Settings are environment variables. One declaration feeds the parser, --help and docs/settings.md. */
 #pragma once
 
-#include "common/error.h"
+#include "common/base/error.h"
 
 #include <stdint.h>
 
@@ -29,7 +29,3 @@ struct setting {
 MUST_CHECK bool settings_load(const struct setting *list, struct error *err);
 /* On standard output: as rows of a Markdown table, or as text for --help. */
 void settings_print(const struct setting *const *lists, bool as_markdown);
-
-/* Handles --help, --version and the two --*-markdown, refuses other arguments, and loads every list.
- * Exits unless the program is to run. */
-void settings_start(int argc, char **argv, const char *summary, const struct setting *const *lists);

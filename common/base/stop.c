@@ -1,14 +1,14 @@
-#include "common/stop.h"
+#include "common/base/stop.h"
 
-#include "common/log.h"
-
+#include <glib.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <sys/eventfd.h>
 
 static int descriptor = -1;
-static atomic_bool requested, failed;
+static atomic_bool requested;
+static const struct error *_Atomic failure;
 
 static void request(G_GNUC_UNUSED int signal_number) {
     requested = true;
@@ -23,8 +23,9 @@ void stop_on_signals(void) {
 }
 
 void stop_with_error(const struct error *err) {
-    if (!atomic_exchange(&failed, true))
-        log_error("cannot go on", LOG_ERROR(err));
+    struct error *copy = g_memdup2(err, sizeof *err);
+    if (!atomic_compare_exchange_strong(&failure, &(const struct error *){NULL}, copy))
+        g_free(copy);
     request(0);
 }
 
@@ -32,8 +33,8 @@ bool stop_is_requested(void) {
     return requested;
 }
 
-int stop_exit_status(void) {
-    return failed ? 1 : 0;
+const struct error *stop_failure(void) {
+    return failure;
 }
 
 void stop_wait(int64_t duration) {

@@ -6,10 +6,16 @@
 #define DATABASE(n, its_name, its_url_setting)                                                                         \
     {                                                                                                                  \
         .number = (n), .name = (its_name), .url_setting = (its_url_setting),                                           \
-        .admin_url_setting = "ORDERLY_ORDER_DATABASE_" #n "_ADMIN_URL", .sender = "order" #n,                          \
-        .placements = "order" #n "-placements", .saga = "order" #n "-saga", .timers = "order" #n "-timers",            \
-        .polls = "order" #n "-polls", .checks = "order" #n "-checks", .changes = "order" #n "-changes",                \
-        .reads = "order" #n "-reads", .searches = "order" #n "-searches"                                               \
+        .admin_url_setting = "ORDERLY_ORDER_DATABASE_" #n "_ADMIN_URL", .sender = "order" #n, .lanes = {               \
+            [ORDER_PLACEMENTS] = "order" #n "-placements",                                                             \
+            [ORDER_SAGA] = "order" #n "-saga",                                                                         \
+            [ORDER_TIMERS] = "order" #n "-timers",                                                                     \
+            [ORDER_POLLS] = "order" #n "-polls",                                                                       \
+            [ORDER_CHECKS] = "order" #n "-checks",                                                                     \
+            [ORDER_CHANGES] = "order" #n "-changes",                                                                   \
+            [ORDER_READS] = "order" #n "-reads",                                                                       \
+            [ORDER_SEARCHES] = "order" #n "-searches"                                                                  \
+        }                                                                                                              \
     }
 #define FURTHER(n) DATABASE(n, "orders" #n, "ORDERLY_ORDER_DATABASE_" #n "_URL")
 

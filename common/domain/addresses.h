@@ -1,4 +1,4 @@
-/* Where each service's lanes listen. Each kind of message has exactly one of these as its destination. */
+/* Where each service's lanes listen. routing.h says which of them takes a message. */
 #pragma once
 
 #include <stdint.h>
@@ -22,20 +22,26 @@
 
 enum { MAX_ORDER_DATABASES = 16 };
 
+enum order_lane {
+    ORDER_PLACEMENTS, /* a queue: new requests */
+    ORDER_SAGA,       /* a queue: what other services report */
+    ORDER_TIMERS,     /* a queue of its own, since a million can fall due at once */
+    ORDER_POLLS,      /* calls that ask what became of a request */
+    ORDER_CHECKS,     /* calls from the sold-out gate */
+    ORDER_CHANGES,    /* calls that change an order */
+    ORDER_READS,      /* calls that read one order, or one buyer's */
+    ORDER_SEARCHES,   /* staff's calls that may read many */
+    ORDER_LANE_COUNT,
+    FIRST_ORDER_CALL_LANE = ORDER_POLLS,
+};
+
 /* The order service is addressed by database rather than by shard, so that envelopes stay full. */
 struct order_database {
     int64_t number;
     const char *name; /* as the service of its dead letters: orders, orders1, orders2, ... */
     const char *url_setting, *admin_url_setting;
     const char *sender;
-    const char *placements; /* a queue: new requests */
-    const char *saga;       /* a queue: what other services report */
-    const char *timers;     /* a queue of its own, since a million can fall due at once */
-    const char *polls;      /* calls that ask what became of a request */
-    const char *checks;     /* calls from the sold-out gate */
-    const char *changes;    /* calls that change an order */
-    const char *reads;      /* calls that read one order, or one buyer's */
-    const char *searches;   /* staff's calls that may read many */
+    const char *lanes[ORDER_LANE_COUNT];
 };
 
 extern const struct order_database order_databases[MAX_ORDER_DATABASES];

@@ -1,6 +1,6 @@
 #include "common/domain/ids.h"
 
-#include "common/clock.h"
+#include "common/base/clock.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 /* Order ids, and the shards that they and buyers belong to. None of this may ever change. */
 #pragma once
 
-#include "common/arena.h"
-#include "common/bytes.h"
+#include "common/base/arena.h"
+#include "common/base/bytes.h"
 
 enum { SHARD_COUNT = 64, KEY_DIGEST_BYTES = 16 };
 

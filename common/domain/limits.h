@@ -1,7 +1,7 @@
 /* Limits on what users send, shared by those who check it and those who store it. Lengths count characters. */
 #pragma once
 
-#include "common/clock.h"
+#include "common/base/clock.h"
 
 enum {
     MAX_LINES = 100,

@@ -1,11 +1,11 @@
 #include "common/domain/lines.h"
 
-#include "common/domain/bounds.h"
+#include "common/domain/limits.h"
 #include "common/domain/money.h"
 
 #include <string.h>
 
-bool lines_are_sound(Line *const *lines, size_t count) {
+bool lines_are_valid(Line *const *lines, size_t count) {
     if (count < 1 || count > MAX_LINES)
         return false;
     for (size_t i = 0; i < count; i++) {

@@ -1,8 +1,8 @@
 /* Money is a whole number of a currency's minor unit, from 0 to MONEY_MAX. There is no floating point. */
 #pragma once
 
-#include "common/clock.h"
-#include "common/error.h"
+#include "common/base/clock.h"
+#include "common/base/error.h"
 
 /* The largest integer that every JSON reader keeps exact. */
 #define MONEY_MAX ((INT64_C(1) << 53) - 1)

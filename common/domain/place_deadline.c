@@ -1,6 +1,6 @@
 #include "common/domain/place_deadline.h"
 
-#include "common/clock.h"
+#include "common/base/clock.h"
 
 int64_t place_deadline;
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "common/settings.h"
+#include "common/base/settings.h"
 
 /* The gateway promises an answer within this time, and the order service holds it to that. */
 extern int64_t place_deadline;

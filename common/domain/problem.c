@@ -17,7 +17,3 @@ Problem *problem_key_reused(struct arena *arena) {
 Problem *problem_shard_moving(struct arena *arena) {
     return PROBLEM(arena, UNAVAILABLE, "These orders are moving to another database. Repeat the request in a moment.");
 }
-
-Problem *problem_too_new(struct arena *arena) {
-    return PROBLEM(arena, UNAVAILABLE, "This replica does not know that request yet. Repeat it.");
-}

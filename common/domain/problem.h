@@ -1,7 +1,7 @@
 /* A refusal is a result, not an error: rules return one, or NULL when they accept. */
 #pragma once
 
-#include "common/pb.h"
+#include "common/domain/messages.h"
 
 /* As in PROBLEM(arena, SOLD_OUT, "Only %d are left.", 3). The detail is read by people; write whole sentences. */
 #define PROBLEM(arena, name, ...)                                                                                      \
@@ -11,5 +11,3 @@
 Problem *problem_in_field(struct arena *arena, const char *field, const char *complaint, ...) PRINTF(3);
 Problem *problem_key_reused(struct arena *arena);
 Problem *problem_shard_moving(struct arena *arena);
-/* For a call that only a later release knows. The repeat may reach a replica that is upgraded already. */
-Problem *problem_too_new(struct arena *arena);

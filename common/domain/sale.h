@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "common/pb.h"
+#include "common/domain/messages.h"
 
 /* not_on_sale, or NULL. */
 Problem *sale_check_open(struct arena *arena, const Sku *sku, int64_t now);

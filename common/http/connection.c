@@ -1,6 +1,6 @@
 #include "common/http/connection.h"
 
-#include "common/clock.h"
+#include "common/base/clock.h"
 
 #include <errno.h>
 #include <sys/epoll.h>

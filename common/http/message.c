@@ -1,6 +1,6 @@
 #include "common/http/message.h"
 
-#include "common/append.h"
+#include "common/base/append.h"
 
 #include <time.h>
 

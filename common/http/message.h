@@ -1,7 +1,7 @@
 /* Between bytes and messages. http-parser does the syntax; nothing here touches a socket. */
 #pragma once
 
-#include "common/http.h"
+#include "common/http/server.h"
 
 #include <http_parser.h>
 

@@ -1,5 +1,5 @@
 /* What a handler asks of its request. */
-#include "common/http.h"
+#include "common/http/server.h"
 
 #include <http_parser.h>
 

@@ -1,4 +1,4 @@
-#include "common/clock.h"
+#include "common/base/clock.h"
 #include "common/http/connection.h"
 
 #include <errno.h>

@@ -4,9 +4,9 @@
  * Nearly every request here is parked. That costs this server no system call, and libmicrohttpd three. */
 #pragma once
 
-#include "common/arena.h"
-#include "common/bytes.h"
-#include "common/settings.h"
+#include "common/base/arena.h"
+#include "common/base/bytes.h"
+#include "common/base/settings.h"
 
 #include <string.h>
 

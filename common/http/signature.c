@@ -1,6 +1,6 @@
-#include "common/webhook.h"
+#include "common/http/signature.h"
 
-#include "common/clock.h"
+#include "common/base/clock.h"
 
 #include <inttypes.h>
 #include <openssl/crypto.h>

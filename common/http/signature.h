@@ -1,8 +1,8 @@
 /* Signing and verifying by the Standard Webhooks specification, in its symmetric scheme "v1". */
 #pragma once
 
-#include "common/arena.h"
-#include "common/bytes.h"
+#include "common/base/arena.h"
+#include "common/base/bytes.h"
 
 enum { WEBHOOK_MAX_KEYS = 4, WEBHOOK_MIN_KEY_BYTES = 24, WEBHOOK_MAX_KEY_BYTES = 64, WEBHOOK_MAX_ID_BYTES = 255 };
 

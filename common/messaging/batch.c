@@ -1,8 +1,8 @@
-#include "common/batch.h"
+#include "common/messaging/batch.h"
 
-#include "common/crash_point.h"
-#include "common/heartbeat.h"
-#include "messaging_statements.h"
+#include "common/base/crash_point.h"
+#include "common/messaging/heartbeat.h"
+#include "common/messaging/sql.h"
 
 #include <string.h>
 
@@ -41,23 +41,25 @@ static void notify(struct batch *batch, const char *address, const Notice *part)
     pb_append(writer_for(batch, CHANNEL_NOTICE, address, false)->packed, part);
 }
 
-void batch_answer_to(struct batch *batch, const char *caller, const Answer *answer) {
+void batch_add_answer(struct batch *batch, const char *caller, Answer *answer, const void *body) {
     Notice part = NOTICE__INIT;
-    part.answers = (Answer **)&answer;
+    part.answers = &answer;
     part.n_answers = 1;
+    if (body)
+        pb_choose(answer, body);
     if (answer->call_id && bus_is_address(caller))
         notify(batch, caller, &part);
 }
 
-void batch_answer(struct batch *batch, const struct work *work, const void *body) {
-    Answer answer = ANSWER__INIT;
-    answer.call_id = work->item->call_id;
-    batch_answer_to(batch, work->envelope->sender, body ? pb_choose(&answer, body) : &answer);
+void batch_answer_too_new(struct batch *batch, const struct work *work) {
+    batch_answer(batch, work,
+                 PB_NEW(batch->arena, Problem, .code = PROBLEM__CODE__UNAVAILABLE,
+                        .detail = "This replica does not know that request yet. Repeat it."));
 }
 
-void batch_announce(struct batch *batch, const Announcement *news) {
+void batch_announce(struct batch *batch, const Announcement *announcement) {
     Notice part = NOTICE__INIT;
-    part.announcements = (Announcement **)&news;
+    part.announcements = (Announcement **)&announcement;
     part.n_announcements = 1;
     notify(batch, EVERY_GATEWAY, &part);
 }
@@ -69,13 +71,13 @@ void batch_add_receipt(struct batch *batch, const Envelope *envelope) {
     notify(batch, envelope->sender, &part);
 }
 
-void batch_add_dead_letter(struct batch *batch, const char *queue, bytes body, const char *reason) {
+void batch_store_dead_letter(struct batch *batch, const char *queue, bytes body, const char *reason) {
     g_autofree char *valid_reason = g_utf8_make_valid(reason, -1);
     db_query(batch->db, &sql_add_dead_letter, DB_TEXT(queue), DB_TEXT(valid_reason), DB_BYTES(body));
     batch_count(batch, &dead_letters, 0);
 }
 
-void batch_set_aside(struct batch *batch, const struct work *work, const char *reason) {
+void batch_dead_letter(struct batch *batch, const struct work *work, const char *reason) {
     log_later(batch->log, LEVEL_ERROR, "set an item aside", LOG_TEXT("error", reason), LOG_TRACE(work->item->trace));
     if (!batch->queue) {
         batch_answer(batch, work,
@@ -86,20 +88,11 @@ void batch_set_aside(struct batch *batch, const struct work *work, const char *r
     Envelope alone = *work->envelope;
     alone.items = (Item **)&work->item;
     alone.n_items = 1;
-    batch_add_dead_letter(batch, batch->queue, pb_pack(batch->arena, &alone), reason);
-}
-
-void batch_set_aside_unexpected(struct batch *batch, const struct work *work) {
-    batch_set_aside(batch, work,
-                    arena_printf(batch->arena, "a %s is not handled here", pb_type_name(pb_chosen(work->item))));
+    batch_store_dead_letter(batch, batch->queue, pb_pack(batch->arena, &alone), reason);
 }
 
 void batch_count(struct batch *batch, struct metric *metric, unsigned series) {
     LIST_ADD(batch->arena, batch->tallies, (struct tally){metric, series});
-}
-
-static bytes packed_form(const struct outgoing *outgoing) {
-    return BYTES(outgoing->writer.packed->str, outgoing->writer.packed->len);
 }
 
 void batch_save(struct batch *batch) {
@@ -107,7 +100,7 @@ void batch_save(struct batch *batch) {
     EACH (outgoing, batch->outgoing)
         if (outgoing->channel == CHANNEL_QUEUE)
             db_add_row(batch->db, &rows, DB_BYTES(ENVELOPE_ID(outgoing->writer.id)), DB_TEXT(outgoing->address),
-                       DB_BYTES(packed_form(outgoing)), DB_INT(outgoing->writer.item_count));
+                       DB_BYTES(ENVELOPE_BYTES(outgoing->writer)), DB_INT(outgoing->writer.item_count));
     db_query_columns(batch->db, &sql_add_to_outbox, &rows);
 }
 
@@ -123,7 +116,8 @@ G_GNUC_UNUSED static bool is_reply(const struct outgoing *outgoing) {
 static bool publish(const struct batch *batch, const struct outgoing *outgoing) {
     CRASH_POINT("before_publish", outgoing->channel == CHANNEL_QUEUE);
     CRASH_POINT("before_receipt", batch->queue && is_reply(outgoing));
-    const bool is_sent = bus_publish(batch->bus, outgoing->channel, outgoing->address, packed_form(outgoing));
+    const bool is_sent =
+        bus_publish(batch->bus, outgoing->channel, outgoing->address, ENVELOPE_BYTES(outgoing->writer));
     CRASH_POINT("after_publish", is_sent && outgoing->channel == CHANNEL_QUEUE);
     CRASH_POINT("after_receipt", is_sent && batch->queue && is_reply(outgoing));
     return is_sent;

@@ -2,17 +2,18 @@
  * Nothing said here leaves the process before the commit. A handler may be run again on the same items. */
 #pragma once
 
-#include "common/bus.h"
-#include "common/db.h"
-#include "common/envelope.h"
-#include "common/log.h"
-#include "common/metrics.h"
-#include "common/tracing/spans.h"
+#include "common/messaging/bus.h"
+#include "common/messaging/envelope.h"
+#include "common/postgres/db.h"
+#include "common/telemetry/log.h"
+#include "common/telemetry/metrics.h"
+#include "common/telemetry/spans.h"
 
 struct work {
     Item *item;
     const Envelope *envelope;
     uint32_t position; /* of the item in its envelope */
+    void *state;       /* its handler's own, from `lock` to `apply` */
 };
 
 struct outgoing {
@@ -32,6 +33,7 @@ struct batch {
     struct db *db;
     const struct bus *bus;
     void *context; /* the lane's */
+    void *state;   /* what the lane's handlers share in this batch */
     LIST(struct work) work;
     bool more_waiting;          /* set by a timed handler that wants to run again at once */
     void (*after_commit)(void); /* set by a handler that has stored work for another thread, to wake it */
@@ -50,22 +52,26 @@ typedef void batch_handler(struct batch *batch);
 
 /* Sends one of the kinds of Item to a queue, through the outbox. The message is copied now. */
 void batch_send(struct batch *batch, const char *queue, bytes trace, const void *message);
-/* The same, but it leaves only when the keeper misses its receipt, after a second or two. */
+/* The same, but it leaves only when the outbox relay misses its receipt, after a second or two. */
 void batch_send_later(struct batch *batch, const char *queue, bytes trace, const void *message);
 
-/* Answers the item's caller, if it has one, with one of the bodies of Answer, or with none. */
-void batch_answer(struct batch *batch, const struct work *work, const void *body);
-/* The same for an answer with flags, or for a caller other than the item's. */
-void batch_answer_to(struct batch *batch, const char *caller, const Answer *answer);
+/* Answers the item's caller, if it has one, with one of the bodies of Answer, or with NULL. Any other members of the
+ * answer follow, as in batch_answer(batch, work, body, .created = true). */
+#define batch_answer(batch, work, ...)                                                                                 \
+    batch_answer_to(batch, (work)->envelope->sender, (work)->item->call_id, __VA_ARGS__)
+#define batch_answer_to(batch, caller, call, body, ...)                                                                \
+    batch_add_answer(batch, caller, &(Answer){.base.descriptor = &answer__descriptor, .call_id = (call), __VA_ARGS__}, \
+                     body)
+void batch_add_answer(struct batch *batch, const char *caller, Answer *answer, const void *body);
+/* For a call that only a later release knows. The repeat may reach a replica that is upgraded already. */
+void batch_answer_too_new(struct batch *batch, const struct work *work);
 /* Tells every gateway, before any caller is answered. */
-void batch_announce(struct batch *batch, const Announcement *news);
+void batch_announce(struct batch *batch, const Announcement *announcement);
 
 /* Gives up on one item. From a queue, it goes to the dead-letter table; a caller gets internal_error. */
-void batch_set_aside(struct batch *batch, const struct work *work, const char *reason);
-/* The same for a kind of item that does not belong in this lane. */
-void batch_set_aside_unexpected(struct batch *batch, const struct work *work);
+void batch_dead_letter(struct batch *batch, const struct work *work, const char *reason);
 /* The same for bytes that are no item at all. */
-void batch_add_dead_letter(struct batch *batch, const char *queue, bytes body, const char *reason);
+void batch_store_dead_letter(struct batch *batch, const char *queue, bytes body, const char *reason);
 
 /* Adds one to a metric. */
 void batch_count(struct batch *batch, struct metric *metric, unsigned series);

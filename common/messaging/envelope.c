@@ -1,6 +1,6 @@
-#include "common/envelope.h"
+#include "common/messaging/envelope.h"
 
-#include "common/bus.h"
+#include "common/base/random.h"
 
 enum { TIME_BYTES = 6 };
 
@@ -38,6 +38,11 @@ void envelope_add(struct envelope_writer *writer, const Item *item) {
 
 bool envelope_is_full(const struct envelope_writer *writer) {
     return writer->item_count >= ENVELOPE_FULL_ITEMS || writer->packed->len >= ENVELOPE_FULL_BYTES;
+}
+
+bool bus_is_address(const char *text) {
+    const size_t length = strspn(text, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_");
+    return length > 0 && length <= MAX_ADDRESS_LENGTH && text[length] == '\0';
 }
 
 Envelope *envelope_open(struct arena *arena, bytes packed) {

@@ -1,9 +1,12 @@
 /* Writing envelopes, and their ids. */
 #pragma once
 
-#include "common/pb.h"
+#include "common/protobuf/pb.h"
+#include "proto/bus.pb-c.h"
+#include "proto/descriptors.h"
 
 enum {
+    MAX_ADDRESS_LENGTH = 48,
     ENVELOPE_ID_BYTES = 16,
     /* An envelope is closed once it reaches either. With the largest item it stays far below NATS's 1 MiB. */
     ENVELOPE_FULL_ITEMS = 256,
@@ -11,7 +14,7 @@ enum {
 };
 
 /* How long the inbox remembers an envelope. Handlers cope with later duplicates in their own terms. */
-#define ENVELOPE_MEMORY HOURS(2)
+#define INBOX_RETENTION HOURS(2)
 
 struct envelope_id {
     uint8_t data[ENVELOPE_ID_BYTES];
@@ -31,7 +34,10 @@ struct envelope_writer {
 /* Starts an envelope in the empty string `packed`, under a new id that carries `time`. */
 struct envelope_writer envelope_start(GString *packed, const char *sender, int64_t time);
 void envelope_add(struct envelope_writer *writer, const Item *item);
+#define ENVELOPE_BYTES(writer) BYTES((writer).packed->str, (writer).packed->len)
 bool envelope_is_full(const struct envelope_writer *writer);
 
+/* Whether the text is safe as a word of a subject: letters, digits, '-' and '_'. */
+bool bus_is_address(const char *text);
 /* NULL unless the data is an envelope with a well-formed id and sender. */
 Envelope *envelope_open(struct arena *arena, bytes packed);

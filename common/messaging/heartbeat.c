@@ -1,6 +1,7 @@
-#include "common/heartbeat.h"
+#include "common/messaging/heartbeat.h"
 
-#include "common/pb.h"
+#include "common/base/random.h"
+#include "common/messaging/envelope.h"
 
 #include <stdatomic.h>
 

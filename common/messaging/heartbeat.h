@@ -2,7 +2,7 @@
  * caches when a process that makes announcements falls silent, since it may have died between commit and publish. */
 #pragma once
 
-#include "common/bus.h"
+#include "common/messaging/bus.h"
 
 enum { HEARTBEAT_EVERY_MS = 250, HEARTBEAT_SILENCE_MS = 1500 };
 

@@ -1,10 +1,9 @@
-#include "common/lane.h"
+#include "common/messaging/lane.h"
 
-#include "common/queue.h"
-#include "common/stop.h"
+#include "common/base/random.h"
+#include "common/base/stop.h"
 
 enum {
-    MAX_ENVELOPES = 32,            /* in one pull */
     FULL_BATCH_BYTES = 256 * 1024, /* of envelopes; the rows that they name take far more memory */
     IDLE_WAIT_MS = 100,
     FIRST_RETRY_MS = 25,
@@ -23,129 +22,138 @@ static void note_success(struct lane *lane) {
 }
 
 static void note_failure(struct lane *lane, const struct error *err) {
+    lane->failures++;
     if (err->kind == ERROR_FATAL) {
         stop_with_error(err);
         return;
     }
     metric_add(&failures, 0, 1);
     lane->is_working = false;
-    lane->failures++;
     if ((lane->failures & (lane->failures - 1)) == 0) /* the 1st, 2nd, 4th, 8th, ... of an outage */
         log_warning("will try again", LOG_TEXT("lane", lane->spec.address), LOG_ERROR(err));
 }
 
-static void back_off(struct lane *lane, const struct error *err) {
+static int64_t back_off(struct lane *lane, const struct error *err) {
     note_failure(lane, err);
-    stop_wait(backoff(FIRST_RETRY_MS, LONGEST_RETRY_MS, lane->failures - 1));
+    return backoff(FIRST_RETRY_MS, LONGEST_RETRY_MS, lane->failures - 1);
 }
 
-/* Handles as many of the messages as make one batch, and returns how many those were. */
-static size_t handle_queued(struct lane *lane, const struct queue *queue, natsMsg **messages, size_t waiting) {
-    struct delivery deliveries[MAX_ENVELOPES];
+static void begin_deliveries(struct lane *lane) {
+    lane->finished = 0;
+    for (size_t i = 0; i < lane->taken; i++)
+        lane->deliveries[i] = (struct delivery){.packed = bus_payload(lane->messages[i])};
+}
+
+static void finish_deliveries(struct lane *lane, size_t count) {
+    for (; count > 0; count--, lane->finished++) {
+        struct bus_message *message = lane->messages[lane->finished];
+        const enum delivery_state state = lane->deliveries[lane->finished].state;
+        if (lane->queue && state == DELIVERY_DONE)
+            queue_acknowledge(lane->queue, message);
+        else if (lane->queue)
+            queue_return(lane->queue, message, state == DELIVERY_TOO_NEW ? TOO_NEW_DELAY_MS : 0);
+        bus_message_free(message);
+    }
+}
+
+/* As many of the envelopes in hand as make one batch. */
+static size_t next_batch_size(const struct lane *lane) {
     size_t count = 0;
-    for (size_t size = 0; count < waiting && size < FULL_BATCH_BYTES; count++) {
-        deliveries[count] = (struct delivery){.packed = bus_payload(messages[count])};
-        size += deliveries[count].packed.len;
-    }
-    struct error err;
-    /* A stop tries each batch once, but does not sit through an outage for each. */
-    while (!(stop_is_requested() && lane->failures > 0) && !worker_handle(&lane->worker, deliveries, count, &err))
-        back_off(lane, &err);
-    for (size_t i = 0; i < count; i++) {
-        if (deliveries[i].state == DELIVERY_DONE)
-            queue_acknowledge(queue, messages[i]);
-        else
-            queue_return(queue, messages[i], deliveries[i].state == DELIVERY_TOO_NEW ? TOO_NEW_DELAY_MS : 0);
-        natsMsg_Destroy(messages[i]);
-    }
+    for (size_t size = 0; lane->finished + count < lane->taken && size < FULL_BATCH_BYTES; count++)
+        size += lane->deliveries[lane->finished + count].packed.len;
     return count;
 }
 
-static bool serve_queue(struct lane *lane, struct error *err) {
-    SCOPED(queue) queue = {0};
-    if (!queue_open(&queue, lane->worker.bus, lane->spec.address, err))
-        return false;
-    while (!stop_is_requested()) {
-        natsMsg *messages[MAX_ENVELOPES];
-        size_t count = 0;
-        if (!queue_pull(&queue, messages, MAX_ENVELOPES, &count, err)) {
-            back_off(lane, err);
-            continue;
-        }
-        for (size_t handled = 0; handled < count;)
-            handled += handle_queued(lane, &queue, messages + handled, count - handled);
-        if (queue.unanswered_pulls == 0)
-            note_success(lane);
-        if (lane->spec.pause && count < MAX_ENVELOPES)
-            stop_wait(lane->spec.pause);
+static int64_t step_queue(struct lane *lane) {
+    struct error err;
+    if (lane->finished == lane->taken) {
+        const bool has_pulled = queue_pull(lane->queue, lane->messages, LANE_MAX_ENVELOPES, &lane->taken, &err);
+        begin_deliveries(lane);
+        if (!has_pulled)
+            return back_off(lane, &err);
     }
-    return true;
+    const size_t count = next_batch_size(lane);
+    if (count > 0 && !worker_handle(&lane->worker, lane->deliveries + lane->finished, count, &err))
+        return back_off(lane, &err);
+    finish_deliveries(lane, count);
+    if (lane->finished < lane->taken)
+        return 0;
+    if (queue_is_answering(lane->queue))
+        note_success(lane);
+    return lane->taken < LANE_MAX_ENVELOPES ? lane->spec.pause : 0;
 }
 
-static size_t answer_waiting_calls(struct lane *lane, natsSubscription *calls, int64_t wait) {
-    natsMsg *messages[MAX_ENVELOPES];
-    struct delivery deliveries[MAX_ENVELOPES];
+static void take_calls(struct lane *lane) {
     size_t count = 0;
-    for (; count < MAX_ENVELOPES && (messages[count] = bus_next(calls, count ? 0 : wait)); count++)
-        deliveries[count] = (struct delivery){.packed = bus_payload(messages[count])};
+    while (count < LANE_MAX_ENVELOPES && (lane->messages[count] = bus_next(lane->calls, count ? 0 : IDLE_WAIT_MS)))
+        count++;
+    lane->taken = count;
+    begin_deliveries(lane);
+}
+
+static int64_t step_calls(struct lane *lane) {
+    take_calls(lane);
     struct error err;
-    bool answered = count == 0;
+    bool answered = lane->taken == 0;
     /* The first failure may only mean that an idle connection has died. Every call is safe to repeat. */
     for (int tries = 0; !answered && tries < 2; tries++)
-        answered = worker_handle(&lane->worker, deliveries, count, &err);
+        answered = worker_handle(&lane->worker, lane->deliveries, lane->taken, &err);
     if (!answered) {
         note_failure(lane, &err);
-        worker_refuse(&lane->worker, deliveries, count);
-    } else if (count > 0) {
+        worker_refuse(&lane->worker, lane->deliveries, lane->taken);
+    } else if (lane->taken > 0) {
         note_success(lane);
     }
     lane->is_working = true; /* an unready replica would get no call with which to recover */
-    for (size_t i = 0; i < count; i++)
-        natsMsg_Destroy(messages[i]);
-    return count;
+    finish_deliveries(lane, lane->taken);
+    return 0;
 }
 
-static bool serve_calls(struct lane *lane, struct error *err) {
-    natsSubscription *calls = NULL;
-    if (!bus_listen(lane->worker.bus, CHANNEL_CALL, lane->spec.address, &calls, err))
-        return false;
-    while (!stop_is_requested())
-        answer_waiting_calls(lane, calls, IDLE_WAIT_MS);
-    /* Stop the broker sending more, then answer what it has sent. */
-    if (bus_is_connected(lane->worker.bus) && natsSubscription_Drain(calls) == NATS_OK)
-        while (answer_waiting_calls(lane, calls, IDLE_WAIT_MS) > 0)
-            continue;
-    natsSubscription_Destroy(calls);
-    return true;
-}
-
-static bool serve_clock(struct lane *lane, struct error *err) {
-    while (!stop_is_requested()) {
-        bool more_waiting = false;
-        if (!worker_run(&lane->worker, &more_waiting, err)) {
-            back_off(lane, err);
-            continue;
-        }
-        note_success(lane);
-        if (!more_waiting)
-            stop_wait(lane->spec.pause);
-    }
-    return true;
-}
-
-void *lane_run(void *argument) {
-    static bool (*const serve[])(struct lane *, struct error *) = {
-        [FROM_QUEUE] = serve_queue, [FROM_CALLS] = serve_calls, [FROM_CLOCK] = serve_clock};
-    struct lane *lane = argument;
+static int64_t step_clock(struct lane *lane) {
     struct error err;
-    /* Take no work before the schema is known to fit. Calls are taken at once, to be refused rather than ignored. */
-    while (!stop_is_requested() && !db_connect(lane->worker.db, &err)) {
-        back_off(lane, &err);
+    bool more_waiting = false;
+    if (!worker_run(&lane->worker, lane->spec.run, &more_waiting, &err))
+        return back_off(lane, &err);
+    note_success(lane);
+    return more_waiting ? 0 : lane->spec.pause;
+}
+
+/* Takes no work before the schema is known to fit. Calls are taken at once, to be refused rather than ignored. */
+static int64_t open_lane(struct lane *lane) {
+    const struct lane_spec *spec = &lane->spec;
+    struct error err;
+    if (!db_connect(lane->worker.db, &err)) {
+        const int64_t pause = back_off(lane, &err);
         arena_drop(&lane->worker.arena);
-        if (lane->spec.source == FROM_CALLS)
-            break;
+        if (spec->source != FROM_CALLS || err.kind == ERROR_FATAL)
+            return pause;
     }
-    if (!stop_is_requested() && !serve[lane->spec.source](lane, &err))
+    if (spec->source == FROM_QUEUE)
+        lane->queue = queue_open(lane->worker.bus, spec->address, &err);
+    if (spec->source == FROM_CALLS)
+        lane->calls = bus_listen(lane->worker.bus, CHANNEL_CALL, spec->address, &err);
+    lane->is_open = spec->source == FROM_CLOCK || lane->queue || lane->calls;
+    if (!lane->is_open)
         stop_with_error(&err);
-    return NULL;
+    return 0;
+}
+
+int64_t lane_step(struct lane *lane) {
+    static int64_t (*const steps[])(struct lane *) = {
+        [FROM_QUEUE] = step_queue, [FROM_CALLS] = step_calls, [FROM_CLOCK] = step_clock};
+    return lane->is_open ? steps[lane->spec.source](lane) : open_lane(lane);
+}
+
+void lane_close(struct lane *lane) {
+    /* Each batch in hand is tried once, but a stop does not sit through an outage. */
+    while (lane->finished < lane->taken && lane->failures == 0)
+        step_queue(lane);
+    finish_deliveries(lane, lane->taken - lane->finished);
+    if (lane->calls && bus_is_connected(lane->worker.bus) && bus_drain(lane->calls)) {
+        do
+            step_calls(lane);
+        while (lane->taken > 0);
+    }
+    g_clear_pointer(&lane->queue, queue_close);
+    g_clear_pointer(&lane->calls, bus_unsubscribe);
 }

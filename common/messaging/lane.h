@@ -1,29 +1,44 @@
-/* A lane is a thread with a worker and one source of work. Lanes share nothing, so a backlog in one delays no other. */
+/* A lane is a worker with one source of work. Lanes share nothing, so a backlog in one delays no other. */
 #pragma once
 
-#include "common/worker.h"
+#include "common/messaging/queue.h"
+#include "common/messaging/worker.h"
+
+enum { LANE_MAX_ENVELOPES = 32 }; /* taken at once */
 
 enum lane_source {
     FROM_QUEUE, /* durable envelopes, retried until they are handled */
     FROM_CALLS, /* envelopes whose senders wait, and are told of an outage */
-    FROM_CLOCK, /* no items: the handler finds its own work */
+    FROM_CLOCK, /* no items: `run` finds its own work */
 };
 
 /* Lists of them end in {0}. */
 struct lane_spec {
     const char *address; /* for FROM_CLOCK, only a name */
     enum lane_source source;
-    batch_handler *handle;
-    int64_t pause; /* after a batch that left no work behind. A queue has one only if nobody waits for it */
+    const struct handler_table *handlers;
+    batch_handler *run; /* for FROM_CLOCK, in place of the handlers */
+    int64_t pause;      /* after a batch that left no work behind. A queue has one only if nobody waits for it */
     void *context;
 };
 
+/* Starts with its spec and its worker. */
 struct lane {
     struct lane_spec spec;
     struct worker worker;
     atomic_bool is_working; /* it has started, and its last try did not fail */
     int64_t failures;
+
+    bool is_open;
+    struct queue *queue;
+    struct subscription *calls;
+    struct bus_message *messages[LANE_MAX_ENVELOPES];
+    struct delivery deliveries[LANE_MAX_ENVELOPES];
+    size_t taken, finished; /* of those messages */
 };
 
-/* The function of a lane's thread. It returns, with its work in hand finished, once the process is stopping. */
-void *lane_run(void *argument);
+/* Handles at most one batch, after waiting a moment for its messages. Returns how long to pause before the next step.
+ */
+int64_t lane_step(struct lane *lane);
+/* Finishes the work in hand, and takes no more. */
+void lane_close(struct lane *lane);

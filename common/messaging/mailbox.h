@@ -1,8 +1,8 @@
-/* Carries messages from cnats's threads to the event loop. */
+/* Carries messages from the broker client's threads to an event loop. */
 #pragma once
 
-#include "common/arena.h"
-#include "common/bus.h"
+#include "common/base/arena.h"
+#include "common/messaging/bus.h"
 
 #include <pthread.h>
 
@@ -11,7 +11,7 @@ struct mailbox {
     pthread_mutex_t lock;
     GQueue messages;
     size_t size;
-    natsSubscription *subscriptions[3];
+    struct subscription *subscriptions[3];
     size_t subscription_count;
 };
 
@@ -21,5 +21,5 @@ void mailbox_close(struct mailbox *mailbox);
 /* Receives the notices for an address, which may end in a wildcard. */
 MUST_CHECK bool mailbox_subscribe(struct mailbox *mailbox, const struct bus *bus, const char *address,
                                   struct error *err);
-/* The caller pops and destroys each natsMsg. */
+/* The caller pops and frees each bus_message. */
 GQueue mailbox_empty(struct mailbox *mailbox);

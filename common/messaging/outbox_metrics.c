@@ -1,8 +1,8 @@
-#include "common/gauges.h"
+#include "common/messaging/outbox_metrics.h"
 
-#include "common/envelope.h"
-#include "common/metrics.h"
-#include "messaging_statements.h"
+#include "common/messaging/envelope.h"
+#include "common/messaging/sql.h"
+#include "common/telemetry/metrics.h"
 
 METRIC(items, INFRASTRUCTURE, "orderly_backlog_items",
        "Items that this service has sent to a queue and that are not handled yet. Its replicas all report the same.",
@@ -16,16 +16,16 @@ METRIC(dead_letters, INFRASTRUCTURE, "orderly_dead_letters_waiting",
        "Dead letters of this service that were neither replayed nor discarded, counted up to 10,000.",
        .is_per_database = true);
 
-struct gauges gauges_new(const char *database) {
-    return (struct gauges){metric_part(&items, database), metric_part(&ages, database),
-                           metric_part(&outbox_age, database), metric_part(&dead_letters, database)};
+struct outbox_metrics outbox_metrics_new(const char *database) {
+    return (struct outbox_metrics){metric_part(&items, database), metric_part(&ages, database),
+                                   metric_part(&outbox_age, database), metric_part(&dead_letters, database)};
 }
 
-void gauges_measure(const struct gauges *gauges, struct db *db) {
-    struct db_rows *queues = db_query(db, &sql_measure_outbox), *letters = db_query(db, &sql_count_dead_letters);
-    if (!db_next(letters))
+void outbox_metrics_measure(const struct outbox_metrics *gauges, struct db *db) {
+    struct db_rows *queues = db_query(db, &sql_measure_outbox), *dead = db_query(db, &sql_count_dead_letters);
+    if (!db_next(dead))
         return;
-    metric_set(gauges->dead_letters, 0, db_int(letters, "count"));
+    metric_set(gauges->dead_letters, 0, db_int(dead, "count"));
     int64_t items_now[METRIC_MAX_SERIES] = {0}, ages_now[METRIC_MAX_SERIES] = {0}, oldest = 0;
     while (db_next(queues)) {
         const int64_t age = MAX(clock_now() - envelope_id_time(db_bytes(queues, "oldest")), 0);

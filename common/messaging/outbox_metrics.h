@@ -2,11 +2,11 @@
  * consumer may be the one that has stopped. */
 #pragma once
 
-#include "common/db.h"
+#include "common/postgres/db.h"
 
-struct gauges {
+struct outbox_metrics {
     struct metric *items, *ages, *outbox_age, *dead_letters;
 };
 
-struct gauges gauges_new(const char *database);
-void gauges_measure(const struct gauges *gauges, struct db *db);
+struct outbox_metrics outbox_metrics_new(const char *database);
+void outbox_metrics_measure(const struct outbox_metrics *gauges, struct db *db);

@@ -1,11 +1,12 @@
-/* Keeps a service's outbox and inbox: deletes what has a receipt, sends again what was lost, and prunes. */
+/* Deletes from a service's outbox what has a receipt, sends again what was lost, and prunes the inbox. */
 #pragma once
 
-#include "common/batch.h"
+#include "common/messaging/batch.h"
 
-enum { KEEPER_EVERY_MS = 100 };
+enum { OUTBOX_RELAY_EVERY_MS = 100 };
 
-/* The context for keeper_run, a timed handler. */
-struct keeper *keeper_new(const struct bus *bus, const char *database, const char *sender, struct error *err);
-void keeper_free(struct keeper *keeper);
-void keeper_run(struct batch *batch);
+/* The context for outbox_relay_run, a timed handler. */
+struct outbox_relay *outbox_relay_new(const struct bus *bus, const char *database, const char *sender,
+                                      struct error *err);
+void outbox_relay_free(struct outbox_relay *relay);
+void outbox_relay_run(struct batch *batch);

@@ -1,27 +1,23 @@
-/* The consuming end of a JetStream queue: one stream, and one consumer that all replicas share. */
+/* The consuming end of a durable queue: one stream, and one consumer that all replicas share. */
 #pragma once
 
-#include "common/bus.h"
+#include "common/messaging/bus.h"
 
-struct queue {
-    const struct bus *bus;
-    const char *address;
-    natsSubscription *deliveries;
-    natsInbox *inbox;
-    uint64_t pulls;
-    unsigned unanswered_pulls; /* in a row */
-    int64_t checked_at, consumer_created_at;
-};
+struct queue;
 
-MUST_CHECK bool queue_open(struct queue *queue, const struct bus *bus, const char *address, struct error *err);
-void queue_drop(struct queue *queue);
+/* NULL on failure. */
+struct queue *queue_open(const struct bus *bus, const char *address, struct error *err);
+void queue_close(struct queue *queue);
 
 /* Takes what is waiting, up to `capacity`, or waits a moment for a first message. Now and then it also checks the
  * stream and the consumer, and makes them again if the broker has lost or spoiled them. */
-MUST_CHECK bool queue_pull(struct queue *queue, natsMsg **messages, size_t capacity, size_t *count, struct error *err);
-void queue_acknowledge(const struct queue *queue, const natsMsg *message);
+MUST_CHECK bool queue_pull(struct queue *queue, struct bus_message **messages, size_t capacity, size_t *count,
+                           struct error *err);
+/* Whether the consumer answered the last pull, if only to say that nothing waits. */
+bool queue_is_answering(const struct queue *queue);
+void queue_acknowledge(const struct queue *queue, const struct bus_message *message);
 /* Has the message delivered again after `delay`. */
-void queue_return(const struct queue *queue, const natsMsg *message, int64_t delay);
+void queue_return(const struct queue *queue, const struct bus_message *message, int64_t delay);
 
 struct queue_progress {
     uint64_t delivered; /* the last sequence number handed to a consumer */

@@ -1,9 +1,8 @@
-#include "common/worker.h"
+#include "common/messaging/worker.h"
 
-#include "common/crash_point.h"
-#include "common/domain/problem.h"
-#include "common/heartbeat.h"
-#include "messaging_statements.h"
+#include "common/base/crash_point.h"
+#include "common/messaging/heartbeat.h"
+#include "common/messaging/sql.h"
 
 enum { MAX_RACES = 8 };
 
@@ -33,19 +32,19 @@ static struct batch *new_batch(struct worker *worker) {
 static bool commit(struct batch *batch, struct error *err) {
     batch_save(batch);
     CRASH_POINT("before_commit", batch->outgoing.count > 0);
-    const bool was_sound = db_is_sound(batch->db), is_committed = db_commit(batch->db, err);
+    const bool had_failed = db_has_failed(batch->db), is_committed = db_commit(batch->db, err);
     CRASH_POINT("after_commit", is_committed && batch->outgoing.count > 0);
     if (is_committed)
         batch_release(batch);
-    else if (was_sound && err->kind == ERROR_OUTAGE) /* it may have committed all the same */
+    else if (!had_failed && err->kind == ERROR_OUTAGE) /* it may have committed all the same */
         heartbeat_admit_loss();
     return is_committed;
 }
 
-bool worker_run(struct worker *worker, bool *more_waiting, struct error *err) {
+bool worker_run(struct worker *worker, batch_handler *run, bool *more_waiting, struct error *err) {
     arena_drop(&worker->arena);
     struct batch *batch = new_batch(worker);
-    worker->handle(batch);
+    run(batch);
     if (more_waiting)
         *more_waiting = batch->more_waiting;
     return commit(batch, err);
@@ -73,7 +72,7 @@ static envelope_list open_envelopes(struct batch *batch, struct delivery *delive
         if (!envelope) {
             log_later(batch->log, LEVEL_ERROR, "received something that is not an envelope");
             if (batch->queue)
-                batch_add_dead_letter(batch, batch->queue, delivery->packed, "not an envelope");
+                batch_store_dead_letter(batch, batch->queue, delivery->packed, "not an envelope");
         } else if (batch->queue && is_from_newer_release(envelope)) {
             delivery->state = DELIVERY_TOO_NEW;
         } else {
@@ -128,11 +127,11 @@ static void gather_work(struct batch *batch, struct delivery *deliveries, size_t
         for (uint32_t position = 0; position < (*envelope)->n_items; position++) {
             const struct work work = {(*envelope)->items[position], *envelope, position};
             if (is_of_newer_kind(work.item)) /* a call, since a queue's envelope would have been put back */
-                batch_answer(batch, &work, problem_too_new(batch->arena));
+                batch_answer_too_new(batch, &work);
             else if (work.item->kind_case == ITEM__KIND__NOT_SET)
-                batch_set_aside(batch, &work, "the item is of no known kind");
+                batch_dead_letter(batch, &work, "the item is of no known kind");
             else if (!pb_is_valid(work.item))
-                batch_set_aside(batch, &work, "the item holds text that is not UTF-8, or a field numbered 0");
+                batch_dead_letter(batch, &work, "the item holds text that is not UTF-8, or a field numbered 0");
             else
                 add_work(batch, work);
         }
@@ -150,13 +149,13 @@ static batch_list handle_one_by_one(struct worker *worker, struct batch *whole) 
         struct batch *part = new_batch(worker);
         LIST_ADD(part->arena, part->work, copy);
         db_savepoint(part->db);
-        worker->handle(part);
+        handlers_run(worker->handlers, part);
         batch_save(part);
         struct error err;
         if (db_release_savepoint(part->db, &err))
             LIST_ADD(whole->arena, parts, part);
         else if (err.kind == ERROR_POISON)
-            batch_set_aside(whole, work, err.message);
+            batch_dead_letter(whole, work, err.message);
         else
             break;
     }
@@ -175,7 +174,7 @@ static bool try_once(struct worker *worker, struct delivery *deliveries, size_t 
     if (care == ONE_BY_ONE)
         parts = handle_one_by_one(worker, batch);
     else if (batch->work.count)
-        worker->handle(batch);
+        handlers_run(worker->handlers, batch);
     if (!commit(batch, err))
         return error_wrap(err, "could not handle %zu items", batch->work.count);
     EACH (part, parts)
@@ -211,13 +210,13 @@ bool worker_handle(struct worker *worker, struct delivery *deliveries, size_t co
 
 void worker_refuse(struct worker *worker, const struct delivery *deliveries, size_t count) {
     struct batch *batch = new_batch(worker);
-    const Problem *problem =
-        PROBLEM(batch->arena, UNAVAILABLE, "A service cannot reach its database. Repeat the request.");
+    const Problem *problem = PB_NEW(batch->arena, Problem, .code = PROBLEM__CODE__UNAVAILABLE,
+                                    .detail = "A service cannot reach its database. Repeat the request.");
     for (const struct delivery *delivery = deliveries; delivery < deliveries + count; delivery++) {
         const Envelope *envelope = envelope_open(batch->arena, delivery->packed);
         if (envelope && delivery->state == DELIVERY_OPEN)
             EACH_IN (item, envelope, items)
-                batch_answer(batch, &(struct work){item, envelope}, problem);
+                batch_answer_to(batch, envelope->sender, item->call_id, problem);
     }
     batch_release(batch);
 }

@@ -1,7 +1,7 @@
 /* Runs handlers in transactions, on a database connection of its own. One thread uses a worker. */
 #pragma once
 
-#include "common/batch.h"
+#include "common/messaging/handlers.h"
 
 struct worker {
     struct arena arena;
@@ -9,7 +9,7 @@ struct worker {
     const struct bus *bus;
     const char *sender; /* the address at which this service takes receipts */
     const char *queue;  /* where the envelopes come from; NULL if they are calls, which skip the inbox */
-    batch_handler *handle;
+    const struct handler_table *handlers; /* for envelopes */
     void *context;
 };
 
@@ -17,15 +17,16 @@ void worker_init(struct worker *worker, const struct db_schema *schema);
 void worker_drop(struct worker *worker);
 
 /* One transaction without items. `more_waiting` may be NULL. */
-MUST_CHECK bool worker_run(struct worker *worker, bool *more_waiting, struct error *err);
+MUST_CHECK bool worker_run(struct worker *worker, batch_handler *run, bool *more_waiting, struct error *err);
 
 struct delivery {
     bytes packed;
-    enum { DELIVERY_OPEN, DELIVERY_DONE, DELIVERY_TOO_NEW } state;
+    enum delivery_state { DELIVERY_OPEN, DELIVERY_DONE, DELIVERY_TOO_NEW } state;
 };
 
 /* Handles the open deliveries, in one transaction if it can. If their data makes that fail, it takes them item by
- * item and sets aside those at fault. After an outage it returns false, and some deliveries are still open. */
+ * item and makes dead letters of those at fault. After an outage it returns false, and some deliveries are still open.
+ */
 MUST_CHECK bool worker_handle(struct worker *worker, struct delivery *deliveries, size_t count, struct error *err);
 /* Tells the callers in the open deliveries that the service is unavailable. */
 void worker_refuse(struct worker *worker, const struct delivery *deliveries, size_t count);

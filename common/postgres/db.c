@@ -1,15 +1,13 @@
-#include "common/clock.h"
-#include "common/db_internal.h"
-#include "common/metrics.h"
-#include "common/shadow.h"
+#include "common/base/clock.h"
+#include "common/base/shadow.h"
+#include "common/postgres/db_internal.h"
 
 #include <errno.h>
 #include <inttypes.h>
 #include <poll.h>
 #include <string.h>
 
-METRIC(connections, INFRASTRUCTURE, "orderly_postgres_connections", "Connections that this process has to Postgres.");
-
+static _Atomic int64_t connections;
 static int64_t timeout = SECONDS(10);
 
 const struct setting db_settings[] = {
@@ -38,12 +36,16 @@ static const struct sql configure = {
 static const struct sql *const own_statements[] = {
     &begin, &commit, &rollback, &savepoint, &release_savepoint, &undo_savepoint, &read_clock, &configure, NULL};
 
+int64_t db_connections_open(void) {
+    return connections;
+}
+
 struct db *db_new(const struct db_schema *schema, struct arena *arena) {
     return g_memdup2(&(struct db){.schema = schema, .arena = arena}, sizeof(struct db));
 }
 
 static void disconnect(struct db *db) {
-    metric_add(&connections, 0, db->connection ? -1 : 0);
+    connections -= db->connection != NULL;
     g_clear_pointer(&db->connection, PQfinish);
     db->in_transaction = false;
     for (; db->first_awaited; db->first_awaited = db->first_awaited->next_awaited)
@@ -68,8 +70,8 @@ void db_fail(struct db *db, enum error_kind kind, const char *format, ...) {
     db->failed = true;
 }
 
-bool db_is_sound(const struct db *db) {
-    return !db->failed;
+bool db_has_failed(const struct db *db) {
+    return db->failed;
 }
 
 static void lose_connection(struct db *db, const char *reason) {
@@ -190,6 +192,24 @@ static void check_migrations(struct db *db) {
                         db->schema->name, (*migration)->name);
 }
 
+static const char *option_value(const PQconninfoOption *options, const char *keyword, const char *fallback) {
+    for (; options && options->keyword; options++)
+        if (strcmp(options->keyword, keyword) == 0 && options->val && *options->val)
+            return options->val;
+    return fallback;
+}
+
+/* A prefix, because Postgres cuts a long name short and would drop a suffix. */
+const char *db_shadow_database(struct arena *arena, const char *url) {
+    if (!shadow_is_on())
+        return NULL;
+    PQconninfoOption *options = PQconninfoParse(url, NULL);
+    const char *name =
+        arena_printf(arena, "shadow_%s", option_value(options, "dbname", option_value(options, "user", "orderly")));
+    PQconninfoFree(options);
+    return name;
+}
+
 static void ignore_notice(G_GNUC_UNUSED void *context, G_GNUC_UNUSED const char *message) {
 }
 
@@ -211,10 +231,10 @@ static void open_connection(struct db *db) {
                             "UTF8",
                             program_invocation_short_name,
                             db->schema->url,
-                            shadow_database(db->arena, db->schema->url),
+                            db_shadow_database(db->arena, db->schema->url),
                             0};
     db->connection = PQconnectdbParams(keys, values, true);
-    metric_add(&connections, 0, db->connection ? 1 : 0);
+    connections += db->connection != NULL;
     if (PQstatus(db->connection) != CONNECTION_OK || PQsetnonblocking(db->connection, true) != 0 ||
         !PQenterPipelineMode(db->connection)) {
         db_fail(db, ERROR_OUTAGE, "%s", PQerrorMessage(db->connection));

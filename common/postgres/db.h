@@ -6,10 +6,10 @@
  * long as nothing leaves the process before the commit. */
 #pragma once
 
-#include "common/arena.h"
-#include "common/bytes.h"
-#include "common/settings.h"
-#include "common/sql.h"
+#include "common/base/arena.h"
+#include "common/base/bytes.h"
+#include "common/base/settings.h"
+#include "common/postgres/sql.h"
 
 struct db_schema {
     const char *name;
@@ -19,6 +19,11 @@ struct db_schema {
 };
 
 extern const struct setting db_settings[];
+
+/* The database to use instead of the one in this URL; NULL unless the deployment is a shadow. */
+const char *db_shadow_database(struct arena *arena, const char *url);
+/* Of the whole process. */
+int64_t db_connections_open(void);
 
 /* Rows and parameters live in `arena`. Drop it only between transactions. */
 struct db *db_new(const struct db_schema *schema, struct arena *arena);
@@ -30,8 +35,8 @@ MUST_CHECK bool db_connect(struct db *db, struct error *err);
 MUST_CHECK bool db_commit(struct db *db, struct error *err);
 /* Fails the transaction for a reason of the caller's. */
 void db_fail(struct db *db, enum error_kind kind, const char *format, ...) PRINTF(3);
-/* Whether nothing has failed among the statements whose results have come. */
-bool db_is_sound(const struct db *db);
+/* Whether anything has failed among the statements whose results have come. */
+bool db_has_failed(const struct db *db);
 void db_savepoint(struct db *db);
 /* Keeps what was done since the savepoint or, if it failed, reports that. An ERROR_POISON is also undone, and the
  * transaction goes on. */

@@ -1,7 +1,7 @@
 /* What db.c, which runs the connection, shares with db_values.c, which converts values. */
 #pragma once
 
-#include "common/db.h"
+#include "common/postgres/db.h"
 
 #include <libpq-fe.h>
 

@@ -1,6 +1,6 @@
 /* Postgres's binary forms of the few types that Orderly uses. */
-#include "common/clock.h"
-#include "common/db_internal.h"
+#include "common/base/clock.h"
+#include "common/postgres/db_internal.h"
 
 #include <string.h>
 

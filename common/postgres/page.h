@@ -1,7 +1,7 @@
 /* Lists are read newest first, a page at a time. A cursor is the id below which the next page starts. */
 #pragma once
 
-#include "common/db.h"
+#include "common/postgres/db.h"
 
 enum { PAGE_MAX_LIMIT = 100 };
 

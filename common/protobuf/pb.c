@@ -1,4 +1,4 @@
-#include "common/pb.h"
+#include "common/protobuf/pb.h"
 
 #include <string.h>
 

@@ -1,13 +1,11 @@
 /* Protobuf messages that live in an arena. A `void *message` is a pointer to any generated message. */
 #pragma once
 
-#include "common/arena.h"
-#include "common/bytes.h"
-#include "common/clock.h"
-#include "proto/bus.pb-c.h"
-#include "proto/descriptors.h"
+#include "common/base/arena.h"
+#include "common/base/bytes.h"
+#include "common/base/clock.h"
 
-/* As in PB_NEW(arena, GetSku, .sku = sku). Strings left out or NULL become "". */
+/* As in PB_NEW(arena, Heartbeat, .id = 1), with proto/descriptors.h. Strings left out or NULL become "". */
 #define PB_NEW(arena, Type, ...)                                                                                       \
     ((Type *)pb_adopt(arena, &(Type){.base.descriptor = &DESCRIPTOR_OF_##Type, __VA_ARGS__}))
 /* NULL if the data is no such message. Strings are not checked: see pb_is_valid. */
@@ -35,7 +33,7 @@ void *pb_widen(struct arena *arena, const void *elements, size_t count, size_t e
 void *pb_choose(void *message, const void *choice);
 /* The message that its oneof holds, or NULL. */
 void *pb_chosen(const void *message);
-/* The name of a message's type, such as "HoldStock". */
+/* The name of a message's type, such as "SetTimer". */
 const char *pb_type_name(const void *message);
 
 /* Whether, at any depth, every string is UTF-8 and no field is numbered 0, neither of which protobuf-c checks. */

@@ -1,7 +1,7 @@
-#include "common/pb_json.h"
+#include "common/protobuf/pb_json.h"
 
-#include "common/json_writer.h"
-#include "common/pb.h"
+#include "common/base/json_writer.h"
+#include "common/protobuf/pb.h"
 
 #include <string.h>
 

@@ -1,7 +1,8 @@
-#include "common/tracing/otlp.h"
+#include "common/service/otlp.h"
 
-#include "common/json_writer.h"
-#include "common/pb.h"
+#include "common/base/json_writer.h"
+#include "common/protobuf/pb.h"
+#include "proto/descriptors.h"
 #include "proto/otlp.pb-c.h"
 
 #include <inttypes.h>
@@ -36,9 +37,8 @@ static OtlpSpan *describe(struct arena *arena, const struct span *span) {
         PB_ADD(arena, out, attributes, text(arena, "messaging.system", "nats"));
         PB_ADD(arena, out, attributes, number(arena, "messaging.batch.message_count", span->batch_size));
     }
-    if (span->order_id)
-        PB_ADD(arena, out, attributes,
-               text(arena, "orderly.order_id", arena_printf(arena, "%" PRIu64, span->order_id)));
+    if (span->id)
+        PB_ADD(arena, out, attributes, text(arena, span->id_name, arena_printf(arena, "%" PRIu64, span->id)));
     if (span->status >= 500)
         out->status = PB_NEW(arena, OtlpStatus, .code = STATUS_ERROR);
     return out;

@@ -1,34 +1,37 @@
-#include "common/service.h"
+#include "common/service/service.h"
 
-#include "common/heartbeat.h"
-#include "common/http.h"
-#include "common/keeper.h"
-#include "common/pulse.h"
-#include "common/shadow.h"
-#include "common/stop.h"
-#include "messaging_migrations.h"
-#include "messaging_statements.h"
+#include "common/base/shadow.h"
+#include "common/base/stop.h"
+#include "common/http/server.h"
+#include "common/messaging/heartbeat.h"
+#include "common/messaging/migrations.h"
+#include "common/messaging/outbox_relay.h"
+#include "common/messaging/sql.h"
+#include "common/service/program.h"
+#include "common/service/sample.h"
+#include "common/service/span_export.h"
 
 #include <pthread.h>
 #include <sys/resource.h>
 
 enum { MAX_HEALTH_CONNECTIONS = 64 };
 
+METRIC(connections, INFRASTRUCTURE, "orderly_postgres_connections", "Connections that this process has to Postgres.");
 METRIC(broker, INFRASTRUCTURE, "orderly_broker_connected", "1 while this process is connected to NATS.");
 
 struct service {
     const struct service_spec *spec;
     struct arena arena;
     const char *database_url;
-    struct bus bus;
-    LIST(struct keeper *) keepers;
+    struct bus *bus;
+    LIST(struct outbox_relay *) relays;
     struct http_server *health;
     LIST(struct lane *) lanes;
     LIST(pthread_t) threads;
 };
 
 const struct bus *service_bus(const struct service *service) {
-    return &service->bus;
+    return service->bus;
 }
 
 static struct service_database only_database(const struct service *service) {
@@ -37,17 +40,17 @@ static struct service_database only_database(const struct service *service) {
 }
 
 static void init_worker(struct service *service, const struct service_database *database, struct worker *worker,
-                        batch_handler *handle, void *context) {
+                        void *context) {
     const struct service_spec *spec = service->spec;
-    *worker = (struct worker){.bus = &service->bus, .sender = database->sender, .handle = handle, .context = context};
+    *worker = (struct worker){.bus = service->bus, .sender = database->sender, .context = context};
     worker_init(worker, ARENA_NEW(&service->arena, struct db_schema, .name = spec->schema, .url = database->url,
                                   .migrations = {spec->migrations, database->sender ? messaging_migrations : NULL},
                                   .statements = {spec->statements, database->sender ? messaging_statements : NULL}));
 }
 
-void service_init_worker(struct service *service, struct worker *worker, batch_handler *handle, void *context) {
+void service_init_worker(struct service *service, struct worker *worker, void *context) {
     const struct service_database database = only_database(service);
-    init_worker(service, &database, worker, handle, context);
+    init_worker(service, &database, worker, context);
 }
 
 void service_spawn(struct service *service, const char *name, void *(*run)(void *), void *argument) {
@@ -58,21 +61,35 @@ void service_spawn(struct service *service, const char *name, void *(*run)(void 
     LIST_ADD(&service->arena, service->threads, thread);
 }
 
+static void *run_lane(void *lane) {
+    while (!stop_is_requested()) {
+        const int64_t pause = lane_step(lane);
+        if (pause > 0)
+            stop_wait(pause);
+    }
+    lane_close(lane);
+    return NULL;
+}
+
 static void start_lane(struct service *service, const struct service_database *database, const struct lane_spec *spec) {
     struct lane *lane = ARENA_NEW(&service->arena, struct lane, .spec = *spec);
-    init_worker(service, database, &lane->worker, spec->handle, spec->context);
+    init_worker(service, database, &lane->worker, spec->context);
+    lane->worker.handlers = spec->handlers;
     lane->worker.queue = spec->source == FROM_QUEUE ? spec->address : NULL;
     LIST_ADD(&service->arena, service->lanes, lane);
-    service_spawn(service, spec->address, lane_run, lane);
+    service_spawn(service, spec->address, run_lane, lane);
 }
 
 bool service_add_database(struct service *service, const struct service_database *database, struct error *err) {
     if (database->sender) {
-        struct keeper *keeper = keeper_new(&service->bus, database->name, database->sender, err);
-        if (!keeper)
+        struct outbox_relay *relay = outbox_relay_new(service->bus, database->name, database->sender, err);
+        if (!relay)
             return false;
-        LIST_ADD(&service->arena, service->keepers, keeper);
-        start_lane(service, database, &(struct lane_spec){"keeper", FROM_CLOCK, keeper_run, KEEPER_EVERY_MS, keeper});
+        LIST_ADD(&service->arena, service->relays, relay);
+        /* Operators' searches of the log know this lane as "keeper". */
+        start_lane(service, database,
+                   &(struct lane_spec){"keeper", FROM_CLOCK, .run = outbox_relay_run, .pause = OUTBOX_RELAY_EVERY_MS,
+                                       .context = relay});
     }
     for (const struct lane_spec *lane = database->lanes; lane->address; lane++)
         start_lane(service, database, lane);
@@ -83,7 +100,7 @@ bool service_add_database(struct service *service, const struct service_database
 static const char *why_not_ready(const struct service *service) {
     if (stop_is_requested())
         return "stopping\n";
-    if (!bus_is_connected(&service->bus))
+    if (!bus_is_connected(service->bus))
         return "not connected to the broker\n";
     EACH (lane, service->lanes)
         if (!(*lane)->is_working)
@@ -100,6 +117,7 @@ static void serve_health(struct http_request *request, void *service) {
     } else if (strcmp(request->path, "/metrics") == 0) {
         GString *metrics = arena_string(&request->arena);
         metric_set(&broker, 0, bus_is_connected(service_bus(service)));
+        metric_set(&connections, 0, db_connections_open());
         metrics_write(metrics);
         http_respond(request, 200, "text/plain; version=0.0.4", BYTES(metrics->str, metrics->len));
     } else {
@@ -119,7 +137,7 @@ static bool start(struct service *service, const char *health_address, struct er
         return false;
     service->health =
         http_listen("ORDERLY_METRICS_LISTEN", health_address, MAX_HEALTH_CONNECTIONS, serve_health, service, err);
-    if (!service->health || !bus_open(&service->bus, spec->name, err) || (spec->start && !spec->start(service, err)))
+    if (!service->health || !(service->bus = bus_open(spec->name, err)) || (spec->start && !spec->start(service, err)))
         return false;
     const struct service_database database = only_database(service);
     if (spec->database_setting && !service_add_database(service, &database, err))
@@ -140,15 +158,15 @@ static void service_drop(struct service *service) {
     spans_flush();
     EACH (lane, service->lanes)
         worker_drop(&(*lane)->worker);
-    EACH (keeper, service->keepers)
-        keeper_free(*keeper);
-    bus_drop(&service->bus);
+    EACH (relay, service->relays)
+        outbox_relay_free(*relay);
+    bus_close(service->bus);
     http_close(service->health);
     arena_drop(&service->arena);
 }
 
 int service_main(int argc, char **argv, const struct service_spec *spec) {
-    SCOPED(service) service = {.spec = spec};
+    struct service service = {.spec = spec};
     const char *health_address = NULL;
     const struct setting own[] = {
         {spec->database_setting, SETTING_SECRET, &service.database_url,
@@ -158,11 +176,10 @@ int service_main(int argc, char **argv, const struct service_spec *spec) {
         {0},
     };
     const struct setting *const *more = spec->settings;
-    settings_start(argc, argv, spec->summary,
-                   (const struct setting *const[]){spec->database_setting ? own : own + 1, db_settings, bus_settings,
-                                                   shadow_settings, http_settings, log_settings, tracing_settings,
-                                                   more[0], more[1], more[2], more[3], more[4], more[5], more[6],
-                                                   NULL});
+    program_start(argc, argv, spec->summary,
+                  (const struct setting *const[]){spec->database_setting ? own : own + 1, db_settings, bus_settings,
+                                                  shadow_settings, http_settings, log_settings, tracing_settings,
+                                                  more[0], more[1], more[2], more[3], more[4], more[5], more[6], NULL});
     log_set_service(spec->name);
     stop_on_signals();
     raise_file_limit();
@@ -172,11 +189,12 @@ int service_main(int argc, char **argv, const struct service_spec *spec) {
         stop_with_error(&err);
     while (!stop_is_requested()) {
         if (spec->makes_announcements)
-            heartbeat_send(&service.bus, false);
-        const int64_t until_next_pulse = pulse_send(&service.bus, spec->name);
-        http_wait(&service.health, 1, stop_descriptor(), MIN(until_next_pulse, HEARTBEAT_EVERY_MS / 2));
+            heartbeat_send(service.bus, false);
+        const int64_t until_next_sample = sample_send(service.bus, spec->name);
+        http_wait(&service.health, 1, stop_descriptor(), MIN(until_next_sample, HEARTBEAT_EVERY_MS / 2));
         http_run(service.health);
     }
     log_info("stopping");
-    return stop_exit_status();
+    service_drop(&service);
+    return program_end();
 }

@@ -1,7 +1,7 @@
 /* What the five services share: settings, the broker, lanes, the health port, and a drain on SIGTERM. */
 #pragma once
 
-#include "common/lane.h"
+#include "common/messaging/lane.h"
 
 struct service;
 
@@ -42,6 +42,6 @@ const struct bus *service_bus(const struct service *service);
 MUST_CHECK bool service_add_database(struct service *service, const struct service_database *database,
                                      struct error *err);
 /* Readies a worker for a thread of the service's own, on the database of `database_setting`. */
-void service_init_worker(struct service *service, struct worker *worker, batch_handler *handle, void *context);
+void service_init_worker(struct service *service, struct worker *worker, void *context);
 /* Starts a thread that must return soon after stop_is_requested(). The service waits for it before it exits. */
 void service_spawn(struct service *service, const char *name, void *(*run)(void *), void *argument);

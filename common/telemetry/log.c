@@ -1,8 +1,8 @@
-#include "common/log.h"
+#include "common/telemetry/log.h"
 
-#include "common/clock.h"
-#include "common/json_writer.h"
-#include "common/tracing/context.h"
+#include "common/base/clock.h"
+#include "common/base/json_writer.h"
+#include "common/telemetry/trace_context.h"
 
 #include <stdio.h>
 

@@ -2,8 +2,8 @@
  * Never log a secret, an address, a note or a request's body. */
 #pragma once
 
-#include "common/bytes.h"
-#include "common/settings.h"
+#include "common/base/bytes.h"
+#include "common/base/settings.h"
 
 #include <glib.h>
 

@@ -1,4 +1,4 @@
-#include "common/metrics.h"
+#include "common/telemetry/metrics.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -96,8 +96,9 @@ static void write_series(GString *out, const struct metric *metric, int series, 
 
 static void write_labelled(GString *out, const struct metric *metric) {
     for (int series = 0; series < METRIC_MAX_SERIES; series++) {
-        const struct short_text of_enum = metric->by ? pb_enum_name(metric->by, series) : (struct short_text){0};
-        const char *value = *of_enum.text ? of_enum.text : metric->label_values[series];
+        const ProtobufCEnumValue *named =
+            metric->by && series ? protobuf_c_enum_descriptor_get_value(metric->by, series) : NULL;
+        g_autofree char *value = named ? g_ascii_strdown(named->name, -1) : g_strdup(metric->label_values[series]);
         if (value)
             write_series(out, metric, series, value);
     }
@@ -129,19 +130,21 @@ void metrics_print(void) {
     }
 }
 
-static Reading *take_reading(struct arena *arena, struct metric *metric) {
-    int64_t *values = arena_alloc(arena, METRIC_MAX_SERIES * sizeof *values);
+static struct sample take_sample(struct metric *metric) {
+    struct sample sample = {.live = metric->live};
     for (size_t series = 0; series < METRIC_MAX_SERIES; series++) {
-        values[series] = metric->series[series] - metric->at_last_pulse[series];
+        sample.series[series] = metric->series[series] - metric->at_last_sample[series];
         if (!is_gauge(metric))
-            metric->at_last_pulse[series] += values[series];
+            metric->at_last_sample[series] += sample.series[series];
     }
-    return PB_NEW(arena, Reading, .kind = metric->live, .series = values, .n_series = METRIC_MAX_SERIES);
+    return sample;
 }
 
-void metrics_take_pulse(struct arena *arena, Pulse *pulse) {
+sample_list metrics_sample(struct arena *arena) {
+    sample_list samples = {0};
     for (struct metric *metric = all_metrics; metric; metric = metric->next)
-        if (metric->live != READING__KIND__NOT_LIVE)
+        if (metric->live)
             EACH_PART (part, metric)
-                PB_ADD(arena, pulse, readings, take_reading(arena, part));
+                LIST_ADD(arena, samples, take_sample(part));
+    return samples;
 }

@@ -1,7 +1,9 @@
 /* Prometheus metrics. Declaring one with METRIC is all it takes to have it served and documented. */
 #pragma once
 
-#include "common/pb.h"
+#include "common/base/arena.h"
+#include "common/base/bytes.h"
+#include "common/base/clock.h"
 
 #include <stdatomic.h>
 
@@ -18,13 +20,13 @@ struct metric {
     const ProtobufCEnumDescriptor *by; /* the label's values; or else these, to which metric_series adds */
     const char *_Atomic label_values[METRIC_MAX_SERIES];
     const int64_t *buckets; /* makes it a histogram: rising upper bounds, then 0 */
-    Reading__Kind live;     /* what it is in the console's live view */
+    int live;               /* its Reading.Kind in the console's live view, or 0 */
     bool is_per_database;   /* then only its parts have values: see metric_part */
 
     const char *database;     /* of a part */
     struct metric *next_part; /* of a whole, its first */
     _Atomic int64_t series[METRIC_MAX_SERIES], sum;
-    int64_t at_last_pulse[METRIC_MAX_SERIES];
+    int64_t at_last_sample[METRIC_MAX_SERIES];
     struct metric *next;
 };
 
@@ -52,5 +54,11 @@ void metric_observe(struct metric *histogram, int64_t value);
 void metrics_write(GString *out);
 /* On standard output, as rows of a Markdown table that start with the tier. */
 void metrics_print(void);
-/* Adds a reading of each live metric. Call it from one thread. */
-void metrics_take_pulse(struct arena *arena, Pulse *pulse);
+
+struct sample {
+    int live;
+    int64_t series[METRIC_MAX_SERIES]; /* a gauge's values, or what another metric has gained since its last sample */
+};
+typedef LIST(struct sample) sample_list;
+/* One of each live metric. Call it from one thread. */
+sample_list metrics_sample(struct arena *arena);

@@ -1,7 +1,7 @@
-/* Sampled spans, and the thread that sends them to a collector. No request ever waits for it. */
+/* Sampled spans, and the bounded queue in which they wait for export. */
 #pragma once
 
-#include "common/tracing/settings.h"
+#include "common/telemetry/tracing.h"
 
 enum span_kind { SPAN_SERVER = 2, SPAN_CONSUMER = 5 }; /* as OTLP numbers them */
 
@@ -14,7 +14,8 @@ struct span {
     int64_t began_at, ended_at; /* Unix microseconds */
     int64_t status;             /* a server's HTTP status */
     int64_t batch_size;         /* of a consumer's transaction */
-    uint64_t order_id;          /* optional */
+    const char *id_name;        /* the attribute under which `id` is shown, unless that is 0 */
+    uint64_t id;
 };
 
 /* Whether spans with that context go out. Accepts NULL. */
@@ -23,7 +24,7 @@ bool span_is_wanted(const struct trace_context *context);
 struct span span_begin(struct trace_context *context, enum span_kind kind);
 void span_end(struct span *span);
 
-/* The function of the exporter's thread, which returns once the process is stopping. */
-void *spans_export(void *unused);
-/* Sends the last ones, when no other thread is left. */
-void spans_flush(void);
+typedef LIST(struct span *) span_list;
+/* For the exporter: the oldest spans, or none unless enough of them wait. It then says what became of them. */
+span_list spans_take(struct arena *arena, int64_t at_least, int64_t at_most);
+void spans_count(span_list spans, bool were_exported);

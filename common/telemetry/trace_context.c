@@ -1,4 +1,4 @@
-#include "common/tracing/context.h"
+#include "common/telemetry/trace_context.h"
 
 #include <glib.h>
 #include <string.h>
@@ -38,15 +38,4 @@ struct traceparent traceparent_format(const struct trace_context *context) {
 
 struct trace_context *trace_context_of(bytes trace) {
     return trace.len == sizeof(struct trace_context) ? (struct trace_context *)trace.data : NULL;
-}
-
-void trace_make_id(uint8_t *id, size_t size) {
-    static _Thread_local uint8_t pool[4096]; /* saves a system call for each request */
-    static _Thread_local size_t unused;
-    if (unused < size) {
-        random_fill(pool, sizeof pool);
-        unused = sizeof pool;
-    }
-    unused -= size;
-    memcpy(id, pool + unused, size);
 }

@@ -2,7 +2,7 @@
  * trace id, which is all that the logs need. */
 #pragma once
 
-#include "common/bytes.h"
+#include "common/base/bytes.h"
 
 enum { TRACE_ID_BYTES = 16, SPAN_ID_BYTES = 8, TRACE_SAMPLED = 1 };
 
@@ -21,5 +21,3 @@ struct traceparent traceparent_format(const struct trace_context *context);
 
 /* What a message carries, if it is a whole context; otherwise NULL. */
 struct trace_context *trace_context_of(bytes trace);
-/* A random trace id or span id. */
-void trace_make_id(uint8_t *id, size_t size);

@@ -1,6 +1,6 @@
-#include "common/tracing/settings.h"
+#include "common/telemetry/tracing.h"
 
-#include "common/clock.h"
+#include "common/base/clock.h"
 
 #include <string.h>
 

@@ -1,9 +1,9 @@
 /* OpenTelemetry's standard settings, and the choice of traces that they make. */
 #pragma once
 
-#include "common/arena.h"
-#include "common/settings.h"
-#include "common/tracing/context.h"
+#include "common/base/arena.h"
+#include "common/base/settings.h"
+#include "common/telemetry/trace_context.h"
 
 enum otlp_protocol { OTLP_PROTOBUF, OTLP_JSON };
 

@@ -1,8 +1,8 @@
 /* One thread serves every connection, so nothing in the gateway needs a lock. More cores take more replicas. */
 #include "services/gateway/loop.h"
 
-#include "common/heartbeat.h"
-#include "common/stop.h"
+#include "common/base/stop.h"
+#include "common/messaging/heartbeat.h"
 #include "services/gateway/bus/peers.h"
 #include "services/gateway/http/router.h"
 #include "services/gateway/settings.h"
@@ -51,10 +51,9 @@ static void review_databases(struct switchboard *board) {
     const int64_t now = clock_monotonic();
     shard_map_measure(&board->map, now);
     for (size_t number = 0; number < MAX_ORDER_DATABASES; number++) {
-        const struct order_database *it = &order_databases[number];
-        const char *const calls[] = {it->polls, it->checks, it->changes, it->reads, it->searches};
-        for (size_t i = 0; board->map.databases[number].heard_at && i < G_N_ELEMENTS(calls); i++)
-            courier_shut(board->courier, calls[i], shard_map_shuns(&board->map, number, now));
+        for (int lane = FIRST_ORDER_CALL_LANE; board->map.databases[number].heard_at && lane < ORDER_LANE_COUNT; lane++)
+            courier_shut(board->courier, order_databases[number].lanes[lane],
+                         shard_map_shuns(&board->map, number, now));
     }
 }
 

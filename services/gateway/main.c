@@ -1,13 +1,13 @@
 #include "common/domain/addresses.h"
 #include "common/domain/place_deadline.h"
-#include "gateway_migrations.h"
-#include "gateway_statements.h"
 #include "services/gateway/auth/buyer_token.h"
 #include "services/gateway/demo/routes.h"
 #include "services/gateway/http/origins.h"
 #include "services/gateway/loop.h"
 #include "services/gateway/settings.h"
 #include "services/gateway/staff.h"
+#include "services/gateway/store/migrations.h"
+#include "services/gateway/store/sql.h"
 
 static bool start(struct service *service, struct error *err) {
     return origins_load(gateway_settings.allowed_origins, err) && buyer_tokens_start(service, err) &&
@@ -16,7 +16,7 @@ static bool start(struct service *service, struct error *err) {
 
 int main(int argc, char **argv) {
     const struct lane_spec lanes[] = {
-        {STAFF_CALLS, FROM_CALLS, staff_handle_calls},
+        {STAFF_CALLS, FROM_CALLS, &staff_handlers},
         {0},
     };
     const struct service_spec spec = {

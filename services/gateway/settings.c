@@ -1,6 +1,6 @@
 #include "services/gateway/settings.h"
 
-#include "common/clock.h"
+#include "common/base/clock.h"
 
 struct gateway_settings gateway_settings;
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "common/settings.h"
+#include "common/base/settings.h"
 
 struct gateway_settings {
     const char *listen, *admin_listen;

@@ -1,9 +1,9 @@
 #include "services/gateway/staff.h"
 
 #include "common/domain/ids.h"
-#include "common/domain/page.h"
 #include "common/domain/problem.h"
-#include "gateway_statements.h"
+#include "common/postgres/page.h"
+#include "services/gateway/store/sql.h"
 
 #include <string.h>
 
@@ -19,12 +19,16 @@ static uint64_t order_in_path(const char *path) {
     return decoded && id_parse(decoded, &id) ? id : 0;
 }
 
-static const void *authorize(struct batch *batch, const Item *item) {
+static void authorize(struct batch *batch, const struct work *work) {
+    const Item *item = work->item;
     const AuthorizeStaff *request = item->authorize_staff;
     struct db_rows *token =
         db_query(batch->db, &sql_find_staff_token, DB_BYTES(request->token_digest), DB_TEXT(request->scope));
-    if (!db_next(token))
-        return PROBLEM(batch->arena, UNAUTHENTICATED, "This is not a staff token, or it was revoked.");
+    if (!db_next(token)) {
+        batch_answer(batch, work,
+                     PROBLEM(batch->arena, UNAUTHENTICATED, "This is not a staff token, or it was revoked."));
+        return;
+    }
     StaffGrant *grant = PB_NEW(batch->arena, StaffGrant, .name = db_text(token, "name"));
     const bool has_scope = db_bool(token, "has_scope");
     if (strcmp(request->method, "GET") != 0) {
@@ -33,16 +37,18 @@ static const void *authorize(struct batch *batch, const Item *item) {
                      DB_BYTES(item->trace), DB_BOOL(has_scope), DB_INT(order_in_path(request->path)));
         grant->audit_id = db_next(entry) ? db_int(entry, "id") : 0;
     }
-    if (!has_scope)
-        return PROBLEM(batch->arena, FORBIDDEN, "The token lacks the scope %s.", request->scope);
-    return grant;
+    if (has_scope)
+        batch_answer(batch, work, grant);
+    else
+        batch_answer(batch, work, PROBLEM(batch->arena, FORBIDDEN, "The token lacks the scope %s.", request->scope));
 }
 
-static StaffToken *get_token(struct batch *batch, const char *name) {
+static void get_token(struct batch *batch, const struct work *work) {
+    const char *name = work->item->actor;
     StaffToken *token = PB_NEW(batch->arena, StaffToken, .name = name);
     for (struct db_rows *rows = db_query(batch->db, &sql_list_scopes, DB_TEXT(name)); db_next(rows);)
         PB_ADD(batch->arena, token, scopes, db_text(rows, "scope"));
-    return token;
+    batch_answer(batch, work, token);
 }
 
 static void explain_audit(struct batch *batch, const struct work *work) {
@@ -51,7 +57,13 @@ static void explain_audit(struct batch *batch, const struct work *work) {
     batch_answer(batch, work, NULL);
 }
 
-static AuditLog *list_audit(struct batch *batch, const ListAudit *request) {
+static void close_audit(struct batch *batch, const struct work *work) {
+    const CloseAudit *outcome = work->item->close_audit;
+    db_query(batch->db, &sql_close_audit, DB_INT(outcome->audit_id), DB_INT(outcome->status));
+}
+
+static void list_audit(struct batch *batch, const struct work *work) {
+    const ListAudit *request = work->item->list_audit;
     struct page page = page_start(batch->arena, request->before, request->limit);
     AuditLog *log = PB_NEW(batch->arena, AuditLog);
     struct db_rows *rows =
@@ -67,24 +79,17 @@ static AuditLog *list_audit(struct batch *batch, const ListAudit *request) {
                       .trace_id = db_text(rows, "trace_id"), .at = db_time(rows, "at"),
                       .reason = db_text(rows, "reason"), .order_id = db_int(rows, "order_id")));
     log->next_cursor = page.next_cursor;
-    return log;
+    batch_answer(batch, work, log);
 }
 
-void staff_handle_calls(struct batch *batch) {
-    EACH_WORK (work, batch) {
-        const Item *item = work->item;
-        if (item->kind_case == ITEM__KIND_AUTHORIZE_STAFF)
-            batch_answer(batch, work, authorize(batch, item));
-        else if (item->kind_case == ITEM__KIND_CLOSE_AUDIT)
-            db_query(batch->db, &sql_close_audit, DB_INT(item->close_audit->audit_id),
-                     DB_INT(item->close_audit->status));
-        else if (item->kind_case == ITEM__KIND_LIST_AUDIT)
-            batch_answer(batch, work, list_audit(batch, item->list_audit));
-        else if (item->kind_case == ITEM__KIND_EXPLAIN_AUDIT)
-            explain_audit(batch, work);
-        else if (item->kind_case == ITEM__KIND_GET_STAFF_TOKEN)
-            batch_answer(batch, work, get_token(batch, item->actor));
-        else
-            batch_set_aside_unexpected(batch, work);
-    }
-}
+const struct handler_table staff_handlers = {
+    .handlers =
+        (const struct handler[]){
+            {ITEM__KIND_AUTHORIZE_STAFF, .apply = authorize},
+            {ITEM__KIND_GET_STAFF_TOKEN, .apply = get_token},
+            {ITEM__KIND_EXPLAIN_AUDIT, .apply = explain_audit},
+            {ITEM__KIND_CLOSE_AUDIT, .apply = close_audit},
+            {ITEM__KIND_LIST_AUDIT, .apply = list_audit},
+            {0},
+        },
+};

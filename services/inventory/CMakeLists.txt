@@ -1,1 +1,7 @@
-add_service(inventory inventory)
+set(here services/inventory)
+add_layer(${here}/rules USES ${PURE})
+add_layer(${here}/store USES ${COMMON} ${here}/rules)
+embed_sql(services_inventory_store inventory_statements store/sql)
+embed_sql(services_inventory_store inventory_migrations store/migrations)
+add_layer(${here} USES ${COMMON} ${here}/rules ${here}/store)
+add_program(orderly-inventory ${here} ${FAST_ALLOCATOR})

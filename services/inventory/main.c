@@ -1,14 +1,14 @@
 #include "common/domain/addresses.h"
-#include "common/service.h"
-#include "inventory_migrations.h"
-#include "inventory_statements.h"
-#include "services/inventory/handlers.h"
+#include "common/service/service.h"
+#include "services/inventory/handlers/handlers.h"
+#include "services/inventory/store/migrations.h"
+#include "services/inventory/store/sql.h"
 
 int main(int argc, char **argv) {
     const struct lane_spec lanes[] = {
-        {INVENTORY_QUEUE, FROM_QUEUE, inventory_handle_queue},
-        {INVENTORY_CHANGES, FROM_CALLS, inventory_handle_changes},
-        {INVENTORY_READS, FROM_CALLS, inventory_handle_reads},
+        {INVENTORY_QUEUE, FROM_QUEUE, &inventory_queue_handlers},
+        {INVENTORY_CHANGES, FROM_CALLS, &inventory_change_handlers},
+        {INVENTORY_READS, FROM_CALLS, &inventory_read_handlers},
         {0},
     };
     const struct service_spec spec = {

@@ -1,1 +1,7 @@
-add_service(order order)
+set(here services/order)
+add_layer(${here}/rules USES ${PURE})
+add_layer(${here}/store USES ${COMMON} ${here}/rules)
+embed_sql(services_order_store order_statements store/sql)
+embed_sql(services_order_store order_migrations store/migrations)
+add_layer(${here} USES ${COMMON} ${here}/rules ${here}/store)
+add_program(orderly-order ${here} ${FAST_ALLOCATOR})

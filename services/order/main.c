@@ -1,14 +1,14 @@
 #include "common/domain/addresses.h"
-#include "common/domain/bounds.h"
+#include "common/domain/limits.h"
 #include "common/domain/place_deadline.h"
-#include "common/service.h"
-#include "order_migrations.h"
-#include "order_statements.h"
-#include "services/order/fence.h"
-#include "services/order/handlers.h"
-#include "services/order/rules/step.h"
+#include "common/service/service.h"
+#include "services/order/handlers/handlers.h"
+#include "services/order/rules/decision.h"
+#include "services/order/store/fence.h"
+#include "services/order/store/migrations.h"
+#include "services/order/store/sql.h"
 
-enum { PUBLISH_EVERY_MS = 50, KEEP_HOUSE_EVERY_MS = 1000, ANNOUNCE_EVERY_MS = 200 };
+enum { PUBLISH_EVERY_MS = 50, HOUSEKEEPING_EVERY_MS = 1000, ANNOUNCE_EVERY_MS = 200 };
 
 static struct policy policy;
 
@@ -47,18 +47,19 @@ static bool configure(struct error *err) {
 }
 
 static bool serve(struct service *service, const struct order_database *database, struct error *err) {
+    const char *const *at = database->lanes;
     const struct lane_spec lanes[] = {
-        {database->placements, FROM_QUEUE, order_handle_placements, .context = &policy},
-        {database->saga, FROM_QUEUE, order_handle_saga, .context = &policy},
-        {database->timers, FROM_QUEUE, order_handle_saga, .context = &policy},
-        {database->polls, FROM_CALLS, order_handle_polls, .context = &policy},
-        {database->checks, FROM_CALLS, order_handle_checks},
-        {database->changes, FROM_CALLS, order_handle_changes, .context = &policy},
-        {database->reads, FROM_CALLS, order_handle_reads},
-        {database->searches, FROM_CALLS, order_handle_reads},
-        {"events", FROM_CLOCK, order_publish_events, PUBLISH_EVERY_MS},
-        {"housekeeping", FROM_CLOCK, order_keep_house, KEEP_HOUSE_EVERY_MS, &policy},
-        {"ownership", FROM_CLOCK, fence_announce, ANNOUNCE_EVERY_MS},
+        {at[ORDER_PLACEMENTS], FROM_QUEUE, &order_placement_handlers, .context = &policy},
+        {at[ORDER_SAGA], FROM_QUEUE, &order_saga_handlers, .context = &policy},
+        {at[ORDER_TIMERS], FROM_QUEUE, &order_saga_handlers, .context = &policy},
+        {at[ORDER_POLLS], FROM_CALLS, &order_poll_handlers, .context = &policy},
+        {at[ORDER_CHECKS], FROM_CALLS, &order_check_handlers},
+        {at[ORDER_CHANGES], FROM_CALLS, &order_change_handlers, .context = &policy},
+        {at[ORDER_READS], FROM_CALLS, &order_read_handlers},
+        {at[ORDER_SEARCHES], FROM_CALLS, &order_read_handlers},
+        {"events", FROM_CLOCK, .run = order_publish_events, .pause = PUBLISH_EVERY_MS},
+        {"housekeeping", FROM_CLOCK, .run = order_housekeeping, .pause = HOUSEKEEPING_EVERY_MS, .context = &policy},
+        {"ownership", FROM_CLOCK, .run = fence_announce, .pause = ANNOUNCE_EVERY_MS},
         {0},
     };
     return service_add_database(

@@ -1,9 +1,6 @@
-# What talks to providers needs neither Postgres nor NATS, and the `orderly` command links it too.
-file(GLOB_RECURSE provider_sources CONFIGURE_DEPENDS providers/*.c)
-add_library(payment_providers STATIC ${provider_sources})
-target_link_libraries(payment_providers PUBLIC common PkgConfig::CURL)
-
-add_service(payment-callback payment payment_providers)
-get_target_property(sources payment_service SOURCES)
-list(REMOVE_ITEM sources ${provider_sources})
-set_target_properties(payment_service PROPERTIES SOURCES "${sources}")
+set(here services/payment-callback)
+add_layer(${here}/store USES ${COMMON})
+embed_sql(services_payment-callback_store payment_statements store/sql)
+embed_sql(services_payment-callback_store payment_migrations store/migrations)
+add_layer(${here} USES ${COMMON} ${here}/store)
+add_program(orderly-payment-callback ${here} ${FAST_ALLOCATOR})

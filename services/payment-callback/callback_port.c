@@ -1,6 +1,6 @@
 #include "services/payment-callback/callback_port.h"
 
-#include "common/stop.h"
+#include "common/base/stop.h"
 #include "services/payment-callback/callbacks.h"
 #include "services/payment-callback/providers/adapter.h"
 #include "services/payment-callback/providers/providers.h"
@@ -97,7 +97,7 @@ static void apply_parked(struct batch *batch) {
 
 static bool commit_parked(struct callback_port *port) {
     struct error err;
-    for (int tries = 0; !worker_run(&port->worker, NULL, &err); tries++) {
+    for (int tries = 0; !worker_run(&port->worker, apply_parked, NULL, &err); tries++) {
         /* The first failure may only mean that an idle connection has died. */
         if (err.kind == ERROR_RACE ? tries < MAX_RACES : tries == 0 && port->failures == 0)
             continue;
@@ -147,7 +147,7 @@ bool callback_port_start(struct service *service, struct error *err) {
     port->server = http_listen("ORDERLY_CALLBACK_LISTEN", address, MAX_CONNECTIONS, receive, port, err);
     if (!port->server)
         return false;
-    service_init_worker(service, &port->worker, apply_parked, port);
+    service_init_worker(service, &port->worker, port);
     service_spawn(service, "callbacks", run, g_steal_pointer(&port));
     return true;
 }

@@ -2,7 +2,7 @@
  * acknowledged before that has committed. */
 #pragma once
 
-#include "common/service.h"
+#include "common/service/service.h"
 
 extern const struct setting callback_port_settings[];
 

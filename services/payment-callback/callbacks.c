@@ -1,8 +1,8 @@
 #include "services/payment-callback/callbacks.h"
 
-#include "payment_statements.h"
 #include "services/payment-callback/reports.h"
 #include "services/payment-callback/store.h"
+#include "services/payment-callback/store/sql.h"
 
 METRIC(stored, MONEY, "orderly_callbacks_total", "Verified callbacks that were stored.");
 METRIC(duplicates, MONEY, "orderly_duplicate_callbacks_total", "Verified callbacks that had been stored before.");

@@ -1,7 +1,7 @@
 /* Stores verified callbacks and applies their news. */
 #pragma once
 
-#include "common/batch.h"
+#include "common/messaging/batch.h"
 #include "services/payment-callback/providers/provider.h"
 
 struct received_callback {

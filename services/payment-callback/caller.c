@@ -1,6 +1,7 @@
 #include "services/payment-callback/caller.h"
 
-#include "common/stop.h"
+#include "common/base/random.h"
+#include "common/base/stop.h"
 #include "services/payment-callback/leases.h"
 #include "services/payment-callback/providers/providers.h"
 
@@ -145,7 +146,7 @@ static void note_failure(struct caller *caller, const struct error *err) {
 
 static void take_turn(struct caller *caller) {
     struct error err;
-    if (!worker_run(&caller->worker, NULL, &err)) {
+    if (!worker_run(&caller->worker, handle_turn, NULL, &err)) {
         note_failure(caller, &err);
         return;
     }
@@ -204,6 +205,6 @@ void caller_start(struct service *service) {
     caller->paused_until = g_malloc0_n(providers_all()->count, sizeof *caller->paused_until);
     EACH (provider, *providers_all())
         count_calls(provider, 0, 0); /* Prometheus sees no rise in a series that starts above 0 */
-    service_init_worker(service, &caller->worker, handle_turn, caller);
+    service_init_worker(service, &caller->worker, caller);
     service_spawn(service, "caller", run, caller);
 }

@@ -2,7 +2,7 @@
  * transaction, and records the results. */
 #pragma once
 
-#include "common/service.h"
+#include "common/service/service.h"
 
 extern const struct setting caller_settings[];
 

@@ -1,34 +1,51 @@
 #include "common/domain/addresses.h"
 #include "common/domain/money.h"
-#include "payment_statements.h"
 #include "services/payment-callback/caller.h"
 #include "services/payment-callback/lanes.h"
 #include "services/payment-callback/providers/providers.h"
 #include "services/payment-callback/reports.h"
 #include "services/payment-callback/reviews.h"
 #include "services/payment-callback/store.h"
+#include "services/payment-callback/store/sql.h"
 
 METRIC(automatic_refunds, MONEY, "orderly_automatic_refunds_total", "Refunds begun for late or second charges.");
 
-static bool is_payable(int64_t amount, const char *currency) {
-    return amount > 0 && amount <= MONEY_MAX && currency_decimals(currency) >= 0;
+/* The state of a batch. */
+struct commands {
+    struct store store;
+    struct db_columns checks, refunds;
+    exception_list exceptions;
+};
+
+static struct commands *commands_of(const struct batch *batch) {
+    return batch->state;
 }
 
-static bool is_sound_open(const OpenAttempt *open) {
-    return is_payment_or_refund_id(open->payment_id) && is_payable(open->amount, open->currency) &&
-           open->expires_at > 0;
+static void begin(struct batch *batch) {
+    batch->state = ARENA_NEW(batch->arena, struct commands, .store = store_start(batch));
 }
 
-static bool is_sound_refund(const SendRefund *refund) {
-    return is_payment_or_refund_id(refund->refund_id) && is_payment_or_refund_id(refund->payment_id) &&
-           *refund->reference && refund->amount > 0 && refund->amount <= MONEY_MAX;
+static void load(struct batch *batch) {
+    store_load(&commands_of(batch)->store);
 }
 
 static int64_t asker_of(const struct work *work) {
     return order_database_to_answer(work->envelope->sender)->number;
 }
 
-static void open_attempt(struct store *store, const struct work *work) {
+static const char *validate_open(const Item *item) {
+    const OpenAttempt *open = item->open_attempt;
+    const bool is_valid = is_payment_or_refund_id(open->payment_id) && open->amount > 0 && open->amount <= MONEY_MAX &&
+                          currency_decimals(open->currency) >= 0 && open->expires_at > 0;
+    return is_valid ? NULL : "the attempt's id, amount, currency or expiry is not valid";
+}
+
+static void lock_for_open(struct batch *batch, struct work *work) {
+    store_want_attempt(&commands_of(batch)->store, work->item->open_attempt->payment_id);
+}
+
+static void open_attempt(struct batch *batch, const struct work *work) {
+    struct store *store = &commands_of(batch)->store;
     const OpenAttempt *open = work->item->open_attempt;
     if (store_attempt(store, open->payment_id))
         return;
@@ -47,11 +64,20 @@ static void open_attempt(struct store *store, const struct work *work) {
                                                                          .asked_by = asker_of(work),
                                                                          .pay_url = "",
                                                                          .remote_id = ""});
-    batch_log(store->batch, provider ? "attempt stored" : "attempt names no configured provider", LOG_ATTEMPT(attempt));
-    report_attempt(store->batch, attempt, attempt_begin(attempt, provider != NULL, store->now));
+    batch_log(batch, provider ? "attempt stored" : "attempt names no configured provider", LOG_ATTEMPT(attempt));
+    report_attempt(batch, attempt, attempt_begin(attempt, provider != NULL, store->now));
 }
 
-static void close_attempt(struct store *store, const struct work *work) {
+static const char *validate_close(const Item *item) {
+    return is_payment_or_refund_id(item->close_attempt->payment_id) ? NULL : "the attempt's id is not valid";
+}
+
+static void lock_for_close(struct batch *batch, struct work *work) {
+    store_want_attempt(&commands_of(batch)->store, work->item->close_attempt->payment_id);
+}
+
+static void close_attempt(struct batch *batch, const struct work *work) {
+    struct store *store = &commands_of(batch)->store;
     const CloseAttempt *close = work->item->close_attempt;
     struct attempt *attempt = store_attempt(store, close->payment_id);
     if (!attempt) /* a tombstone, for the OpenAttempt that this overtook */
@@ -65,39 +91,47 @@ static void close_attempt(struct store *store, const struct work *work) {
                                                              .asked_by = asker_of(work),
                                                              .pay_url = "",
                                                              .remote_id = ""});
-    batch_log(store->batch, "asked to close the attempt", LOG_ATTEMPT(attempt));
-    report_attempt(store->batch, attempt, attempt_ask_to_close(attempt, store->now));
+    batch_log(batch, "asked to close the attempt", LOG_ATTEMPT(attempt));
+    report_attempt(batch, attempt, attempt_ask_to_close(attempt, store->now));
 }
 
-typedef LIST(const struct work *) work_list;
-
-static void change_attempts(struct batch *batch, work_list opens, work_list closes, work_list reviews) {
-    struct store store = store_start(batch);
-    EACH (work, opens)
-        store_want_attempt(&store, (*work)->item->open_attempt->payment_id);
-    EACH (work, closes)
-        store_want_attempt(&store, (*work)->item->close_attempt->payment_id);
-    EACH (work, reviews)
-        review_want(&store, (*work)->item->review_payments);
-    store_load(&store);
-    EACH (work, opens)
-        open_attempt(&store, *work);
-    EACH (work, closes)
-        close_attempt(&store, *work);
-    EACH (work, reviews)
-        review_carry_out(&store, (*work)->item->review_payments);
-    store_save(&store);
+static void check_attempt(struct batch *batch, const struct work *work) {
+    db_add_row(batch->db, &commands_of(batch)->checks, DB_TEXT(work->item->check_attempt->payment_id));
 }
 
-static void add_refunds(struct batch *batch, work_list refunds) {
-    struct db_columns columns = {0};
-    EACH (work, refunds) {
-        const SendRefund *it = (*work)->item->send_refund;
-        db_add_row(batch->db, &columns, DB_TEXT(it->refund_id), DB_INT(it->order_id), DB_TEXT(it->payment_id),
-                   DB_TEXT(it->provider), DB_TEXT(it->reference), DB_INT(it->amount), DB_TEXT(it->currency),
-                   DB_BOOL(it->automatic), DB_BYTES((*work)->item->trace), DB_INT(asker_of(*work)));
-    }
-    for (struct db_rows *rows = db_query_columns(batch->db, &sql_add_refunds, &columns); db_next(rows);) {
+static void lock_for_review(struct batch *batch, struct work *work) {
+    review_want(&commands_of(batch)->store, work->item->review_payments);
+}
+
+static void review_payments(struct batch *batch, const struct work *work) {
+    review_carry_out(&commands_of(batch)->store, work->item->review_payments);
+}
+
+static const char *validate_refund(const Item *item) {
+    const SendRefund *refund = item->send_refund;
+    const bool is_valid = is_payment_or_refund_id(refund->refund_id) && is_payment_or_refund_id(refund->payment_id) &&
+                          *refund->reference && refund->amount > 0 && refund->amount <= MONEY_MAX;
+    return is_valid ? NULL : "the refund's id, payment id, reference or amount is not valid";
+}
+
+static void add_refund(struct batch *batch, const struct work *work) {
+    const SendRefund *it = work->item->send_refund;
+    db_add_row(batch->db, &commands_of(batch)->refunds, DB_TEXT(it->refund_id), DB_INT(it->order_id),
+               DB_TEXT(it->payment_id), DB_TEXT(it->provider), DB_TEXT(it->reference), DB_INT(it->amount),
+               DB_TEXT(it->currency), DB_BOOL(it->automatic), DB_BYTES(work->item->trace), DB_INT(asker_of(work)));
+}
+
+static const char *validate_exception(const Item *item) {
+    const Exception *exception = item->raise_exception->exception;
+    return exception && *exception->kind ? NULL : "the exception has no kind";
+}
+
+static void add_exception(struct batch *batch, const struct work *work) {
+    LIST_ADD(batch->arena, commands_of(batch)->exceptions, work->item->raise_exception->exception);
+}
+
+static void save_refunds(struct batch *batch, const struct db_columns *refunds) {
+    for (struct db_rows *rows = db_query_columns(batch->db, &sql_add_refunds, refunds); db_next(rows);) {
         batch_log(batch, "refund stored", LOG_ID("order_id", db_int(rows, "order_id")),
                   LOG_TEXT("refund_id", db_text(rows, "id")), LOG_TRACE(db_bytes(rows, "trace")));
         if (db_bool(rows, "is_automatic"))
@@ -105,50 +139,27 @@ static void add_refunds(struct batch *batch, work_list refunds) {
     }
 }
 
-void commands_handle(struct batch *batch) {
-    work_list opens = {0}, closes = {0}, refunds = {0}, reviews = {0};
-    exception_list exceptions = {0};
-    struct db_columns checks = {0};
-    EACH_WORK (work, batch) {
-        const Item *item = work->item;
-        switch (item->kind_case) {
-        case ITEM__KIND_OPEN_ATTEMPT:
-            if (is_sound_open(item->open_attempt))
-                LIST_ADD(batch->arena, opens, work);
-            else
-                batch_set_aside(batch, work, "the attempt's id, amount, currency or expiry is not valid");
-            break;
-        case ITEM__KIND_CLOSE_ATTEMPT:
-            if (is_payment_or_refund_id(item->close_attempt->payment_id))
-                LIST_ADD(batch->arena, closes, work);
-            else
-                batch_set_aside(batch, work, "the attempt's id is not valid");
-            break;
-        case ITEM__KIND_SEND_REFUND:
-            if (is_sound_refund(item->send_refund))
-                LIST_ADD(batch->arena, refunds, work);
-            else
-                batch_set_aside(batch, work, "the refund's id, payment id, reference or amount is not valid");
-            break;
-        case ITEM__KIND_CHECK_ATTEMPT:
-            db_add_row(batch->db, &checks, DB_TEXT(item->check_attempt->payment_id));
-            break;
-        case ITEM__KIND_REVIEW_PAYMENTS:
-            LIST_ADD(batch->arena, reviews, work);
-            break;
-        case ITEM__KIND_RAISE_EXCEPTION:
-            if (item->raise_exception->exception && *item->raise_exception->exception->kind)
-                LIST_ADD(batch->arena, exceptions, item->raise_exception->exception);
-            else
-                batch_set_aside(batch, work, "the exception has no kind");
-            break;
-        default:
-            batch_set_aside_unexpected(batch, work);
-        }
-    }
-    change_attempts(batch, opens, closes, reviews);
-    db_query_columns(batch->db, &sql_check_attempts_now, &checks);
-    add_refunds(batch, refunds);
-    exceptions_raise(batch, exceptions);
+static void save(struct batch *batch) {
+    struct commands *commands = batch->state;
+    store_save(&commands->store);
+    db_query_columns(batch->db, &sql_check_attempts_now, &commands->checks);
+    save_refunds(batch, &commands->refunds);
+    exceptions_raise(batch, commands->exceptions);
     batch->after_commit = caller_wake;
 }
+
+const struct handler_table payment_queue_handlers = {
+    .begin = begin,
+    .load = load,
+    .save = save,
+    .handlers =
+        (const struct handler[]){
+            {ITEM__KIND_OPEN_ATTEMPT, .validate = validate_open, .lock = lock_for_open, .apply = open_attempt},
+            {ITEM__KIND_CLOSE_ATTEMPT, .validate = validate_close, .lock = lock_for_close, .apply = close_attempt},
+            {ITEM__KIND_CHECK_ATTEMPT, .apply = check_attempt},
+            {ITEM__KIND_REVIEW_PAYMENTS, .lock = lock_for_review, .apply = review_payments},
+            {ITEM__KIND_SEND_REFUND, .validate = validate_refund, .apply = add_refund},
+            {ITEM__KIND_RAISE_EXCEPTION, .validate = validate_exception, .apply = add_exception},
+            {0},
+        },
+};

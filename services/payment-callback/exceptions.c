@@ -1,8 +1,8 @@
 #include "services/payment-callback/exceptions.h"
 
-#include "common/domain/page.h"
 #include "common/domain/problem.h"
-#include "payment_statements.h"
+#include "common/postgres/page.h"
+#include "services/payment-callback/store/sql.h"
 
 METRIC(raised, MONEY, "orderly_exceptions_total", "Entries that this service added to the operators' queue.");
 METRIC(mismatches, MONEY, "orderly_money_mismatches_total",
@@ -44,7 +44,8 @@ static Exception *exception_from_row(struct arena *arena, const struct db_rows *
                   .resolution = db_text(row, "resolution"), .source = db_text(row, "source"));
 }
 
-const void *exceptions_list(struct batch *batch, const ListExceptions *request) {
+void exceptions_list(struct batch *batch, const struct work *work) {
+    const ListExceptions *request = work->item->list_exceptions;
     struct page page = page_start(batch->arena, request->before, request->limit);
     ExceptionList *list = PB_NEW(batch->arena, ExceptionList);
     struct db_rows *rows = db_query(batch->db, &sql_list_exceptions, DB_TEXT(request->status), DB_TEXT(request->source),
@@ -52,13 +53,15 @@ const void *exceptions_list(struct batch *batch, const ListExceptions *request) 
     while (page_next(&page, rows))
         PB_ADD(batch->arena, list, data, exception_from_row(batch->arena, rows));
     list->next_cursor = page.next_cursor;
-    return list;
+    batch_answer(batch, work, list);
 }
 
-const void *exceptions_resolve(struct batch *batch, const ResolveException *request, const char *actor) {
-    struct db_rows *row =
-        db_query(batch->db, &sql_resolve_exception, DB_INT(request->id), DB_TEXT(actor), DB_TEXT(request->resolution));
-    if (!db_next(row))
-        return PROBLEM(batch->arena, NOT_FOUND, "There is no such exception.");
-    return exception_from_row(batch->arena, row);
+void exceptions_resolve(struct batch *batch, const struct work *work) {
+    const ResolveException *request = work->item->resolve_exception;
+    struct db_rows *row = db_query(batch->db, &sql_resolve_exception, DB_INT(request->id), DB_TEXT(work->item->actor),
+                                   DB_TEXT(request->resolution));
+    if (db_next(row))
+        batch_answer(batch, work, exception_from_row(batch->arena, row));
+    else
+        batch_answer(batch, work, PROBLEM(batch->arena, NOT_FOUND, "There is no such exception."));
 }

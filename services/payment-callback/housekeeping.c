@@ -1,7 +1,7 @@
-#include "payment_statements.h"
 #include "services/payment-callback/exceptions.h"
 #include "services/payment-callback/lanes.h"
 #include "services/payment-callback/providers/providers.h"
+#include "services/payment-callback/store/sql.h"
 
 enum { MAX_ROWS_PRUNED = 2000 };
 
@@ -23,7 +23,7 @@ static void look_for_overdue_calls(struct batch *batch) {
                      PB_NEW(batch->arena, Exception, .kind = "provider_missing", .provider = db_text(rows, "provider"),
                             .detail = "Attempts or refunds wait for a provider that is not configured."));
     }
-    if (db_is_sound(batch->db))
+    if (!db_has_failed(batch->db))
         metric_set(&overdue_calls, 0, overdue);
     exceptions_raise(batch, exceptions);
 }

@@ -1,11 +1,11 @@
 /* The handlers of the service's lanes. */
 #pragma once
 
-#include "common/batch.h"
+#include "common/messaging/handlers.h"
 
 /* What the order service and `orderly reconcile` send. It stores what is to be done, and caller.h does it. */
-void commands_handle(struct batch *batch);
+extern const struct handler_table payment_queue_handlers;
 /* The gateway's calls about providers, the operators' queue and dead letters. */
-void questions_answer(struct batch *batch);
+extern const struct handler_table payment_call_handlers;
 /* Prunes old callbacks, and notices work that nobody is doing. */
 void housekeeping_run(struct batch *batch);

@@ -1,8 +1,8 @@
 #include "services/payment-callback/leases.h"
 
-#include "payment_statements.h"
 #include "services/payment-callback/reports.h"
 #include "services/payment-callback/store.h"
+#include "services/payment-callback/store/sql.h"
 
 static const char *const operation_names[] = {
     [OPERATION_CREATE] = "create",

@@ -1,7 +1,7 @@
 /* The database's side of calls to providers: taking rows that are due, keeping them, and recording the results. */
 #pragma once
 
-#include "common/batch.h"
+#include "common/messaging/batch.h"
 #include "services/payment-callback/providers/provider.h"
 
 /* Short, so that a crashed replica's calls are soon taken over. A call that outlasts it has it renewed. */

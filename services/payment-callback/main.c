@@ -1,7 +1,5 @@
 #include "common/domain/addresses.h"
-#include "common/service.h"
-#include "payment_migrations.h"
-#include "payment_statements.h"
+#include "common/service/service.h"
 #include "services/payment-callback/callback_port.h"
 #include "services/payment-callback/caller.h"
 #include "services/payment-callback/lanes.h"
@@ -9,6 +7,8 @@
 #include "services/payment-callback/providers/providers.h"
 #include "services/payment-callback/providers/stripe/stripe.h"
 #include "services/payment-callback/providers/wechat/wechat.h"
+#include "services/payment-callback/store/migrations.h"
+#include "services/payment-callback/store/sql.h"
 
 static bool configure(struct error *err) {
     return providers_load(err) && providers_can_call_back(err);
@@ -23,9 +23,9 @@ static bool start(struct service *service, struct error *err) {
 
 int main(int argc, char **argv) {
     const struct lane_spec lanes[] = {
-        {PAYMENT_QUEUE, FROM_QUEUE, commands_handle},
-        {PAYMENT_CALLS, FROM_CALLS, questions_answer},
-        {"housekeeping", FROM_CLOCK, housekeeping_run, SECONDS(5)},
+        {PAYMENT_QUEUE, FROM_QUEUE, &payment_queue_handlers},
+        {PAYMENT_CALLS, FROM_CALLS, &payment_call_handlers},
+        {"housekeeping", FROM_CLOCK, .run = housekeeping_run, .pause = SECONDS(5)},
         {0},
     };
     const struct service_spec spec = {

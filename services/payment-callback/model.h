@@ -1,8 +1,8 @@
 /* Attempts and refunds, and what providers say about them. Text is never NULL; what is unknown is "". */
 #pragma once
 
-#include "common/arena.h"
-#include "common/bytes.h"
+#include "common/base/arena.h"
+#include "common/base/bytes.h"
 
 /* When to call the provider next. The migration explains each field. */
 struct schedule {

@@ -1,33 +1,23 @@
-#include "common/domain/letter_calls.h"
+#include "common/domain/handlers/dead_letters.h"
 #include "services/payment-callback/exceptions.h"
 #include "services/payment-callback/lanes.h"
 #include "services/payment-callback/providers/providers.h"
 
-static ProviderList *list_providers(struct arena *arena) {
+static void list_providers(struct batch *batch, const struct work *work) {
+    struct arena *arena = batch->arena;
     ProviderList *list = PB_NEW(arena, ProviderList);
     EACH (provider, *providers_all())
         PB_ADD(arena, list, data, PB_NEW(arena, Provider, .name = provider->name, .action = provider->action));
-    return list;
+    batch_answer(batch, work, list);
 }
 
-void questions_answer(struct batch *batch) {
-    EACH_WORK (work, batch) {
-        const Item *item = work->item;
-        switch (item->kind_case) {
-        case ITEM__KIND_LIST_PROVIDERS:
-            batch_answer(batch, work, list_providers(batch->arena));
-            break;
-        case ITEM__KIND_LIST_EXCEPTIONS:
-            batch_answer(batch, work, exceptions_list(batch, item->list_exceptions));
-            break;
-        case ITEM__KIND_RESOLVE_EXCEPTION:
-            batch_answer(batch, work, exceptions_resolve(batch, item->resolve_exception, item->actor));
-            break;
-        case ITEM__KIND_DEAD_LETTER_CALL:
-            batch_answer(batch, work, letter_calls_answer(batch, item->dead_letter_call));
-            break;
-        default:
-            batch_set_aside_unexpected(batch, work);
-        }
-    }
-}
+const struct handler_table payment_call_handlers = {
+    .handlers =
+        (const struct handler[]){
+            {ITEM__KIND_LIST_PROVIDERS, .apply = list_providers},
+            {ITEM__KIND_LIST_EXCEPTIONS, .apply = exceptions_list},
+            {ITEM__KIND_RESOLVE_EXCEPTION, .apply = exceptions_resolve},
+            {ITEM__KIND_DEAD_LETTER_CALL, .apply = answer_dead_letter_call},
+            {0},
+        },
+};

@@ -1,6 +1,7 @@
 #include "services/payment-callback/reports.h"
 
 #include "common/domain/addresses.h"
+#include "common/domain/routing.h"
 #include "services/payment-callback/providers/providers.h"
 
 METRIC(attempt_reports, MONEY, "orderly_attempt_reports_total", "What became of payment attempts.", "state",
@@ -22,7 +23,7 @@ static void send_attempt_report(struct batch *batch, const struct attempt *attem
                                 AttemptReport *report) {
     report->payment_id = attempt->id;
     report->order_id = attempt->order_id;
-    batch_send(batch, order_databases[attempt->asked_by].saga, attempt->trace, report);
+    batch_send(batch, address_of(report, &order_databases[attempt->asked_by]), attempt->trace, report);
     batch_log(batch, is_repeat ? "reported again" : message, LOG_ATTEMPT(attempt));
     if (!is_repeat)
         batch_count(batch, &attempt_reports, report->state);
@@ -51,9 +52,9 @@ void report_attempt(struct batch *batch, const struct attempt *attempt, struct a
 
 static void send_refund_report(struct batch *batch, const struct refund *refund, bool is_repeat, const char *message,
                                RefundReport__State state) {
-    batch_send(
-        batch, order_databases[refund->asked_by].saga, refund->trace,
-        PB_NEW(batch->arena, RefundReport, .refund_id = refund->id, .order_id = refund->order_id, .state = state));
+    const RefundReport *report =
+        PB_NEW(batch->arena, RefundReport, .refund_id = refund->id, .order_id = refund->order_id, .state = state);
+    batch_send(batch, address_of(report, &order_databases[refund->asked_by]), refund->trace, report);
     batch_log(batch, is_repeat ? "reported again" : message, LOG_REFUND(refund));
     if (!is_repeat)
         batch_count(batch, &refund_reports, state);

@@ -1,8 +1,8 @@
 #include "services/payment-callback/reviews.h"
 
-#include "payment_statements.h"
 #include "services/payment-callback/providers/providers.h"
 #include "services/payment-callback/reports.h"
+#include "services/payment-callback/store/sql.h"
 
 void review_want(struct store *store, const ReviewPayments *review) {
     for (size_t i = 0; i < review->n_payment_ids; i++)

@@ -1,6 +1,7 @@
 #include "services/payment-callback/rules.h"
 
-#include "common/clock.h"
+#include "common/base/clock.h"
+#include "common/base/random.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "services/payment-callback/store.h"
 
-#include "payment_statements.h"
+#include "services/payment-callback/store/sql.h"
 
 #include <string.h>
 

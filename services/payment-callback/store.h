@@ -1,7 +1,7 @@
 /* Loads attempts and refunds under lock, and saves them, with one statement for each table. */
 #pragma once
 
-#include "common/batch.h"
+#include "common/messaging/batch.h"
 #include "services/payment-callback/model.h"
 
 /* Name the rows with store_want_*, call store_load, change them in place, then call store_save. */

@@ -1,1 +1,6 @@
-add_service(timeout timeout)
+set(here services/timeout)
+add_layer(${here}/store USES ${COMMON})
+embed_sql(services_timeout_store timeout_statements store/sql)
+embed_sql(services_timeout_store timeout_migrations store/migrations)
+add_layer(${here} USES ${COMMON} ${here}/store)
+add_program(orderly-timeout ${here} ${FAST_ALLOCATOR})

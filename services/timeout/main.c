@@ -1,26 +1,16 @@
 #include "common/domain/addresses.h"
-#include "common/domain/letter_calls.h"
-#include "common/service.h"
+#include "common/service/service.h"
+#include "services/timeout/store/migrations.h"
+#include "services/timeout/store/sql.h"
 #include "services/timeout/timers.h"
-#include "timeout_migrations.h"
-#include "timeout_statements.h"
 
 enum { SET_EVERY_MS = 40, FIRE_EVERY_MS = 50 };
 
-static void answer_calls(struct batch *batch) {
-    EACH_WORK (work, batch) {
-        if (work->item->kind_case == ITEM__KIND_DEAD_LETTER_CALL)
-            batch_answer(batch, work, letter_calls_answer(batch, work->item->dead_letter_call));
-        else
-            batch_set_aside_unexpected(batch, work);
-    }
-}
-
 int main(int argc, char **argv) {
     const struct lane_spec lanes[] = {
-        {TIMEOUT_QUEUE, FROM_QUEUE, timers_set, SET_EVERY_MS},
-        {TIMEOUT_CALLS, FROM_CALLS, answer_calls},
-        {"fire", FROM_CLOCK, timers_fire, FIRE_EVERY_MS},
+        {TIMEOUT_QUEUE, FROM_QUEUE, &timeout_queue_handlers, .pause = SET_EVERY_MS},
+        {TIMEOUT_CALLS, FROM_CALLS, &timeout_call_handlers},
+        {"fire", FROM_CLOCK, .run = timers_fire, .pause = FIRE_EVERY_MS},
         {0},
     };
     const struct service_spec spec = {

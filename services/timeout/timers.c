@@ -1,6 +1,7 @@
 #include "services/timeout/timers.h"
 
-#include "timeout_statements.h"
+#include "common/domain/handlers/dead_letters.h"
+#include "services/timeout/store/sql.h"
 
 #include <string.h>
 
@@ -17,34 +18,59 @@ static bool can_join(const struct group *group, const SetTimer *timer) {
     return group && !envelope_is_full(&group->items) && strcmp(group->first->queue, timer->queue) == 0;
 }
 
-void timers_set(struct batch *batch) {
-    GHashTable *by_due_time = arena_table_by_id(batch->arena);
-    LIST(struct group *) groups = {0};
-    EACH_WORK (work, batch) {
-        if (work->item->kind_case != ITEM__KIND_SET_TIMER) {
-            batch_set_aside_unexpected(batch, work);
-            continue;
-        }
-        const SetTimer *timer = work->item->set_timer;
-        if (!bus_is_address(timer->queue)) {
-            batch_set_aside(batch, work, "the timer names no queue");
-            continue;
-        }
-        struct group *group = g_hash_table_lookup(by_due_time, ID_KEY(timer->due_at));
-        if (!can_join(group, timer)) {
-            group = ARENA_NEW(batch->arena, struct group, timer, {.packed = arena_string(batch->arena)});
-            g_hash_table_insert(by_due_time, ID_KEY(timer->due_at), group);
-            LIST_ADD(batch->arena, groups, group);
-        }
-        const TimerDue *due = PB_NEW(batch->arena, TimerDue, .due_at = timer->due_at, .subject_id = timer->subject_id);
-        envelope_add(&group->items, pb_choose(PB_NEW(batch->arena, Item, .trace = work->item->trace), due));
+/* The state of a batch. */
+struct groups {
+    GHashTable *by_due_time;
+    LIST(struct group *) all;
+};
+
+static void begin(struct batch *batch) {
+    batch->state = ARENA_NEW(batch->arena, struct groups, .by_due_time = arena_table_by_id(batch->arena));
+}
+
+static const char *validate(const Item *item) {
+    return bus_is_address(item->set_timer->queue) ? NULL : "the timer names no queue";
+}
+
+static void set_timer(struct batch *batch, const struct work *work) {
+    struct groups *groups = batch->state;
+    const SetTimer *timer = work->item->set_timer;
+    struct group *group = g_hash_table_lookup(groups->by_due_time, ID_KEY(timer->due_at));
+    if (!can_join(group, timer)) {
+        group = ARENA_NEW(batch->arena, struct group, timer, {.packed = arena_string(batch->arena)});
+        g_hash_table_insert(groups->by_due_time, ID_KEY(timer->due_at), group);
+        LIST_ADD(batch->arena, groups->all, group);
     }
+    const TimerDue *due = PB_NEW(batch->arena, TimerDue, .due_at = timer->due_at, .subject_id = timer->subject_id);
+    envelope_add(&group->items, pb_choose(PB_NEW(batch->arena, Item, .trace = work->item->trace), due));
+}
+
+static void save(struct batch *batch) {
+    const struct groups *groups = batch->state;
     struct db_columns rows = {0};
-    EACH (group, groups)
+    EACH (group, groups->all)
         db_add_row(batch->db, &rows, DB_TIME((*group)->first->due_at), DB_TEXT((*group)->first->queue),
-                   DB_BYTES(BYTES((*group)->items.packed->str, (*group)->items.packed->len)));
+                   DB_BYTES(ENVELOPE_BYTES((*group)->items)));
     db_query_columns(batch->db, &sql_add_timers, &rows);
 }
+
+const struct handler_table timeout_queue_handlers = {
+    .begin = begin,
+    .save = save,
+    .handlers =
+        (const struct handler[]){
+            {ITEM__KIND_SET_TIMER, .validate = validate, .apply = set_timer},
+            {0},
+        },
+};
+
+const struct handler_table timeout_call_handlers = {
+    .handlers =
+        (const struct handler[]){
+            {ITEM__KIND_DEAD_LETTER_CALL, .apply = answer_dead_letter_call},
+            {0},
+        },
+};
 
 void timers_fire(struct batch *batch) {
     int count = 0;
@@ -53,7 +79,7 @@ void timers_fire(struct batch *batch) {
         const Envelope *stored = PB_UNPACK(batch->arena, Envelope, db_bytes(rows, "items"));
         if (!stored) {
             log_later(batch->log, LEVEL_ERROR, "set a damaged timer aside");
-            batch_add_dead_letter(batch, db_text(rows, "queue"), db_bytes(rows, "items"), "a damaged timer");
+            batch_store_dead_letter(batch, db_text(rows, "queue"), db_bytes(rows, "items"), "a damaged timer");
             continue;
         }
         EACH_IN (item, stored, items) {

@@ -1,8 +1,9 @@
 #pragma once
 
-#include "common/batch.h"
+#include "common/messaging/handlers.h"
 
 /* Stores each SetTimer. */
-void timers_set(struct batch *batch);
+extern const struct handler_table timeout_queue_handlers;
+extern const struct handler_table timeout_call_handlers;
 /* Sends a TimerDue for the timers whose time has come by the database's clock. */
 void timers_fire(struct batch *batch);

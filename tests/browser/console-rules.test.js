@@ -1,11 +1,11 @@
 // The console's pure functions, without a browser.
 import assert from 'node:assert/strict';
 import { describe, it } from 'node:test';
-import { textCell } from '../../services/gateway/console/pages/rules/csv.js';
-import { concernsOf } from '../../services/gateway/console/pages/rules/health.js';
-import { decimalsOf, fromDecimal, toDecimal } from '../../services/gateway/console/pages/rules/money.js';
-import { actionsFor, diagnose } from '../../services/gateway/console/pages/rules/orders.js';
-import { en } from '../../services/gateway/console/pages/words/en.js';
+import { textCell } from '../../web/console/rules/csv.js';
+import { concernsOf } from '../../web/console/rules/health.js';
+import { decimalsOf, fromDecimal, toDecimal } from '../../web/console/rules/money.js';
+import { actionsFor, diagnose } from '../../web/console/rules/orders.js';
+import { en } from '../../web/console/words/en.js';
 import { document, readRepositoryFile } from '../clients/support/document.js';
 
 describe('money', () => {

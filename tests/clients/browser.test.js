@@ -1,8 +1,8 @@
-// examples/browser/orderly.js against a real stack, with the default rate limit and room for one waiting request.
+// web/client/orderly.js against a real stack, with the default rate limit and room for one waiting request.
 import assert from 'node:assert/strict';
 import { webcrypto } from 'node:crypto';
 import { after, before, describe, it } from 'node:test';
-import { NoAnswer, Orderly, Refusal } from '../../examples/browser/orderly.js';
+import { NoAnswer, Orderly, Refusal } from '../../web/client/orderly.js';
 import { checkedFetch } from './support/document.js';
 import * as shop from './support/shop.js';
 import { eventually, Stack } from './support/stack.js';

@@ -15,9 +15,9 @@ const SABOTAGES = [
     faults: 'duplicated',
     violates: 'P5',
     edits: [
-      ['common/worker.c', 'envelopes = skip_duplicates(batch, envelopes);', 'skip_duplicates(batch, envelopes);'],
-      ['services/inventory/rules.c', 'if (shelf_holds_of_order(shelf, request->order_id))', 'if (false)'],
-      ['services/inventory/migrations/001_stock.sql', 'PRIMARY KEY (order_id, sku)', 'CHECK (true)'],
+      ['common/messaging/worker.c', 'envelopes = skip_duplicates(batch, envelopes);', 'skip_duplicates(batch, envelopes);'],
+      ['services/inventory/rules/stock.c', 'if (holds_of_order(locked, request->order_id))', 'if (false)'],
+      ['services/inventory/store/migrations/001_stock.sql', 'PRIMARY KEY (order_id, sku)', 'CHECK (true)'],
     ],
   },
   {
@@ -26,26 +26,26 @@ const SABOTAGES = [
     violates: 'P1',
     edits: [
       ['common/domain/sale.c', /(sale_check_stock\([^{]*\{)/, '$1 return NULL;'],
-      ['services/inventory/migrations/001_stock.sql', ' CHECK (available >= 0)', ''],
+      ['services/inventory/store/migrations/001_stock.sql', ' CHECK (available >= 0)', ''],
     ],
   },
   {
     without: 'republishing',
     faults: 'store deleted|envelopes lost',
     violates: 'P5',
-    edits: [['common/sql/take_for_resend.sql', 'WHERE queue =', 'WHERE false AND queue =']],
+    edits: [['common/messaging/sql/take_for_resend.sql', 'WHERE queue =', 'WHERE false AND queue =']],
   },
   {
     without: "the operators' queue",
     faults: 'kill -9 payment',
     violates: 'P4',
-    edits: [['services/payment-callback/sql/add_exceptions.sql', 'ON CONFLICT', 'LIMIT 0 ON CONFLICT']],
+    edits: [['services/payment-callback/store/sql/add_exceptions.sql', 'ON CONFLICT', 'LIMIT 0 ON CONFLICT']],
   },
   {
     without: 'history rows for payments begun',
     faults: 'kill -9 order',
     violates: 'P6',
-    edits: [['services/order/migrations/001_orders.sql', 'FROM changed WHERE', "$& status <> 'paying' AND"]],
+    edits: [['services/order/store/migrations/001_orders.sql', 'FROM changed WHERE', "$& status <> 'paying' AND"]],
   },
   {
     without: 'removing the rows that have moved',

@@ -1,6 +1,6 @@
 # NAME_fuzz.c becomes the program fuzz-NAME. Other builds only compile it, so that it cannot go stale.
 add_library(fuzz_gateway OBJECT gateway.c)
-target_link_libraries(fuzz_gateway PUBLIC gateway_service)
+target_link_libraries(fuzz_gateway PUBLIC services_gateway)
 
 function(add_fuzzer name)
   add_library(${name}_fuzz OBJECT ${name}_fuzz.c)
@@ -15,10 +15,10 @@ function(add_fuzzer name)
 endfunction()
 
 add_custom_target(fuzzers)
-add_fuzzer(bills cli_service)
-add_fuzzer(callbacks payment_service)
-add_fuzzer(envelopes cli_service)
+add_fuzzer(bills tools)
+add_fuzzer(callbacks services_payment-callback)
+add_fuzzer(envelopes tools)
 add_fuzzer(requests fuzz_gateway)
-add_fuzzer(sku_import cli_service)
+add_fuzzer(sku_import tools)
 add_fuzzer(tickets fuzz_gateway)
-add_fuzzer(tokens gateway_service)
+add_fuzzer(tokens services_gateway)

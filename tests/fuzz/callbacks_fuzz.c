@@ -1,8 +1,8 @@
 /* The input is a callback's id, timestamp and signature, a line each, and its body. The body is read as if it had been
  * verified, and as each reply of each kind of provider. */
-#include "common/clock.h"
+#include "common/base/clock.h"
 #include "common/domain/money.h"
-#include "common/webhook.h"
+#include "common/http/signature.h"
 #include "services/payment-callback/providers/alipay/parse.h"
 #include "services/payment-callback/providers/generic/parse.h"
 #include "services/payment-callback/providers/json_reading.h"

@@ -1,8 +1,8 @@
 /* What each target defines for libFuzzer, and what they share. */
 #pragma once
 
-#include "common/arena.h"
-#include "common/bytes.h"
+#include "common/base/arena.h"
+#include "common/base/bytes.h"
 
 #include <string.h>
 

@@ -59,9 +59,11 @@ const routes = () =>
 
 function migrations() {
   const list = (folder) => readdirSync(new URL(`../../${folder}`, import.meta.url)).map((name) => `${folder}/${name}`);
-  return ['common', ...list('services')]
-    .flatMap((owner) => list(`${owner}/migrations`))
-    .map((path) => `migration ${path} ${createHash('sha256').update(readRepositoryFile(path)).digest('hex')}`);
+  // A migration is named by its owner, whichever of the owner's folders holds it.
+  const name = (path) => path.replace(/\/(messaging|store)\//, '/');
+  return ['common/messaging', ...list('services').map((service) => `${service}/store`)]
+    .flatMap((folder) => list(`${folder}/migrations`))
+    .map((path) => `migration ${name(path)} ${createHash('sha256').update(readRepositoryFile(path)).digest('hex')}`);
 }
 
 export async function describeInterface() {

@@ -1,10 +1,10 @@
 pkg_check_modules(CHECK REQUIRED IMPORTED_TARGET check)
 
-add_sql_library(scenario_statements harness/sql)
 file(GLOB sources CONFIGURE_DEPENDS harness/*.c)
 add_library(scenario_harness STATIC ${sources})
 target_compile_definitions(scenario_harness PUBLIC ORDERLY_BIN_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
-target_link_libraries(scenario_harness PUBLIC common scenario_statements PkgConfig::CHECK PkgConfig::CURL)
+embed_sql(scenario_harness scenario_statements harness/sql)
+target_link_libraries(scenario_harness PUBLIC common PkgConfig::CHECK PkgConfig::CURL)
 add_dependencies(scenario_harness orderly orderly-gateway orderly-order orderly-inventory orderly-payment-callback
                  orderly-timeout orderly-sandbox)
 
@@ -23,6 +23,6 @@ foreach(test ${tests})
   target_sources(scenario-${part} PRIVATE ${test})
 endforeach()
 
-target_link_libraries(scenario-operating PRIVATE order_service) # for its transition table
+target_link_libraries(scenario-operating PRIVATE services_order_rules) # for its transition table
 target_sources(scenario-sharding PRIVATE sharding/moves.c)
 target_sources(scenario-reconciling PRIVATE reconciling/archiving.c reconciling/steps.c sharding/moves.c)

@@ -1,7 +1,7 @@
 /* UNIT(name) { ... } declares a Check test that registers itself. CK_RUN_CASE=name runs one. */
 #pragma once
 
-#include "common/arena.h"
+#include "common/base/arena.h"
 
 #include <check.h>
 

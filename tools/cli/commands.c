@@ -1,6 +1,6 @@
 #include "tools/cli/commands.h"
 
-#include "common/shadow.h"
+#include "common/base/shadow.h"
 #include "tools/cli/completion.h"
 #include "tools/cli/database/schemas.h"
 #include "tools/cli/stack.h"

@@ -1,8 +1,8 @@
 /* The subcommands of `orderly`. To add one, define a struct command, declare it here and list it in commands.c. */
 #pragma once
 
-#include "common/arena.h"
-#include "common/settings.h"
+#include "common/base/arena.h"
+#include "common/base/settings.h"
 
 struct invocation {
     struct arena *arena;

@@ -1,7 +1,7 @@
 /* The settings with which commands call a stack's HTTP APIs. */
 #pragma once
 
-#include "common/settings.h"
+#include "common/base/settings.h"
 #include "services/gateway/auth/signing.h"
 
 extern struct admin_api { const char *url, *token; } admin_api;

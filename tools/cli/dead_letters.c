@@ -1,5 +1,6 @@
-#include "common/domain/letter.h"
-#include "messaging_statements.h"
+#include "common/domain/dead_letters.h"
+#include "common/messaging/dead_letter.h"
+#include "common/messaging/sql.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/database/schemas.h"
 
@@ -12,7 +13,7 @@ enum { LETTERS_AT_ONCE = 100 };
 static gboolean as_json;
 
 static struct {
-    struct letter_box box; /* has no name for `all` */
+    struct dead_letter_table box; /* has no name for `all` */
     int64_t number;
 } chosen;
 
@@ -25,7 +26,7 @@ struct box {
 };
 
 /* Says why it fails. */
-typedef bool letter_action(struct box *box, const struct letter *letter, struct error *err);
+typedef bool letter_action(struct box *box, const struct dead_letter *letter, struct error *err);
 
 struct tally {
     int64_t found, failed;
@@ -43,15 +44,15 @@ static bool visit_box(const struct database *place, int64_t first, int64_t last,
     box.schema =
         (struct db_schema){place->schema->name, place->url, {place->schema->migrations[0]}, {messaging_statements}};
     box.db = db_new(&box.schema, &box.arena);
-    struct db_rows *newest = db_query(box.db, &sql_find_last_letter);
+    struct db_rows *newest = db_query(box.db, &sql_find_last_dead_letter);
     if (db_next(newest))
         last = MIN(last, db_int(newest, "id"));
     for (int count = LETTERS_AT_ONCE; count == LETTERS_AT_ONCE; arena_drop(&box.arena)) {
-        struct db_rows *rows = db_query(box.db, &sql_find_letters, DB_INT(first), DB_INT(last), DB_INT(count));
+        struct db_rows *rows = db_query(box.db, &sql_find_dead_letters, DB_INT(first), DB_INT(last), DB_INT(count));
         if (!db_commit(box.db, err))
             return error_wrap(err, "could not read the dead letters of %s", box.name);
         for (count = 0; db_next(rows); count++, tally->found++) {
-            const struct letter letter = letter_from_row(&box.arena, box.name, rows);
+            const struct dead_letter letter = dead_letter_from_row(&box.arena, box.name, rows);
             first = letter.number + 1;
             if (!act(&box, &letter, err)) {
                 (void)fprintf(stderr, "%s: %s\n", letter.id, err->message);
@@ -110,23 +111,23 @@ static bool visit_one(const char *id, letter_action *act, struct error *err) {
 }
 
 /* In ASCII, so that no text in a letter can steer a terminal. */
-static void print_json(struct box *box, const struct letter *letter, size_t flags) {
-    json_auto_t *shown = letter_as_json(&box->arena, letter);
+static void print_json(struct box *box, const struct dead_letter *letter, size_t flags) {
+    json_auto_t *shown = dead_letter_as_json(&box->arena, letter);
     json_dumpf(shown, stdout, flags | JSON_ENSURE_ASCII);
     putchar('\n');
 }
 
-static bool list(struct box *box, const struct letter *letter, G_GNUC_UNUSED struct error *err) {
+static bool list(struct box *box, const struct dead_letter *letter, G_GNUC_UNUSED struct error *err) {
     g_autofree char *reason = g_strescape(letter->reason, "\"");
     if (as_json)
         print_json(box, letter, JSON_COMPACT);
     else
         printf("%-14s %s  %-18s %s\n", letter->id, time_format(letter->created_at).text,
-               letter_kind(&box->arena, letter), reason);
+               dead_letter_kind(&box->arena, letter), reason);
     return true;
 }
 
-static bool show(struct box *box, const struct letter *letter, G_GNUC_UNUSED struct error *err) {
+static bool show(struct box *box, const struct dead_letter *letter, G_GNUC_UNUSED struct error *err) {
     print_json(box, letter, JSON_INDENT(2));
     return true;
 }
@@ -135,23 +136,24 @@ static bool commit_taking(struct box *box, struct db_rows *taken, struct error *
     return db_commit(box->db, err) && (db_next(taken) || error_set(err, "somebody else has just dealt with it"));
 }
 
-static bool replay(struct box *box, const struct letter *letter, struct error *err) {
-    struct envelope_writer envelope;
-    if (!letter_readdress(&box->arena, letter, letter_box_named(box->name).sender, &envelope, err))
-        return error_wrap(err, "can only be discarded");
-    if (!commit_taking(box, letter_replay(box->db, letter, &envelope), err))
+static bool replay(struct box *box, const struct dead_letter *letter, struct error *err) {
+    const char *refusal = dead_letter_replay_refusal(dead_letter_item(&box->arena, letter));
+    if (refusal)
+        return error_set(err, "can only be discarded: %s", refusal);
+    if (!commit_taking(box, dead_letter_replay(box->db, &box->arena, letter, dead_letter_table_named(box->name).sender),
+                       err))
         return false;
     printf("Queued %s again.\n", letter->id);
     return true;
 }
 
-static bool discard(struct box *box, const struct letter *letter, struct error *err) {
-    return commit_taking(box, db_query(box->db, &sql_discard_letter, DB_INT(letter->number)), err) &&
+static bool discard(struct box *box, const struct dead_letter *letter, struct error *err) {
+    return commit_taking(box, db_query(box->db, &sql_discard_dead_letter, DB_INT(letter->number)), err) &&
            show(box, letter, err);
 }
 
 static bool read_id(const struct invocation *call, struct error *err) {
-    return letter_id_parse(call->operand, &chosen.box, &chosen.number) ||
+    return dead_letter_id_parse(call->operand, &chosen.box, &chosen.number) ||
            error_set(err, "\"%s\" is no id such as orders:7, which `orderly dead-letters list` gives", call->operand);
 }
 

@@ -1,7 +1,7 @@
 /* One HTTP request at a time, for the commands that talk to a stack. */
 #pragma once
 
-#include "common/arena.h"
+#include "common/base/arena.h"
 
 struct http_call {
     const char *method;

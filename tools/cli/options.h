@@ -1,8 +1,8 @@
 /* Checks of options' values, for a command's read_options. An option that was not given passes. */
 #pragma once
 
-#include "common/clock.h"
-#include "common/error.h"
+#include "common/base/clock.h"
+#include "common/base/error.h"
 
 #include <limits.h>
 

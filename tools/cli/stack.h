@@ -1,7 +1,7 @@
 /* The folder of a local stack: what `up` keeps there, and the other commands read. */
 #pragma once
 
-#include "common/arena.h"
+#include "common/base/arena.h"
 #include "tools/cli/members.h"
 
 /* JSON objects that only the folder's user can read. */

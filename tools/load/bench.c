@@ -1,8 +1,9 @@
 #include "tools/load/bench.h"
 
-#include "common/bytes.h"
-#include "common/clock.h"
-#include "common/stop.h"
+#include "common/base/bytes.h"
+#include "common/base/clock.h"
+#include "common/base/random.h"
+#include "common/base/stop.h"
 
 #include <inttypes.h>
 #include <signal.h>

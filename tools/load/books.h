@@ -1,7 +1,7 @@
 /* Holds what buyers were told against what the stock says. */
 #pragma once
 
-#include "common/error.h"
+#include "common/base/error.h"
 
 #include <stdint.h>
 

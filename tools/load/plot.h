@@ -1,7 +1,7 @@
 /* Line charts as inline SVG. Both axes begin at zero. Labels are the program's own text, and are not escaped. */
 #pragma once
 
-#include "common/arena.h"
+#include "common/base/arena.h"
 
 enum { PLOT_LINES = 2 };
 

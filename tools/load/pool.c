@@ -1,6 +1,6 @@
 #include "tools/load/pool.h"
 
-#include "common/clock.h"
+#include "common/base/clock.h"
 
 #include <errno.h>
 #include <http_parser.h>

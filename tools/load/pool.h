@@ -1,7 +1,7 @@
 /* Keep-alive HTTP connections on one epoll set. A request costs one send and, as a rule, one receive. */
 #pragma once
 
-#include "common/arena.h"
+#include "common/base/arena.h"
 
 #include <sys/socket.h>
 

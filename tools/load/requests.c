@@ -1,6 +1,6 @@
 #include "tools/load/requests.h"
 
-#include "common/append.h"
+#include "common/base/append.h"
 
 #define ADD(text) append_text(out, text)
 

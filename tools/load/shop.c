@@ -1,8 +1,8 @@
 #include "tools/load/shop.h"
 
-#include "common/clock.h"
-#include "common/domain/bounds.h"
-#include "common/domain/page.h"
+#include "common/base/clock.h"
+#include "common/domain/limits.h"
+#include "common/postgres/page.h"
 #include "tools/cli/http_client.h"
 #include "tools/cli/members.h"
 

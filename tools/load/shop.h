@@ -1,7 +1,7 @@
 /* The staff's side of a run: making sure of the deployment, stocking the run's own SKUs, and counting them after. */
 #pragma once
 
-#include "common/arena.h"
+#include "common/base/arena.h"
 #include "tools/load/books.h"
 
 struct shop {

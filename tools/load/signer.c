@@ -1,7 +1,7 @@
 #include "tools/load/signer.h"
 
-#include "common/append.h"
-#include "common/json_writer.h"
+#include "common/base/append.h"
+#include "common/base/json_writer.h"
 
 #include <openssl/core_names.h>
 #include <openssl/evp.h>

@@ -1,7 +1,7 @@
 /* Makes HS256 tokens for numbered buyers, in about a microsecond each. */
 #pragma once
 
-#include "common/arena.h"
+#include "common/base/arena.h"
 
 struct token_terms {
     const char *secret;

@@ -1,7 +1,8 @@
 /* Times in this file are monotonic microseconds. */
 #include "tools/load/stage.h"
 
-#include "common/stop.h"
+#include "common/base/clock.h"
+#include "common/base/stop.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -64,7 +65,7 @@ static void record(struct runner *runner, const struct buyer *buyer, enum verdic
 static void on_reply(void *context, void *sender, const struct reply *reply) {
     struct runner *runner = context;
     struct buyer *buyer = sender;
-    runner->now = g_get_monotonic_time();
+    runner->now = clock_monotonic_microseconds();
     const enum verdict verdict = visit_judge(&buyer->visit, runner->stage->load.scenario, reply);
     if (verdict == VERDICT_PENDING) {
         buyer->wakes_at = runner->now + buyer->visit.pause * 1000;
@@ -174,7 +175,7 @@ static void stop_offering_if_over(struct runner *runner) {
 struct stage *stage_run(struct arena *arena, const struct storefront *front, struct load load, int64_t first_buyer) {
     struct stage *stage = ARENA_NEW(arena, struct stage, load);
     g_autoptr(GSequence) asleep = g_sequence_new(NULL);
-    const int64_t began = g_get_monotonic_time();
+    const int64_t began = clock_monotonic_microseconds();
     const clock_t cpu_before = clock();
     struct runner runner = {arena,
                             front,
@@ -187,7 +188,7 @@ struct stage *stage_run(struct arena *arena, const struct storefront *front, str
                             .request = arena_string(arena)};
     while (runner.is_offering || runner.present) {
         pool_wait(front->pool, send_due(&runner), on_reply, &runner);
-        runner.now = g_get_monotonic_time();
+        runner.now = clock_monotonic_microseconds();
         if (runner.now - began >= (int64_t)(stage->samples.count + 1) * G_USEC_PER_SEC)
             take_sample(&runner);
         stop_offering_if_over(&runner);

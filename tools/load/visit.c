@@ -1,6 +1,6 @@
 #include "tools/load/visit.h"
 
-#include "common/clock.h"
+#include "common/base/clock.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 /* The sandbox's SQLite database. Parameters and rows are JSON objects, as are most of the sandbox's answers. */
 #pragma once
 
-#include "common/arena.h"
-#include "common/sql.h"
+#include "common/base/arena.h"
+#include "common/postgres/sql.h"
 
 #include <jansson.h>
 

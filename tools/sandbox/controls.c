@@ -1,8 +1,8 @@
 /* Routes with which tests and people steer the sandbox and read its books. */
-#include "common/clock.h"
-#include "common/metrics.h"
-#include "sandbox_statements.h"
+#include "common/base/clock.h"
+#include "common/telemetry/metrics.h"
 #include "tools/sandbox/sandbox.h"
+#include "tools/sandbox/sql.h"
 
 void pay_waiting_refunds(struct sandbox *sandbox) {
     const json_t *paid = books_rows(sandbox->books, &sql_pay_waiting_refunds, "{sI}", "now", (json_int_t)clock_now());

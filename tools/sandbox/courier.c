@@ -1,10 +1,11 @@
 #include "tools/sandbox/courier.h"
 
-#include "common/clock.h"
-#include "common/log.h"
-#include "common/metrics.h"
-#include "common/stop.h"
-#include "sandbox_statements.h"
+#include "common/base/clock.h"
+#include "common/base/random.h"
+#include "common/base/stop.h"
+#include "common/telemetry/log.h"
+#include "common/telemetry/metrics.h"
+#include "tools/sandbox/sql.h"
 
 #include <curl/curl.h>
 

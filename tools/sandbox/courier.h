@@ -1,7 +1,7 @@
 /* The thread that delivers callbacks, each until it gets a 2xx. */
 #pragma once
 
-#include "common/webhook.h"
+#include "common/http/signature.h"
 #include "tools/sandbox/books.h"
 
 struct courier *courier_start(struct books *books, const char *url, const struct webhook_keys *keys);

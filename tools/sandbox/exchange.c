@@ -1,5 +1,6 @@
 #include "tools/sandbox/exchange.h"
 
+#include "common/base/random.h"
 #include "common/domain/money.h"
 #include "tools/sandbox/books.h"
 

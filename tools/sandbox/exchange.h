@@ -2,7 +2,7 @@
  * problem stays. */
 #pragma once
 
-#include "common/http.h"
+#include "common/http/server.h"
 
 #include <jansson.h>
 

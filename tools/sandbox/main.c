@@ -1,6 +1,7 @@
-#include "common/clock.h"
-#include "common/log.h"
-#include "common/stop.h"
+#include "common/base/clock.h"
+#include "common/base/stop.h"
+#include "common/service/program.h"
+#include "common/telemetry/log.h"
 #include "tools/sandbox/sandbox.h"
 
 enum { MAX_CONNECTIONS = 4096 };
@@ -64,8 +65,8 @@ static void process_drop(struct process *process) {
 }
 
 int main(int argc, char **argv) {
-    settings_start(argc, argv, "A payment provider for development and tests. It moves no real money.",
-                   (const struct setting *const[]){settings, log_settings, NULL});
+    program_start(argc, argv, "A payment provider for development and tests. It moves no real money.",
+                  (const struct setting *const[]){settings, log_settings, NULL});
     log_set_service("sandbox");
     stop_on_signals();
     SCOPED(process) process = {0};
@@ -78,5 +79,5 @@ int main(int argc, char **argv) {
         http_wait(&process.server, 1, stop_descriptor(), sandbox_release_replies(&process.sandbox, SECONDS(1)));
         http_run(process.server);
     }
-    return stop_exit_status();
+    return program_end();
 }

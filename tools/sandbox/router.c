@@ -1,6 +1,6 @@
 /* Finds a request's route, and applies the API key and the faults to the merchant's. */
-#include "common/clock.h"
-#include "common/log.h"
+#include "common/base/clock.h"
+#include "common/telemetry/log.h"
 #include "tools/sandbox/sandbox.h"
 
 #include <openssl/crypto.h>

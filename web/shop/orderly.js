@@ -1,1 +1,1 @@
-../../../../examples/browser/orderly.js
+../client/orderly.js

@@ -1,7 +1,6 @@
 /* What staff ask a service about its own dead letters. */
 #pragma once
 
-#include "common/batch.h"
+#include "common/messaging/batch.h"
 
-/* The body of the answer. */
-const void *letter_calls_answer(struct batch *batch, const DeadLetterCall *call);
+void answer_dead_letter_call(struct batch *batch, const struct work *work);

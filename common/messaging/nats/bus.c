@@ -1,9 +1,10 @@
-#include "common/bus.h"
+#include "common/messaging/nats/internal.h"
 
-#include "common/clock.h"
-#include "common/log.h"
-#include "common/shadow.h"
-#include "common/stop.h"
+#include "common/base/clock.h"
+#include "common/base/shadow.h"
+#include "common/base/stop.h"
+#include "common/messaging/envelope.h"
+#include "common/telemetry/log.h"
 
 #include <errno.h>
 #include <stdatomic.h>
@@ -14,10 +15,7 @@ enum {
     CALL_TIMEOUT_MS = 2000,
     RECONNECT_WAIT_MS = 200,
     PING_INTERVAL_MS = 2000,
-    HANDSHAKE_PATIENCE_MS = 10000,
-    MAX_ADDRESS_LENGTH = 48,
-    MAX_PENDING_MESSAGES = 16384,
-    MAX_PENDING_BYTES = 16 << 20,
+    HANDSHAKE_TIMEOUT_MS = 10000,
 };
 
 static struct {
@@ -125,8 +123,8 @@ static bool is_broken_handshake(natsStatus status) {
 /* cnats waits in the background for a server that is absent, but gives up for good if its very first handshake breaks
  * off, as it does with a frozen server, or a load balancer in front of an absent one. That is waited out here. Any
  * other failure is believed only when it repeats, since a server that dies in mid-handshake can cause one too. */
-static natsStatus connect_patiently(struct bus *bus, natsOptions *options) {
-    const int64_t give_up_at = clock_monotonic() + HANDSHAKE_PATIENCE_MS;
+static natsStatus connect_with_retries(struct bus *bus, natsOptions *options) {
+    const int64_t give_up_at = clock_monotonic() + HANDSHAKE_TIMEOUT_MS;
     natsStatus previous = NATS_OK;
     while (clock_monotonic() < give_up_at && !stop_is_requested()) {
         const natsStatus status = natsConnection_Connect(&bus->connection, options);
@@ -141,7 +139,7 @@ static natsStatus connect_patiently(struct bus *bus, natsOptions *options) {
     return natsConnection_Connect(&bus->connection, options);
 }
 
-bool bus_open(struct bus *bus, const char *client_name, struct error *err) {
+static bool connect_bus(struct bus *bus, const char *client_name, struct error *err) {
     if (!bus_is_address(settings.namespace))
         return error_set(err, "ORDERLY_NATS_NAMESPACE must be 1 to %d letters, digits, - and _", MAX_ADDRESS_LENGTH);
     g_auto(GStrv) servers = g_strsplit(settings.url, ",", -1);
@@ -156,7 +154,7 @@ bool bus_open(struct bus *bus, const char *client_name, struct error *err) {
         return false;
     }
     if (status == NATS_OK)
-        status = connect_patiently(bus, options);
+        status = connect_with_retries(bus, options);
     natsOptions_Destroy(options);
     if (status != NATS_OK && status != NATS_NOT_YET_CONNECTED) /* not bus_error: cnats would quote the URL */
         return error_set(err, "could not use ORDERLY_NATS_URL: %s", natsStatus_GetText(status));
@@ -169,8 +167,16 @@ bool bus_open(struct bus *bus, const char *client_name, struct error *err) {
     return status == NATS_OK || bus_error(err, status, "use JetStream");
 }
 
-void bus_drop(struct bus *bus) {
-    if (!bus->connection)
+struct bus *bus_open(const char *client_name, struct error *err) {
+    struct bus *bus = g_new0(struct bus, 1);
+    if (!connect_bus(bus, client_name, err))
+        g_clear_pointer(&bus, bus_close);
+    return bus;
+}
+
+void bus_close(struct bus *bus) {
+    g_autofree struct bus *closed = bus;
+    if (!closed || !bus->connection)
         return;
     closing = true;
     if (bus_is_connected(bus))
@@ -178,7 +184,6 @@ void bus_drop(struct bus *bus) {
     jsCtx_Destroy(bus->jetstream);
     natsConnection_Destroy(bus->connection);
     nats_CloseAndWait(CALL_TIMEOUT_MS);
-    *bus = (struct bus){0};
 }
 
 bool bus_is_connected(const struct bus *bus) {
@@ -193,22 +198,17 @@ void bus_note_loss(void) {
     generation++;
 }
 
-bool bus_is_address(const char *text) {
-    const size_t length = strspn(text, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_");
-    return length > 0 && length <= MAX_ADDRESS_LENGTH && text[length] == '\0';
-}
-
 struct subject bus_subject(enum channel channel, const char *address) {
     static const char *const channels[] = {"queue", "call", "notice", "events"};
     struct subject subject;
-    g_snprintf(subject.text, sizeof subject.text, "%s%s.%s.%s", shadow_bus_prefix(), settings.namespace,
+    g_snprintf(subject.text, sizeof subject.text, "%s%s.%s.%s", shadow_is_on() ? "shadow-" : "", settings.namespace,
                channels[channel], address);
     return subject;
 }
 
 struct subject bus_stream_name(const char *address) {
     struct subject name;
-    g_snprintf(name.text, sizeof name.text, "%s%s-%s", shadow_bus_prefix(), settings.namespace, address);
+    g_snprintf(name.text, sizeof name.text, "%s%s-%s", shadow_is_on() ? "shadow-" : "", settings.namespace, address);
     return name;
 }
 
@@ -217,22 +217,16 @@ bool bus_publish(const struct bus *bus, enum channel channel, const char *addres
                                                            message.data, (int)message.len) == NATS_OK;
 }
 
-bool bus_listen(const struct bus *bus, enum channel channel, const char *address, natsSubscription **subscription,
-                struct error *err) {
-    natsStatus status =
-        natsConnection_QueueSubscribeSync(subscription, bus->connection, bus_subject(channel, address).text, address);
-    if (status == NATS_OK)
-        status = natsSubscription_SetPendingLimits(*subscription, MAX_PENDING_MESSAGES, MAX_PENDING_BYTES);
-    return status == NATS_OK || bus_error(err, status, "subscribe");
+bool bus_call(const struct bus *bus, const char *address, const char *bounce_to, bytes message) {
+    return bus_is_connected(bus) &&
+           natsConnection_PublishRequest(bus->connection, bus_subject(CHANNEL_CALL, address).text,
+                                         bus_subject(CHANNEL_NOTICE, bounce_to).text, message.data,
+                                         (int)message.len) == NATS_OK;
 }
 
-natsMsg *bus_next(natsSubscription *subscription, int64_t wait) {
-    natsMsg *message = NULL;
-    return natsSubscription_NextMsg(&message, subscription, MAX(wait, 0)) == NATS_OK ? message : NULL;
-}
-
-bytes bus_payload(const natsMsg *message) {
-    return BYTES(natsMsg_GetData(message), (size_t)natsMsg_GetDataLength(message));
+bool bus_store(const struct bus *bus, enum channel channel, const char *address, bytes message) {
+    return js_Publish(NULL, bus->jetstream, bus_subject(channel, address).text, message.data, (int)message.len, NULL,
+                      NULL) == NATS_OK;
 }
 
 bool bus_declare_stream(const struct bus *bus, enum channel channel, const char *address, int64_t max_age,

@@ -1,4 +1,5 @@
-#include "services/gateway/bus/mailbox.h"
+#include "common/messaging/mailbox.h"
+#include "common/messaging/nats/internal.h"
 
 #include <sys/eventfd.h>
 
@@ -16,7 +17,7 @@ static void on_message(G_GNUC_UNUSED natsConnection *connection, G_GNUC_UNUSED n
     pthread_mutex_lock(&mailbox->lock);
     const bool has_room = mailbox->size < MAX_BYTES, was_empty = mailbox->size == 0;
     if (has_room) {
-        mailbox->size += bus_payload(message).len + MESSAGE_OVERHEAD_BYTES;
+        mailbox->size += (size_t)natsMsg_GetDataLength(message) + MESSAGE_OVERHEAD_BYTES;
         g_queue_push_tail(&mailbox->messages, message);
     }
     if (was_empty)
@@ -30,9 +31,10 @@ static void on_message(G_GNUC_UNUSED natsConnection *connection, G_GNUC_UNUSED n
 
 bool mailbox_subscribe(struct mailbox *mailbox, const struct bus *bus, const char *address, struct error *err) {
     g_assert(mailbox->subscription_count < G_N_ELEMENTS(mailbox->subscriptions));
-    const natsStatus status =
-        natsConnection_Subscribe(&mailbox->subscriptions[mailbox->subscription_count++], bus->connection,
-                                 bus_subject(CHANNEL_NOTICE, address).text, on_message, mailbox);
+    natsSubscription *subscription = NULL;
+    const natsStatus status = natsConnection_Subscribe(&subscription, bus->connection,
+                                                       bus_subject(CHANNEL_NOTICE, address).text, on_message, mailbox);
+    mailbox->subscriptions[mailbox->subscription_count++] = (struct subscription *)subscription;
     return status == NATS_OK || bus_error(err, status, "subscribe");
 }
 
@@ -53,7 +55,7 @@ static void destroy_message(void *message) {
 
 void mailbox_close(struct mailbox *mailbox) {
     for (size_t i = 0; i < mailbox->subscription_count; i++)
-        natsSubscription_Destroy(mailbox->subscriptions[i]);
+        bus_unsubscribe(mailbox->subscriptions[i]);
     pthread_mutex_lock(&mailbox->lock);
     g_queue_clear_full(&mailbox->messages, destroy_message);
     mailbox->size = MAX_BYTES;

@@ -1,10 +1,11 @@
 /* Pulls are made by hand: natsSubscription_Fetch can overrun its array before cnats 3.9. */
-#include "common/queue.h"
+#include "common/messaging/queue.h"
 
-#include "common/clock.h"
-#include "common/crash_point.h"
-#include "common/log.h"
-#include "common/stop.h"
+#include "common/base/clock.h"
+#include "common/base/crash_point.h"
+#include "common/base/stop.h"
+#include "common/messaging/nats/internal.h"
+#include "common/telemetry/log.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -21,19 +22,34 @@ enum {
     MAX_AGE_MINUTES = 10,       /* what expires unread is sent again from its outbox */
 };
 
-bool queue_open(struct queue *queue, const struct bus *bus, const char *address, struct error *err) {
-    *queue = (struct queue){.bus = bus, .address = address};
+struct queue {
+    const struct bus *bus;
+    const char *address;
+    natsSubscription *deliveries;
+    natsInbox *inbox;
+    uint64_t pulls;
+    unsigned unanswered_pulls; /* in a row */
+    int64_t checked_at, consumer_created_at;
+};
+
+struct queue *queue_open(const struct bus *bus, const char *address, struct error *err) {
+    struct queue *queue = g_memdup2(&(struct queue){.bus = bus, .address = address}, sizeof *queue);
     natsStatus status = natsInbox_Create(&queue->inbox);
     if (status == NATS_OK) {
         g_autofree char *every_pull = g_strconcat(queue->inbox, ".*", NULL);
         status = natsConnection_SubscribeSync(&queue->deliveries, bus->connection, every_pull);
     }
-    return status == NATS_OK || bus_error(err, status, "subscribe");
+    if (status != NATS_OK) {
+        bus_error(err, status, "subscribe");
+        g_clear_pointer(&queue, queue_close);
+    }
+    return queue;
 }
 
-void queue_drop(struct queue *queue) {
+void queue_close(struct queue *queue) {
     natsSubscription_Destroy(queue->deliveries);
     natsInbox_Destroy(queue->inbox);
+    g_free(queue);
 }
 
 static natsStatus read_progress(const struct bus *bus, const char *address, struct queue_progress *progress) {
@@ -87,7 +103,7 @@ static bool check_answers(struct queue *queue, struct queue_progress progress, s
 }
 
 static bool declare(struct queue *queue, struct error *err) {
-    /* The consumer is read first, so that in a sound stream it cannot be seen ahead. */
+    /* The consumer is read first, so that in an intact stream it cannot be seen ahead. */
     struct queue_progress progress = {0};
     uint64_t last_sequence = 0;
     const natsStatus found = read_progress(queue->bus, queue->address, &progress);
@@ -121,15 +137,15 @@ static bool says_nothing_is_waiting(natsMsg *status) {
 }
 
 /* Takes the messages of the pull with that reply subject. False if the consumer gave no sign of life. */
-static bool collect(const struct queue *queue, const char *reply, int64_t deadline, natsMsg **messages, size_t capacity,
-                    size_t *count) {
+static bool collect(const struct queue *queue, const char *reply, int64_t deadline, struct bus_message **messages,
+                    size_t capacity, size_t *count) {
     bool is_answered = false;
     for (bool ended = false; !ended && *count < capacity;) {
-        natsMsg *message = bus_next(queue->deliveries, deadline - clock_monotonic());
-        if (!message)
+        natsMsg *message = NULL;
+        if (natsSubscription_NextMsg(&message, queue->deliveries, MAX(deadline - clock_monotonic(), 0)) != NATS_OK)
             break;
         if (natsMsg_GetReply(message)) {
-            messages[(*count)++] = message;
+            messages[(*count)++] = (struct bus_message *)message;
             is_answered = true;
             continue;
         }
@@ -140,7 +156,7 @@ static bool collect(const struct queue *queue, const char *reply, int64_t deadli
     return is_answered;
 }
 
-bool queue_pull(struct queue *queue, natsMsg **messages, size_t capacity, size_t *count, struct error *err) {
+bool queue_pull(struct queue *queue, struct bus_message **messages, size_t capacity, size_t *count, struct error *err) {
     *count = 0;
     if (!check_when_due(queue, err)) {
         queue->checked_at = 0;
@@ -169,16 +185,20 @@ bool queue_pull(struct queue *queue, natsMsg **messages, size_t capacity, size_t
     return true;
 }
 
+bool queue_is_answering(const struct queue *queue) {
+    return queue->unanswered_pulls == 0;
+}
+
 /* A lost acknowledgement only causes a duplicate, so neither of these waits or reports. */
-void queue_acknowledge(const struct queue *queue, const natsMsg *message) {
+void queue_acknowledge(const struct queue *queue, const struct bus_message *message) {
     CRASH_POINT("before_acknowledgement", true);
     if (bus_is_connected(queue->bus))
-        natsConnection_PublishString(queue->bus->connection, natsMsg_GetReply(message), "+ACK");
+        natsConnection_PublishString(queue->bus->connection, natsMsg_GetReply(NATS_MESSAGE(message)), "+ACK");
     CRASH_POINT("after_acknowledgement", true);
 }
 
-void queue_return(const struct queue *queue, const natsMsg *message, int64_t delay) {
+void queue_return(const struct queue *queue, const struct bus_message *message, int64_t delay) {
     g_autofree char *refusal = g_strdup_printf("-NAK {\"delay\":%" PRId64 "}", NANOSECONDS(delay));
     if (bus_is_connected(queue->bus))
-        natsConnection_PublishString(queue->bus->connection, natsMsg_GetReply(message), refusal);
+        natsConnection_PublishString(queue->bus->connection, natsMsg_GetReply(NATS_MESSAGE(message)), refusal);
 }

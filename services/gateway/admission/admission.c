@@ -1,8 +1,9 @@
 #include "services/gateway/admission/admission.h"
 
+#include "common/base/random.h"
 #include "common/domain/place_deadline.h"
 #include "common/domain/problem.h"
-#include "common/metrics.h"
+#include "common/telemetry/metrics.h"
 #include "services/gateway/settings.h"
 
 #include <string.h>
@@ -51,7 +52,7 @@ Problem *admit_buyer(struct admission *admission, struct arena *arena, const cha
     const int64_t scale = activity == PLACING ? 1 : OTHER_CALLS_PER_PLACEMENT;
     const struct rate rate = {G_USEC_PER_SEC / (gateway_settings.buyer_rate * scale), PLACING_BURST * scale};
     const uint64_t key = digest_prefix(digest_of(buyer, strlen(buyer))) + activity;
-    const int64_t wait = limiter_take(admission->buyers, key, rate, g_get_monotonic_time());
+    const int64_t wait = limiter_take(admission->buyers, key, rate, clock_monotonic_microseconds());
     return wait ? come_back(arena, PROBLEM__CODE__RATE_LIMITED, wait / 1000, "This buyer is sending too many requests.")
                 : NULL;
 }
@@ -62,7 +63,7 @@ static bool is_within_global_rate(struct admission *admission) {
     /* In nanoseconds, since at these rates a microsecond is a large part of the interval. The burst is one second's. */
     const struct rate share = {INT64_C(1000000000) * admission->gateways / gateway_settings.global_rate,
                                MAX(gateway_settings.global_rate / admission->gateways, 1)};
-    return bucket_take(&admission->global_bucket, share, g_get_monotonic_time() * 1000) == 0;
+    return bucket_take(&admission->global_bucket, share, clock_monotonic_microseconds() * 1000) == 0;
 }
 
 Problem *admit_placement(struct admission *admission, struct arena *arena, const struct order_database *database,
@@ -70,10 +71,10 @@ Problem *admit_placement(struct admission *admission, struct arena *arena, const
     struct backlog *backlog = &admission->backlogs[database->number];
     const int64_t queue_time = MIN(gateway_settings.queue_time, place_deadline / DEADLINE_PER_QUEUE_TIME);
     if (!backlog_has_room(backlog, queue_time))
-        return come_back(arena, PROBLEM__CODE__OVERLOADED, g_random_int_range(0, (int32_t)MAX(queue_time, SECONDS(3))),
+        return come_back(arena, PROBLEM__CODE__OVERLOADED, random_below(MAX(queue_time, SECONDS(3))),
                          "The queue is full. Repeat the request later, with the same key.");
     if (!is_within_global_rate(admission))
-        return come_back(arena, PROBLEM__CODE__RATE_LIMITED, g_random_int_range(0, SECONDS(3)),
+        return come_back(arena, PROBLEM__CODE__RATE_LIMITED, random_below(SECONDS(3)),
                          "The shop is taking all the orders that it can. Repeat the request later, with the same key.");
     admission->backlogs_used = MAX(admission->backlogs_used, (size_t)database->number + 1);
     backlog_add(backlog, call_id, clock_monotonic());

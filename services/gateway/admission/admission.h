@@ -3,7 +3,7 @@
 #pragma once
 
 #include "common/domain/addresses.h"
-#include "common/pb.h"
+#include "common/domain/messages.h"
 #include "services/gateway/admission/backlog.h"
 #include "services/gateway/admission/limiter.h"
 

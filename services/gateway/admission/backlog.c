@@ -1,7 +1,7 @@
 #include "services/gateway/admission/backlog.h"
 
-#include "common/arena.h"
-#include "common/clock.h"
+#include "common/base/arena.h"
+#include "common/base/clock.h"
 
 enum {
     /* An idle system shows no capacity, so a sudden crowd is met with this guess until a real backlog measures it. */

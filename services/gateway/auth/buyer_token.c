@@ -1,6 +1,6 @@
 #include "services/gateway/auth/buyer_token.h"
 
-#include "common/stop.h"
+#include "common/base/stop.h"
 #include "services/gateway/auth/verifier.h"
 
 enum { LOOK_EVERY_MS = 50 };

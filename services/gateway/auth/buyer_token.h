@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/domain/problem.h"
-#include "common/service.h"
+#include "common/service/service.h"
 #include "services/gateway/auth/signing.h"
 
 extern const struct setting buyer_token_settings[];

@@ -1,6 +1,6 @@
 #include "services/gateway/auth/claims.h"
 
-#include "common/domain/bounds.h"
+#include "common/domain/limits.h"
 
 #include <jansson.h>
 

@@ -1,6 +1,6 @@
 #include "services/gateway/auth/jwks_read.h"
 
-#include "common/stop.h"
+#include "common/base/stop.h"
 
 #include <arpa/inet.h>
 #include <curl/curl.h>

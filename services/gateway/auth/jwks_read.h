@@ -1,7 +1,7 @@
 /* Getting the text of a JWKS, within bounds of size and time. */
 #pragma once
 
-#include "common/error.h"
+#include "common/base/error.h"
 
 #include <glib.h>
 

@@ -1,8 +1,8 @@
 /* Keys that verify signatures. Each serves exactly one algorithm, so a token cannot choose how a key is used. */
 #pragma once
 
-#include "common/arena.h"
-#include "common/bytes.h"
+#include "common/base/arena.h"
+#include "common/base/bytes.h"
 
 #include <cjose/cjose.h>
 

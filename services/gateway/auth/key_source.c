@@ -1,6 +1,6 @@
 #include "services/gateway/auth/key_source.h"
 
-#include "common/log.h"
+#include "common/telemetry/log.h"
 
 static bool replace_keys(struct key_source *source, bytes jwks, struct error *err) {
     SCOPED(key_set) spare = {0};

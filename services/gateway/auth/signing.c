@@ -1,6 +1,6 @@
 #include "services/gateway/auth/signing.h"
 
-#include "common/clock.h"
+#include "common/base/clock.h"
 
 #include <cjose/cjose.h>
 #include <jansson.h>

@@ -1,8 +1,8 @@
 /* Makes a buyer's token as a shop's back end would: for the sample shop, and for `orderly token buyer`. */
 #pragma once
 
-#include "common/arena.h"
-#include "common/error.h"
+#include "common/base/arena.h"
+#include "common/base/error.h"
 
 struct buyer_key {
     const char *secret;

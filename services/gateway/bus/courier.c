@@ -1,8 +1,9 @@
 #include "services/gateway/bus/courier.h"
 
+#include "common/base/random.h"
 #include "common/domain/place_deadline.h"
 #include "common/domain/problem.h"
-#include "services/gateway/bus/mailbox.h"
+#include "common/messaging/mailbox.h"
 
 #include <string.h>
 
@@ -108,16 +109,13 @@ static void publish_parcel(const struct courier *courier, struct parcel *parcel)
 /* If nobody listens, the broker says so at the reply subject, which ends in the address. */
 static bool publish_calls(const struct courier *courier, const char *address, const GString *packed) {
     g_autofree char *reply = g_strconcat(courier->name, ".", address, NULL);
-    return bus_is_connected(courier->bus) &&
-           natsConnection_PublishRequest(courier->bus->connection, bus_subject(CHANNEL_CALL, address).text,
-                                         bus_subject(CHANNEL_NOTICE, reply).text, packed->str,
-                                         (int)packed->len) == NATS_OK;
+    return bus_call(courier->bus, address, reply, BYTES(packed->str, packed->len));
 }
 
 static void send_envelope(struct courier *courier, struct link *link) {
     GString *packed = g_steal_pointer(&link->open.packed);
     link->sent++;
-    link->last_sent_at = g_get_monotonic_time();
+    link->last_sent_at = clock_monotonic_microseconds();
     if (link->channel == CHANNEL_CALL) {
         if (link->is_shut || !publish_calls(courier, link->address, packed))
             link->failed_through = link->sent;
@@ -195,10 +193,9 @@ static void take_receipts(struct courier *courier, const Notice *notice) {
 
 void courier_receive(struct courier *courier, void (*take)(const Notice *notice, void *context), void *context) {
     GQueue messages = mailbox_empty(&mailbox);
-    for (natsMsg *message = NULL; (message = g_queue_pop_head(&messages)); natsMsg_Destroy(message)) {
-        struct link *deserted = natsMsg_IsNoResponders(message)
-                                    ? g_hash_table_lookup(courier->links, strrchr(natsMsg_GetSubject(message), '.') + 1)
-                                    : NULL;
+    for (struct bus_message *message = NULL; (message = g_queue_pop_head(&messages)); bus_message_free(message)) {
+        const char *bounced = bus_bounced(message);
+        struct link *deserted = bounced ? g_hash_table_lookup(courier->links, bounced) : NULL;
         if (deserted)
             deserted->failed_through = deserted->sent;
         arena_drop(&courier->notices);
@@ -253,7 +250,7 @@ static int64_t send_gap(const struct link *link) {
 }
 
 bool courier_send(struct courier *courier) {
-    const int64_t now = g_get_monotonic_time();
+    const int64_t now = clock_monotonic_microseconds();
     bool is_holding_back = false;
     GHashTableIter each;
     struct link *link = NULL;

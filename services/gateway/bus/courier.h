@@ -2,8 +2,8 @@
  * Only the loop's thread may use a courier. */
 #pragma once
 
-#include "common/bus.h"
-#include "common/envelope.h"
+#include "common/messaging/bus.h"
+#include "common/messaging/envelope.h"
 #include "services/gateway/admission/backlog.h"
 #include "services/gateway/bus/far_clock.h"
 

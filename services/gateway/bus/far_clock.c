@@ -1,6 +1,6 @@
 #include "services/gateway/bus/far_clock.h"
 
-#include "common/clock.h"
+#include "common/base/clock.h"
 
 #include <glib.h>
 

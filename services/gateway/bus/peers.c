@@ -1,6 +1,6 @@
 #include "services/gateway/bus/peers.h"
 
-#include "common/heartbeat.h"
+#include "common/messaging/heartbeat.h"
 
 void peers_hear(struct peers *peers, const Heartbeat *beat, int64_t now) {
     size_t at = 0;

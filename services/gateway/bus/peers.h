@@ -1,7 +1,7 @@
 /* The processes whose heartbeats this gateway hears. Starts as {0}. */
 #pragma once
 
-#include "common/pb.h"
+#include "common/domain/messages.h"
 
 enum { MAX_PEERS = 1024 };
 

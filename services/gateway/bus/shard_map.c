@@ -1,7 +1,7 @@
 #include "services/gateway/bus/shard_map.h"
 
 #include "common/domain/problem.h"
-#include "common/metrics.h"
+#include "common/telemetry/metrics.h"
 
 enum { SILENCE_MS = 2000 };
 #define FORGOTTEN_AFTER MINUTES(10)

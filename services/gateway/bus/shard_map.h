@@ -4,7 +4,7 @@
 
 #include "common/domain/addresses.h"
 #include "common/domain/ids.h"
-#include "common/pb.h"
+#include "common/domain/messages.h"
 #include "services/gateway/bus/far_clock.h"
 
 struct shard_map {

@@ -1,6 +1,6 @@
 #include "services/gateway/demo/routes.h"
 
-#include "common/json_writer.h"
+#include "common/base/json_writer.h"
 #include "demo_pages.h"
 #include "services/gateway/auth/buyer_token.h"
 #include "services/gateway/http/origins.h"

@@ -1,5 +1,5 @@
 /* A log-in that asks for no password. The prefix keeps it from signing anyone in as a buyer of the shop's own. */
-#include "common/json_writer.h"
+#include "common/base/json_writer.h"
 #include "services/gateway/auth/buyer_token.h"
 #include "services/gateway/demo/routes.h"
 #include "services/gateway/http/input.h"

@@ -1,5 +1,6 @@
 #include "services/gateway/http/exchange.h"
 
+#include "common/base/random.h"
 #include "common/domain/addresses.h"
 #include "common/domain/problem.h"
 #include "services/gateway/http/respond.h"
@@ -37,7 +38,7 @@ static void begin_span(struct exchange *exchange) {
     const bool has_parent = traceparent_parse(http_header(exchange->http, "traceparent"), &context);
     if (!has_parent) {
         context = (struct trace_context){0};
-        trace_make_id(context.trace_id, TRACE_ID_BYTES);
+        random_fill(context.trace_id, TRACE_ID_BYTES);
     }
     context.flags = tracing_samples(context.trace_id, has_parent ? &context : NULL) ? TRACE_SAMPLED : 0;
     exchange->span = span_begin(&context, SPAN_SERVER);
@@ -52,7 +53,8 @@ static void end_span(struct exchange *exchange, unsigned status) {
     span->verb = exchange->route->method;
     span->target = exchange->route->pattern;
     span->status = status;
-    span->order_id = exchange->order_id;
+    span->id_name = "orderly.order_id";
+    span->id = exchange->order_id;
     span_end(span);
 }
 

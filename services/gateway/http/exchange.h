@@ -2,9 +2,9 @@
  * the function that goes on from there. Everything runs on the event loop's thread, and nothing blocks. */
 #pragma once
 
-#include "common/http.h"
-#include "common/log.h"
-#include "common/tracing/spans.h"
+#include "common/http/server.h"
+#include "common/telemetry/log.h"
+#include "common/telemetry/spans.h"
 #include "services/gateway/admission/admission.h"
 #include "services/gateway/bus/shard_map.h"
 #include "services/gateway/memory/live.h"

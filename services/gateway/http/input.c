@@ -2,8 +2,8 @@
 
 #include "common/domain/ids.h"
 #include "common/domain/money.h"
-#include "common/domain/page.h"
 #include "common/domain/problem.h"
+#include "common/postgres/page.h"
 #include "services/gateway/http/respond.h"
 
 #include <float.h>

@@ -2,7 +2,7 @@
  * it needs and then asks input_is_accepted once. A JSON null counts as absent. */
 #pragma once
 
-#include "common/domain/bounds.h"
+#include "common/domain/limits.h"
 #include "services/gateway/http/exchange.h"
 
 #include <jansson.h>

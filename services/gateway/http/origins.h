@@ -1,7 +1,7 @@
 /* ORDERLY_ALLOWED_ORIGINS: which pages may call the gateway, and where buyers may be sent back to. */
 #pragma once
 
-#include "common/http.h"
+#include "common/http/server.h"
 
 /* In lower case; it may end in a slash. */
 bool is_origin(const char *text);

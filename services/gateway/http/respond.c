@@ -1,8 +1,8 @@
 #include "services/gateway/http/respond.h"
 
+#include "common/base/json_writer.h"
 #include "common/domain/problem.h"
-#include "common/json_writer.h"
-#include "common/metrics.h"
+#include "common/telemetry/metrics.h"
 #include "services/gateway/http/router.h"
 #include "services/gateway/routes/routes.h"
 

@@ -1,7 +1,7 @@
 /* The ways in which an exchange ends. */
 #pragma once
 
-#include "common/pb_json.h"
+#include "common/protobuf/pb_json.h"
 #include "services/gateway/http/exchange.h"
 
 /* As RFC 9457 problem+json. */

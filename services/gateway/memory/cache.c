@@ -1,6 +1,6 @@
 #include "services/gateway/memory/cache.h"
 
-#include "common/arena.h"
+#include "common/base/arena.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* Versioned values by id, within a budget of bytes. The least recently used go first. */
 #pragma once
 
-#include "common/bytes.h"
+#include "common/base/bytes.h"
 
 #include <glib.h>
 

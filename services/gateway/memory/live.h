@@ -1,7 +1,8 @@
 /* The last minutes of the whole system, second by second, added up from every process's pulses. Starts as {0}. */
 #pragma once
 
-#include "common/metrics.h"
+#include "common/domain/messages.h"
+#include "common/telemetry/metrics.h"
 
 enum { LIVE_SECONDS = 300, LIVE_MAX_PROCESSES = 1024 };
 

@@ -2,7 +2,7 @@
 
 #include "common/domain/addresses.h"
 #include "common/domain/ids.h"
-#include "common/metrics.h"
+#include "common/telemetry/metrics.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "common/domain/letter.h"
+#include "common/domain/dead_letters.h"
 #include "common/domain/problem.h"
 #include "services/gateway/http/respond.h"
 #include "services/gateway/routes/acting.h"
@@ -6,7 +6,7 @@
 
 void list_dead_letters(struct exchange *exchange) {
     struct input *input = input_none(exchange);
-    const struct letter_box box = letter_box_named(input_query(input, "service"));
+    const struct dead_letter_table box = dead_letter_table_named(input_query(input, "service"));
     if (!box.name)
         input_complain(input, "service",
                        "must be inventory, payment, timeout, or an order database: orders, orders1, ...");
@@ -19,9 +19,9 @@ void list_dead_letters(struct exchange *exchange) {
 
 static void take_letter(struct exchange *exchange, DeadLetterCall__Action action) {
     struct input *input = input_body(exchange, OPTIONAL);
-    struct letter_box box = {0};
+    struct dead_letter_table box = {0};
     int64_t number = 0;
-    if (!letter_id_parse(exchange->parameter, &box, &number))
+    if (!dead_letter_id_parse(exchange->parameter, &box, &number))
         input_refuse(input, PROBLEM(exchange->arena, NOT_FOUND, "That is no id of a dead letter, such as orders:7."));
     input_reason(input, OPTIONAL);
     act_on(input, box.calls,

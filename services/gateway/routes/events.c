@@ -1,6 +1,6 @@
 /* The event feed. Events stay in the order database that wrote them, so each database is asked in turn. */
+#include "common/base/json_writer.h"
 #include "common/domain/problem.h"
-#include "common/json_writer.h"
 #include "services/gateway/http/input.h"
 #include "services/gateway/http/respond.h"
 #include "services/gateway/routes/merging.h"
@@ -61,7 +61,7 @@ static void ask_next(struct exchange *exchange) {
     request.position = feed->cursor.places[feed->asking].position;
     request.limit = feed->limit;
     feed->cursor.count = MAX(feed->cursor.count, feed->asking + 1);
-    exchange_call(exchange, order_databases[feed->asking].searches, &request, on_page);
+    exchange_call(exchange, order_databases[feed->asking].lanes[ORDER_SEARCHES], &request, on_page);
 }
 
 static void on_page(struct exchange *exchange, const Answer *answer) {

@@ -1,7 +1,7 @@
 #include "services/gateway/routes/gate.h"
 
 #include "common/domain/sale.h"
-#include "common/metrics.h"
+#include "common/telemetry/metrics.h"
 #include "services/gateway/http/respond.h"
 
 /* Just before a sale opens, the gateway's idea of inventory's clock is not good enough to refuse by. */
@@ -62,7 +62,7 @@ void pass_gate(struct exchange *exchange, PlaceOrder *request, void (*go_on)(str
         return;
     }
     exchange->state = ARENA_NEW(exchange->arena, struct gate, request, go_on);
-    exchange_call(exchange, exchange_home_of_buyer(exchange, request->buyer)->checks,
+    exchange_call(exchange, exchange_home_of_buyer(exchange, request->buyer)->lanes[ORDER_CHECKS],
                   PB_NEW(exchange->arena, CheckBuyer, .buyer = request->buyer, .key_digest = request->key_digest,
                          .unpaid_orders_matter = obstacle.sku->one_unpaid_order),
                   on_buyer_checked);

@@ -1,4 +1,4 @@
-#include "common/json_writer.h"
+#include "common/base/json_writer.h"
 #include "services/gateway/http/input.h"
 #include "services/gateway/http/respond.h"
 #include "services/gateway/routes/routes.h"

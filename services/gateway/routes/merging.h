@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/domain/addresses.h"
-#include "common/pb.h"
+#include "common/domain/messages.h"
 #include "proto/events.pb-c.h"
 
 /* Both lists are newest first, and say with their cursors how far down they have looked. The result has the orders

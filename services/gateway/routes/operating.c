@@ -1,6 +1,6 @@
+#include "common/base/json_writer.h"
+#include "common/base/shadow.h"
 #include "common/domain/addresses.h"
-#include "common/json_writer.h"
-#include "common/shadow.h"
 #include "services/gateway/http/input.h"
 #include "services/gateway/http/respond.h"
 #include "services/gateway/routes/acting.h"
@@ -35,7 +35,7 @@ static void on_page_erased(struct exchange *exchange, const Answer *answer) {
     total->orders_erased += answer->erasure->orders_erased;
     const uint64_t before = answer->erasure->continue_before;
     if (before)
-        exchange_call(exchange, exchange_home_of_buyer(exchange, total->buyer)->changes,
+        exchange_call(exchange, exchange_home_of_buyer(exchange, total->buyer)->lanes[ORDER_CHANGES],
                       PB_NEW(exchange->arena, EraseBuyer, .buyer = total->buyer, .before = before), on_page_erased);
     else
         respond_message(exchange, 200, total);
@@ -46,8 +46,8 @@ void erase_buyer(struct exchange *exchange) {
     struct input *input = input_body(exchange, OPTIONAL);
     input_reason(input, OPTIONAL);
     exchange->state = PB_NEW(exchange->arena, Erasure, .buyer = buyer);
-    act_on(input, exchange_home_of_buyer(exchange, buyer)->changes, PB_NEW(exchange->arena, EraseBuyer, .buyer = buyer),
-           on_page_erased);
+    act_on(input, exchange_home_of_buyer(exchange, buyer)->lanes[ORDER_CHANGES],
+           PB_NEW(exchange->arena, EraseBuyer, .buyer = buyer), on_page_erased);
 }
 
 void list_audit(struct exchange *exchange) {

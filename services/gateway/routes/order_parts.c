@@ -46,7 +46,7 @@ uint64_t fingerprint_of(struct arena *arena, const void *request) {
 void change_order(struct input *input, const void *change, answer_handler *on_answer) {
     struct exchange *exchange = input->exchange;
     const uint64_t id = input_path_id(input);
-    act_on(input, exchange_home_of_order(exchange, id)->changes,
+    act_on(input, exchange_home_of_order(exchange, id)->lanes[ORDER_CHANGES],
            pb_choose(PB_NEW(exchange->arena, ChangeOrder, .order_id = id, .buyer = exchange->buyer), change),
            on_answer);
 }

@@ -1,9 +1,10 @@
 /* A request to place an order is queued, and its outcome normally comes back unasked. Polling covers the rest: a
  * repeat of a request that is still undecided, a lost answer, the deadline, and GET of the 202's Location. */
+#include "common/base/json_writer.h"
+#include "common/base/random.h"
 #include "common/domain/ids.h"
 #include "common/domain/place_deadline.h"
 #include "common/domain/problem.h"
-#include "common/json_writer.h"
 #include "services/gateway/auth/claims.h"
 #include "services/gateway/http/respond.h"
 #include "services/gateway/routes/gate.h"
@@ -116,7 +117,7 @@ static void ask_for_outcome(struct exchange *exchange) {
     poll.finding = placing->finding;
     const struct order_database *database =
         poll.finding ? exchange_home_of_buyer(exchange, poll.buyer) : &order_databases[poll.database];
-    exchange_call(exchange, database->polls, &poll, on_outcome);
+    exchange_call(exchange, database->lanes[ORDER_POLLS], &poll, on_outcome);
 }
 
 static void on_alarm(struct exchange *exchange) {
@@ -168,7 +169,8 @@ static void enqueue(struct exchange *exchange, const PlaceOrder *request) {
         respond_problem(exchange, refusal);
         return;
     }
-    const struct destination destination = {database->placements, &board->map.databases[database->number].clock,
+    const struct destination destination = {database->lanes[ORDER_PLACEMENTS],
+                                            &board->map.databases[database->number].clock,
                                             &board->admission.backlogs[database->number]};
     const struct placement_receipt queued =
         courier_place(board->courier, destination, exchange_item(exchange, request));

@@ -34,7 +34,7 @@ void get_history(struct exchange *exchange) {
     request->before = input_cursor(input);
     request->limit = input_limit(input);
     if (input_is_accepted(input))
-        exchange_call(exchange, exchange_home_of_order(exchange, request->order_id)->reads, request,
+        exchange_call(exchange, exchange_home_of_order(exchange, request->order_id)->lanes[ORDER_READS], request,
                       respond_with_answer);
 }
 
@@ -53,5 +53,6 @@ void list_own_orders(struct exchange *exchange) {
     if (*key)
         filter->key_digest = key_digest(exchange->arena, key);
     if (input_is_accepted(input))
-        exchange_call(exchange, exchange_home_of_buyer(exchange, filter->buyer)->reads, filter, respond_with_answer);
+        exchange_call(exchange, exchange_home_of_buyer(exchange, filter->buyer)->lanes[ORDER_READS], filter,
+                      respond_with_answer);
 }

@@ -44,8 +44,8 @@ static void ask_next(struct exchange *exchange) {
         return;
     }
     search->asking_for = (unsigned)__builtin_ctzll(missing);
-    exchange_call(exchange, shard_map_home(&exchange->board->map, search->asking_for)->searches, search->filter,
-                  on_orders);
+    exchange_call(exchange, shard_map_home(&exchange->board->map, search->asking_for)->lanes[ORDER_SEARCHES],
+                  search->filter, on_orders);
 }
 
 /* Each shard must be covered exactly once, or a move would hide orders or show them twice. */

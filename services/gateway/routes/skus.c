@@ -1,5 +1,5 @@
 #include "common/domain/addresses.h"
-#include "common/domain/page.h"
+#include "common/postgres/page.h"
 #include "services/gateway/http/respond.h"
 #include "services/gateway/routes/acting.h"
 #include "services/gateway/routes/routes.h"

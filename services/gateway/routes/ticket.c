@@ -2,7 +2,7 @@
 
 #include "common/domain/addresses.h"
 #include "common/domain/ids.h"
-#include "common/envelope.h"
+#include "common/messaging/envelope.h"
 
 char *ticket_format(struct arena *arena, const PollRequest *ticket) {
     const bytes packed = pb_pack(arena, ticket);

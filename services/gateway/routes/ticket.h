@@ -2,7 +2,7 @@
  * protobuf allows as long as fields are only added. */
 #pragma once
 
-#include "common/pb.h"
+#include "common/domain/messages.h"
 
 char *ticket_format(struct arena *arena, const PollRequest *ticket);
 /* NULL unless a gateway could have made it. */

@@ -34,7 +34,7 @@ static void read_order(struct exchange *exchange) {
     if (known && strcmp(known->buyer, exchange->buyer) == 0)
         look_at(exchange, known);
     else
-        exchange_call(exchange, exchange_home_of_order(exchange, id)->reads, watch->request, on_read);
+        exchange_call(exchange, exchange_home_of_order(exchange, id)->lanes[ORDER_READS], watch->request, on_read);
 }
 
 void watch_order(struct exchange *exchange, order_watcher *respond_if_ready) {

@@ -1,9 +1,10 @@
+/* One table for each lane. */
 #pragma once
 
-#include "common/batch.h"
+#include "common/messaging/handlers.h"
 
 /* The order service's messages: holds, settlements, and the sellers' lists. */
-void inventory_handle_queue(struct batch *batch);
+extern const struct handler_table inventory_queue_handlers;
 /* Staff's changes to SKUs and stock. */
-void inventory_handle_changes(struct batch *batch);
-void inventory_handle_reads(struct batch *batch);
+extern const struct handler_table inventory_change_handlers;
+extern const struct handler_table inventory_read_handlers;

@@ -1,35 +1,38 @@
-#include "services/inventory/importing.h"
+#include "services/inventory/handlers/import.h"
 
-#include "services/inventory/import_rules.h"
-#include "services/inventory/rules.h"
-#include "services/inventory/store.h"
+#include "services/inventory/rules/import.h"
+#include "services/inventory/rules/stock.h"
+#include "services/inventory/store/stock.h"
 
-void import_name_skus(struct db *db, struct db_columns *names, const ImportSkus *request) {
-    EACH_IN (wanted, request, skus)
-        if (wanted->terms)
-            db_add_row(db, names, DB_TEXT(wanted->terms->sku));
+const char *validate_import(const Item *item) {
+    EACH_IN (wanted, item->import_skus, skus)
+        if (!wanted->terms)
+            return "a SKU to import has no terms";
+    return NULL;
 }
 
-static void apply(struct db *db, struct shelf *shelf, const ImportedSku *plan, const char *actor) {
-    struct stock *stock = store_put_sku(db, shelf, plan->after);
+void lock_for_import(struct batch *batch, struct work *work) {
+    EACH_IN (wanted, work->item->import_skus, skus)
+        store_want_sku(batch, wanted->terms->sku);
+}
+
+static void apply(struct db *db, struct locked_stock *locked, const ImportedSku *plan, const char *actor) {
+    struct stock *stock = store_put_sku(db, locked, plan->after);
     const int64_t delta = stock_total(plan->after) - stock_total(stock->sku);
     if (delta == 0)
         return;
-    const Problem *problem = stock_adjust(shelf->arena, stock, delta);
+    const Problem *problem = stock_adjust(locked->arena, stock, delta);
     if (problem)
         db_fail(db, ERROR_POISON, "could not import: %s", problem->detail);
     store_add_to_ledger(db, stock->sku, delta, "Import", actor, (bytes){0});
 }
 
-void import_handle(struct batch *batch, struct shelf *shelf, const struct work *work) {
+void apply_import(struct batch *batch, const struct work *work) {
+    struct locked_stock *locked = store_stock(batch);
     const ImportSkus *request = work->item->import_skus;
     ImportReport *report = PB_NEW(batch->arena, ImportReport, .dry_run = request->dry_run);
     EACH_IN (wanted, request, skus) {
-        if (!wanted->terms) {
-            batch_set_aside(batch, work, "a SKU to import has no terms");
-            return;
-        }
-        const struct stock *stock = shelf_stock(shelf, wanted->terms->sku);
+        const struct stock *stock = stock_of_sku(locked, wanted->terms->sku);
         ImportedSku *plan = import_plan(batch->arena, stock ? stock->sku : NULL, wanted);
         if (plan->outcome == IMPORTED_SKU__OUTCOME__REFUSED && !request->dry_run) {
             batch_answer(batch, work, import_refusal(batch->arena, plan));
@@ -39,6 +42,6 @@ void import_handle(struct batch *batch, struct shelf *shelf, const struct work *
     }
     EACH_IN (plan, report, data)
         if (!request->dry_run && plan->outcome != IMPORTED_SKU__OUTCOME__UNCHANGED)
-            apply(batch->db, shelf, plan, work->item->actor);
+            apply(batch->db, locked, plan, work->item->actor);
     batch_answer(batch, work, report);
 }

@@ -2,9 +2,8 @@
  * Of two imports that both create a SKU, one fails on its key and is run again. */
 #pragma once
 
-#include "common/batch.h"
-#include "services/inventory/shelf.h"
+#include "common/messaging/batch.h"
 
-/* Adds the SKUs to the names that the batch will lock. */
-void import_name_skus(struct db *db, struct db_columns *names, const ImportSkus *request);
-void import_handle(struct batch *batch, struct shelf *shelf, const struct work *work);
+const char *validate_import(const Item *item);
+void lock_for_import(struct batch *batch, struct work *work);
+void apply_import(struct batch *batch, const struct work *work);

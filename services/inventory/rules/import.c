@@ -1,4 +1,4 @@
-#include "services/inventory/import_rules.h"
+#include "services/inventory/rules/import.h"
 
 #include "common/domain/problem.h"
 

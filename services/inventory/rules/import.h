@@ -1,6 +1,6 @@
 #pragma once
 
-#include "common/pb.h"
+#include "common/domain/messages.h"
 
 /* What importing would make of a SKU. `current` is NULL for a new one; it is not changed. */
 ImportedSku *import_plan(struct arena *arena, const Sku *current, const SkuToImport *wanted);

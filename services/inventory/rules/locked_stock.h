@@ -1,13 +1,13 @@
 /* The part of the inventory that one batch has locked and loaded. Later items see what earlier ones did to it. */
 #pragma once
 
-#include "common/pb.h"
+#include "common/domain/messages.h"
 
 struct stock {
     Sku *sku;
     int64_t version; /* as it was loaded */
     bool changed;
-    bool is_news; /* gateways should hear of it even if it has not changed */
+    bool must_announce; /* gateways should hear of it even if it has not changed */
 };
 
 enum hold_state { HOLD_HELD, HOLD_SOLD, HOLD_RELEASED };
@@ -23,7 +23,7 @@ struct hold {
     struct hold *next_of_order, *next_of_buyer;
 };
 
-struct shelf {
+struct locked_stock {
     struct arena *arena;
     int64_t now;
     LIST(struct stock *) stocks;
@@ -31,12 +31,12 @@ struct shelf {
     GHashTable *stock_by_sku, *holds_by_order, *counted_holds_by_buyer;
 };
 
-struct shelf *shelf_new(struct arena *arena);
-struct stock *shelf_add_stock(struct shelf *shelf, Sku *sku);
-struct hold *shelf_add_hold(struct shelf *shelf, const struct hold *hold);
+struct locked_stock *locked_stock_new(struct arena *arena);
+struct stock *stock_add_sku(struct locked_stock *locked, Sku *sku);
+struct hold *stock_add_hold(struct locked_stock *locked, const struct hold *hold);
 
 /* Each gives NULL if there is none. The last two start the lists that the holds' links continue. */
-struct stock *shelf_stock(const struct shelf *shelf, const char *sku);
-struct hold *shelf_hold(const struct shelf *shelf, uint64_t order_id, const char *sku);
-struct hold *shelf_holds_of_order(const struct shelf *shelf, uint64_t order_id);
-struct hold *shelf_holds_of_buyer(const struct shelf *shelf, const char *buyer);
+struct stock *stock_of_sku(const struct locked_stock *locked, const char *sku);
+struct hold *hold_of_line(const struct locked_stock *locked, uint64_t order_id, const char *sku);
+struct hold *holds_of_order(const struct locked_stock *locked, uint64_t order_id);
+struct hold *holds_of_buyer(const struct locked_stock *locked, const char *buyer);

@@ -1,6 +1,6 @@
-#include "services/inventory/rules.h"
+#include "services/inventory/rules/stock.h"
 
-#include "common/domain/bounds.h"
+#include "common/domain/limits.h"
 #include "common/domain/lines.h"
 #include "common/domain/problem.h"
 #include "common/domain/sale.h"
@@ -16,35 +16,38 @@ bool sku_has_buyer_rules(const Sku *sku) {
     return sku->limit_per_buyer > 0 || sku->one_unpaid_order;
 }
 
-static const Sku *sku_of(const struct shelf *shelf, const Line *line) {
-    return shelf_stock(shelf, line->sku)->sku;
+static const Sku *sku_of(const struct locked_stock *locked, const Line *line) {
+    return stock_of_sku(locked, line->sku)->sku;
 }
 
-static Problem *check_exists(const struct shelf *shelf, G_GNUC_UNUSED const HoldStock *request, const Line *line) {
-    return shelf_stock(shelf, line->sku) ? NULL : PROBLEM(shelf->arena, UNKNOWN_SKU, "There is no SKU %s.", line->sku);
+static Problem *check_exists(const struct locked_stock *locked, G_GNUC_UNUSED const HoldStock *request,
+                             const Line *line) {
+    return stock_of_sku(locked, line->sku) ? NULL
+                                           : PROBLEM(locked->arena, UNKNOWN_SKU, "There is no SKU %s.", line->sku);
 }
 
-static Problem *check_currency(const struct shelf *shelf, const HoldStock *request, const Line *line) {
-    const Sku *first = sku_of(shelf, request->lines[0]), *sku = sku_of(shelf, line);
+static Problem *check_currency(const struct locked_stock *locked, const HoldStock *request, const Line *line) {
+    const Sku *first = sku_of(locked, request->lines[0]), *sku = sku_of(locked, line);
     if (strcmp(first->currency, sku->currency) == 0)
         return NULL;
-    return PROBLEM(shelf->arena, MIXED_CURRENCY, "%s is priced in %s and %s in %s; an order has one currency.",
+    return PROBLEM(locked->arena, MIXED_CURRENCY, "%s is priced in %s and %s in %s; an order has one currency.",
                    first->sku, first->currency, sku->sku, sku->currency);
 }
 
-static Problem *check_on_sale(const struct shelf *shelf, G_GNUC_UNUSED const HoldStock *request, const Line *line) {
-    return sale_check_open(shelf->arena, sku_of(shelf, line), shelf->now);
+static Problem *check_on_sale(const struct locked_stock *locked, G_GNUC_UNUSED const HoldStock *request,
+                              const Line *line) {
+    return sale_check_open(locked->arena, sku_of(locked, line), locked->now);
 }
 
-static Problem *check_buyer(const struct shelf *shelf, const HoldStock *request, const Line *line) {
-    const Sku *sku = sku_of(shelf, line);
+static Problem *check_buyer(const struct locked_stock *locked, const HoldStock *request, const Line *line) {
+    const Sku *sku = sku_of(locked, line);
     int64_t owned = 0;
-    for (const struct hold *hold = shelf_holds_of_buyer(shelf, request->buyer); hold; hold = hold->next_of_buyer) {
+    for (const struct hold *hold = holds_of_buyer(locked, request->buyer); hold; hold = hold->next_of_buyer) {
         if (hold->state == HOLD_RELEASED || strcmp(hold->sku, sku->sku) != 0)
             continue;
         if (sku->one_unpaid_order && hold->state == HOLD_HELD) {
             Problem *problem =
-                PROBLEM(shelf->arena, UNPAID_ORDER_EXISTS, "Pay or cancel your other order for %s first.", sku->sku);
+                PROBLEM(locked->arena, UNPAID_ORDER_EXISTS, "Pay or cancel your other order for %s first.", sku->sku);
             problem->order_id = hold->order_id;
             return problem;
         }
@@ -52,21 +55,22 @@ static Problem *check_buyer(const struct shelf *shelf, const HoldStock *request,
     }
     if (sku->limit_per_buyer == 0 || owned + line->quantity <= sku->limit_per_buyer)
         return NULL;
-    return PROBLEM(shelf->arena, LIMIT_EXCEEDED, "A buyer may have %" PRId64 " of %s; you have %" PRId64 ".",
+    return PROBLEM(locked->arena, LIMIT_EXCEEDED, "A buyer may have %" PRId64 " of %s; you have %" PRId64 ".",
                    sku->limit_per_buyer, sku->sku, owned);
 }
 
-static Problem *check_available(const struct shelf *shelf, G_GNUC_UNUSED const HoldStock *request, const Line *line) {
-    return sale_check_stock(shelf->arena, sku_of(shelf, line), line->quantity);
+static Problem *check_available(const struct locked_stock *locked, G_GNUC_UNUSED const HoldStock *request,
+                                const Line *line) {
+    return sale_check_stock(locked->arena, sku_of(locked, line), line->quantity);
 }
 
 /* A buyer hears of the most lasting obstacle first. */
-static Problem *check_lines(const struct shelf *shelf, const HoldStock *request) {
-    static Problem *(*const checks[])(const struct shelf *, const HoldStock *, const Line *) = {
+static Problem *check_lines(const struct locked_stock *locked, const HoldStock *request) {
+    static Problem *(*const checks[])(const struct locked_stock *, const HoldStock *, const Line *) = {
         check_exists, check_currency, check_on_sale, check_buyer, check_available};
     for (size_t i = 0; i < G_N_ELEMENTS(checks); i++) {
         EACH_IN (line, request, lines) {
-            Problem *problem = checks[i](shelf, request, line);
+            Problem *problem = checks[i](locked, request, line);
             if (problem) {
                 problem->sku = line->sku;
                 return problem;
@@ -76,12 +80,12 @@ static Problem *check_lines(const struct shelf *shelf, const HoldStock *request)
     return NULL;
 }
 
-static StockHeld *quote(const struct shelf *shelf, const HoldStock *request) {
-    StockHeld *held = PB_NEW(shelf->arena, StockHeld, .order_id = request->order_id, .n_lines = request->n_lines,
-                             .lines = arena_alloc(shelf->arena, request->n_lines * sizeof(Line *)));
+static StockHeld *quote(const struct locked_stock *locked, const HoldStock *request) {
+    StockHeld *held = PB_NEW(locked->arena, StockHeld, .order_id = request->order_id, .n_lines = request->n_lines,
+                             .lines = arena_alloc(locked->arena, request->n_lines * sizeof(Line *)));
     for (size_t i = 0; i < request->n_lines; i++) {
-        const Sku *sku = sku_of(shelf, request->lines[i]);
-        held->lines[i] = PB_NEW(shelf->arena, Line, .sku = sku->sku, .title = sku->title, .unit_price = sku->price,
+        const Sku *sku = sku_of(locked, request->lines[i]);
+        held->lines[i] = PB_NEW(locked->arena, Line, .sku = sku->sku, .title = sku->title, .unit_price = sku->price,
                                 .quantity = request->lines[i]->quantity, .seller = sku->seller);
         held->currency = sku->currency;
         held->has_buyer_rules |= sku_has_buyer_rules(sku);
@@ -103,11 +107,11 @@ static Problem *check_price(struct arena *arena, const HoldStock *request, const
     return problem;
 }
 
-static void add_hold(struct shelf *shelf, uint64_t order_id, const char *buyer, const Line *line,
+static void add_hold(struct locked_stock *locked, uint64_t order_id, const char *buyer, const Line *line,
                      enum hold_state state) {
-    const bool counted = state == HOLD_HELD && sku_has_buyer_rules(sku_of(shelf, line));
-    shelf_add_hold(shelf, &(struct hold){order_id, line->sku, buyer, line->quantity, .state = state, .counted = counted,
-                                         .change = HOLD_NEW});
+    const bool counted = state == HOLD_HELD && sku_has_buyer_rules(sku_of(locked, line));
+    stock_add_hold(locked, &(struct hold){order_id, line->sku, buyer, line->quantity, .state = state,
+                                          .counted = counted, .change = HOLD_NEW});
 }
 
 static void move_units(struct stock *stock, int64_t *from, int64_t *to, int64_t units) {
@@ -116,27 +120,27 @@ static void move_units(struct stock *stock, int64_t *from, int64_t *to, int64_t 
     stock->changed = true;
 }
 
-struct hold_outcome stock_hold(struct shelf *shelf, const HoldStock *request) {
-    if (shelf_holds_of_order(shelf, request->order_id))
+struct hold_outcome stock_hold(struct locked_stock *locked, const HoldStock *request) {
+    if (holds_of_order(locked, request->order_id))
         return (struct hold_outcome){0};
-    Problem *refusal = check_lines(shelf, request);
-    StockHeld *held = refusal ? NULL : quote(shelf, request);
+    Problem *refusal = check_lines(locked, request);
+    StockHeld *held = refusal ? NULL : quote(locked, request);
     if (held)
-        refusal = check_price(shelf->arena, request, held);
+        refusal = check_price(locked->arena, request, held);
     if (refusal)
         return (struct hold_outcome){.refusal = refusal};
     EACH_IN (line, request, lines) {
-        struct stock *stock = shelf_stock(shelf, line->sku);
+        struct stock *stock = stock_of_sku(locked, line->sku);
         move_units(stock, &stock->sku->available, &stock->sku->reserved, line->quantity);
-        add_hold(shelf, request->order_id, request->buyer, line, HOLD_HELD);
+        add_hold(locked, request->order_id, request->buyer, line, HOLD_HELD);
     }
     return (struct hold_outcome){.held = held};
 }
 
-static bool is_consistent(const struct shelf *shelf, const SettleStock *settlement) {
+static bool is_consistent(const struct locked_stock *locked, const SettleStock *settlement) {
     EACH_IN (line, settlement, lines) {
-        const struct hold *hold = shelf_hold(shelf, settlement->order_id, line->sku);
-        if (hold && (hold->quantity != line->quantity || !shelf_stock(shelf, line->sku)) &&
+        const struct hold *hold = hold_of_line(locked, settlement->order_id, line->sku);
+        if (hold && (hold->quantity != line->quantity || !stock_of_sku(locked, line->sku)) &&
             hold->state != HOLD_RELEASED)
             return false;
         if (settlement->sold ? !hold || hold->state == HOLD_RELEASED : hold && hold->state == HOLD_SOLD)
@@ -161,15 +165,15 @@ static void settle_hold(struct stock *stock, struct hold *hold, bool sold, int64
         hold->change = HOLD_CHANGED;
 }
 
-bool stock_settle(struct shelf *shelf, const SettleStock *settlement) {
-    if (!is_consistent(shelf, settlement))
+bool stock_settle(struct locked_stock *locked, const SettleStock *settlement) {
+    if (!is_consistent(locked, settlement))
         return false;
     EACH_IN (line, settlement, lines) {
-        struct hold *hold = shelf_hold(shelf, settlement->order_id, line->sku);
+        struct hold *hold = hold_of_line(locked, settlement->order_id, line->sku);
         if (!hold) /* the release overtook its hold, which must now find this and do nothing */
-            add_hold(shelf, settlement->order_id, settlement->buyer, line, HOLD_RELEASED);
+            add_hold(locked, settlement->order_id, settlement->buyer, line, HOLD_RELEASED);
         else if (hold->state != HOLD_RELEASED)
-            settle_hold(shelf_stock(shelf, line->sku), hold, settlement->sold, line->restocked);
+            settle_hold(stock_of_sku(locked, line->sku), hold, settlement->sold, line->restocked);
     }
     return true;
 }

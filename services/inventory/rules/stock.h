@@ -1,18 +1,18 @@
-/* The rules of stock. They read and change a shelf, and nothing else. */
+/* The rules of stock. They read and change the locked stock, and nothing else. */
 #pragma once
 
-#include "services/inventory/shelf.h"
+#include "services/inventory/rules/locked_stock.h"
 
 /* Holds every line, or none. Sets `held` or `refusal`, or neither for an order that was seen before. */
 struct hold_outcome {
     StockHeld *held;
     Problem *refusal;
 };
-struct hold_outcome stock_hold(struct shelf *shelf, const HoldStock *request);
+struct hold_outcome stock_hold(struct locked_stock *locked, const HoldStock *request);
 
 /* Sells or releases an order's holds, and takes back restocked units. Safe to repeat, in any order.
  * False, with nothing changed, if it contradicts what happened before. */
-MUST_CHECK bool stock_settle(struct shelf *shelf, const SettleStock *settlement);
+MUST_CHECK bool stock_settle(struct locked_stock *locked, const SettleStock *settlement);
 
 /* Adds to the available units, or removes from them. */
 Problem *stock_adjust(struct arena *arena, struct stock *stock, int64_t delta);

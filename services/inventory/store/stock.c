@@ -1,14 +1,39 @@
-#include "services/inventory/store.h"
+#include "services/inventory/store/stock.h"
 
 #include "common/domain/ids.h"
-#include "inventory_statements.h"
-#include "services/inventory/rules.h"
+#include "services/inventory/rules/stock.h"
+#include "services/inventory/store/sql.h"
 
 #include <string.h>
 
 static const char *const state_names[] = {[HOLD_HELD] = "held", [HOLD_SOLD] = "sold", [HOLD_RELEASED] = "released"};
 
-Sku *store_read_sku(struct arena *arena, const struct db_rows *row) {
+struct store {
+    struct locked_stock *locked;
+    GHashTable *wanted_skus;
+    struct db_columns skus, orders, seller_orders;
+};
+
+void store_begin(struct batch *batch) {
+    batch->state = ARENA_NEW(batch->arena, struct store, .locked = locked_stock_new(batch->arena),
+                             .wanted_skus = arena_table_by_text(batch->arena));
+}
+
+struct locked_stock *store_stock(const struct batch *batch) {
+    return ((struct store *)batch->state)->locked;
+}
+
+void store_want_sku(struct batch *batch, const char *sku) {
+    struct store *store = batch->state;
+    if (g_hash_table_add(store->wanted_skus, (char *)sku))
+        db_add_row(batch->db, &store->skus, DB_TEXT(sku));
+}
+
+void store_want_holds(struct batch *batch, uint64_t order_id) {
+    db_add_row(batch->db, &((struct store *)batch->state)->orders, DB_INT(order_id));
+}
+
+Sku *sku_from_row(struct arena *arena, const struct db_rows *row) {
     const int64_t limit = db_int(row, "limit_per_buyer");
     return PB_NEW(arena, Sku, .sku = db_text(row, "sku"), .title = db_text(row, "title"), .price = db_int(row, "price"),
                   .currency = db_text(row, "currency"), .seller = db_text(row, "seller"),
@@ -20,16 +45,7 @@ Sku *store_read_sku(struct arena *arena, const struct db_rows *row) {
                   .sold = db_int(row, "sold"), .number = db_int(row, "id"));
 }
 
-void store_read_stocks(struct shelf *shelf, struct db_rows *rows) {
-    while (db_next(rows))
-        shelf_add_stock(shelf, store_read_sku(shelf->arena, rows))->version = db_int(rows, "version");
-}
-
-void store_lock_skus(struct db *db, struct shelf *shelf, const struct db_columns *names) {
-    store_read_stocks(shelf, db_query_columns(db, &sql_lock_skus, names));
-}
-
-void store_read_holds(struct shelf *shelf, struct db_rows *rows) {
+void store_add_holds(struct locked_stock *locked, struct db_rows *rows) {
     while (db_next(rows)) {
         struct hold hold = {.order_id = db_int(rows, "order_id"),
                             .sku = db_text(rows, "sku"),
@@ -39,26 +55,55 @@ void store_read_holds(struct shelf *shelf, struct db_rows *rows) {
                             .counted = db_bool(rows, "counted")};
         while (hold.state < HOLD_RELEASED && strcmp(state_names[hold.state], db_text(rows, "state")) != 0)
             hold.state++;
-        if (!shelf_hold(shelf, hold.order_id, hold.sku))
-            shelf_add_hold(shelf, &hold);
+        if (!hold_of_line(locked, hold.order_id, hold.sku))
+            stock_add_hold(locked, &hold);
     }
 }
 
-void store_save(struct batch *batch, const struct shelf *shelf) {
+static void load(struct batch *batch, const struct sql *find_skus) {
+    struct store *store = batch->state;
+    struct locked_stock *locked = store->locked;
+    struct db_rows *skus = db_query_columns(batch->db, find_skus, &store->skus);
+    struct db_rows *holds = db_query_columns(batch->db, &sql_load_holds_of_orders, &store->orders);
+    locked->now = db_now(batch->db);
+    while (db_next(skus))
+        stock_add_sku(locked, sku_from_row(batch->arena, skus))->version = db_int(skus, "version");
+    store_add_holds(locked, holds);
+}
+
+void store_lock(struct batch *batch) {
+    load(batch, &sql_lock_skus);
+}
+
+void store_read(struct batch *batch) {
+    load(batch, &sql_read_skus);
+    EACH (stock, store_stock(batch)->stocks)
+        (*stock)->must_announce = true;
+}
+
+void store_seller_order(struct batch *batch, const SellerOrderChanged *change) {
+    db_add_row(batch->db, &((struct store *)batch->state)->seller_orders, DB_TEXT(change->seller),
+               DB_INT(change->order_id), DB_INT(change->version),
+               DB_TEXT(pb_enum_name(&order__status__descriptor, change->status).text));
+}
+
+void store_save(struct batch *batch) {
+    const struct store *store = batch->state;
+    const struct locked_stock *locked = store->locked;
     struct db *db = batch->db;
     struct db_columns counts = {0}, added = {0}, changed = {0};
-    EACH (stock, shelf->stocks) {
+    EACH (stock, locked->stocks) {
         const Sku *sku = (*stock)->sku;
         const int64_t version = (*stock)->version + (*stock)->changed;
-        if ((*stock)->changed || (*stock)->is_news)
+        if ((*stock)->changed || (*stock)->must_announce)
             batch_announce(batch,
                            PB_NEW(batch->arena, Announcement, .kind = ANNOUNCEMENT__KIND__SKU, .id = sku_id(sku->sku),
-                                  .version = version, .packed = pb_pack(batch->arena, sku), .at = shelf->now));
+                                  .version = version, .packed = pb_pack(batch->arena, sku), .at = locked->now));
         if ((*stock)->changed)
             db_add_row(db, &counts, DB_TEXT(sku->sku), DB_INT(version), DB_INT(sku->available), DB_INT(sku->reserved),
                        DB_INT(sku->sold));
     }
-    EACH (each, shelf->holds) {
+    EACH (each, locked->holds) {
         const struct hold *hold = *each;
 #define KEY_AND_STATE                                                                                                  \
     DB_INT(hold->order_id), DB_TEXT(hold->sku), DB_INT(hold->restocked), DB_BOOL(hold->counted),                       \
@@ -71,18 +116,19 @@ void store_save(struct batch *batch, const struct shelf *shelf) {
     db_query_columns(db, &sql_save_counts, &counts);
     db_query_columns(db, &sql_add_holds, &added);
     db_query_columns(db, &sql_save_holds, &changed);
+    db_query_columns(db, &sql_save_seller_orders, &store->seller_orders);
 }
 
-struct stock *store_put_sku(struct db *db, struct shelf *shelf, const Sku *terms) {
-    struct stock *stock = shelf_stock(shelf, terms->sku);
+struct stock *store_put_sku(struct db *db, struct locked_stock *locked, const Sku *terms) {
+    struct stock *stock = stock_of_sku(locked, terms->sku);
     struct db_rows *saved =
         db_query(db, stock ? &sql_save_terms : &sql_add_sku, DB_TEXT(terms->sku), DB_TEXT(terms->title),
                  DB_INT(terms->price), DB_TEXT(terms->currency), DB_TEXT(terms->seller), DB_INT(terms->limit_per_buyer),
                  DB_BOOL(terms->one_unpaid_order), DB_TIME(terms->sale_starts_at), DB_TIME(terms->sale_ends_at),
                  DB_BOOL(terms->paused), DB_INT(terms->pay_window));
     if (!stock)
-        stock = shelf_add_stock(
-            shelf, PB_NEW(shelf->arena, Sku, .sku = terms->sku, .number = db_next(saved) ? db_int(saved, "id") : 0));
+        stock = stock_add_sku(
+            locked, PB_NEW(locked->arena, Sku, .sku = terms->sku, .number = db_next(saved) ? db_int(saved, "id") : 0));
     const Sku before = *stock->sku;
     if (sku_has_buyer_rules(terms) && !sku_has_buyer_rules(&before) && before.reserved + before.sold > 0)
         db_query(db, &sql_count_earlier_holds, DB_TEXT(terms->sku));

@@ -1,7 +1,7 @@
 /* Changes whose caller waits. */
-#include "services/order/desk.h"
-#include "services/order/erasure.h"
-#include "services/order/handlers.h"
+#include "services/order/handlers/decisions.h"
+#include "services/order/handlers/erasure.h"
+#include "services/order/handlers/handlers.h"
 #include "services/order/rules/rules.h"
 
 enum { BY_BUYER, BY_STAFF };
@@ -10,90 +10,91 @@ METRIC(illegal, BUSINESS, "orderly_illegal_transitions_total",
        .label_values = {[BY_BUYER] = "buyer", [BY_STAFF] = "staff"});
 
 /* Runs the rule. `body` starts as the order, and becomes what the change made, if it makes something. */
-static Problem *apply(struct step *step, const ChangeOrder *change, void **body) {
+static Problem *apply(struct decision *decision, const ChangeOrder *change, void **body) {
     switch (change->change_case) {
     case CHANGE_ORDER__CHANGE_START_PAYMENT: {
         Payment *attempt = NULL;
-        Problem *problem = order_start_payment(step, change->start_payment, &attempt);
+        Problem *problem = order_start_payment(decision, change->start_payment, &attempt);
         *body = attempt;
         return problem;
     }
     case CHANGE_ORDER__CHANGE_ISSUE_REFUND: {
         Refund *refund = NULL;
-        step->cause.reason = change->issue_refund->reason;
-        Problem *problem = order_issue_refund(step, change->issue_refund, &refund);
+        decision->cause.reason = change->issue_refund->reason;
+        Problem *problem = order_issue_refund(decision, change->issue_refund, &refund);
         *body = refund;
         return problem;
     }
     case CHANGE_ORDER__CHANGE_CANCEL:
-        step->cause.reason = change->cancel->reason;
+        decision->cause.reason = change->cancel->reason;
         if (change->cancel->force)
-            return order_force_close(step);
-        return order_cancel(step, *change->buyer ? CANCELLATION__REASON__BUYER : CANCELLATION__REASON__OPERATOR, false);
+            return order_force_close(decision);
+        return order_cancel(decision, *change->buyer ? CANCELLATION__REASON__BUYER : CANCELLATION__REASON__OPERATOR,
+                            false);
     case CHANGE_ORDER__CHANGE_DENY_REFUND:
-        step->cause.reason = *change->deny_refund->reason ? change->deny_refund->reason : "refund_denied";
-        return order_deny_refund(step);
+        decision->cause.reason = *change->deny_refund->reason ? change->deny_refund->reason : "refund_denied";
+        return order_deny_refund(decision);
     case CHANGE_ORDER__CHANGE_PREPARE:
-        return order_prepare(step);
+        return order_prepare(decision);
     case CHANGE_ORDER__CHANGE_SHIP:
-        return order_ship(step, change->ship);
+        return order_ship(decision, change->ship);
     case CHANGE_ORDER__CHANGE_COMPLETE:
-        return order_complete(step);
+        return order_complete(decision);
     case CHANGE_ORDER__CHANGE_CORRECT:
-        return order_correct(step, change->correct);
+        return order_correct(decision, change->correct);
     case CHANGE_ORDER__CHANGE_ASK_REFUND:
-        return order_ask_refund(step, change->ask_refund);
+        return order_ask_refund(decision, change->ask_refund);
     case CHANGE_ORDER__CHANGE_RECHECK:
-        order_recheck(step);
+        order_recheck(decision);
         return NULL;
     case CHANGE_ORDER__CHANGE_REDRIVE:
-        order_redrive(step);
+        order_redrive(decision);
         return NULL;
     default:
-        return problem_too_new(step->arena);
+        g_assert_not_reached();
     }
 }
 
-static void change_order(struct desk *desk, const struct work *work) {
-    struct batch *batch = desk->batch;
+static void lock_order(struct batch *batch, struct work *work) {
+    orders_want(batch->state, work->item->change_order->order_id);
+}
+
+static void change_order(struct batch *batch, const struct work *work) {
+    struct locked_orders *orders = batch->state;
     const ChangeOrder *change = work->item->change_order;
-    if (!fence_serves_order(desk->fence, change->order_id)) {
-        fence_turn_away(desk->fence, work, NULL);
+    if (!fence_serves_order(orders->fence, change->order_id)) {
+        fence_turn_away(orders->fence, work, NULL);
         return;
     }
-    struct folder *folder = desk_find(desk, change->order_id);
-    if (!folder || !order_is_open_to(folder->order, change)) {
+    struct locked_order *locked = orders_find(orders, change->order_id);
+    if (!locked || !order_is_open_to(locked->order, change)) {
         batch_answer(batch, work, no_such_order(batch->arena));
         return;
     }
-    struct step *step = desk_begin_step(
-        desk, folder, *change->buyer ? (struct cause){"buyer"} : (struct cause){"staff", work->item->actor});
-    void *body = folder->order;
-    Problem *problem = apply(step, change, &body);
-    desk_end_step(desk, folder, step, work->item);
+    if (change->change_case == CHANGE_ORDER__CHANGE__NOT_SET) {
+        batch_answer_too_new(batch, work);
+        return;
+    }
+    struct decision *decision = decision_begin(
+        orders, locked, *change->buyer ? (struct cause){"buyer"} : (struct cause){"staff", work->item->actor});
+    void *body = locked->order;
+    Problem *problem = apply(decision, change, &body);
+    decision_end(orders, decision, work->item);
     if (problem && problem->code == PROBLEM__CODE__ILLEGAL_TRANSITION)
         batch_count(batch, &illegal, *change->buyer ? BY_BUYER : BY_STAFF);
-    Answer *answer = PB_NEW(batch->arena, Answer, .call_id = work->item->call_id, .created = body != folder->order,
-                            .replayed = body != folder->order && !step->changed);
-    batch_answer_to(batch, work->envelope->sender, pb_choose(answer, problem ? problem : body));
+    const bool made_something = body != locked->order;
+    batch_answer(batch, work, problem ? problem : body, .created = made_something,
+                 .replayed = made_something && !decision->changed);
 }
 
-void order_handle_changes(struct batch *batch) {
-    struct desk *desk = desk_new(batch);
-    LIST(struct erasure) erasures = {0};
-    EACH_WORK (work, batch) {
-        if (work->item->kind_case == ITEM__KIND_CHANGE_ORDER)
-            desk_want(desk, work->item->change_order->order_id);
-        else if (work->item->kind_case == ITEM__KIND_ERASE_BUYER)
-            LIST_ADD(batch->arena, erasures, erasure_prepare(desk, work));
-        else
-            batch_set_aside_unexpected(batch, work);
-    }
-    desk_lock(desk);
-    EACH_WORK (work, batch)
-        if (work->item->kind_case == ITEM__KIND_CHANGE_ORDER)
-            change_order(desk, work);
-    EACH (erasure, erasures)
-        erasure_carry_out(desk, erasure);
-    desk_save(desk);
-}
+const struct handler_table order_change_handlers = {
+    .begin = begin_with_orders,
+    .load = load_orders,
+    .save = save_orders,
+    .handlers =
+        (const struct handler[]){
+            {ITEM__KIND_CHANGE_ORDER, .lock = lock_order, .apply = change_order},
+            {ITEM__KIND_ERASE_BUYER, .lock = lock_for_erasure, .apply = erase_orders},
+            {0},
+        },
+};

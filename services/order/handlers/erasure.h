@@ -1,14 +1,8 @@
 /* Erases personal data from one page of a buyer's orders; the caller asks again for the next. */
 #pragma once
 
-#include "services/order/desk.h"
+#include "common/messaging/batch.h"
 
-struct erasure {
-    const struct work *work;
-    LIST(uint64_t) order_ids;
-    bool has_more;
-};
-
-/* The first comes before the desk is locked, and the second after. */
-struct erasure erasure_prepare(struct desk *desk, const struct work *work);
-void erasure_carry_out(struct desk *desk, const struct erasure *erasure);
+/* The batch's state is the locked orders. */
+void lock_for_erasure(struct batch *batch, struct work *work);
+void erase_orders(struct batch *batch, const struct work *work);

@@ -1,9 +1,9 @@
 /* Copies new events to the NATS stream, at least once each. */
 #include "common/domain/addresses.h"
-#include "order_statements.h"
-#include "services/order/events/feed.h"
-#include "services/order/handlers.h"
-#include "services/order/jobs.h"
+#include "services/order/handlers/handlers.h"
+#include "services/order/store/event_feed.h"
+#include "services/order/store/progress.h"
+#include "services/order/store/sql.h"
 
 enum { MAX_PUBLISHED_EVENTS = 4096, STREAM_DAYS = 7 };
 
@@ -20,8 +20,7 @@ static bool declare_stream(const struct bus *bus) {
 }
 
 static bool publish(const struct bus *bus, bytes body) {
-    return js_Publish(NULL, bus->jetstream, bus_subject(CHANNEL_EVENTS, ORDER_EVENTS).text, body.data, (int)body.len,
-                      NULL, NULL) == NATS_OK;
+    return bus_store(bus, CHANNEL_EVENTS, ORDER_EVENTS, body);
 }
 
 /* Publishes rows that earlier rounds numbered and committed, so nothing here can still be rolled back. */

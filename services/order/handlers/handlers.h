@@ -1,17 +1,14 @@
-/* One handler for each lane. */
+/* One table for each lane. */
 #pragma once
 
-#include "common/batch.h"
+#include "common/messaging/handlers.h"
 
-void order_handle_placements(struct batch *batch);
-void order_handle_polls(struct batch *batch);
-void order_handle_checks(struct batch *batch);
+extern const struct handler_table order_placement_handlers, order_poll_handlers, order_check_handlers;
 /* What inventory, payment and timeout report. */
-void order_handle_saga(struct batch *batch);
+extern const struct handler_table order_saga_handlers;
 /* What buyers and staff ask for, and wait for. */
-void order_handle_changes(struct batch *batch);
-void order_handle_reads(struct batch *batch);
+extern const struct handler_table order_change_handlers, order_read_handlers;
 
 /* These two are timed. The first rejects overdue orders that nobody asked about, and prunes. */
-void order_keep_house(struct batch *batch);
+void order_housekeeping(struct batch *batch);
 void order_publish_events(struct batch *batch);

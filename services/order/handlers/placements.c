@@ -1,12 +1,12 @@
 /* Turns requests into `reserving` orders, one for each idempotency key. */
-#include "common/domain/addresses.h"
 #include "common/domain/ids.h"
 #include "common/domain/lines.h"
 #include "common/domain/money.h"
-#include "order_statements.h"
-#include "services/order/desk.h"
-#include "services/order/handlers.h"
+#include "common/domain/routing.h"
+#include "services/order/handlers/decisions.h"
+#include "services/order/handlers/handlers.h"
 #include "services/order/rules/rules.h"
+#include "services/order/store/sql.h"
 
 enum { MAX_SETTLEMENTS_REPEATED = 8 };
 
@@ -25,81 +25,105 @@ struct placement {
 
 typedef LIST(struct placement) placement_list;
 
-static bool is_sound(const PlaceOrder *request) {
+/* The state of a batch. */
+struct placements {
+    struct locked_orders *orders;
+    placement_list all; /* one for each of the batch's items */
+    struct db_columns buyers;
+    struct db_rows *numbers; /* for the new orders' ids */
+};
+
+static const char *validate(const Item *item) {
+    const PlaceOrder *request = item->place_order;
     const int64_t amounts[] = {request->expected_total, request->discount, request->shipping_fee, request->tax};
+    bool is_valid = *request->buyer && request->key_digest.len == KEY_DIGEST_BYTES &&
+                    lines_are_valid(request->lines, request->n_lines);
     for (size_t i = 0; i < G_N_ELEMENTS(amounts); i++)
-        if (amounts[i] < 0 || amounts[i] > MONEY_MAX)
-            return false;
-    return *request->buyer && request->key_digest.len == KEY_DIGEST_BYTES &&
-           lines_are_sound(request->lines, request->n_lines);
+        is_valid = is_valid && amounts[i] >= 0 && amounts[i] <= MONEY_MAX;
+    return is_valid ? NULL : "the request to place an order is out of range";
 }
 
-static placement_list gather(struct batch *batch) {
-    placement_list placements = {0};
-    EACH_WORK (work, batch) {
-        if (work->item->kind_case != ITEM__KIND_PLACE_ORDER)
-            batch_set_aside_unexpected(batch, work);
-        else if (!is_sound(work->item->place_order))
-            batch_set_aside(batch, work, "the request to place an order is out of range");
-        else
-            LIST_ADD(batch->arena, placements,
-                     (struct placement){work, work->item->place_order, shard_of_buyer(work->item->place_order->buyer)});
+static void begin(struct batch *batch) {
+    batch->state = ARENA_NEW(batch->arena, struct placements, .orders = orders_begin(batch));
+}
+
+static void lock_key(struct batch *batch, struct work *work) {
+    struct placements *placements = batch->state;
+    const PlaceOrder *request = work->item->place_order;
+    LIST_ADD(batch->arena, placements->all, (struct placement){work, request, shard_of_buyer(request->buyer)});
+    orders_want_key(placements->orders, request->buyer, request->key_digest);
+    db_add_row(batch->db, &placements->buyers, DB_TEXT(request->buyer));
+}
+
+static void load(struct batch *batch) {
+    struct placements *placements = batch->state;
+    placements->numbers = db_query(batch->db, &sql_take_order_numbers, DB_INT(placements->all.count));
+    struct db_rows *settlements = db_query_columns(batch->db, &sql_find_recent_settlements, &placements->buyers,
+                                                   DB_INT(MAX_SETTLEMENTS_REPEATED));
+    orders_lock(placements->orders);
+    while (db_next(settlements)) {
+        SettleStock *settlement = PB_UNPACK(batch->arena, SettleStock, db_bytes(settlements, "message"));
+        struct placement *placement = &placements->all.at[db_int(settlements, "asker") - 1];
+        if (settlement)
+            LIST_ADD(batch->arena, placement->recent_settlements, settlement);
     }
-    return placements;
 }
 
-static void create_order(struct desk *desk, struct placement *placement, int64_t deadline, int64_t number) {
-    struct batch *batch = desk->batch;
+static void create_order(struct locked_orders *orders, struct placement *placement, int64_t deadline, int64_t number) {
+    struct batch *batch = orders->batch;
     const PlaceOrder *request = placement->request;
     const Item *item = placement->work->item;
     const struct policy *policy = batch->context;
     Reservation *reservation =
-        PB_NEW(batch->arena, Reservation, .deadline = MIN(deadline, desk->now + policy->place_deadline),
+        PB_NEW(batch->arena, Reservation, .deadline = MIN(deadline, orders->now + policy->place_deadline),
                .gateway = placement->work->envelope->sender, .call_id = item->call_id);
-    placement->order_id = order_id_make(desk->now, placement->shard, number);
-    Order *order = order_new(batch->arena, request, placement->order_id, desk->now, reservation);
+    placement->order_id = order_id_make(orders->now, placement->shard, number);
+    Order *order = order_new(batch->arena, request, placement->order_id, orders->now, reservation);
     order->placed_by = *item->actor ? ORDER__PLACER__STAFF : ORDER__PLACER__BUYER;
     order->placed_by_actor = item->actor;
     order->trace = item->trace;
-    desk_add(desk, order, request->key_digest);
+    orders_add(orders, order, request->key_digest);
 
     HoldStock *hold = order_hold_request(batch->arena, order, request);
     hold->settle_first = placement->recent_settlements.at;
     hold->n_settle_first = placement->recent_settlements.count;
-    batch_send(batch, INVENTORY_QUEUE, order->trace, hold);
+    batch_send(batch, address_of(hold, NULL), order->trace, hold);
 }
 
-static void place(struct desk *desk, struct placement *placement, int64_t number) {
-    struct batch *batch = desk->batch;
+static void place(struct batch *batch, const struct work *work) {
+    const struct placements *placements = batch->state;
+    if (!db_next(placements->numbers))
+        return; /* the transaction has failed */
+    struct locked_orders *orders = placements->orders;
+    struct placement *placement = &placements->all.at[work - batch->work.at];
     const PlaceOrder *request = placement->request;
-    if (!fence_serves(desk->fence, placement->shard)) { /* never passed on, since its ticket names this database */
+    if (!fence_serves(orders->fence, placement->shard)) { /* never passed on, since its ticket names this database */
         placement->refusal = PROBLEM__CODE__UNAVAILABLE;
-        fence_turn_away(desk->fence, placement->work,
-                        PB_NEW(batch->arena, RequestFinding, .was_handled = true, .turned_away_at = desk->now));
+        fence_turn_away(orders->fence, work,
+                        PB_NEW(batch->arena, RequestFinding, .was_handled = true, .turned_away_at = orders->now));
         return;
     }
-    const int64_t deadline = envelope_id_time(placement->work->envelope->id);
-    desk_reject_if_overdue(desk, desk_find_key(desk, request->buyer, request->key_digest));
-    const struct folder *earlier = desk_find_key(desk, request->buyer, request->key_digest);
-    if (!earlier && desk->now < deadline) {
-        create_order(desk, placement, deadline, number); /* answered when inventory has spoken */
+    const int64_t deadline = envelope_id_time(work->envelope->id);
+    reject_if_overdue(orders, orders_find_key(orders, request->buyer, request->key_digest));
+    const struct locked_order *earlier = orders_find_key(orders, request->buyer, request->key_digest);
+    if (!earlier && orders->now < deadline) {
+        create_order(orders, placement, deadline,
+                     db_int(placements->numbers, "number")); /* answered when inventory has spoken */
         return;
     }
-    const void *body = NULL;
     if (earlier && earlier->order->fingerprint != request->fingerprint) {
         placement->refusal = PROBLEM__CODE__IDEMPOTENCY_KEY_REUSED;
-        body = problem_key_reused(batch->arena);
-    } else {
-        placement->order_id = earlier ? earlier->order->id : 0;
-        placement->replayed = earlier;
-        placement->refusal = earlier ? PROBLEM__CODE__NONE : PROBLEM__CODE__REQUEST_EXPIRED;
-        body = order_answer_request(batch->arena, earlier ? earlier->order : NULL, deadline, desk->now);
+        batch_answer(batch, work, problem_key_reused(batch->arena));
+        return;
     }
-    if (placement->replayed)
+    placement->order_id = earlier ? earlier->order->id : 0;
+    placement->replayed = earlier;
+    placement->refusal = earlier ? PROBLEM__CODE__NONE : PROBLEM__CODE__REQUEST_EXPIRED;
+    if (earlier)
         batch_count(batch, &replays, 0);
-    Answer *answer =
-        PB_NEW(batch->arena, Answer, .call_id = placement->work->item->call_id, .replayed = placement->replayed);
-    batch_answer_to(batch, placement->work->envelope->sender, body ? pb_choose(answer, body) : answer);
+    answer_request(batch, work,
+                   order_answer_request(batch->arena, earlier ? earlier->order : NULL, deadline, orders->now),
+                   placement->replayed);
 }
 
 static bool follows(const struct placement *a, const struct placement *b) {
@@ -129,27 +153,19 @@ static void save_outcomes(struct batch *batch, placement_list placements, int64_
     db_query_columns(batch->db, &sql_add_request_outcomes, &rows);
 }
 
-void order_handle_placements(struct batch *batch) {
-    const placement_list placements = gather(batch);
-    struct desk *desk = desk_new(batch);
-    struct db_columns buyers = {0};
-    EACH (placement, placements) {
-        desk_want_key(desk, placement->request->buyer, placement->request->key_digest);
-        db_add_row(batch->db, &buyers, DB_TEXT(placement->request->buyer));
-    }
-    struct db_rows *numbers = db_query(batch->db, &sql_take_order_numbers, DB_INT(placements.count));
-    struct db_rows *settlements =
-        db_query_columns(batch->db, &sql_find_recent_settlements, &buyers, DB_INT(MAX_SETTLEMENTS_REPEATED));
-    desk_lock(desk);
-    while (placements.at && db_next(settlements)) {
-        SettleStock *settlement = PB_UNPACK(batch->arena, SettleStock, db_bytes(settlements, "message"));
-        struct placement *placement = &placements.at[db_int(settlements, "asker") - 1];
-        if (settlement)
-            LIST_ADD(batch->arena, placement->recent_settlements, settlement);
-    }
-    EACH (placement, placements)
-        if (db_next(numbers))
-            place(desk, placement, db_int(numbers, "number"));
-    desk_save(desk);
-    save_outcomes(batch, placements, desk->now);
+static void save(struct batch *batch) {
+    const struct placements *placements = batch->state;
+    orders_save(placements->orders);
+    save_outcomes(batch, placements->all, placements->orders->now);
 }
+
+const struct handler_table order_placement_handlers = {
+    .begin = begin,
+    .load = load,
+    .save = save,
+    .handlers =
+        (const struct handler[]){
+            {ITEM__KIND_PLACE_ORDER, .validate = validate, .lock = lock_key, .apply = place},
+            {0},
+        },
+};

@@ -1,38 +1,64 @@
 /* Calls that change no order. Buyers' reads and staff's searches come here by separate lanes. */
-#include "common/domain/letter_calls.h"
-#include "common/domain/page.h"
-#include "order_statements.h"
-#include "services/order/events/feed.h"
-#include "services/order/fence.h"
-#include "services/order/handlers.h"
+#include "common/domain/handlers/dead_letters.h"
+#include "common/domain/routing.h"
+#include "common/postgres/page.h"
+#include "services/order/handlers/handlers.h"
 #include "services/order/rules/rules.h"
-#include "services/order/search.h"
-#include "services/order/store.h"
+#include "services/order/store/event_feed.h"
+#include "services/order/store/fence.h"
+#include "services/order/store/orders.h"
+#include "services/order/store/search.h"
+#include "services/order/store/sql.h"
 
-static GHashTable *read_named_orders(struct batch *batch) {
-    struct db_columns ids = {0};
-    EACH_WORK (work, batch) {
-        if (work->item->kind_case == ITEM__KIND_GET_ORDER)
-            db_add_row(batch->db, &ids, DB_INT(work->item->get_order->order_id));
-        else if (work->item->kind_case == ITEM__KIND_GET_HISTORY)
-            db_add_row(batch->db, &ids, DB_INT(work->item->get_history->order_id));
-    }
-    GHashTable *orders = arena_table_by_id(batch->arena);
-    for (struct db_rows *rows = db_query_columns(batch->db, &sql_read_orders, &ids); db_next(rows);)
-        g_hash_table_insert(orders, ID_KEY(db_int(rows, "id")), store_read_order(batch, rows));
-    return orders;
+/* The state of a batch. */
+struct reads {
+    struct fence *fence;
+    struct db_columns ids;
+    GHashTable *orders_by_id;
+};
+
+static void begin(struct batch *batch) {
+    batch->state = ARENA_NEW(batch->arena, struct reads, .fence = fence_raise(batch),
+                             .orders_by_id = arena_table_by_id(batch->arena));
 }
 
-static const void *get_order(struct batch *batch, GHashTable *orders, const GetOrder *request) {
-    const Order *order = g_hash_table_lookup(orders, ID_KEY(request->order_id));
-    return order_is_visible_to(order, request->buyer) ? (const void *)order : no_such_order(batch->arena);
+static void want_order(struct batch *batch, struct work *work) {
+    struct reads *reads = batch->state;
+    db_add_row(batch->db, &reads->ids, DB_INT(item_order_id(work->item)));
 }
 
-static const void *get_history(struct batch *batch, GHashTable *orders, const GetHistory *request) {
+static void load(struct batch *batch) {
+    struct reads *reads = batch->state;
+    for (struct db_rows *rows = db_query_columns(batch->db, &sql_read_orders, &reads->ids); db_next(rows);)
+        g_hash_table_insert(reads->orders_by_id, ID_KEY(db_int(rows, "id")),
+                            order_from_row(batch->db, batch->arena, rows));
+}
+
+/* NULL, with the caller answered, unless the order is here and the caller may see it. */
+static const Order *find_or_refuse(struct batch *batch, const struct work *work, uint64_t id, const char *buyer) {
+    const struct reads *reads = batch->state;
+    const Order *order = g_hash_table_lookup(reads->orders_by_id, ID_KEY(id));
+    if (!fence_serves_order(reads->fence, id))
+        fence_turn_away(reads->fence, work, NULL);
+    else if (!order_is_visible_to(order, buyer))
+        batch_answer(batch, work, no_such_order(batch->arena));
+    else
+        return order;
+    return NULL;
+}
+
+static void get_order(struct batch *batch, const struct work *work) {
+    const Order *order = find_or_refuse(batch, work, work->item->get_order->order_id, work->item->get_order->buyer);
+    if (order)
+        batch_answer(batch, work, order);
+}
+
+static void get_history(struct batch *batch, const struct work *work) {
+    const GetHistory *request = work->item->get_history;
+    const Order *order = find_or_refuse(batch, work, request->order_id, request->buyer);
+    if (!order)
+        return;
     struct arena *arena = batch->arena;
-    const Order *order = g_hash_table_lookup(orders, ID_KEY(request->order_id));
-    if (!order_is_visible_to(order, request->buyer))
-        return no_such_order(arena);
     struct page page = page_start(arena, request->before, request->limit);
     History *history = PB_NEW(arena, History, .order_id = order->id);
     for (struct db_rows *rows = db_query(batch->db, &sql_read_history, DB_INT(order->id), PAGE_BOUNDS(page));
@@ -50,48 +76,29 @@ static const void *get_history(struct batch *batch, GHashTable *orders, const Ge
         PB_ADD(arena, history, data, entry);
     }
     history->next_cursor = page.next_cursor;
-    return history;
+    batch_answer(batch, work, history);
 }
 
 /* A list says which shards it covers. */
-static void answer_search(struct fence *fence, const struct work *work) {
-    struct batch *batch = fence->batch;
-    OrderList *list = order_search(batch, work->item->list_orders);
-    Answer *answer = PB_NEW(batch->arena, Answer, .call_id = work->item->call_id, .ownership = fence_ownership(fence));
-    batch_answer_to(batch, work->envelope->sender, pb_choose(answer, list));
+static void list_orders(struct batch *batch, const struct work *work) {
+    struct fence *fence = ((struct reads *)batch->state)->fence;
+    const ListOrders *filter = work->item->list_orders;
+    if (*filter->buyer && !fence_serves_buyer(fence, filter->buyer))
+        fence_turn_away(fence, work, NULL);
+    else
+        batch_answer(batch, work, order_search(batch, filter), .ownership = fence_ownership(fence));
 }
 
-static bool is_for_elsewhere(struct fence *fence, const Item *item) {
-    switch (item->kind_case) {
-    case ITEM__KIND_GET_ORDER:
-        return !fence_serves_order(fence, item->get_order->order_id);
-    case ITEM__KIND_GET_HISTORY:
-        return !fence_serves_order(fence, item->get_history->order_id);
-    case ITEM__KIND_LIST_ORDERS:
-        return *item->list_orders->buyer && !fence_serves_buyer(fence, item->list_orders->buyer);
-    default:
-        return false;
-    }
-}
-
-void order_handle_reads(struct batch *batch) {
-    struct fence *fence = fence_raise(batch);
-    GHashTable *orders = read_named_orders(batch);
-    EACH_WORK (work, batch) {
-        const Item *item = work->item;
-        if (is_for_elsewhere(fence, item))
-            fence_turn_away(fence, work, NULL);
-        else if (item->kind_case == ITEM__KIND_GET_ORDER)
-            batch_answer(batch, work, get_order(batch, orders, item->get_order));
-        else if (item->kind_case == ITEM__KIND_GET_HISTORY)
-            batch_answer(batch, work, get_history(batch, orders, item->get_history));
-        else if (item->kind_case == ITEM__KIND_LIST_ORDERS)
-            answer_search(fence, work);
-        else if (item->kind_case == ITEM__KIND_LIST_EVENTS)
-            batch_answer(batch, work, events_list(batch, item->list_events));
-        else if (item->kind_case == ITEM__KIND_DEAD_LETTER_CALL)
-            batch_answer(batch, work, letter_calls_answer(batch, item->dead_letter_call));
-        else
-            batch_set_aside_unexpected(batch, work);
-    }
-}
+const struct handler_table order_read_handlers = {
+    .begin = begin,
+    .load = load,
+    .handlers =
+        (const struct handler[]){
+            {ITEM__KIND_GET_ORDER, .lock = want_order, .apply = get_order},
+            {ITEM__KIND_GET_HISTORY, .lock = want_order, .apply = get_history},
+            {ITEM__KIND_LIST_ORDERS, .apply = list_orders},
+            {ITEM__KIND_LIST_EVENTS, .apply = events_list},
+            {ITEM__KIND_DEAD_LETTER_CALL, .apply = answer_dead_letter_call},
+            {0},
+        },
+};

@@ -1,110 +1,102 @@
 /* Hands what the other services report to the rules of the order that it is about. */
 #include "common/domain/ids.h"
-#include "order_statements.h"
-#include "services/order/desk.h"
-#include "services/order/handlers.h"
+#include "common/domain/routing.h"
+#include "services/order/handlers/decisions.h"
+#include "services/order/handlers/handlers.h"
 #include "services/order/rules/rules.h"
 
 METRIC(forwarded, INFRASTRUCTURE, "orderly_forwarded_items_total",
        "Reports and timers that were passed on to the database that their order has moved to.");
 
-struct report {
-    uint64_t order_id;
-    const char *source; /* NULL if the item is no report */
-};
-
-static struct report describe(const Item *item) {
-    switch (item->kind_case) {
-    case ITEM__KIND_STOCK_HELD:
-        return (struct report){item->stock_held->order_id, "inventory"};
-    case ITEM__KIND_STOCK_REFUSED:
-        return (struct report){item->stock_refused->order_id, "inventory"};
-    case ITEM__KIND_ATTEMPT_REPORT:
-        return (struct report){item->attempt_report->order_id, "provider"};
-    case ITEM__KIND_REFUND_REPORT:
-        return (struct report){item->refund_report->order_id, "provider"};
-    case ITEM__KIND_TIMER_DUE:
-        return (struct report){item->timer_due->subject_id, "timer"};
-    default:
-        return (struct report){0};
-    }
-}
-
-static bool apply(struct step *step, const Item *item) {
-    switch (item->kind_case) {
-    case ITEM__KIND_STOCK_HELD:
-        return order_stock_held(step, item->stock_held);
-    case ITEM__KIND_STOCK_REFUSED:
-        if (item->stock_refused->problem)
-            order_stock_refused(step, item->stock_refused->problem);
-        return item->stock_refused->problem;
-    case ITEM__KIND_ATTEMPT_REPORT:
-        return order_attempt_reported(step, item->attempt_report);
-    case ITEM__KIND_REFUND_REPORT:
-        return order_refund_reported(step, item->refund_report);
-    default:
-        order_timer_due(step, item->timer_due->due_at);
-        return true;
-    }
-}
-
-static void handle(struct desk *desk, const struct work *work, struct report report) {
-    struct folder *folder = desk_find(desk, report.order_id);
-    if (!folder) {
-        batch_set_aside(desk->batch, work, "there is no such order");
-        return;
-    }
-    struct step *step = desk_begin_step(desk, folder, (struct cause){report.source});
-    if (apply(step, work->item))
-        desk_end_step(desk, folder, step, work->item);
-    else
-        batch_set_aside(desk->batch, work, "the report contradicts the order");
-}
-
-typedef LIST(const struct work *) work_list;
-
-static const char *same_lane_of(const struct order_database *database, const Item *item) {
-    return item->kind_case == ITEM__KIND_TIMER_DUE ? database->timers : database->saga;
-}
-
 /* The other services know no map: they report to the database that asked. What is about a shard that has left follows
  * it, and what is about a frozen one comes round again until it is clear where the shard will be. */
-static void pass_on(struct fence *fence, work_list strays) {
+static void forward(struct fence *fence, const struct work *work, unsigned shard) {
     struct batch *batch = fence->batch;
-    const struct order_database *homes[SHARD_COUNT] = {0};
-    for (struct db_rows *rows = db_query(batch->db, &sql_find_moved_shards); db_next(rows);)
-        homes[(uint64_t)db_int(rows, "shard") % SHARD_COUNT] =
-            &order_databases[(uint64_t)db_int(rows, "home") % MAX_ORDER_DATABASES];
-    EACH (work, strays) {
-        const Item *item = (*work)->item;
-        const unsigned shard = order_id_shard(describe(item).order_id);
-        if (fence_has_frozen(fence, shard)) {
-            batch_send_later(batch, same_lane_of(fence->database, item), item->trace, pb_chosen(item));
-        } else if (homes[shard] && homes[shard] != fence->database) {
-            batch_send(batch, same_lane_of(homes[shard], item), item->trace, pb_chosen(item));
-            batch_count(batch, &forwarded, 0);
-        } else {
-            batch_set_aside(batch, *work, "the order's shard was never in this database");
-        }
+    const void *report = pb_chosen(work->item);
+    if (fence_has_frozen(fence, shard)) {
+        batch_send_later(batch, address_of(report, fence->database), work->item->trace, report);
+    } else if (fence_new_home(fence, shard)) {
+        batch_send(batch, address_of(report, fence_new_home(fence, shard)), work->item->trace, report);
+        batch_count(batch, &forwarded, 0);
+    } else {
+        batch_dead_letter(batch, work, "the order's shard was never in this database");
     }
 }
 
-void order_handle_saga(struct batch *batch) {
-    struct desk *desk = desk_new(batch);
-    EACH_WORK (work, batch)
-        desk_want(desk, describe(work->item).order_id);
-    desk_lock(desk);
-    work_list strays = {0};
-    EACH_WORK (work, batch) {
-        const struct report report = describe(work->item);
-        if (!report.source)
-            batch_set_aside_unexpected(batch, work);
-        else if (fence_serves_order(desk->fence, report.order_id))
-            handle(desk, work, report);
-        else
-            LIST_ADD(batch->arena, strays, work);
-    }
-    if (strays.count)
-        pass_on(desk->fence, strays);
-    desk_save(desk);
+static void lock_order(struct batch *batch, struct work *work) {
+    orders_want(batch->state, item_order_id(work->item));
 }
+
+/* NULL, with the item dealt with, unless its order is here. */
+static struct decision *begin_report(struct batch *batch, const struct work *work, const char *source) {
+    struct locked_orders *orders = batch->state;
+    const uint64_t id = item_order_id(work->item);
+    struct locked_order *locked = orders_find(orders, id);
+    if (!fence_serves_order(orders->fence, id))
+        forward(orders->fence, work, order_id_shard(id));
+    else if (!locked)
+        batch_dead_letter(batch, work, "there is no such order");
+    else
+        return decision_begin(orders, locked, (struct cause){source});
+    return NULL;
+}
+
+static void end_report(struct batch *batch, const struct work *work, const struct decision *decision, bool fits_order) {
+    if (fits_order)
+        decision_end(batch->state, decision, work->item);
+    else
+        batch_dead_letter(batch, work, "the report contradicts the order");
+}
+
+static void stock_held(struct batch *batch, const struct work *work) {
+    struct decision *decision = begin_report(batch, work, "inventory");
+    if (decision)
+        end_report(batch, work, decision, order_stock_held(decision, work->item->stock_held));
+}
+
+static void attempt_reported(struct batch *batch, const struct work *work) {
+    struct decision *decision = begin_report(batch, work, "provider");
+    if (decision)
+        end_report(batch, work, decision, order_attempt_reported(decision, work->item->attempt_report));
+}
+
+static void refund_reported(struct batch *batch, const struct work *work) {
+    struct decision *decision = begin_report(batch, work, "provider");
+    if (decision)
+        end_report(batch, work, decision, order_refund_reported(decision, work->item->refund_report));
+}
+
+static const char *validate_refusal(const Item *item) {
+    return item->stock_refused->problem ? NULL : "the refusal gives no reason";
+}
+
+static void stock_refused(struct batch *batch, const struct work *work) {
+    struct decision *decision = begin_report(batch, work, "inventory");
+    if (!decision)
+        return;
+    order_stock_refused(decision, work->item->stock_refused->problem);
+    decision_end(batch->state, decision, work->item);
+}
+
+static void timer_due(struct batch *batch, const struct work *work) {
+    struct decision *decision = begin_report(batch, work, "timer");
+    if (!decision)
+        return;
+    order_timer_due(decision, work->item->timer_due->due_at);
+    decision_end(batch->state, decision, work->item);
+}
+
+const struct handler_table order_saga_handlers = {
+    .begin = begin_with_orders,
+    .load = load_orders,
+    .save = save_orders,
+    .handlers =
+        (const struct handler[]){
+            {ITEM__KIND_STOCK_HELD, .lock = lock_order, .apply = stock_held},
+            {ITEM__KIND_STOCK_REFUSED, .validate = validate_refusal, .lock = lock_order, .apply = stock_refused},
+            {ITEM__KIND_ATTEMPT_REPORT, .lock = lock_order, .apply = attempt_reported},
+            {ITEM__KIND_REFUND_REPORT, .lock = lock_order, .apply = refund_reported},
+            {ITEM__KIND_TIMER_DUE, .lock = lock_order, .apply = timer_due},
+            {0},
+        },
+};

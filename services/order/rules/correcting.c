@@ -9,52 +9,52 @@ static Shipment *find_shipment(const Order *order, const char *id) {
     return NULL;
 }
 
-static void replace_text(struct step *step, const char **text, const char *replacement) {
+static void replace_text(struct decision *decision, const char **text, const char *replacement) {
     if (strcmp(*text, replacement) != 0)
-        step_touch(step);
+        decision_touch(decision);
     *text = replacement;
 }
 
-static void correct_address(struct step *step, const CorrectOrder *request) {
-    Order *order = step->order;
+static void correct_address(struct decision *decision, const CorrectOrder *request) {
+    Order *order = decision->order;
     if (!order->shipping_address)
-        order->shipping_address = PB_NEW(step->arena, Address);
+        order->shipping_address = PB_NEW(decision->arena, Address);
     for (size_t i = 0; i < request->n_address_parts; i++) {
         const ProtobufCFieldDescriptor *part =
             protobuf_c_message_descriptor_get_field_by_name(&address__descriptor, request->address_parts[i]);
         if (part)
-            replace_text(step, G_STRUCT_MEMBER_P(order->shipping_address, part->offset),
+            replace_text(decision, G_STRUCT_MEMBER_P(order->shipping_address, part->offset),
                          G_STRUCT_MEMBER(const char *, request->shipping_address, part->offset));
     }
     if (address__get_packed_size(order->shipping_address) == 0)
         order->shipping_address = NULL;
 }
 
-Problem *order_correct(struct step *step, const CorrectOrder *request) {
+Problem *order_correct(struct decision *decision, const CorrectOrder *request) {
     if (*request->carrier || *request->tracking_number) {
-        Shipment *shipment = find_shipment(step->order, request->shipment_id);
-        if (!step->order->n_shipments)
-            return PROBLEM(step->arena, ILLEGAL_TRANSITION, "The order has no shipment to correct.");
+        Shipment *shipment = find_shipment(decision->order, request->shipment_id);
+        if (!decision->order->n_shipments)
+            return PROBLEM(decision->arena, ILLEGAL_TRANSITION, "The order has no shipment to correct.");
         if (!shipment)
-            return problem_in_field(step->arena, "shipment_id", "must be the id of one of the order's shipments");
+            return problem_in_field(decision->arena, "shipment_id", "must be the id of one of the order's shipments");
         if (*request->carrier)
-            replace_text(step, &shipment->carrier, request->carrier);
+            replace_text(decision, &shipment->carrier, request->carrier);
         if (*request->tracking_number)
-            replace_text(step, &shipment->tracking_number, request->tracking_number);
+            replace_text(decision, &shipment->tracking_number, request->tracking_number);
     }
     if (request->shipping_address)
-        correct_address(step, request);
-    if (step->changed)
-        step_emit(step, "order.corrected");
+        correct_address(decision, request);
+    if (decision->changed)
+        decision_emit(decision, "order.corrected");
     return NULL;
 }
 
-void order_erase(struct step *step) {
-    Order *order = step->order;
+void order_erase(struct decision *decision) {
+    Order *order = decision->order;
     if (order->shipping_address)
-        step_touch(step);
+        decision_touch(decision);
     order->shipping_address = NULL;
-    replace_text(step, &order->note, "");
+    replace_text(decision, &order->note, "");
     if (order->refund_request)
-        replace_text(step, &order->refund_request->reason, "");
+        replace_text(decision, &order->refund_request->reason, "");
 }

@@ -1,5 +1,5 @@
-/* One thing happening to one order. A rule changes the order through its step, and the step gathers what must follow.
- * Nothing in rules/ knows of Postgres or NATS, and time is an argument. */
+/* What a rule decides about one order. The rule changes the order through its decision, which gathers what must follow.
+ * Time is an argument. */
 #pragma once
 
 #include "common/domain/problem.h"
@@ -22,7 +22,7 @@ struct status_change {
     struct cause cause;
 };
 
-struct step {
+struct decision {
     struct arena *arena;
     const struct policy *policy;
     int64_t now;
@@ -34,24 +34,24 @@ struct step {
     LIST(struct status_change) status_changes;
     LIST(void *) messages; /* kinds of Item, for other services */
     LIST(const char *) events;
-    const Reservation *decided;   /* set when the order leaves `reserving`: who waits to hear of it */
+    const Reservation *waiting;   /* set when the order leaves `reserving`: who waits to hear of it */
     SettleStock *not_to_overtake; /* the buyer's next hold must come after it */
     const char *new_reference;    /* of a charge that the order has just heard of */
 };
 
-bool step_allows(const struct step *step, enum trigger trigger);
+bool decision_allows(const struct decision *decision, enum trigger trigger);
 /* The one door for changes of status. The trigger must be allowed. */
-void step_move(struct step *step, enum trigger trigger);
+void decision_change_status(struct decision *decision, enum trigger trigger);
 /* Marks any other change. */
-void step_touch(struct step *step);
+void decision_touch(struct decision *decision);
 
-void step_send(struct step *step, void *message);
-void step_emit(struct step *step, const char *event);
-void step_set_timer(struct step *step, int64_t due_at);
+void decision_send(struct decision *decision, void *message);
+void decision_emit(struct decision *decision, const char *event);
+void decision_set_timer(struct decision *decision, int64_t due_at);
 /* Tells inventory that the hold is sold, with the units restocked so far, or released. */
-SettleStock *step_settle_stock(struct step *step, bool sold);
+SettleStock *decision_settle_stock(struct decision *decision, bool sold);
 
 /* An illegal_transition that reads "An order that is paid cannot be `done`." */
-Problem *step_forbids(const struct step *step, const char *done);
+Problem *decision_forbids(const struct decision *decision, const char *done);
 /* A problem if the order has grown too large to take another shipment or refund. */
-Problem *step_check_size(const struct step *step);
+Problem *decision_check_size(const struct decision *decision);

@@ -5,10 +5,10 @@
 #include <inttypes.h>
 #include <string.h>
 
-Problem *order_prepare(struct step *step) {
-    if (step_allows(step, ON_PREPARE))
-        step_move(step, ON_PREPARE);
-    return step->order->status == ORDER__STATUS__SHIPPING ? NULL : step_forbids(step, "prepared");
+Problem *order_prepare(struct decision *decision) {
+    if (decision_allows(decision, ON_PREPARE))
+        decision_change_status(decision, ON_PREPARE);
+    return decision->order->status == ORDER__STATUS__SHIPPING ? NULL : decision_forbids(decision, "prepared");
 }
 
 /* Units that were refunded need not leave. */
@@ -41,62 +41,64 @@ static bool is_repeat(const Order *order, const ShipOrder *request) {
     return false;
 }
 
-static Problem *check_units(const struct step *step, const ShipOrder *request) {
-    const Order *order = step->order;
+static Problem *check_units(const struct decision *decision, const ShipOrder *request) {
+    const Order *order = decision->order;
     EACH_IN (units, request, lines) {
         const Line *line = lines_find(order->lines, order->n_lines, units->sku);
         if (!line)
-            return problem_in_field(step->arena, "lines", "name %s, which is not in the order", units->sku);
+            return problem_in_field(decision->arena, "lines", "name %s, which is not in the order", units->sku);
         /* A refund may be for units that had left. Any beyond those had not, and may have been sold again. */
         const int64_t unshipped = line->quantity - MAX(units_shipped(order, line), units_refunded(order, line));
         if (units->quantity < 1 || units->quantity > unshipped)
-            return problem_in_field(step->arena, "lines", "ask for %" PRId64 " of %s, but %" PRId64 " are left to ship",
-                                    units->quantity, units->sku, unshipped);
+            return problem_in_field(decision->arena, "lines",
+                                    "ask for %" PRId64 " of %s, but %" PRId64 " are left to ship", units->quantity,
+                                    units->sku, unshipped);
     }
-    return step_check_size(step);
+    return decision_check_size(decision);
 }
 
-static void add_shipment(struct step *step, const ShipOrder *request) {
-    Order *order = step->order;
-    Shipment *shipment = PB_NEW(step->arena, Shipment, .id = arena_printf(step->arena, "%zu", order->n_shipments + 1),
-                                .carrier = request->carrier, .tracking_number = request->tracking_number,
-                                .lines = request->lines, .n_lines = request->n_lines, .shipped_at = step->now);
+static void add_shipment(struct decision *decision, const ShipOrder *request) {
+    Order *order = decision->order;
+    Shipment *shipment =
+        PB_NEW(decision->arena, Shipment, .id = arena_printf(decision->arena, "%zu", order->n_shipments + 1),
+               .carrier = request->carrier, .tracking_number = request->tracking_number, .lines = request->lines,
+               .n_lines = request->n_lines, .shipped_at = decision->now);
     EACH_IN (line, order, lines)
         if (!request->n_lines && units_to_ship(order, line) > 0)
-            PB_ADD(step->arena, shipment, lines,
-                   PB_NEW(step->arena, Units, .sku = line->sku, .quantity = units_to_ship(order, line)));
-    PB_ADD(step->arena, order, shipments, shipment);
-    step_touch(step);
-    step_emit(step, "order.shipment_added");
+            PB_ADD(decision->arena, shipment, lines,
+                   PB_NEW(decision->arena, Units, .sku = line->sku, .quantity = units_to_ship(order, line)));
+    PB_ADD(decision->arena, order, shipments, shipment);
+    decision_touch(decision);
+    decision_emit(decision, "order.shipment_added");
 }
 
-static bool may_ship(const struct step *step) {
-    const Order *order = step->order;
+static bool may_ship(const struct decision *decision) {
+    const Order *order = decision->order;
     if (order->status == ORDER__STATUS__SHIPPED || order->status == ORDER__STATUS__COMPLETED)
         return !has_all_left(order); /* units stayed behind for a refund that has failed since */
-    return step_allows(step, ON_PREPARE) || step_allows(step, ON_ALL_SHIPPED);
+    return decision_allows(decision, ON_PREPARE) || decision_allows(decision, ON_ALL_SHIPPED);
 }
 
-Problem *order_ship(struct step *step, const ShipOrder *request) {
-    Order *order = step->order;
+Problem *order_ship(struct decision *decision, const ShipOrder *request) {
+    Order *order = decision->order;
     if (!is_repeat(order, request)) {
-        Problem *problem = may_ship(step) ? check_units(step, request) : step_forbids(step, "shipped");
+        Problem *problem = may_ship(decision) ? check_units(decision, request) : decision_forbids(decision, "shipped");
         if (problem)
             return problem;
-        if (step_allows(step, ON_PREPARE))
-            step_move(step, ON_PREPARE);
-        add_shipment(step, request);
+        if (decision_allows(decision, ON_PREPARE))
+            decision_change_status(decision, ON_PREPARE);
+        add_shipment(decision, request);
     }
-    if (step_allows(step, ON_ALL_SHIPPED) && has_all_left(order)) {
-        order->completes_at = step->now + step->policy->complete_after;
-        step_move(step, ON_ALL_SHIPPED);
-        order_set_timer(step);
+    if (decision_allows(decision, ON_ALL_SHIPPED) && has_all_left(order)) {
+        order->completes_at = decision->now + decision->policy->complete_after;
+        decision_change_status(decision, ON_ALL_SHIPPED);
+        order_set_timer(decision);
     }
     return NULL;
 }
 
-Problem *order_complete(struct step *step) {
-    if (step_allows(step, ON_COMPLETE))
-        step_move(step, ON_COMPLETE);
-    return step->order->status == ORDER__STATUS__COMPLETED ? NULL : step_forbids(step, "completed");
+Problem *order_complete(struct decision *decision) {
+    if (decision_allows(decision, ON_COMPLETE))
+        decision_change_status(decision, ON_COMPLETE);
+    return decision->order->status == ORDER__STATUS__COMPLETED ? NULL : decision_forbids(decision, "completed");
 }

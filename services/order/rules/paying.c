@@ -13,102 +13,102 @@ static Payment *find_attempt(const Order *order, const char *id) {
     return NULL;
 }
 
-static void send_open(struct step *step, const Payment *attempt) {
-    const Order *order = step->order;
-    step_send(step, PB_NEW(step->arena, OpenAttempt, .payment_id = attempt->id, .order_id = order->id,
-                           .provider = attempt->provider, .amount = order->total, .currency = order->currency,
-                           .description = order->lines[0]->title, .return_url = attempt->return_url,
-                           .expires_at = order->expires_at));
+static void send_open(struct decision *decision, const Payment *attempt) {
+    const Order *order = decision->order;
+    decision_send(decision, PB_NEW(decision->arena, OpenAttempt, .payment_id = attempt->id, .order_id = order->id,
+                                   .provider = attempt->provider, .amount = order->total, .currency = order->currency,
+                                   .description = order->lines[0]->title, .return_url = attempt->return_url,
+                                   .expires_at = order->expires_at));
 }
 
-static void send_close(struct step *step, const Payment *attempt) {
-    step_send(step, PB_NEW(step->arena, CloseAttempt, .payment_id = attempt->id, .order_id = step->order->id,
-                           .provider = attempt->provider));
+static void send_close(struct decision *decision, const Payment *attempt) {
+    decision_send(decision, PB_NEW(decision->arena, CloseAttempt, .payment_id = attempt->id,
+                                   .order_id = decision->order->id, .provider = attempt->provider));
 }
 
-void order_resend_attempts(struct step *step) {
-    EACH_IN (attempt, step->order, payments) {
+void order_resend_attempts(struct decision *decision) {
+    EACH_IN (attempt, decision->order, payments) {
         if (attempt->status != PAYMENT__STATUS__PENDING)
             continue;
         if (attempt->close_asked)
-            send_close(step, attempt);
+            send_close(decision, attempt);
         else if (!*attempt->pay_url)
-            send_open(step, attempt);
+            send_open(decision, attempt);
     }
 }
 
-static void close_attempt(struct step *step, Payment *attempt) {
+static void close_attempt(struct decision *decision, Payment *attempt) {
     if (attempt->status != PAYMENT__STATUS__PENDING || attempt->close_asked)
         return;
     attempt->close_asked = true;
-    send_close(step, attempt);
+    send_close(decision, attempt);
 }
 
-void order_close_attempts(struct step *step) {
-    EACH_IN (attempt, step->order, payments)
-        close_attempt(step, attempt);
+void order_close_attempts(struct decision *decision) {
+    EACH_IN (attempt, decision->order, payments)
+        close_attempt(decision, attempt);
 }
 
-static Payment *open_attempt(struct step *step, const StartPayment *request) {
-    Order *order = step->order;
-    const char *id = arena_printf(step->arena, "P%" PRIu64 "_%zu", order->id, order->n_payments + 1);
+static Payment *open_attempt(struct decision *decision, const StartPayment *request) {
+    Order *order = decision->order;
+    const char *id = arena_printf(decision->arena, "P%" PRIu64 "_%zu", order->id, order->n_payments + 1);
     Payment *attempt =
-        PB_NEW(step->arena, Payment, .id = id, .provider = request->provider, .status = PAYMENT__STATUS__PENDING,
-               .amount = order->total, .created_at = step->now, .return_url = request->return_url);
-    PB_ADD(step->arena, order, payments, attempt);
+        PB_NEW(decision->arena, Payment, .id = id, .provider = request->provider, .status = PAYMENT__STATUS__PENDING,
+               .amount = order->total, .created_at = decision->now, .return_url = request->return_url);
+    PB_ADD(decision->arena, order, payments, attempt);
     order->live_payment_id = id;
-    send_open(step, attempt);
+    send_open(decision, attempt);
     return attempt;
 }
 
-Problem *order_start_payment(struct step *step, const StartPayment *request, Payment **attempt) {
-    order_catch_up(step);
-    if (!step_allows(step, ON_PAY))
-        return step_forbids(step, "paid for");
-    if (step->order->cancellation)
-        return PROBLEM(step->arena, ILLEGAL_TRANSITION, "The order is being cancelled.");
-    *attempt = find_attempt(step->order, step->order->live_payment_id);
+Problem *order_start_payment(struct decision *decision, const StartPayment *request, Payment **attempt) {
+    order_catch_up(decision);
+    if (!decision_allows(decision, ON_PAY))
+        return decision_forbids(decision, "paid for");
+    if (decision->order->cancellation)
+        return PROBLEM(decision->arena, ILLEGAL_TRANSITION, "The order is being cancelled.");
+    *attempt = find_attempt(decision->order, decision->order->live_payment_id);
     if (*attempt && strcmp((*attempt)->provider, request->provider) == 0)
         return NULL;
-    if (step->order->n_payments >= MAX_ATTEMPTS)
-        return PROBLEM(step->arena, ILLEGAL_TRANSITION, "An order may have %d attempts to pay, and no more.",
+    if (decision->order->n_payments >= MAX_ATTEMPTS)
+        return PROBLEM(decision->arena, ILLEGAL_TRANSITION, "An order may have %d attempts to pay, and no more.",
                        MAX_ATTEMPTS);
-    order_close_attempts(step);
-    *attempt = open_attempt(step, request);
-    step_move(step, ON_PAY);
+    order_close_attempts(decision);
+    *attempt = open_attempt(decision, request);
+    decision_change_status(decision, ON_PAY);
     return NULL;
 }
 
-void order_become_paid(struct step *step, enum trigger trigger) {
-    Order *order = step->order;
-    order->paid_at = step->now;
+void order_become_paid(struct decision *decision, enum trigger trigger) {
+    Order *order = decision->order;
+    order->paid_at = decision->now;
     order->cancellation = NULL; /* the money won the race */
     order->live_payment_id = "";
-    step_move(step, trigger);
-    step_settle_stock(step, true);
-    order_close_attempts(step);
+    decision_change_status(decision, trigger);
+    decision_settle_stock(decision, true);
+    order_close_attempts(decision);
 }
 
-static void end_attempt(struct step *step, Payment *attempt, Payment__Status status) {
+static void end_attempt(struct decision *decision, Payment *attempt, Payment__Status status) {
     attempt->status = status;
-    attempt->ended_at = step->now;
-    step_touch(step);
-    if (strcmp(attempt->id, step->order->live_payment_id) != 0)
+    attempt->ended_at = decision->now;
+    decision_touch(decision);
+    if (strcmp(attempt->id, decision->order->live_payment_id) != 0)
         return;
-    step->order->live_payment_id = "";
-    if (step->order->cancellation)
-        order_become_cancelled(step, ON_ATTEMPT_CLOSED);
+    decision->order->live_payment_id = "";
+    if (decision->order->cancellation)
+        order_become_cancelled(decision, ON_ATTEMPT_CLOSED);
     else
-        step_move(step, ON_ATTEMPT_ENDED);
+        decision_change_status(decision, ON_ATTEMPT_ENDED);
 }
 
-static void raise_exception(struct step *step, const Payment *attempt, const AttemptReport *charge, const char *kind,
-                            const char *detail) {
+static void raise_exception(struct decision *decision, const Payment *attempt, const AttemptReport *charge,
+                            const char *kind, const char *detail) {
     Exception *exception =
-        PB_NEW(step->arena, Exception, .kind = kind, .detail = detail, .order_id = step->order->id,
+        PB_NEW(decision->arena, Exception, .kind = kind, .detail = detail, .order_id = decision->order->id,
                .payment_id = attempt->id, .provider = attempt->provider, .reference = charge->reference,
                .amount = charge->amount, .currency = charge->currency);
-    step_send(step, PB_NEW(step->arena, RaiseException, .exception = exception));
+    decision_send(decision, PB_NEW(decision->arena, RaiseException, .exception = exception));
 }
 
 static bool knows_charge(const Order *order, const AttemptReport *charge) {
@@ -118,48 +118,48 @@ static bool knows_charge(const Order *order, const AttemptReport *charge) {
     return false;
 }
 
-static Payment *record_charge(struct step *step, Payment *attempt, const AttemptReport *charge) {
+static Payment *record_charge(struct decision *decision, Payment *attempt, const AttemptReport *charge) {
     Payment *payment = attempt;
     if (*attempt->reference) {
-        payment =
-            PB_NEW(step->arena, Payment, .id = attempt->id, .provider = attempt->provider, .created_at = step->now);
-        PB_ADD(step->arena, step->order, payments, payment);
+        payment = PB_NEW(decision->arena, Payment, .id = attempt->id, .provider = attempt->provider,
+                         .created_at = decision->now);
+        PB_ADD(decision->arena, decision->order, payments, payment);
     }
-    payment->reference = step->new_reference = charge->reference;
+    payment->reference = decision->new_reference = charge->reference;
     payment->amount = charge->amount;
-    step_touch(step);
+    decision_touch(decision);
     return payment;
 }
 
-static void take_charge(struct step *step, Payment *attempt, const AttemptReport *charge) {
-    const Order *order = step->order;
+static void take_charge(struct decision *decision, Payment *attempt, const AttemptReport *charge) {
+    const Order *order = decision->order;
     if (knows_charge(order, charge))
         return;
     if (*attempt->reference && order->n_payments >= MAX_PAYMENTS) {
-        raise_exception(step, attempt, charge, "too_many_charges", "The order has no room to record this charge.");
+        raise_exception(decision, attempt, charge, "too_many_charges", "The order has no room to record this charge.");
         return;
     }
-    Payment *payment = record_charge(step, attempt, charge);
+    Payment *payment = record_charge(decision, attempt, charge);
     if (charge->amount != order->total || strcmp(charge->currency, order->currency) != 0) {
-        raise_exception(step, attempt, charge, "wrong_amount",
-                        arena_printf(step->arena, "The charge was %s %s, but the order's total is %s %s.",
+        raise_exception(decision, attempt, charge, "wrong_amount",
+                        arena_printf(decision->arena, "The charge was %s %s, but the order's total is %s %s.",
                                      money_format(charge->amount, charge->currency).text, charge->currency,
                                      money_format(order->total, order->currency).text, order->currency));
-        close_attempt(step, payment);
-        end_attempt(step, payment, PAYMENT__STATUS__FAILED);
+        close_attempt(decision, payment);
+        end_attempt(decision, payment, PAYMENT__STATUS__FAILED);
         return;
     }
     payment->status = PAYMENT__STATUS__SUCCEEDED;
-    payment->ended_at = step->now;
-    payment->pays_order = step_allows(step, ON_MONEY);
+    payment->ended_at = decision->now;
+    payment->pays_order = decision_allows(decision, ON_MONEY);
     if (payment->pays_order)
-        order_become_paid(step, ON_MONEY);
+        order_become_paid(decision, ON_MONEY);
     else
-        order_return_charge(step, payment);
+        order_return_charge(decision, payment);
 }
 
-bool order_attempt_reported(struct step *step, const AttemptReport *report) {
-    Payment *attempt = find_attempt(step->order, report->payment_id);
+bool order_attempt_reported(struct decision *decision, const AttemptReport *report) {
+    Payment *attempt = find_attempt(decision->order, report->payment_id);
     if (!attempt)
         return false;
     switch (report->state) {
@@ -168,17 +168,17 @@ bool order_attempt_reported(struct step *step, const AttemptReport *report) {
             attempt->action = report->action;
             attempt->pay_url = report->pay_url;
             attempt->return_url = "";
-            step_touch(step);
+            decision_touch(decision);
         }
         return true;
     case ATTEMPT_REPORT__STATE__CHARGED:
         if (*report->reference)
-            take_charge(step, attempt, report);
+            take_charge(decision, attempt, report);
         return *report->reference;
     case ATTEMPT_REPORT__STATE__FAILED:
     case ATTEMPT_REPORT__STATE__CLOSED:
         if (attempt->status == PAYMENT__STATUS__PENDING)
-            end_attempt(step, attempt,
+            end_attempt(decision, attempt,
                         report->state == ATTEMPT_REPORT__STATE__FAILED ? PAYMENT__STATUS__FAILED
                                                                        : PAYMENT__STATUS__CLOSED);
         return true;

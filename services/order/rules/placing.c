@@ -27,31 +27,32 @@ static Problem *expired(struct arena *arena) {
     return PROBLEM(arena, REQUEST_EXPIRED, "The request was not decided in time, and made no order. Send it again.");
 }
 
-static void reject(struct step *step, Problem *refusal) {
-    Order *order = step->order;
+static void reject(struct decision *decision, Problem *refusal) {
+    Order *order = decision->order;
     order->reservation->refusal = refusal;
-    step->decided = order->reservation;
+    decision->waiting = order->reservation;
     order->shipping_address = NULL; /* nobody will need them */
     order->note = "";
     order->metadata.len = 0;
-    step->cause.reason = arena_text(step->arena, pb_enum_name(&problem__code__descriptor, (int)refusal->code).text);
-    step_move(step, ON_REFUSED);
+    decision->cause.reason =
+        arena_text(decision->arena, pb_enum_name(&problem__code__descriptor, (int)refusal->code).text);
+    decision_change_status(decision, ON_REFUSED);
 }
 
-static void reject_and_release(struct step *step, Problem *refusal) {
-    reject(step, refusal);
-    step->not_to_overtake = step_settle_stock(step, false);
+static void reject_and_release(struct decision *decision, Problem *refusal) {
+    reject(decision, refusal);
+    decision->not_to_overtake = decision_settle_stock(decision, false);
 }
 
-void order_reject_if_overdue(struct step *step) {
-    if (step_allows(step, ON_REFUSED) && step->now >= step->order->reservation->deadline) {
-        step->cause = (struct cause){.source = "timer"};
-        reject_and_release(step, expired(step->arena));
+void order_reject_if_overdue(struct decision *decision) {
+    if (decision_allows(decision, ON_REFUSED) && decision->now >= decision->order->reservation->deadline) {
+        decision->cause = (struct cause){.source = "timer"};
+        reject_and_release(decision, expired(decision->arena));
     }
 }
 
-void order_reject_now(struct step *step) {
-    reject_and_release(step, expired(step->arena));
+void order_reject_now(struct decision *decision) {
+    reject_and_release(decision, expired(decision->arena));
 }
 
 static Problem *compute_total(struct arena *arena, const Order *order, int64_t subtotal, int64_t *total) {
@@ -70,65 +71,66 @@ static int64_t pay_window(const struct policy *policy, const StockHeld *held) {
     return held->uses_default_window ? MIN(held->pay_window, policy->pay_window) : held->pay_window;
 }
 
-static void accept(struct step *step, const StockHeld *held, int64_t subtotal, int64_t total) {
-    Order *order = step->order;
+static void accept(struct decision *decision, const StockHeld *held, int64_t subtotal, int64_t total) {
+    Order *order = decision->order;
     order->lines = held->lines;
     order->n_lines = held->n_lines;
     order->currency = held->currency;
     order->subtotal = subtotal;
     order->total = total;
     order->has_buyer_rules = held->has_buyer_rules;
-    order->accepted_at = step->now;
-    step->decided = g_steal_pointer(&order->reservation);
-    step_emit(step, "order.placed");
+    order->accepted_at = decision->now;
+    decision->waiting = g_steal_pointer(&order->reservation);
+    decision_emit(decision, "order.placed");
     if (total == 0) {
-        order_become_paid(step, ON_HELD_FREE);
+        order_become_paid(decision, ON_HELD_FREE);
         return;
     }
-    order->expires_at = step->now + pay_window(step->policy, held);
-    step_move(step, ON_HELD);
-    order_set_timer(step);
+    order->expires_at = decision->now + pay_window(decision->policy, held);
+    decision_change_status(decision, ON_HELD);
+    order_set_timer(decision);
 }
 
-bool order_stock_held(struct step *step, const StockHeld *held) {
+bool order_stock_held(struct decision *decision, const StockHeld *held) {
     int64_t subtotal = 0, total = 0;
-    if (!lines_are_sound(held->lines, held->n_lines) || !lines_subtotal(held->lines, held->n_lines, &subtotal))
+    if (!lines_are_valid(held->lines, held->n_lines) || !lines_subtotal(held->lines, held->n_lines, &subtotal))
         return false;
-    if (step->order->status == ORDER__STATUS__REJECTED) /* a repeated request can be held after it was refused */
-        step_settle_stock(step, false);
-    order_reject_if_overdue(step);
-    if (!step_allows(step, ON_HELD))
+    if (decision->order->status == ORDER__STATUS__REJECTED) /* a repeated request can be held after it was refused */
+        decision_settle_stock(decision, false);
+    order_reject_if_overdue(decision);
+    if (!decision_allows(decision, ON_HELD))
         return true;
-    Problem *problem = compute_total(step->arena, step->order, subtotal, &total);
+    Problem *problem = compute_total(decision->arena, decision->order, subtotal, &total);
     if (problem)
-        reject_and_release(step, problem);
+        reject_and_release(decision, problem);
     else
-        accept(step, held, subtotal, total);
+        accept(decision, held, subtotal, total);
     return true;
 }
 
-void order_stock_refused(struct step *step, Problem *refusal) {
-    order_reject_if_overdue(step);
-    if (!step_allows(step, ON_REFUSED))
+void order_stock_refused(struct decision *decision, Problem *refusal) {
+    order_reject_if_overdue(decision);
+    if (!decision_allows(decision, ON_REFUSED))
         return;
     Problem *unusable = NULL;
     if (refusal->code == PROBLEM__CODE__PRICE_CHANGED) /* inventory knows only the subtotal */
-        unusable = compute_total(step->arena, step->order, refusal->total, &refusal->total);
-    reject(step, unusable ? unusable : refusal);
+        unusable = compute_total(decision->arena, decision->order, refusal->total, &refusal->total);
+    reject(decision, unusable ? unusable : refusal);
 }
 
-const void *order_answer_request(struct arena *arena, const Order *order, int64_t deadline, int64_t now) {
+struct request_outcome order_answer_request(struct arena *arena, const Order *order, int64_t deadline, int64_t now) {
     if (order && order->status == ORDER__STATUS__REJECTED)
-        return order->reservation->refusal;
+        return (struct request_outcome){.refusal = order->reservation->refusal};
     if (order && order->accepted_at && order->accepted_at < deadline)
-        return order;
-    return now >= deadline ? expired(arena) : NULL;
+        return (struct request_outcome){.order = order};
+    return (struct request_outcome){.refusal = now >= deadline ? expired(arena) : NULL};
 }
 
-const void *order_answer_turned_away(struct arena *arena, const Order *order, int64_t turned_away_at, int64_t deadline,
-                                     int64_t now) {
+struct request_outcome order_answer_turned_away(struct arena *arena, const Order *order, int64_t turned_away_at,
+                                                int64_t deadline, int64_t now) {
     if (order && order->created_at <= turned_away_at)
         return order_answer_request(arena, order, deadline, now);
     /* Until then, a database whose clock is a little behind could still make an order that seems to have been there. */
-    return now >= MIN(deadline, turned_away_at + SECONDS(1)) ? expired(arena) : NULL;
+    return (struct request_outcome){.refusal =
+                                        now >= MIN(deadline, turned_away_at + SECONDS(1)) ? expired(arena) : NULL};
 }

@@ -11,21 +11,22 @@ static bool names_attempt(const ReviewPayments *review, const Payment *attempt) 
 }
 
 /* What was lost may be a report on its way here. Any attempt can have a late charge, and a refund can bounce. */
-static void review_payments(struct step *step, bool ask_provider) {
-    const Order *order = step->order;
-    ReviewPayments *review = PB_NEW(step->arena, ReviewPayments, .order_id = order->id, .ask_provider = ask_provider);
+static void review_payments(struct decision *decision, bool ask_provider) {
+    const Order *order = decision->order;
+    ReviewPayments *review =
+        PB_NEW(decision->arena, ReviewPayments, .order_id = order->id, .ask_provider = ask_provider);
     EACH_IN (attempt, order, payments)
         if (!names_attempt(review, attempt))
-            PB_ADD(step->arena, review, payment_ids, attempt->id);
+            PB_ADD(decision->arena, review, payment_ids, attempt->id);
     EACH_IN (refund, order, refunds)
         if (refund->status == REFUND__STATUS__PENDING || refund->status == REFUND__STATUS__SUCCEEDED)
-            PB_ADD(step->arena, review, refund_ids, refund->id);
+            PB_ADD(decision->arena, review, refund_ids, refund->id);
     if (review->n_payment_ids > 0)
-        step_send(step, review);
+        decision_send(decision, review);
 }
 
-void order_recheck(struct step *step) {
-    review_payments(step, true);
+void order_recheck(struct decision *decision) {
+    review_payments(decision, true);
 }
 
 static bool has_ended_unpaid(const Order *order) {
@@ -33,26 +34,26 @@ static bool has_ended_unpaid(const Order *order) {
 }
 
 /* The request for a hold is not among them: a repeat could be granted what was refused, and the deadline ends it. */
-void order_redrive(struct step *step) {
-    const Order *order = step->order;
+void order_redrive(struct decision *decision) {
+    const Order *order = decision->order;
     if (order->paid_at || has_ended_unpaid(order))
-        step_settle_stock(step, order->paid_at != 0);
-    step->not_to_overtake = NULL; /* repeats would crowd out the buyer's real news */
-    step->repeats_status = true;
-    order_set_timer(step);
-    order_resend_attempts(step);
-    order_resend_refunds(step);
-    review_payments(step, false);
-    order_reject_if_overdue(step);
-    order_catch_up(step);
+        decision_settle_stock(decision, order->paid_at != 0);
+    decision->not_to_overtake = NULL; /* repeats would crowd out the buyer's real settlements */
+    decision->repeats_status = true;
+    order_set_timer(decision);
+    order_resend_attempts(decision);
+    order_resend_refunds(decision);
+    review_payments(decision, false);
+    order_reject_if_overdue(decision);
+    order_catch_up(decision);
 }
 
-Problem *order_force_close(struct step *step) {
-    if (has_ended_unpaid(step->order))
-        order_redrive(step);
-    else if (step->order->status == ORDER__STATUS__RESERVING)
-        order_reject_now(step);
+Problem *order_force_close(struct decision *decision) {
+    if (has_ended_unpaid(decision->order))
+        order_redrive(decision);
+    else if (decision->order->status == ORDER__STATUS__RESERVING)
+        order_reject_now(decision);
     else
-        return order_cancel(step, CANCELLATION__REASON__OPERATOR, true);
+        return order_cancel(decision, CANCELLATION__REASON__OPERATOR, true);
     return NULL;
 }

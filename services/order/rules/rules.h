@@ -2,7 +2,7 @@
  * that the request asked for; one that returns false was told something impossible, and has changed nothing. */
 #pragma once
 
-#include "services/order/rules/step.h"
+#include "services/order/rules/decision.h"
 
 /* access.c */
 /* Whether the order exists for that buyer, or for staff if `buyer` is empty. Accepts NULL. */
@@ -13,62 +13,67 @@ Problem *no_such_order(struct arena *arena);
 /* placing.c */
 Order *order_new(struct arena *arena, const PlaceOrder *request, uint64_t id, int64_t now, Reservation *reservation);
 HoldStock *order_hold_request(struct arena *arena, const Order *order, const PlaceOrder *request);
-void order_reject_if_overdue(struct step *step);
+void order_reject_if_overdue(struct decision *decision);
 /* For an order that is reserving. */
-void order_reject_now(struct step *step);
-MUST_CHECK bool order_stock_held(struct step *step, const StockHeld *held);
-void order_stock_refused(struct step *step, Problem *refusal);
+void order_reject_now(struct decision *decision);
+MUST_CHECK bool order_stock_held(struct decision *decision, const StockHeld *held);
+void order_stock_refused(struct decision *decision, Problem *refusal);
+/* Has neither while the request is undecided. */
+struct request_outcome {
+    const Order *order;
+    const Problem *refusal;
+};
 /* What a request with that deadline is told: the Order, a Problem, or NULL for "not yet". Once given, an answer stays.
  * `order` is the one that the request made or found, or NULL. */
-const void *order_answer_request(struct arena *arena, const Order *order, int64_t deadline, int64_t now);
+struct request_outcome order_answer_request(struct arena *arena, const Order *order, int64_t deadline, int64_t now);
 /* The same for a request that met a database without its shard, given its key's order. Only as a repeat does it get
  * one. */
-const void *order_answer_turned_away(struct arena *arena, const Order *order, int64_t turned_away_at, int64_t deadline,
-                                     int64_t now);
+struct request_outcome order_answer_turned_away(struct arena *arena, const Order *order, int64_t turned_away_at,
+                                                int64_t deadline, int64_t now);
 
 /* paying.c */
-Problem *order_start_payment(struct step *step, const StartPayment *request, Payment **attempt);
-MUST_CHECK bool order_attempt_reported(struct step *step, const AttemptReport *report);
-void order_close_attempts(struct step *step);
-void order_resend_attempts(struct step *step);
+Problem *order_start_payment(struct decision *decision, const StartPayment *request, Payment **attempt);
+MUST_CHECK bool order_attempt_reported(struct decision *decision, const AttemptReport *report);
+void order_close_attempts(struct decision *decision);
+void order_resend_attempts(struct decision *decision);
 /* Moves to `paid` by ON_MONEY or ON_HELD_FREE. */
-void order_become_paid(struct step *step, enum trigger trigger);
+void order_become_paid(struct decision *decision, enum trigger trigger);
 
 /* cancelling.c */
-Problem *order_cancel(struct step *step, Cancellation__Reason reason, bool force);
+Problem *order_cancel(struct decision *decision, Cancellation__Reason reason, bool force);
 /* Ends a cancellation that was asked for. */
-void order_become_cancelled(struct step *step, enum trigger trigger);
+void order_become_cancelled(struct decision *decision, enum trigger trigger);
 
 /* timers.c */
-void order_timer_due(struct step *step, int64_t due_at);
+void order_timer_due(struct decision *decision, int64_t due_at);
 /* Does what the clock asks for, without waiting for the timer's message. */
-void order_catch_up(struct step *step);
+void order_catch_up(struct decision *decision);
 /* Sets the timer of the present status, if it has one. */
-void order_set_timer(struct step *step);
+void order_set_timer(struct decision *decision);
 
 /* fulfilment.c */
-Problem *order_prepare(struct step *step);
-Problem *order_ship(struct step *step, const ShipOrder *request);
-Problem *order_complete(struct step *step);
+Problem *order_prepare(struct decision *decision);
+Problem *order_ship(struct decision *decision, const ShipOrder *request);
+Problem *order_complete(struct decision *decision);
 
 /* correcting.c */
-Problem *order_correct(struct step *step, const CorrectOrder *request);
+Problem *order_correct(struct decision *decision, const CorrectOrder *request);
 /* Removes the address and what the buyer wrote. */
-void order_erase(struct step *step);
+void order_erase(struct decision *decision);
 
 /* refunds.c */
-Problem *order_ask_refund(struct step *step, const AskRefund *request);
-Problem *order_deny_refund(struct step *step);
-Problem *order_issue_refund(struct step *step, const IssueRefund *request, Refund **refund);
+Problem *order_ask_refund(struct decision *decision, const AskRefund *request);
+Problem *order_deny_refund(struct decision *decision);
+Problem *order_issue_refund(struct decision *decision, const IssueRefund *request, Refund **refund);
 /* Sends back a charge that the order has no use for. */
-void order_return_charge(struct step *step, const Payment *charge);
-void order_resend_refunds(struct step *step);
-MUST_CHECK bool order_refund_reported(struct step *step, const RefundReport *report);
+void order_return_charge(struct decision *decision, const Payment *charge);
+void order_resend_refunds(struct decision *decision);
+MUST_CHECK bool order_refund_reported(struct decision *decision, const RefundReport *report);
 
 /* mending.c. These take an order at any status. */
 /* Has the provider asked about every attempt and pending refund. */
-void order_recheck(struct step *step);
+void order_recheck(struct decision *decision);
 /* Sends again all that the order's state implies, and does what the clock asks for. */
-void order_redrive(struct step *step);
+void order_redrive(struct decision *decision);
 /* Ends an unpaid order and frees its units, without waiting for any other service. */
-Problem *order_force_close(struct step *step);
+Problem *order_force_close(struct decision *decision);

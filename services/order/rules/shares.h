@@ -1,7 +1,7 @@
 /* How many units of a line have gone where, and what was paid for them. */
 #pragma once
 
-#include "common/pb.h"
+#include "common/domain/messages.h"
 
 int64_t units_shipped(const Order *order, const Line *line);
 /* Refunds that are still pending count, since they keep their share until they fail. */

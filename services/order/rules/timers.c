@@ -14,28 +14,28 @@ static int64_t deadline_of(const Order *order) {
     }
 }
 
-void order_set_timer(struct step *step) {
-    if (deadline_of(step->order))
-        step_set_timer(step, deadline_of(step->order));
+void order_set_timer(struct decision *decision) {
+    if (deadline_of(decision->order))
+        decision_set_timer(decision, deadline_of(decision->order));
 }
 
-void order_catch_up(struct step *step) {
-    const Order *order = step->order;
-    if (!deadline_of(order) || step->now < deadline_of(order))
+void order_catch_up(struct decision *decision) {
+    const Order *order = decision->order;
+    if (!deadline_of(order) || decision->now < deadline_of(order))
         return;
-    step->cause = (struct cause){.source = "timer"};
+    decision->cause = (struct cause){.source = "timer"};
     if (order->status == ORDER__STATUS__SHIPPED)
-        step_move(step, ON_COMPLETE);
+        decision_change_status(decision, ON_COMPLETE);
     else if (order->cancellation)
-        order_become_cancelled(step, ON_GIVE_UP);
+        order_become_cancelled(decision, ON_GIVE_UP);
     else
-        order_cancel(step, CANCELLATION__REASON__TIMEOUT, false);
+        order_cancel(decision, CANCELLATION__REASON__TIMEOUT, false);
 }
 
-void order_timer_due(struct step *step, int64_t due_at) {
-    const int64_t deadline = deadline_of(step->order);
-    if (step->now < deadline && deadline <= due_at) /* the timeout database's clock is ahead of ours */
-        step_set_timer(step, due_at + (deadline - step->now));
+void order_timer_due(struct decision *decision, int64_t due_at) {
+    const int64_t deadline = deadline_of(decision->order);
+    if (decision->now < deadline && deadline <= due_at) /* the timeout database's clock is ahead of ours */
+        decision_set_timer(decision, due_at + (deadline - decision->now));
     else
-        order_catch_up(step);
+        order_catch_up(decision);
 }

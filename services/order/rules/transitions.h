@@ -1,7 +1,7 @@
 /* The state machine. migrations/001_orders.sql has Postgres enforce the same table, and a test holds the two equal. */
 #pragma once
 
-#include "common/pb.h"
+#include "common/domain/messages.h"
 
 enum trigger {
     ON_HELD,

@@ -1,10 +1,10 @@
-#include "services/order/events/feed.h"
+#include "services/order/store/event_feed.h"
 
-#include "common/domain/page.h"
 #include "common/domain/problem.h"
-#include "order_statements.h"
-#include "services/order/events/writer.h"
-#include "services/order/jobs.h"
+#include "common/postgres/page.h"
+#include "services/order/store/event_writer.h"
+#include "services/order/store/progress.h"
+#include "services/order/store/sql.h"
 
 #include <inttypes.h>
 
@@ -38,20 +38,27 @@ static void fill_page(struct batch *batch, EventPage *page, struct db_rows *rows
     page->events = BYTES(packed->str, packed->len);
 }
 
-const void *events_list(struct batch *batch, const ListEvents *request) {
+void events_list(struct batch *batch, const struct work *work) {
+    const ListEvents *request = work->item->list_events;
     events_number(batch->db); /* so that a caller sees what it has just done */
     const int64_t newest = job_progress(batch->db, JOB_NUMBERING), limit = CLAMP(request->limit, 1, PAGE_MAX_LIMIT);
-    if (request->batch > newest + 1 || request->position < 0 || request->position > ENVELOPE_FULL_ITEMS)
-        return problem_in_field(batch->arena, "after", "is not a cursor that this feed has given");
+    if (request->batch > newest + 1 || request->position < 0 || request->position > ENVELOPE_FULL_ITEMS) {
+        batch_answer(batch, work, problem_in_field(batch->arena, "after", "is not a cursor that this feed has given"));
+        return;
+    }
     struct db_rows *rows =
         db_query(batch->db, &sql_read_events, DB_INT(request->batch), DB_INT(request->position + limit));
     const bool has_rows = db_next(rows);
     const int64_t first = has_rows ? db_int(rows, "number") : newest + 1;
-    if (request->batch > 0 && first > request->batch)
-        return PROBLEM(batch->arena, CURSOR_EXPIRED, "Events after this cursor are no longer kept. Start without one.");
+    if (request->batch > 0 && first > request->batch) {
+        batch_answer(
+            batch, work,
+            PROBLEM(batch->arena, CURSOR_EXPIRED, "Events after this cursor are no longer kept. Start without one."));
+        return;
+    }
     EventPage *page = PB_NEW(batch->arena, EventPage, .next_batch = first, .next_position = request->position);
     if (has_rows)
         fill_page(batch, page, rows, limit);
     page->has_more = page->next_batch <= newest;
-    return page;
+    batch_answer(batch, work, page);
 }

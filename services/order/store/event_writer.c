@@ -1,7 +1,7 @@
-#include "services/order/events/writer.h"
+#include "services/order/store/event_writer.h"
 
-#include "order_statements.h"
 #include "services/order/rules/transitions.h"
+#include "services/order/store/sql.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* Public events are written with the change that causes them. The stream and the HTTP feed both read those rows. */
 #pragma once
 
-#include "common/batch.h"
+#include "common/messaging/batch.h"
 #include "proto/events.pb-c.h"
 
 typedef Orderly__Events__V1__EventBatch EventBatch;

@@ -1,8 +1,8 @@
-#include "services/order/fence.h"
+#include "services/order/store/fence.h"
 
 #include "common/domain/ids.h"
 #include "common/domain/problem.h"
-#include "order_statements.h"
+#include "services/order/store/sql.h"
 
 #include <inttypes.h>
 
@@ -48,11 +48,20 @@ bool fence_has_frozen(struct fence *fence, unsigned shard) {
     return fence_ownership(fence)->frozen & SHARD_BIT(shard);
 }
 
+const struct order_database *fence_new_home(struct fence *fence, unsigned shard) {
+    struct batch *batch = fence->batch;
+    if (!fence->homes) {
+        fence->homes = arena_alloc(batch->arena, SHARD_COUNT * sizeof(const struct order_database *));
+        for (struct db_rows *rows = db_query(batch->db, &sql_find_moved_shards); db_next(rows);)
+            fence->homes[(uint64_t)db_int(rows, "shard") % SHARD_COUNT] =
+                &order_databases[(uint64_t)db_int(rows, "home") % MAX_ORDER_DATABASES];
+    }
+    return fence->homes[shard] == fence->database ? NULL : fence->homes[shard];
+}
+
 void fence_turn_away(struct fence *fence, const struct work *work, RequestFinding *finding) {
-    struct arena *arena = fence->batch->arena;
-    Answer *answer =
-        PB_NEW(arena, Answer, .call_id = work->item->call_id, .ownership = fence_ownership(fence), .finding = finding);
-    batch_answer_to(fence->batch, work->envelope->sender, pb_choose(answer, problem_shard_moving(arena)));
+    batch_answer(fence->batch, work, problem_shard_moving(fence->batch->arena), .ownership = fence_ownership(fence),
+                 .finding = finding);
 }
 
 void fence_announce(struct batch *batch) {
@@ -60,7 +69,7 @@ void fence_announce(struct batch *batch) {
     const int64_t now = db_now(batch->db);
     Ownership *ownership = fence_ownership(fence);
     ownership->at = now;
-    if (db_is_sound(batch->db)) /* nothing was written, so this need not wait for the commit */
+    if (!db_has_failed(batch->db)) /* nothing was written, so this need not wait for the commit */
         bus_publish(batch->bus, CHANNEL_NOTICE, EVERY_GATEWAY,
                     pb_pack(batch->arena, PB_NEW(batch->arena, Notice, .ownership = ownership)));
 }

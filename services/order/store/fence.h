@@ -1,14 +1,15 @@
 /* Which shards this transaction may touch. The answer holds until it ends, since a move must lock what was read. */
 #pragma once
 
-#include "common/batch.h"
 #include "common/domain/addresses.h"
+#include "common/messaging/batch.h"
 
 struct fence {
     struct batch *batch;
     const struct order_database *database;
     struct db_rows *row;
-    Ownership *ownership; /* once the row is read */
+    Ownership *ownership;                /* once the row is read */
+    const struct order_database **homes; /* by shard, once one was asked for */
 };
 
 /* Must come before any statement about orders. It only queues its own, which so costs no round trip. */
@@ -20,6 +21,8 @@ bool fence_serves(struct fence *fence, unsigned shard);
 bool fence_serves_order(struct fence *fence, uint64_t order_id);
 bool fence_serves_buyer(struct fence *fence, const char *buyer);
 bool fence_has_frozen(struct fence *fence, unsigned shard);
+/* Where a shard went when it left this database; NULL if it never did. */
+const struct order_database *fence_new_home(struct fence *fence, unsigned shard);
 
 /* Tells the caller to repeat the request, and which shards are here. `finding` may be NULL. */
 void fence_turn_away(struct fence *fence, const struct work *work, RequestFinding *finding);

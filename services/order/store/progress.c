@@ -1,6 +1,6 @@
-#include "services/order/jobs.h"
+#include "services/order/store/progress.h"
 
-#include "order_statements.h"
+#include "services/order/store/sql.h"
 
 bool job_take(struct db *db, const char *job) {
     return db_next(db_query(db, &sql_take_job, DB_TEXT(job)));

@@ -1,7 +1,7 @@
 /* Background jobs keep their place in the table progress. A replica that takes one has it alone until it commits. */
 #pragma once
 
-#include "common/db.h"
+#include "common/postgres/db.h"
 
 #define JOB_NUMBERING "number events"
 #define JOB_PUBLISHING "publish events"

@@ -1,9 +1,10 @@
-#include "services/order/search.h"
+#include "services/order/store/search.h"
 
 #include "common/domain/ids.h"
-#include "common/domain/page.h"
-#include "order_statements.h"
-#include "services/order/store.h"
+#include "common/postgres/page.h"
+#include "services/order/rules/transitions.h"
+#include "services/order/store/orders.h"
+#include "services/order/store/sql.h"
 
 #include <string.h>
 
@@ -72,7 +73,7 @@ OrderList *order_search(struct batch *batch, const ListOrders *filter) {
             list->next_cursor = id_format(batch->arena, list->data[list->n_data - 1]->id);
             break;
         }
-        Order *order = store_read_order(batch, rows);
+        Order *order = order_from_row(batch->db, batch->arena, rows);
         if (order && matches(order, filter)) {
             PB_ADD(batch->arena, list, data, order);
             size += db_bytes(rows, "document").len;

@@ -1,6 +1,6 @@
 #include "services/payment-callback/providers/adapter.h"
 
-#include "common/clock.h"
+#include "common/base/clock.h"
 
 enum { MAX_TITLE_BYTES = 127, MAX_LISTED = 4 };
 

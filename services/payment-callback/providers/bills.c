@@ -1,6 +1,7 @@
 #include "services/payment-callback/providers/bills.h"
 
-#include "common/clock.h"
+#include "common/base/clock.h"
+#include "common/base/random.h"
 #include "services/payment-callback/providers/bill_fetching.h"
 
 #include <errno.h>

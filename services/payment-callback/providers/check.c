@@ -1,6 +1,7 @@
 #include "services/payment-callback/providers/check.h"
 
-#include "common/clock.h"
+#include "common/base/clock.h"
+#include "common/base/random.h"
 
 bool provider_check(const struct provider *provider, struct error *err) {
     uint8_t random[8];

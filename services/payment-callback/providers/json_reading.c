@@ -1,6 +1,6 @@
 #include "services/payment-callback/providers/json_reading.h"
 
-#include "common/domain/bounds.h"
+#include "common/domain/limits.h"
 #include "common/domain/money.h"
 
 #include <string.h>

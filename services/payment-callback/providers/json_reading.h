@@ -1,8 +1,8 @@
 /* Reads the JSON that providers send. Objects may be NULL, and what is read lives in the arena. */
 #pragma once
 
-#include "common/arena.h"
-#include "common/bytes.h"
+#include "common/base/arena.h"
+#include "common/base/bytes.h"
 
 #include <jansson.h>
 

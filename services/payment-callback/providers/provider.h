@@ -2,8 +2,8 @@
  * callbacks into checked news. It keeps no state and decides nothing. */
 #pragma once
 
-#include "common/http.h"
-#include "common/settings.h"
+#include "common/base/settings.h"
+#include "common/http/server.h"
 #include "services/payment-callback/model.h"
 #include "services/payment-callback/providers/web.h"
 

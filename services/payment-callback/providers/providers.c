@@ -1,6 +1,6 @@
 #include "services/payment-callback/providers/providers.h"
 
-#include "common/shadow.h"
+#include "common/base/shadow.h"
 #include "services/payment-callback/providers/adapter.h"
 #include "services/payment-callback/providers/alipay/alipay.h"
 #include "services/payment-callback/providers/generic/generic.h"

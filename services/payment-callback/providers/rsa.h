@@ -2,8 +2,8 @@
  * A setting may hold PEM, also with its line breaks written "\n", or bare base64. Errors name the setting. */
 #pragma once
 
-#include "common/arena.h"
-#include "common/bytes.h"
+#include "common/base/arena.h"
+#include "common/base/bytes.h"
 
 #include <openssl/x509.h>
 

@@ -1,6 +1,6 @@
 #include "services/payment-callback/providers/web.h"
 
-#include "common/clock.h"
+#include "common/base/clock.h"
 
 #include <curl/curl.h>
 #include <errno.h>

@@ -2,9 +2,9 @@
  * time and the size of each reply. */
 #pragma once
 
-#include "common/arena.h"
-#include "common/bytes.h"
-#include "common/settings.h"
+#include "common/base/arena.h"
+#include "common/base/bytes.h"
+#include "common/base/settings.h"
 
 #include <stdio.h>
 

@@ -1,7 +1,8 @@
 #include "tests/scenario/harness/broker.h"
 
-#include "common/bus.h"
 #include "proto/events.pb-c.h"
+
+#include <nats/nats.h>
 
 #define SENDER "scenario"
 #define EVENTS_STREAM "orderly-orders"
@@ -16,6 +17,15 @@ static struct {
 static void expect_ok(natsStatus status) {
     if (status != NATS_OK)
         story_fails("NATS says: %s", natsStatus_GetText(status));
+}
+
+static natsMsg *next_message(natsSubscription *subscription) {
+    natsMsg *message = NULL;
+    return natsSubscription_NextMsg(&message, subscription, 0) == NATS_OK ? message : NULL;
+}
+
+static bytes payload_of(const natsMsg *message) {
+    return BYTES(natsMsg_GetData(message), (size_t)natsMsg_GetDataLength(message));
 }
 
 static void disconnect(G_GNUC_UNUSED void *unused) {
@@ -47,8 +57,8 @@ void broker_carries(struct shop *shop, const char *queue, const GString *message
 
 static bool takes_receipt(const struct envelope_writer *envelope) {
     static LIST(bytes) unclaimed;
-    for (natsMsg *message; (message = bus_next(broker.receipts, 0)); natsMsg_Destroy(message)) {
-        const Notice *notice = PB_UNPACK(story_arena, Notice, bus_payload(message));
+    for (natsMsg *message; (message = next_message(broker.receipts)); natsMsg_Destroy(message)) {
+        const Notice *notice = PB_UNPACK(story_arena, Notice, payload_of(message));
         for (size_t i = 0; i < notice->n_receipts; i++)
             LIST_ADD(story_arena, unclaimed, notice->receipts[i]);
     }
@@ -70,8 +80,8 @@ const Answer *broker_answers(struct shop *shop, const char *address, const GStri
     expect_ok(
         natsConnection_Publish(broker.connection, text("orderly.call.%s", address), message->str, (int)message->len));
     natsMsg *reply = NULL;
-    EVENTUALLY((reply = bus_next(broker.receipts, 0)), "no answer came");
-    const Notice *notice = PB_UNPACK(story_arena, Notice, bus_payload(reply));
+    EVENTUALLY((reply = next_message(broker.receipts)), "no answer came");
+    const Notice *notice = PB_UNPACK(story_arena, Notice, payload_of(reply));
     natsMsg_Destroy(reply);
     EXPECT(notice && notice->n_answers == 1);
     return notice->answers[0];
@@ -105,7 +115,7 @@ void consumer_falls_mute(struct shop *shop, const char *queue) {
 
 void mute_consumer_takes_message(bool acknowledges) {
     natsMsg *message = NULL, *confirmation = NULL;
-    EVENTUALLY((message = bus_next(broker.swallowed, 0)), "the consumer took nothing");
+    EVENTUALLY((message = next_message(broker.swallowed)), "the consumer took nothing");
     if (acknowledges)
         expect_ok(natsConnection_RequestString(&confirmation, broker.connection, natsMsg_GetReply(message), "+ACK",
                                                MINUTES(1)));
@@ -115,7 +125,7 @@ void mute_consumer_takes_message(bool acknowledges) {
 
 static void add_events(json_t *events, const natsMsg *message, const char *order_id) {
     const Orderly__Events__V1__EventBatch *batch =
-        pb_unpack(story_arena, &orderly__events__v1__event_batch__descriptor, bus_payload(message));
+        pb_unpack(story_arena, &orderly__events__v1__event_batch__descriptor, payload_of(message));
     EXPECT(batch);
     EACH_IN (event, batch, events)
         if (strcmp(text("%" PRIu64, event->order_id), order_id) == 0)

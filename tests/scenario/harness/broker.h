@@ -1,7 +1,7 @@
 /* The stack's NATS server. */
 #pragma once
 
-#include "common/envelope.h"
+#include "common/messaging/envelope.h"
 #include "tests/scenario/harness/shop.h"
 
 /* An envelope from the sender "scenario", to be filled with envelope_add. */

@@ -1,7 +1,7 @@
 #include "tests/scenario/harness/database.h"
 
 #include "common/domain/addresses.h"
-#include "scenario_statements.h"
+#include "tests/scenario/harness/sql.h"
 
 static PGconn *connections[MAX_ORDER_DATABASES];
 

@@ -1,6 +1,7 @@
 #include "tests/scenario/harness/stack.h"
 
-#include "common/clock.h"
+#include "common/base/clock.h"
+#include "common/base/random.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -51,7 +52,7 @@ static bool are_free(int first_port) {
 
 /* Whoever listens on the last port of a block owns the block, whichever user runs it, and until it exits. */
 static bool reserve_ports(struct stack *stack, struct error *err) {
-    const int offset = g_random_int_range(0, BLOCK_COUNT);
+    const int offset = (int)random_below(BLOCK_COUNT);
     for (int i = 0; i < BLOCK_COUNT; i++) {
         const int port = FIRST_BLOCK + (offset + i) % BLOCK_COUNT * BLOCK_SIZE;
         const int lock = occupy(port + BLOCK_SIZE - 1);

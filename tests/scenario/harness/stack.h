@@ -1,7 +1,7 @@
 /* One `orderly up`, in a temporary folder and on ports of its own. */
 #pragma once
 
-#include "common/error.h"
+#include "common/base/error.h"
 
 #include <jansson.h>
 #include <sys/types.h>

@@ -1,6 +1,6 @@
 #include "tests/scenario/harness/steps.h"
 
-#include "scenario_statements.h"
+#include "tests/scenario/harness/sql.h"
 
 static struct call *putting_sku(struct shop *shop, const char *sku, const char *fields) {
     json_t *body = json_spelled(text("{'title': 'A %s', 'price': 1000, 'currency': 'USD'}", sku));

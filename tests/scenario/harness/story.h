@@ -1,8 +1,8 @@
 /* What every step of a scenario needs: text, names of its own, waiting and failing. */
 #pragma once
 
-#include "common/arena.h"
-#include "common/clock.h"
+#include "common/base/arena.h"
+#include "common/base/clock.h"
 
 #include <inttypes.h>
 #include <jansson.h>

@@ -68,7 +68,7 @@ SCENARIO(more_dead_letters_than_one_read_takes_are_each_replayed_once) {
 }
 
 SCENARIO(garbage_in_any_schema_is_shown_and_can_only_be_discarded) {
-    const char *const queues[] = {order_databases[0].saga, INVENTORY_QUEUE, PAYMENT_QUEUE, TIMEOUT_QUEUE};
+    const char *const queues[] = {order_databases[0].lanes[ORDER_SAGA], INVENTORY_QUEUE, PAYMENT_QUEUE, TIMEOUT_QUEUE};
     for (size_t i = 0; i < G_N_ELEMENTS(queues); i++)
         broker_carries(shop, queues[i], g_string_assign(arena_string(story_arena), "\xff\x1b"));
     expect_letters(G_N_ELEMENTS(queues));
@@ -82,7 +82,7 @@ SCENARIO(garbage_in_any_schema_is_shown_and_can_only_be_discarded) {
 }
 
 SCENARIO(a_request_to_place_an_order_is_never_replayed) {
-    queue_gets(order_databases[0].placements,
+    queue_gets(order_databases[0].lanes[ORDER_PLACEMENTS],
                PB_NEW(story_arena, PlaceOrder, .buyer = "\x1b[2J\xff", .key_digest = BYTES("\x01\xfe", 2)), 1);
     const json_t *letter = value_at(expect_letters(1), "0");
     expect_like(letter, "{'item': {'place_order': {'buyer': '\\u001b[2J\\ufffd', 'key_digest': '01fe'}}}");

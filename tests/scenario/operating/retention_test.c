@@ -1,5 +1,5 @@
 /* What is pruned, and what must outlast it. Rows are made old by hand, so these have a stack of their own. */
-#include "common/envelope.h"
+#include "common/messaging/envelope.h"
 #include "tests/scenario/scenario.h"
 
 #define OWN_STACK "ORDERLY_PAY_WINDOW=16m"
@@ -9,8 +9,8 @@ static const char *envelope_id_aged(int64_t age) {
 }
 
 static void expect_only_the_younger_stays(const char *table, const char *other_values) {
-    const char *old = envelope_id_aged(ENVELOPE_MEMORY + MINUTES(5));
-    const char *young = envelope_id_aged(ENVELOPE_MEMORY - MINUTES(5));
+    const char *old = envelope_id_aged(INBOX_RETENTION + MINUTES(5));
+    const char *young = envelope_id_aged(INBOX_RETENTION - MINUTES(5));
     sql(shop, "INSERT INTO %s VALUES (%s %s), (%s %s)", table, old, other_values, young, other_values);
     expect_sql(shop, "t", "SELECT envelope_id = %s FROM %s WHERE envelope_id IN (%s, %s)", young, table, old, young);
 }

@@ -84,14 +84,16 @@ SCENARIO(a_release_that_overtakes_its_hold_strands_nothing) {
 SCENARIO(an_early_timer_cancels_nothing) {
     given_stock(shop, "kettle", 1);
     const struct order order = buyer_orders(shop, "ada", "kettle", 1);
-    deliver_alone(order_databases[0].saga, NEW(TimerDue, .due_at = clock_now(), .subject_id = id_of(order)));
+    deliver_alone(order_databases[0].lanes[ORDER_SAGA],
+                  NEW(TimerDue, .due_at = clock_now(), .subject_id = id_of(order)));
     expect_order(shop, order, "pending_payment");
 }
 
 SCENARIO(garbage_on_any_queue_is_set_aside_and_the_sale_goes_on) {
     GString *garbage = g_string_assign(arena_string(story_arena), "\xff\xff\xff not protobuf");
     const struct order_database *orders = &order_databases[0];
-    const char *const queues[] = {orders->placements, orders->saga, INVENTORY_QUEUE, PAYMENT_QUEUE, TIMEOUT_QUEUE};
+    const char *const queues[] = {orders->lanes[ORDER_PLACEMENTS], orders->lanes[ORDER_SAGA], INVENTORY_QUEUE,
+                                  PAYMENT_QUEUE, TIMEOUT_QUEUE};
     for (size_t i = 0; i < G_N_ELEMENTS(queues); i++)
         broker_carries(shop, queues[i], garbage);
 

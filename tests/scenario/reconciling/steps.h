@@ -2,7 +2,7 @@
  * puts right what it planted. */
 #pragma once
 
-#include "common/pb.h"
+#include "common/domain/messages.h"
 #include "tests/scenario/harness/program.h"
 #include "tests/scenario/harness/steps.h"
 

@@ -143,7 +143,7 @@ SCENARIO(a_replica_serves_only_the_database_that_it_is_given, TWO_DATABASES) {
 SCENARIO(each_database_has_dead_letters_of_its_own, TWO_DATABASES) {
     struct envelope_writer envelope = new_envelope();
     envelope_add(&envelope, pb_choose(PB_NEW(story_arena, Item), PB_NEW(story_arena, PlaceOrder)));
-    broker_carries(shop, order_databases[1].placements, envelope.packed);
+    broker_carries(shop, order_databases[1].lanes[ORDER_PLACEMENTS], envelope.packed);
     const json_t *letters = expect_soon(as_staff(shop, "GET /admin/v1/dead-letters?service=orders1"), 200,
                                         "{'data': [{'service': 'orders1', 'kind': 'PlaceOrder'}]}");
     expect_reply(as_staff(shop, "GET /admin/v1/dead-letters?service=orders"), 200, "{'data': []}");

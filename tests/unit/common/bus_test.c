@@ -1,8 +1,9 @@
-#include "common/bus.h"
+#include "common/messaging/bus.h"
 #include "tests/unit/unit.h"
 
 #include <netinet/in.h>
 #include <pthread.h>
+#include <stdio.h>
 #include <unistd.h>
 
 enum { BROKEN_HANDSHAKES = 3 };
@@ -31,11 +32,11 @@ UNIT(a_first_handshake_that_breaks_off_is_tried_again) {
     ck_assert(pthread_create(&server, NULL, serve, &listener) == 0);
     g_setenv("ORDERLY_NATS_URL", arena_printf(test_arena, "nats://127.0.0.1:%d", ntohs(address.sin_port)), true);
 
-    struct bus bus = {0};
+    struct bus *bus = NULL;
     struct error err;
-    ck_assert_msg(settings_load(bus_settings, &err) && bus_open(&bus, "test", &err), "%s", err.message);
-    ck_assert(bus_is_connected(&bus));
-    bus_drop(&bus);
+    ck_assert_msg(settings_load(bus_settings, &err) && (bus = bus_open("test", &err)), "%s", err.message);
+    ck_assert(bus_is_connected(bus));
+    bus_close(bus);
     pthread_join(server, NULL);
 }
 END_TEST

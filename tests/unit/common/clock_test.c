@@ -1,4 +1,5 @@
-#include "common/clock.h"
+#include "common/base/clock.h"
+#include "common/base/random.h"
 #include "tests/unit/unit.h"
 
 #define NEW_YEAR_2026 SECONDS(1767225600)

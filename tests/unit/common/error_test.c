@@ -1,4 +1,4 @@
-#include "common/error.h"
+#include "common/base/error.h"
 #include "tests/unit/unit.h"
 
 UNIT(a_long_message_is_cut_between_characters) {

@@ -1,5 +1,5 @@
 /* The server and its clients take turns on one thread, over loopback. */
-#include "common/http.h"
+#include "common/http/server.h"
 #include "tests/unit/unit.h"
 
 #include <errno.h>

@@ -1,5 +1,5 @@
 /* Stored orders depend on these values. The digests are those that sha256sum prints. */
-#include "common/clock.h"
+#include "common/base/clock.h"
 #include "common/domain/ids.h"
 #include "tests/unit/unit.h"
 

@@ -1,6 +1,6 @@
-#include "common/json_writer.h"
-#include "common/pb.h"
-#include "common/pb_json.h"
+#include "common/base/json_writer.h"
+#include "common/domain/messages.h"
+#include "common/protobuf/pb_json.h"
 #include "tests/unit/unit.h"
 
 #include <jansson.h>

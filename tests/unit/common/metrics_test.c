@@ -1,4 +1,5 @@
-#include "common/metrics.h"
+#include "common/domain/messages.h"
+#include "common/telemetry/metrics.h"
 #include "tests/unit/unit.h"
 
 METRIC(waits, BUSINESS, "test_wait_seconds", "Waits.", .buckets = (const int64_t[]){10, 1500, 0});
@@ -41,19 +42,18 @@ UNIT(each_database_has_its_own_part_of_a_gauge) {
                    "test_depth{queue=\"a\",database=\"orders\"} 1\n");
 }
 
-static int64_t pulsed_calls(void) {
+static int64_t sampled_calls(void) {
     SCOPED(arena) arena = {0};
-    Pulse *pulse = PB_NEW(&arena, Pulse);
-    metrics_take_pulse(&arena, pulse);
-    EACH_IN (reading, pulse, readings)
-        if (reading->kind == READING__KIND__PAID)
-            return reading->series[0];
+    const sample_list samples = metrics_sample(&arena);
+    EACH (sample, samples)
+        if (sample->live == READING__KIND__PAID)
+            return sample->series[0];
     return -1;
 }
 
-UNIT(a_pulse_holds_what_a_counter_gained_since_the_last) {
-    pulsed_calls();
+UNIT(a_sample_holds_what_a_counter_gained_since_the_last) {
+    sampled_calls();
     metric_add(&calls, 0, 5);
-    ck_assert_int_eq(pulsed_calls(), 5);
-    ck_assert_int_eq(pulsed_calls(), 0);
+    ck_assert_int_eq(sampled_calls(), 5);
+    ck_assert_int_eq(sampled_calls(), 0);
 }

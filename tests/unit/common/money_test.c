@@ -1,4 +1,4 @@
-#include "common/domain/bounds.h"
+#include "common/domain/limits.h"
 #include "common/domain/lines.h"
 #include "common/domain/money.h"
 #include "tests/unit/unit.h"
@@ -47,12 +47,12 @@ UNIT(sound_lines_are_few_distinct_and_in_range) {
     Line *lines[MAX_LINES + 1];
     for (int i = 0; i <= MAX_LINES; i++)
         lines[i] = LINE(.sku = arena_printf(test_arena, "%d", i), .quantity = MAX_QUANTITY, .restocked = MAX_QUANTITY);
-    ck_assert(lines_are_sound(lines, MAX_LINES) && !lines_are_sound(lines, MAX_LINES + 1) &&
-              !lines_are_sound(lines, 0));
+    ck_assert(lines_are_valid(lines, MAX_LINES) && !lines_are_valid(lines, MAX_LINES + 1) &&
+              !lines_are_valid(lines, 0));
     Line *const unfit[] = {LINE(.sku = "0", .quantity = 1), LINE(.quantity = 0), LINE(.quantity = MAX_QUANTITY + 1),
                            LINE(.quantity = 1, .restocked = 2), LINE(.quantity = 1, .restocked = -1)};
     for (size_t i = 0; i < G_N_ELEMENTS(unfit); i++)
-        ck_assert_msg(!lines_are_sound((Line *[]){lines[0], unfit[i]}, 2), "accepted line %zu", i);
+        ck_assert_msg(!lines_are_valid((Line *[]){lines[0], unfit[i]}, 2), "accepted line %zu", i);
 }
 END_TEST
 

@@ -1,5 +1,5 @@
-#include "common/db_internal.h"
-#include "common/domain/page.h"
+#include "common/postgres/db_internal.h"
+#include "common/postgres/page.h"
 #include "tests/unit/unit.h"
 
 static void clear_result(void *result) {

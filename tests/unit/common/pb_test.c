@@ -1,4 +1,4 @@
-#include "common/pb.h"
+#include "common/domain/messages.h"
 #include "tests/unit/unit.h"
 
 UNIT(an_unknown_field_is_valid_unless_it_could_not_be_read_again) {

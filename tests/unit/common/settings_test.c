@@ -1,5 +1,5 @@
-#include "common/clock.h"
-#include "common/settings.h"
+#include "common/base/clock.h"
+#include "common/base/settings.h"
 #include "tests/unit/unit.h"
 
 #include <unistd.h>

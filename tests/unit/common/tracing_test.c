@@ -1,4 +1,4 @@
-#include "common/tracing/settings.h"
+#include "common/telemetry/tracing.h"
 #include "tests/unit/unit.h"
 
 #define TRACE "4bf92f3577b34da6a3ce929d0e0e4736"

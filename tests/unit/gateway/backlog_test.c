@@ -1,4 +1,4 @@
-#include "common/clock.h"
+#include "common/base/clock.h"
 #include "services/gateway/admission/backlog.h"
 #include "tests/unit/unit.h"
 

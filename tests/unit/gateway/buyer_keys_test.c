@@ -1,4 +1,4 @@
-#include "common/http.h"
+#include "common/http/server.h"
 #include "services/gateway/auth/jwks_read.h"
 #include "tests/unit/gateway/tokens.h"
 

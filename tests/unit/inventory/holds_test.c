@@ -1,17 +1,17 @@
-#include "common/domain/bounds.h"
+#include "common/domain/limits.h"
 #include "common/domain/money.h"
-#include "services/inventory/rules.h"
+#include "services/inventory/rules/stock.h"
 #include "tests/unit/unit.h"
 
 #define NEW(Type, ...) PB_NEW(test_arena, Type, __VA_ARGS__)
 #define expect_refusal(outcome, name) ck_assert_int_eq(refusal_of(outcome), PROBLEM__CODE__##name)
 
-static struct shelf *shelf;
+static struct locked_stock *locked;
 
 static Sku *given_kettles(int64_t available) {
     Sku *sku = NEW(Sku, .sku = "kettle", .price = 1000, .currency = "USD", .available = available);
-    shelf = shelf_new(test_arena);
-    shelf_add_stock(shelf, sku);
+    locked = locked_stock_new(test_arena);
+    stock_add_sku(locked, sku);
     return sku;
 }
 
@@ -22,7 +22,7 @@ static HoldStock *request_for(uint64_t order_id, int64_t quantity) {
 }
 
 static struct hold_outcome hold(uint64_t order_id, int64_t quantity) {
-    return stock_hold(shelf, request_for(order_id, quantity));
+    return stock_hold(locked, request_for(order_id, quantity));
 }
 
 static Problem__Code refusal_of(struct hold_outcome outcome) {
@@ -33,7 +33,7 @@ static Problem__Code refusal_of(struct hold_outcome outcome) {
 static bool settle(uint64_t order_id, bool sold, int64_t quantity, int64_t restocked) {
     SettleStock *settlement = NEW(SettleStock, .order_id = order_id, .buyer = "ada", .sold = sold);
     PB_ADD(test_arena, settlement, lines, NEW(Line, .sku = "kettle", .quantity = quantity, .restocked = restocked));
-    return stock_settle(shelf, settlement);
+    return stock_settle(locked, settlement);
 }
 
 static const char *counts(const Sku *sku) {
@@ -77,7 +77,7 @@ UNIT(a_sale_includes_its_first_millisecond_and_not_its_end) {
     sku->sale_ends_at = 200;
     const int64_t times[] = {99, 100, 199, 200};
     for (size_t i = 0; i < G_N_ELEMENTS(times); i++) {
-        shelf->now = times[i];
+        locked->now = times[i];
         ck_assert_int_eq(refusal_of(hold(i + 1, 1)),
                          i == 1 || i == 2 ? PROBLEM__CODE__NONE : PROBLEM__CODE__NOT_ON_SALE);
     }
@@ -93,9 +93,9 @@ UNIT(a_buyer_hears_of_the_most_lasting_obstacle_first) {
     expect_refusal(hold(1, 2), NOT_ON_SALE);
     HoldStock *request = request_for(1, 2);
     PB_ADD(test_arena, request, lines, NEW(Line, .sku = "mug", .quantity = 1));
-    expect_refusal(stock_hold(shelf, request), UNKNOWN_SKU);
-    shelf_add_stock(shelf, NEW(Sku, .sku = "mug", .currency = "JPY"));
-    expect_refusal(stock_hold(shelf, request), MIXED_CURRENCY);
+    expect_refusal(stock_hold(locked, request), UNKNOWN_SKU);
+    stock_add_sku(locked, NEW(Sku, .sku = "mug", .currency = "JPY"));
+    expect_refusal(stock_hold(locked, request), MIXED_CURRENCY);
 }
 END_TEST
 
@@ -123,7 +123,7 @@ END_TEST
 
 UNIT(an_adjustment_stays_between_the_held_units_and_the_largest_stock) {
     const Sku *sku = given_kettles(3);
-    struct stock *stock = shelf_stock(shelf, "kettle");
+    struct stock *stock = stock_of_sku(locked, "kettle");
     hold(1, 1);
     ck_assert(stock_adjust(test_arena, stock, -3) && stock_adjust(test_arena, stock, INT64_MIN));
     ck_assert(stock_adjust(test_arena, stock, MAX_STOCK - 2) && stock_adjust(test_arena, stock, INT64_MAX));

@@ -1,9 +1,9 @@
 #include "tests/unit/order/orders.h"
 
-static struct step *redriven(Order *order, int64_t now) {
-    struct step *step = step_at(order, now);
-    order_redrive(step);
-    return step;
+static struct decision *redriven(Order *order, int64_t now) {
+    struct decision *decision = decision_at(order, now);
+    order_redrive(decision);
+    return decision;
 }
 
 UNIT(a_redrive_never_asks_for_a_hold_again_but_rejects_what_is_overdue) {
@@ -16,9 +16,9 @@ END_TEST
 
 UNIT(a_redrive_sets_the_timer_again_and_does_not_wait_for_it_once_it_is_due) {
     Order *order = unpaid_order();
-    const struct step *step = redriven(order, NOW);
-    ck_assert_int_eq(SENT(step, SetTimer)->due_at, NOW + PAY_WINDOW);
-    ck_assert(!step->changed && !SENT(step, SettleStock));
+    const struct decision *decision = redriven(order, NOW);
+    ck_assert_int_eq(SENT(decision, SetTimer)->due_at, NOW + PAY_WINDOW);
+    ck_assert(!decision->changed && !SENT(decision, SettleStock));
     redriven(order, NOW + PAY_WINDOW);
     expect_status(order, CANCELLED);
 }
@@ -26,13 +26,13 @@ END_TEST
 
 UNIT(a_redrive_asks_for_an_attempt_as_it_was_asked_for_until_it_is_to_be_closed) {
     Order *order = unpaid_order();
-    order_start_payment(step_at(order, NOW), NEW(StartPayment, .provider = "card", .return_url = "https://shop/back"),
-                        &(Payment *){NULL});
+    order_start_payment(decision_at(order, NOW),
+                        NEW(StartPayment, .provider = "card", .return_url = "https://shop/back"), &(Payment *){NULL});
     ck_assert_str_eq(SENT(redriven(order, NOW), OpenAttempt)->return_url, "https://shop/back");
-    expect_problem(order_force_close(step_at(order, NOW)), NONE);
-    const struct step *step = redriven(order, NOW);
-    ck_assert(!SENT(step, OpenAttempt) && SENT(step, CloseAttempt) && !SENT(step, SettleStock)->sold);
-    ck_assert(!step->not_to_overtake);
+    expect_problem(order_force_close(decision_at(order, NOW)), NONE);
+    const struct decision *decision = redriven(order, NOW);
+    ck_assert(!SENT(decision, OpenAttempt) && SENT(decision, CloseAttempt) && !SENT(decision, SettleStock)->sold);
+    ck_assert(!decision->not_to_overtake);
 }
 END_TEST
 
@@ -44,19 +44,19 @@ UNIT(a_redrive_sends_each_pending_refund_against_its_own_charge) {
     const Refund *refund = issued(order, refund_of_kettles(2));
     ck_assert_str_eq(SENT(redriven(order, NOW), SendRefund)->reference, "first");
     refund_reported(order, refund, REFUND_REPORT__STATE__SUCCEEDED);
-    const struct step *step = redriven(order, NOW);
-    ck_assert(!SENT(step, SendRefund) && !SENT(step, ReviewPayments)->ask_provider);
-    ck_assert_int_eq(SENT(step, SettleStock)->lines[0]->restocked, 2);
+    const struct decision *decision = redriven(order, NOW);
+    ck_assert(!SENT(decision, SendRefund) && !SENT(decision, ReviewPayments)->ask_provider);
+    ck_assert_int_eq(SENT(decision, SettleStock)->lines[0]->restocked, 2);
 }
 END_TEST
 
 UNIT(a_recheck_names_each_attempt_once_and_changes_nothing) {
     Order *order = paid_order();
     charged(order, "second", order->total);
-    struct step *step = step_at(order, NOW);
-    order_recheck(step);
-    const ReviewPayments *review = SENT(step, ReviewPayments);
+    struct decision *decision = decision_at(order, NOW);
+    order_recheck(decision);
+    const ReviewPayments *review = SENT(decision, ReviewPayments);
     ck_assert(review->ask_provider && review->n_payment_ids == 1 && review->n_refund_ids == 1);
-    ck_assert(!step->changed && step->messages.count == 1);
+    ck_assert(!decision->changed && decision->messages.count == 1);
 }
 END_TEST

@@ -4,14 +4,14 @@
 
 #include <string.h>
 
-struct step *step_at(Order *order, int64_t now) {
+struct decision *decision_at(Order *order, int64_t now) {
     static const struct policy policy = {DEADLINE - NOW, PAY_WINDOW, CLOSE_GRACE, DAYS(7)};
-    return ARENA_NEW(test_arena, struct step, test_arena, &policy, now, order, .cause = {"test"});
+    return ARENA_NEW(test_arena, struct decision, test_arena, &policy, now, order, .cause = {"test"});
 }
 
-const void *sent(const struct step *step, const char *type) {
+const void *sent(const struct decision *decision, const char *type) {
     const void *found = NULL;
-    EACH (message, step->messages) {
+    EACH (message, decision->messages) {
         if (strcmp(pb_type_name(*message), type) == 0) {
             ck_assert_msg(!found, "%s was sent twice", type);
             found = *message;
@@ -38,13 +38,13 @@ Order *reserving_order(const PlaceOrder *request) {
 
 Order *unpaid_order(void) {
     Order *order = reserving_order(NEW(PlaceOrder));
-    ck_assert(order_stock_held(step_at(order, NOW), kettles_held(1000)));
+    ck_assert(order_stock_held(decision_at(order, NOW), kettles_held(1000)));
     return order;
 }
 
 Order *paying_order(void) {
     Order *order = unpaid_order();
-    ck_assert(!order_start_payment(step_at(order, NOW), NEW(StartPayment, .provider = "card"), &(Payment *){NULL}));
+    ck_assert(!order_start_payment(decision_at(order, NOW), NEW(StartPayment, .provider = "card"), &(Payment *){NULL}));
     return order;
 }
 
@@ -54,19 +54,19 @@ Order *paid_order(void) {
     return order;
 }
 
-struct step *attempt_reported(Order *order, size_t attempt, AttemptReport__State state) {
-    struct step *step = step_at(order, NOW);
-    ck_assert(
-        order_attempt_reported(step, NEW(AttemptReport, .payment_id = order->payments[attempt]->id, .state = state)));
-    return step;
+struct decision *attempt_reported(Order *order, size_t attempt, AttemptReport__State state) {
+    struct decision *decision = decision_at(order, NOW);
+    ck_assert(order_attempt_reported(decision,
+                                     NEW(AttemptReport, .payment_id = order->payments[attempt]->id, .state = state)));
+    return decision;
 }
 
-struct step *charged(Order *order, const char *reference, int64_t amount) {
-    struct step *step = step_at(order, NOW);
-    ck_assert(order_attempt_reported(step, NEW(AttemptReport, .payment_id = order->payments[0]->id,
-                                               .state = ATTEMPT_REPORT__STATE__CHARGED, .reference = reference,
-                                               .amount = amount, .currency = "USD")));
-    return step;
+struct decision *charged(Order *order, const char *reference, int64_t amount) {
+    struct decision *decision = decision_at(order, NOW);
+    ck_assert(order_attempt_reported(decision, NEW(AttemptReport, .payment_id = order->payments[0]->id,
+                                                   .state = ATTEMPT_REPORT__STATE__CHARGED, .reference = reference,
+                                                   .amount = amount, .currency = "USD")));
+    return decision;
 }
 
 static IssueRefund *refund_under_new_key(void) {
@@ -90,12 +90,12 @@ IssueRefund *refund_of_kettles(int64_t quantity) {
 
 Refund *issued(Order *order, const IssueRefund *request) {
     Refund *refund = NULL;
-    expect_problem(order_issue_refund(step_at(order, NOW), request, &refund), NONE);
+    expect_problem(order_issue_refund(decision_at(order, NOW), request, &refund), NONE);
     return refund;
 }
 
-struct step *refund_reported(Order *order, const Refund *refund, RefundReport__State state) {
-    struct step *step = step_at(order, NOW);
-    ck_assert(order_refund_reported(step, NEW(RefundReport, .refund_id = refund->id, .state = state)));
-    return step;
+struct decision *refund_reported(Order *order, const Refund *refund, RefundReport__State state) {
+    struct decision *decision = decision_at(order, NOW);
+    ck_assert(order_refund_reported(decision, NEW(RefundReport, .refund_id = refund->id, .state = state)));
+    return decision;
 }

@@ -12,11 +12,11 @@
 #define NEW(Type, ...) PB_NEW(test_arena, Type, __VA_ARGS__)
 #define expect_status(order, name) ck_assert_int_eq((order)->status, ORDER__STATUS__##name)
 #define expect_problem(problem, name) ck_assert_int_eq(code_of(problem), PROBLEM__CODE__##name)
-/* The step's one message of that type, or NULL. */
-#define SENT(step, Type) ((const Type *)sent(step, #Type))
+/* The decision's one message of that type, or NULL. */
+#define SENT(decision, Type) ((const Type *)sent(decision, #Type))
 
-struct step *step_at(Order *order, int64_t now);
-const void *sent(const struct step *step, const char *type);
+struct decision *decision_at(Order *order, int64_t now);
+const void *sent(const struct decision *decision, const char *type);
 Problem__Code code_of(const Problem *problem);
 
 StockHeld *kettles_held(int64_t price);
@@ -25,10 +25,10 @@ Order *unpaid_order(void);
 Order *paying_order(void);
 Order *paid_order(void);
 
-struct step *attempt_reported(Order *order, size_t attempt, AttemptReport__State state);
-struct step *charged(Order *order, const char *reference, int64_t amount);
+struct decision *attempt_reported(Order *order, size_t attempt, AttemptReport__State state);
+struct decision *charged(Order *order, const char *reference, int64_t amount);
 /* Each is under a new key. */
 IssueRefund *refund_of_amount(int64_t amount);
 IssueRefund *refund_of_kettles(int64_t quantity);
 Refund *issued(Order *order, const IssueRefund *request);
-struct step *refund_reported(Order *order, const Refund *refund, RefundReport__State state);
+struct decision *refund_reported(Order *order, const Refund *refund, RefundReport__State state);

@@ -3,47 +3,52 @@
 
 static Order *held_with(const PlaceOrder *request, const StockHeld *held) {
     Order *order = reserving_order(request);
-    ck_assert(order_stock_held(step_at(order, NOW), held));
+    ck_assert(order_stock_held(decision_at(order, NOW), held));
     return order;
+}
+
+static void expect_undecided(struct request_outcome outcome) {
+    ck_assert(!outcome.order && !outcome.refusal);
 }
 
 UNIT(a_hold_counts_until_the_millisecond_before_the_deadline) {
     Order *in_time = reserving_order(NEW(PlaceOrder)), *late = reserving_order(NEW(PlaceOrder));
-    ck_assert(order_stock_held(step_at(in_time, DEADLINE - 1), kettles_held(1000)));
-    ck_assert_ptr_eq(order_answer_request(test_arena, in_time, DEADLINE, DEADLINE), in_time);
+    ck_assert(order_stock_held(decision_at(in_time, DEADLINE - 1), kettles_held(1000)));
+    ck_assert_ptr_eq(order_answer_request(test_arena, in_time, DEADLINE, DEADLINE).order, in_time);
 
-    struct step *step = step_at(late, DEADLINE);
-    ck_assert(order_stock_held(step, kettles_held(1000)));
+    struct decision *decision = decision_at(late, DEADLINE);
+    ck_assert(order_stock_held(decision, kettles_held(1000)));
     expect_status(late, REJECTED);
-    expect_problem(order_answer_request(test_arena, late, DEADLINE, DEADLINE), REQUEST_EXPIRED);
-    ck_assert(!SENT(step, SettleStock)->sold);
+    expect_problem(order_answer_request(test_arena, late, DEADLINE, DEADLINE).refusal, REQUEST_EXPIRED);
+    ck_assert(!SENT(decision, SettleStock)->sold);
 }
 END_TEST
 
 UNIT(a_request_that_was_turned_away_gets_only_the_order_that_its_key_had_by_then) {
     Order *order = reserving_order(NEW(PlaceOrder));
     const int64_t later = NOW + SECONDS(5);
-    ck_assert_ptr_null(order_answer_turned_away(test_arena, order, NOW, DEADLINE, later));
-    ck_assert(order_stock_held(step_at(order, later), kettles_held(1000)));
-    ck_assert_ptr_eq(order_answer_turned_away(test_arena, order, NOW, DEADLINE, later), order);
+    expect_undecided(order_answer_turned_away(test_arena, order, NOW, DEADLINE, later));
+    ck_assert(order_stock_held(decision_at(order, later), kettles_held(1000)));
+    ck_assert_ptr_eq(order_answer_turned_away(test_arena, order, NOW, DEADLINE, later).order, order);
 
-    expect_problem(order_answer_turned_away(test_arena, order, NOW - 1, DEADLINE, later), REQUEST_EXPIRED);
-    ck_assert_ptr_null(order_answer_turned_away(test_arena, NULL, NOW, DEADLINE, NOW + SECONDS(1) - 1));
-    expect_problem(order_answer_turned_away(test_arena, NULL, NOW, DEADLINE, NOW + SECONDS(1)), REQUEST_EXPIRED);
-    expect_problem(order_answer_turned_away(test_arena, NULL, DEADLINE, DEADLINE, DEADLINE), REQUEST_EXPIRED);
+    expect_problem(order_answer_turned_away(test_arena, order, NOW - 1, DEADLINE, later).refusal, REQUEST_EXPIRED);
+    expect_undecided(order_answer_turned_away(test_arena, NULL, NOW, DEADLINE, NOW + SECONDS(1) - 1));
+    expect_problem(order_answer_turned_away(test_arena, NULL, NOW, DEADLINE, NOW + SECONDS(1)).refusal,
+                   REQUEST_EXPIRED);
+    expect_problem(order_answer_turned_away(test_arena, NULL, DEADLINE, DEADLINE, DEADLINE).refusal, REQUEST_EXPIRED);
 }
 END_TEST
 
 UNIT(a_refusal_forgets_the_address_and_releases_a_hold_that_still_comes) {
     Order *order =
         reserving_order(NEW(PlaceOrder, .note = "ring twice", .shipping_address = NEW(Address, .city = "Oslo")));
-    order_stock_refused(step_at(order, NOW), PROBLEM(test_arena, SOLD_OUT, "Gone."));
+    order_stock_refused(decision_at(order, NOW), PROBLEM(test_arena, SOLD_OUT, "Gone."));
     ck_assert(!order->shipping_address && !*order->note);
 
-    struct step *step = step_at(order, NOW);
-    ck_assert(order_stock_held(step, kettles_held(1000)));
+    struct decision *decision = decision_at(order, NOW);
+    ck_assert(order_stock_held(decision, kettles_held(1000)));
     expect_status(order, REJECTED);
-    ck_assert(!SENT(step, SettleStock)->sold);
+    ck_assert(!SENT(decision, SettleStock)->sold);
 }
 END_TEST
 
@@ -62,7 +67,7 @@ UNIT(a_changed_price_is_told_as_a_total_with_discount_fee_and_tax) {
                                     .expected_total = 2923, .discount = 100, .shipping_fee = 20, .tax = 3);
     Order *order = reserving_order(request);
     ck_assert_int_eq(order_hold_request(test_arena, order, request)->expected_subtotal, 3000);
-    order_stock_refused(step_at(order, NOW), NEW(Problem, .code = PROBLEM__CODE__PRICE_CHANGED, .total = 3600));
+    order_stock_refused(decision_at(order, NOW), NEW(Problem, .code = PROBLEM__CODE__PRICE_CHANGED, .total = 3600));
     ck_assert_int_eq(order->reservation->refusal->total, 3523);
 }
 END_TEST
@@ -77,10 +82,10 @@ UNIT(a_sku_lengthens_the_pay_window_only_if_no_line_uses_the_default) {
 END_TEST
 
 UNIT(an_impossible_hold_changes_nothing) {
-    struct step *step = step_at(reserving_order(NEW(PlaceOrder)), NOW);
-    ck_assert(!order_stock_held(step, NEW(StockHeld)));
-    ck_assert(!order_stock_held(step, kettles_held(-1)));
-    ck_assert(!order_stock_held(step, kettles_held(MONEY_MAX)));
-    ck_assert(!step->changed && !step->messages.count);
+    struct decision *decision = decision_at(reserving_order(NEW(PlaceOrder)), NOW);
+    ck_assert(!order_stock_held(decision, NEW(StockHeld)));
+    ck_assert(!order_stock_held(decision, kettles_held(-1)));
+    ck_assert(!order_stock_held(decision, kettles_held(MONEY_MAX)));
+    ck_assert(!decision->changed && !decision->messages.count);
 }
 END_TEST

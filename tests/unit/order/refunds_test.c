@@ -1,17 +1,17 @@
 #include "tests/unit/order/orders.h"
 
 static Problem *try_refund(Order *order, const IssueRefund *request) {
-    return order_issue_refund(step_at(order, NOW), request, &(Refund *){NULL});
+    return order_issue_refund(decision_at(order, NOW), request, &(Refund *){NULL});
 }
 
 static Problem *ship_the_rest(Order *order, const char *tracking_number) {
-    return order_ship(step_at(order, NOW), NEW(ShipOrder, .carrier = "post", .tracking_number = tracking_number));
+    return order_ship(decision_at(order, NOW), NEW(ShipOrder, .carrier = "post", .tracking_number = tracking_number));
 }
 
 UNIT(three_units_that_cost_a_hundred_come_back_as_33_33_and_34) {
     Order *order = reserving_order(NEW(PlaceOrder, .discount = 2900, .shipping_fee = 5));
-    ck_assert(order_stock_held(step_at(order, NOW), kettles_held(1000)));
-    order_start_payment(step_at(order, NOW), NEW(StartPayment, .provider = "card"), &(Payment *){NULL});
+    ck_assert(order_stock_held(decision_at(order, NOW), kettles_held(1000)));
+    order_start_payment(decision_at(order, NOW), NEW(StartPayment, .provider = "card"), &(Payment *){NULL});
     charged(order, "first", 105);
     ck_assert_int_eq(issued(order, refund_of_kettles(1))->amount, 33);
     ck_assert_int_eq(issued(order, refund_of_kettles(1))->amount, 33);
@@ -59,7 +59,7 @@ UNIT(a_success_after_a_failure_is_set_aside) {
     const Refund *refund = issued(order, refund_of_amount(1));
     refund_reported(order, refund, REFUND_REPORT__STATE__FAILED);
     ck_assert(!order_refund_reported(
-        step_at(order, NOW), NEW(RefundReport, .refund_id = refund->id, .state = REFUND_REPORT__STATE__SUCCEEDED)));
+        decision_at(order, NOW), NEW(RefundReport, .refund_id = refund->id, .state = REFUND_REPORT__STATE__SUCCEEDED)));
     ck_assert_int_eq(order->refunded_total, 0);
 }
 END_TEST
@@ -80,7 +80,7 @@ UNIT(shipping_ends_an_order_whose_remaining_units_were_refunded_and_is_safe_to_r
     Order *order = paid_order();
     ShipOrder *first = NEW(ShipOrder, .carrier = "post", .tracking_number = "A");
     PB_ADD(test_arena, first, lines, NEW(Units, .sku = "kettle", .quantity = 2));
-    expect_problem(order_ship(step_at(order, NOW), first), NONE);
+    expect_problem(order_ship(decision_at(order, NOW), first), NONE);
     refund_reported(order, issued(order, refund_of_kettles(1)), REFUND_REPORT__STATE__SUCCEEDED);
     expect_status(order, SHIPPING); /* the refund may be for a unit that had left, so staff say when all has */
     for (int repeat = 0; repeat < 2; repeat++)

@@ -1,4 +1,4 @@
-#include "common/clock.h"
+#include "common/base/clock.h"
 #include "services/payment-callback/providers/generic/generic.h"
 #include "services/payment-callback/providers/generic/parse.h"
 #include "tests/unit/unit.h"

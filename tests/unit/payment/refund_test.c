@@ -1,4 +1,4 @@
-#include "common/clock.h"
+#include "common/base/clock.h"
 #include "services/payment-callback/rules.h"
 #include "tests/unit/unit.h"
 

@@ -1,5 +1,5 @@
-#include "common/clock.h"
-#include "common/webhook.h"
+#include "common/base/clock.h"
+#include "common/http/signature.h"
 #include "tests/unit/unit.h"
 
 #include <string.h>

@@ -2,39 +2,41 @@
 
 int64_t moves_made[STATUS_COUNT][TRIGGER_COUNT][STATUS_COUNT];
 
-/* The linker sends the rules' calls of step_move here. */
-void real_step_move(struct step *step, enum trigger trigger) __asm__("__real_step_move");
-void counted_step_move(struct step *step, enum trigger trigger) __asm__("__wrap_step_move");
+/* The linker sends the rules' calls of decision_change_status here. */
+void real_step_move(struct decision *decision, enum trigger trigger) __asm__("__real_decision_change_status");
+void counted_step_move(struct decision *decision, enum trigger trigger) __asm__("__wrap_decision_change_status");
 
-void counted_step_move(struct step *step, enum trigger trigger) {
-    const Order *order = step->order;
-    REQUIRE(step_allows(step, trigger), "P6: trigger %d met a %s order", trigger, status_name(order->status).text);
+void counted_step_move(struct decision *decision, enum trigger trigger) {
+    const Order *order = decision->order;
+    REQUIRE(decision_allows(decision, trigger), "P6: trigger %d met a %s order", trigger,
+            status_name(order->status).text);
     moves_made[order->status][trigger][IS(order, REFUNDING) ? order->status_before_refunding : 0]++;
-    real_step_move(step, trigger);
+    real_step_move(decision, trigger);
 }
 
-static struct step *begin_step(const struct order_row *row, const char *source) {
-    return ARENA_NEW(&world.arena, struct step, .arena = &world.arena, .policy = &world.policy, .now = world.now,
+static struct decision *begin_step(const struct order_row *row, const char *source) {
+    return ARENA_NEW(&world.arena, struct decision, .arena = &world.arena, .policy = &world.policy, .now = world.now,
                      .order = PB_UNPACK(&world.arena, Order, row->document), .cause = {source});
 }
 
-static void end_step(struct order_row *row, const struct step *step) {
-    const bytes document = pb_pack(&world.arena, step->order);
-    REQUIRE(step->changed == !bytes_equal(document, row->document), "a change is not marked, and would not be saved");
-    check_step(row->order, step);
-    row->order = step->order;
+static void end_step(struct order_row *row, const struct decision *decision) {
+    const bytes document = pb_pack(&world.arena, decision->order);
+    REQUIRE(decision->changed == !bytes_equal(document, row->document),
+            "a change is not marked, and would not be saved");
+    check_step(row->order, decision);
+    row->order = decision->order;
     row->document = document;
-    EACH (message, step->messages)
+    EACH (message, decision->messages)
         post(*message);
-    EACH (event, step->events)
+    EACH (event, decision->events)
         row->paid_events += same(*event, "order.paid");
     check_order(row);
 }
 
 static void reject_if_overdue(void *row) {
-    struct step *step = begin_step(row, NULL);
-    order_reject_if_overdue(step);
-    end_step(row, step);
+    struct decision *decision = begin_step(row, NULL);
+    order_reject_if_overdue(decision);
+    end_step(row, decision);
 }
 
 static struct order_row *find_key(const struct request *request) {
@@ -81,53 +83,54 @@ static uint64_t order_of(const Item *item) {
 void orders_receive(void *subject) {
     const Item *item = subject;
     struct order_row *row = world.orders.at[order_of(item) - 1];
-    struct step *step = begin_step(row, "service");
+    struct decision *decision = begin_step(row, "service");
     bool fits = true;
     if (item->kind_case == ITEM__KIND_STOCK_HELD)
-        fits = order_stock_held(step, item->stock_held);
+        fits = order_stock_held(decision, item->stock_held);
     else if (item->kind_case == ITEM__KIND_STOCK_REFUSED)
-        order_stock_refused(step, item->stock_refused->problem);
+        order_stock_refused(decision, item->stock_refused->problem);
     else if (item->kind_case == ITEM__KIND_ATTEMPT_REPORT)
-        fits = order_attempt_reported(step, item->attempt_report);
+        fits = order_attempt_reported(decision, item->attempt_report);
     else if (item->kind_case == ITEM__KIND_REFUND_REPORT)
-        fits = order_refund_reported(step, item->refund_report);
+        fits = order_refund_reported(decision, item->refund_report);
     else
-        order_timer_due(step, item->timer_due->due_at);
+        order_timer_due(decision, item->timer_due->due_at);
     REQUIRE(fits, "an honest %s would become a dead letter", pb_type_name(pb_chosen(item)));
-    end_step(row, step);
+    end_step(row, decision);
 }
 
-static Problem *apply(struct step *step, const ChangeOrder *change) {
+static Problem *apply(struct decision *decision, const ChangeOrder *change) {
     switch (change->change_case) {
     case CHANGE_ORDER__CHANGE_START_PAYMENT:
-        return order_start_payment(step, change->start_payment, &(Payment *){NULL});
+        return order_start_payment(decision, change->start_payment, &(Payment *){NULL});
     case CHANGE_ORDER__CHANGE_CANCEL:
-        return order_cancel(step, change->cancel->force ? CANCELLATION__REASON__OPERATOR : CANCELLATION__REASON__BUYER,
+        return order_cancel(decision,
+                            change->cancel->force ? CANCELLATION__REASON__OPERATOR : CANCELLATION__REASON__BUYER,
                             change->cancel->force);
     case CHANGE_ORDER__CHANGE_PREPARE:
-        return order_prepare(step);
+        return order_prepare(decision);
     case CHANGE_ORDER__CHANGE_SHIP:
-        return order_ship(step, change->ship);
+        return order_ship(decision, change->ship);
     case CHANGE_ORDER__CHANGE_COMPLETE:
-        return order_complete(step);
+        return order_complete(decision);
     case CHANGE_ORDER__CHANGE_ASK_REFUND:
-        return order_ask_refund(step, change->ask_refund);
+        return order_ask_refund(decision, change->ask_refund);
     case CHANGE_ORDER__CHANGE_DENY_REFUND:
-        return order_deny_refund(step);
+        return order_deny_refund(decision);
     default:
-        return order_issue_refund(step, change->issue_refund, &(Refund *){NULL});
+        return order_issue_refund(decision, change->issue_refund, &(Refund *){NULL});
     }
 }
 
 Problem *orders_change(struct order_row *row, const void *change) {
     const ChangeOrder *request = pb_choose(NEW(ChangeOrder), change);
-    struct step *step = begin_step(row, "person");
-    Problem *problem = apply(step, request);
-    REQUIRE(!problem || !step->changed || same(step->cause.source, "timer"), "a refused %s changed the order",
+    struct decision *decision = begin_step(row, "person");
+    Problem *problem = apply(decision, request);
+    REQUIRE(!problem || !decision->changed || same(decision->cause.source, "timer"), "a refused %s changed the order",
             pb_type_name(change));
-    end_step(row, step);
+    end_step(row, decision);
 
-    struct step *repeat = begin_step(row, "person");
+    struct decision *repeat = begin_step(row, "person");
     const Problem *second = apply(repeat, request);
     REQUIRE(!second == !problem && !repeat->changed && !repeat->messages.count && !repeat->events.count,
             "%s is not safe to repeat", pb_type_name(change));
@@ -135,12 +138,12 @@ Problem *orders_change(struct order_row *row, const void *change) {
 }
 
 void orders_mend(void *row) {
-    struct step *step = begin_step(row, "person");
+    struct decision *decision = begin_step(row, "person");
     if (chance(10))
-        order_force_close(step);
+        order_force_close(decision);
     else if (chance(50))
-        order_recheck(step);
+        order_recheck(decision);
     else
-        order_redrive(step);
-    end_step(row, step);
+        order_redrive(decision);
+    end_step(row, decision);
 }

@@ -41,11 +41,11 @@ static bool is_in_table(Order__Status from, Order__Status to, Order__Status befo
     return false;
 }
 
-void check_step(const Order *before, const struct step *step) {
-    const Order *order = step->order;
+void check_step(const Order *before, const struct decision *decision) {
+    const Order *order = decision->order;
     Order__Status status = before->status, before_refunding = before->status_before_refunding;
     int64_t version = before->version;
-    EACH (change, step->status_changes) {
+    EACH (change, decision->status_changes) {
         REQUIRE_OF(order, is_in_table(status, change->to, before_refunding), "P6: a change is not in the table");
         REQUIRE_OF(order, change->version > version && change->cause.source && change->cause.reason,
                    "P6: a history row lacks a cause or a version of its own");
@@ -120,9 +120,10 @@ static void check_requests(void) {
         SCOPED(arena) arena = {0};
         const Order *order = request->row ? request->row->order : NULL;
         if (request->told != TOLD_REFUSAL || (order && !IS(order, REJECTED))) {
-            const void *answer = order_answer_request(&arena, order, request->deadline, world.now);
-            const unsigned told = !answer ? TOLD_NOTHING : answer == order ? TOLD_ORDER : TOLD_REFUSAL;
-            REQUIRE(answer || world.now < request->deadline, "P3: %s has no answer at its deadline", request->key);
+            const struct request_outcome answer = order_answer_request(&arena, order, request->deadline, world.now);
+            const unsigned told = answer.order ? TOLD_ORDER : answer.refusal ? TOLD_REFUSAL : TOLD_NOTHING;
+            REQUIRE(told != TOLD_NOTHING || world.now < request->deadline, "P3: %s has no answer at its deadline",
+                    request->key);
             REQUIRE(!request->told || told == request->told, "P2, P3: the answer to %s changed", request->key);
             request->told = told;
         }

@@ -1,5 +1,5 @@
 /* Larger orders than a simulated sale has: up to a million units a line, and subtotals up to 2^53 - 1. */
-#include "common/domain/bounds.h"
+#include "common/domain/limits.h"
 #include "common/domain/money.h"
 #include "services/order/rules/shares.h"
 #include "tests/unit/property/world.h"

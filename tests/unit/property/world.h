@@ -2,7 +2,7 @@
  * What Postgres would hold is kept here, and is saved only when a rule has marked it as changed. */
 #pragma once
 
-#include "services/inventory/rules.h"
+#include "services/inventory/rules/stock.h"
 #include "services/order/rules/rules.h"
 #include "services/payment-callback/rules.h"
 
@@ -118,7 +118,7 @@ void shop_opens(void);
 happening somebody_acts;
 
 /* promises.c */
-void check_step(const Order *before, const struct step *step);
+void check_step(const Order *before, const struct decision *decision);
 void check_order(const struct order_row *row);
 void check_always(void);
 void check_at_rest(void);

@@ -1,10 +1,10 @@
 #include "tools/cli/archive/archive.h"
 
-#include "archive_inventory_statements.h"
-#include "archive_orders_statements.h"
-#include "archive_payment_statements.h"
 #include "tools/cli/archive/line.h"
 #include "tools/cli/reconcile/dossiers.h"
+#include "tools/cli/sql/archive/inventory.h"
+#include "tools/cli/sql/archive/orders.h"
+#include "tools/cli/sql/archive/payment.h"
 
 #include <inttypes.h>
 

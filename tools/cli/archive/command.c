@@ -1,4 +1,4 @@
-#include "common/json_writer.h"
+#include "common/base/json_writer.h"
 #include "tools/cli/archive/archive.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/database/schemas.h"

@@ -1,7 +1,7 @@
 /* The folder of gzip files. A file has its name only once it is whole and on the disk. */
 #pragma once
 
-#include "common/error.h"
+#include "common/base/error.h"
 
 #include <glib.h>
 #include <zlib.h>

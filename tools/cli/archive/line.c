@@ -1,7 +1,7 @@
 #include "tools/cli/archive/line.h"
 
-#include "common/json_writer.h"
-#include "common/pb_json.h"
+#include "common/base/json_writer.h"
+#include "common/protobuf/pb_json.h"
 
 /* Members may be added without a new number. */
 enum { FORMAT = 1 };

@@ -1,8 +1,8 @@
 #include "tools/cli/archive/removal.h"
 
-#include "archive_inventory_statements.h"
-#include "archive_orders_statements.h"
-#include "archive_payment_statements.h"
+#include "tools/cli/sql/archive/inventory.h"
+#include "tools/cli/sql/archive/orders.h"
+#include "tools/cli/sql/archive/payment.h"
 
 enum { ORDERS_PER_BATCH = 500 };
 

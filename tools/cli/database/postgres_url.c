@@ -1,6 +1,7 @@
 #include "tools/cli/database/postgres_url.h"
 
-#include "common/shadow.h"
+#include "common/base/shadow.h"
+#include "common/postgres/db.h"
 
 #include <libpq-fe.h>
 #include <string.h>
@@ -23,7 +24,7 @@ const char *url_part(struct arena *arena, const char *url, const char *keyword, 
 }
 
 const char *url_database(struct arena *arena, const char *url) {
-    const char *shadow = shadow_database(arena, url);
+    const char *shadow = db_shadow_database(arena, url);
     return shadow ? shadow : url_part(arena, url, "dbname", url_part(arena, url, "user", ""));
 }
 

@@ -1,7 +1,7 @@
 /* Postgres connection strings, in either of libpq's forms. */
 #pragma once
 
-#include "common/arena.h"
+#include "common/base/arena.h"
 
 bool url_is_sound(const char *url);
 /* One part of it, or `fallback`. */

@@ -1,11 +1,11 @@
 #include "tools/cli/database/schemas.h"
 
-#include "gateway_migrations.h"
-#include "inventory_migrations.h"
-#include "messaging_migrations.h"
-#include "order_migrations.h"
-#include "payment_migrations.h"
-#include "timeout_migrations.h"
+#include "common/messaging/migrations.h"
+#include "services/gateway/store/migrations.h"
+#include "services/inventory/store/migrations.h"
+#include "services/order/store/migrations.h"
+#include "services/payment-callback/store/migrations.h"
+#include "services/timeout/store/migrations.h"
 
 #include <stddef.h>
 

@@ -1,10 +1,10 @@
 /* The five services, and the schema that each one owns. */
 #pragma once
 
-#include "common/arena.h"
+#include "common/base/arena.h"
+#include "common/base/settings.h"
 #include "common/domain/addresses.h"
-#include "common/settings.h"
-#include "common/sql.h"
+#include "common/postgres/sql.h"
 
 enum service_id { GATEWAY, ORDER, INVENTORY, PAYMENT, TIMEOUT, SERVICE_COUNT };
 

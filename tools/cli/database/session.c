@@ -1,8 +1,9 @@
 #include "tools/cli/database/session.h"
 
-#include "common/clock.h"
-#include "common/shadow.h"
-#include "common/stop.h"
+#include "common/base/clock.h"
+#include "common/base/shadow.h"
+#include "common/base/stop.h"
+#include "common/postgres/db.h"
 #include "tools/cli/database/postgres_url.h"
 
 #include <poll.h>
@@ -28,7 +29,7 @@ struct session session_open(const char *url, const char *database, int64_t timeo
     const char *keys[] = {
         "connect_timeout", "target_session_attrs", "client_encoding", "application_name", "dbname", "dbname", NULL};
     const char *values[] = {
-        "10", "read-write", "UTF8", "orderly", url, database ? database : shadow_database(&arena, url), NULL};
+        "10", "read-write", "UTF8", "orderly", url, database ? database : db_shadow_database(&arena, url), NULL};
     session.connection = PQconnectdbParams(keys, values, true);
     if (PQstatus(session.connection) != CONNECTION_OK || PQsetnonblocking(session.connection, true) != 0)
         fail(&session, "could not connect", PQerrorMessage(session.connection));

@@ -1,9 +1,9 @@
-/* A plain Postgres connection, for what the pipeline in common/db.h cannot carry: scripts and DDL.
+/* A plain Postgres connection, for what the pipeline in common/postgres/db.h cannot carry: scripts and DDL.
  * Every wait has a deadline. The first failure sticks, and later statements are skipped and have no rows. */
 #pragma once
 
-#include "common/arena.h"
-#include "common/sql.h"
+#include "common/base/arena.h"
+#include "common/postgres/sql.h"
 
 #include <libpq-fe.h>
 

@@ -1,12 +1,12 @@
 #include "tools/cli/migrate/migrate.h"
 
-#include "common/clock.h"
-#include "migrate_statements.h"
+#include "common/base/clock.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/database/postgres_url.h"
 #include "tools/cli/database/schemas.h"
 #include "tools/cli/database/session.h"
 #include "tools/cli/migrate/provision.h"
+#include "tools/cli/sql/migrate.h"
 
 static int64_t timeout;
 

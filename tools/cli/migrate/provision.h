@@ -1,7 +1,7 @@
 /* Makes what a service needs before its migrations can run: its role, its database and its schema. */
 #pragma once
 
-#include "common/error.h"
+#include "common/base/error.h"
 
 #include <stdint.h>
 

@@ -1,12 +1,12 @@
 #include "tools/cli/reconcile/books.h"
 
-#include "messaging_statements.h"
-#include "payment_statements.h"
-#include "reconcile_inventory_statements.h"
-#include "reconcile_orders_statements.h"
-#include "reconcile_outbox_statements.h"
-#include "reconcile_payment_statements.h"
+#include "common/messaging/sql.h"
+#include "services/payment-callback/store/sql.h"
 #include "tools/cli/database/schemas.h"
+#include "tools/cli/sql/reconcile/inventory.h"
+#include "tools/cli/sql/reconcile/orders.h"
+#include "tools/cli/sql/reconcile/outbox.h"
+#include "tools/cli/sql/reconcile/payment.h"
 
 /* A hold that comes late is reported to the order service, which only then releases it. */
 enum { LONGEST_CHAIN_OF_MESSAGES = 2, PAUSE_MS = 20 };

@@ -1,9 +1,9 @@
 /* The services' databases, as a reconciliation reaches them. No statement or transaction spans two. */
 #pragma once
 
-#include "common/db.h"
 #include "common/domain/addresses.h"
 #include "common/domain/ids.h"
+#include "common/postgres/db.h"
 #include "tools/cli/reconcile/compare/compare.h"
 
 #define USUAL_PATIENCE SECONDS(30)

@@ -1,10 +1,10 @@
-#include "reconcile_payment_statements.h"
 #include "services/payment-callback/providers/providers.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/database/schemas.h"
 #include "tools/cli/options.h"
 #include "tools/cli/reconcile/audit.h"
 #include "tools/cli/sheet/numbers.h"
+#include "tools/cli/sql/reconcile/payment.h"
 
 #include <string.h>
 

@@ -1,9 +1,9 @@
 #include "common/domain/addresses.h"
-#include "common/envelope.h"
-#include "messaging_statements.h"
-#include "payment_statements.h"
-#include "reconcile_payment_statements.h"
+#include "common/messaging/envelope.h"
+#include "common/messaging/sql.h"
+#include "services/payment-callback/store/sql.h"
 #include "tools/cli/reconcile/audit.h"
+#include "tools/cli/sql/reconcile/payment.h"
 
 #include <string.h>
 
@@ -62,7 +62,7 @@ struct route {
 };
 
 static struct route route_of(struct books *books, const Item *item, uint64_t order_id) {
-    const char *saga = books_of_order(books, order_id)->orders->saga;
+    const char *saga = books_of_order(books, order_id)->orders->lanes[ORDER_SAGA];
     switch (item->kind_case) {
     case ITEM__KIND_SETTLE_STOCK:
         return (struct route){books_of_order(books, order_id), INVENTORY_QUEUE};

@@ -1,8 +1,8 @@
 #include "tools/cli/reconcile/dossiers.h"
 
-#include "reconcile_inventory_statements.h"
-#include "reconcile_orders_statements.h"
-#include "reconcile_payment_statements.h"
+#include "tools/cli/sql/reconcile/inventory.h"
+#include "tools/cli/sql/reconcile/orders.h"
+#include "tools/cli/sql/reconcile/payment.h"
 
 enum { PAGE_ROWS = 2000, PAGE_BYTES = 4 << 20 };
 

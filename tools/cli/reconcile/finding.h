@@ -1,7 +1,7 @@
 /* A disagreement between two books. */
 #pragma once
 
-#include "common/pb.h"
+#include "common/domain/messages.h"
 
 #define FINDING_KINDS(X)                                                                                               \
     X(STOCK_LEDGER, "stock_ledger")                                                                                    \

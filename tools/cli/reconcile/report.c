@@ -1,6 +1,6 @@
 #include "tools/cli/reconcile/report.h"
 
-#include "common/json_writer.h"
+#include "common/base/json_writer.h"
 
 #include <inttypes.h>
 #include <stdio.h>

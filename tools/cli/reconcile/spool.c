@@ -1,6 +1,6 @@
 #include "tools/cli/reconcile/spool.h"
 
-#include "reconcile_spool_statements.h"
+#include "tools/cli/sql/reconcile/spool.h"
 
 #include <sqlite3.h>
 

@@ -1,6 +1,6 @@
 /* What must hold before a move is recorded. */
-#include "shard_statements.h"
 #include "tools/cli/shard/steps.h"
+#include "tools/cli/sql/shard.h"
 
 #include <string.h>
 

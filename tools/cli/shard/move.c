@@ -1,8 +1,8 @@
 #include "tools/cli/shard/move.h"
 
-#include "common/clock.h"
-#include "shard_statements.h"
+#include "common/base/clock.h"
 #include "tools/cli/shard/steps.h"
+#include "tools/cli/sql/shard.h"
 
 #include <inttypes.h>
 #include <stdio.h>

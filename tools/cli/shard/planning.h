@@ -1,7 +1,7 @@
 /* Which shards go where. A set of shards has one bit for each, as in the table `ownership`. */
 #pragma once
 
-#include "common/arena.h"
+#include "common/base/arena.h"
 #include "common/domain/addresses.h"
 
 struct shard_map {

@@ -1,6 +1,6 @@
-#include "common/clock.h"
-#include "shard_statements.h"
+#include "common/base/clock.h"
 #include "tools/cli/shard/steps.h"
+#include "tools/cli/sql/shard.h"
 
 #include <stdio.h>
 

@@ -1,6 +1,6 @@
 /* A shard's rows: which tables have them, and how they are compared and deleted, a small range of keys at a time. */
-#include "shard_statements.h"
 #include "tools/cli/shard/steps.h"
+#include "tools/cli/sql/shard.h"
 
 #include <string.h>
 

@@ -1,6 +1,7 @@
 #include "tools/cli/shard/site.h"
 
-#include "common/clock.h"
+#include "common/base/clock.h"
+#include "common/base/random.h"
 #include "tools/cli/database/postgres_url.h"
 #include "tools/cli/database/schemas.h"
 

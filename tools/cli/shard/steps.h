@@ -1,7 +1,7 @@
 /* What a move does to its databases. Each step can be repeated after a crash in its middle. */
 #pragma once
 
-#include "common/settings.h"
+#include "common/base/settings.h"
 #include "tools/cli/shard/survey.h"
 
 /* checks.c. Changes nothing. */

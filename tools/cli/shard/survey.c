@@ -1,8 +1,8 @@
 #include "tools/cli/shard/survey.h"
 
-#include "common/clock.h"
-#include "shard_statements.h"
+#include "common/base/clock.h"
 #include "tools/cli/database/schemas.h"
+#include "tools/cli/sql/shard.h"
 
 #include <string.h>
 

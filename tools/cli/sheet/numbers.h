@@ -1,7 +1,7 @@
 /* Numbers as people type them. Readers return NULL, or a complaint that follows the quoted cell in a sentence. */
 #pragma once
 
-#include "common/arena.h"
+#include "common/base/arena.h"
 
 /* Sets of them are ORed together. */
 enum decimal_mark { DECIMAL_POINT = 1, DECIMAL_COMMA = 2 };

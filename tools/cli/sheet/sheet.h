@@ -1,8 +1,8 @@
 /* A CSV file as rows of trimmed UTF-8 cells. */
 #pragma once
 
-#include "common/arena.h"
-#include "common/bytes.h"
+#include "common/base/arena.h"
+#include "common/base/bytes.h"
 
 enum { MAX_SHEET_BYTES = 16 << 20, MAX_SHEET_ROWS = 50000, MAX_SHEET_COLUMNS = 256 };
 

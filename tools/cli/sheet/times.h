@@ -1,7 +1,7 @@
 /* Times and durations as people type them. Readers return NULL, or a complaint that follows the quoted cell. */
 #pragma once
 
-#include "common/arena.h"
+#include "common/base/arena.h"
 
 /* Sets of them are ORed together. */
 enum date_order { DAY_FIRST = 1, MONTH_FIRST = 2, YEAR_FIRST = 4 };

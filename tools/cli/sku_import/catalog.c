@@ -1,6 +1,6 @@
 #include "tools/cli/sku_import/catalog.h"
 
-#include "common/domain/bounds.h"
+#include "common/domain/limits.h"
 #include "common/domain/money.h"
 
 #include <string.h>

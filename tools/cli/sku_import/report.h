@@ -1,7 +1,7 @@
 /* Shows the admin API's account of an import, a line for each SKU that is created or changed. */
 #pragma once
 
-#include "common/arena.h"
+#include "common/base/arena.h"
 
 #include <jansson.h>
 #include <stdio.h>

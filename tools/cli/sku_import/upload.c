@@ -1,7 +1,8 @@
 #include "tools/cli/sku_import/upload.h"
 
-#include "common/domain/bounds.h"
-#include "common/http.h"
+#include "common/base/random.h"
+#include "common/domain/limits.h"
+#include "common/http/server.h"
 #include "tools/cli/http_client.h"
 #include "tools/cli/members.h"
 

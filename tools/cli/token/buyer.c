@@ -1,5 +1,5 @@
-#include "common/clock.h"
-#include "common/domain/bounds.h"
+#include "common/base/clock.h"
+#include "common/domain/limits.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/credentials.h"
 #include "tools/cli/options.h"

@@ -1,10 +1,11 @@
 #include "tools/cli/token/staff.h"
 
-#include "common/clock.h"
-#include "common/db.h"
-#include "token_statements.h"
+#include "common/base/clock.h"
+#include "common/base/random.h"
+#include "common/postgres/db.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/database/schemas.h"
+#include "tools/cli/sql/token.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "tools/cli/up/child.h"
 
-#include "common/clock.h"
+#include "common/base/clock.h"
 
 #include <grp.h>
 #include <signal.h>

@@ -1,7 +1,7 @@
 /* A child writes straight to its own file, so that no log line waits for `up`. */
 #pragma once
 
-#include "common/arena.h"
+#include "common/base/arena.h"
 
 #include <sys/types.h>
 

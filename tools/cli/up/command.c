@@ -1,6 +1,7 @@
-#include "common/clock.h"
-#include "common/shadow.h"
-#include "common/stop.h"
+#include "common/base/clock.h"
+#include "common/base/shadow.h"
+#include "common/base/stop.h"
+#include "common/postgres/db.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/migrate/migrate.h"
 #include "tools/cli/options.h"
@@ -51,7 +52,7 @@ static void describe(const struct plan *plan, struct supervisor *supervisor) {
     set_status(supervisor, "sandbox_url", plan_http_url(plan, 0, PORT_SANDBOX));
     set_status(supervisor, "admin_token", member_text(plan->secrets, "admin_token"));
     set_status(supervisor, "jwt_secret", plan->jwt_secret);
-    const char *shadow = shadow_database(plan->arena, "dbname=orderly");
+    const char *shadow = db_shadow_database(plan->arena, "dbname=orderly");
     json_t *databases = json_array();
     for (unsigned i = 0; i < plan->order_databases; i++)
         json_array_append_new(databases, json_string(plan_database_url(plan, i, NULL, shadow ? shadow : "orderly")));

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "common/error.h"
+#include "common/base/error.h"
 
 /* Adds the sample SKUs through the admin API, unless the folder `dir` has had them before.
  * After an ERROR_OUTAGE it may be tried again. */

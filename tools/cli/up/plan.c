@@ -1,8 +1,9 @@
 #include "tools/cli/up/plan.h"
 
-#include "common/bytes.h"
-#include "common/settings.h"
-#include "common/shadow.h"
+#include "common/base/bytes.h"
+#include "common/base/random.h"
+#include "common/base/settings.h"
+#include "common/base/shadow.h"
 #include "tools/cli/database/postgres_url.h"
 #include "tools/cli/stack.h"
 #include "tools/cli/up/probe.h"

@@ -1,6 +1,6 @@
 #include "tools/cli/up/probe.h"
 
-#include "common/clock.h"
+#include "common/base/clock.h"
 #include "tools/cli/http_client.h"
 #include "tools/cli/stack.h"
 

@@ -1,7 +1,7 @@
 /* Asks the operating system, and the processes of a local stack, how they are. No call takes more than seconds. */
 #pragma once
 
-#include "common/arena.h"
+#include "common/base/arena.h"
 
 #include <sys/types.h>
 

@@ -1,8 +1,8 @@
 /* Which Postgres and NATS `up` uses, where they are not the ones that it finds by itself. */
 #pragma once
 
-#include "common/arena.h"
-#include "common/settings.h"
+#include "common/base/arena.h"
+#include "common/base/settings.h"
 
 /* Each is "" if it is not set. */
 extern struct servers {

@@ -1,7 +1,7 @@
 #include "tools/cli/up/supervisor.h"
 
-#include "common/clock.h"
-#include "common/stop.h"
+#include "common/base/clock.h"
+#include "common/base/stop.h"
 #include "tools/cli/stack.h"
 #include "tools/cli/up/probe.h"
 

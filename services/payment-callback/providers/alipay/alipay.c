@@ -1,6 +1,6 @@
 #include "services/payment-callback/providers/alipay/alipay.h"
 
-#include "common/domain/bounds.h"
+#include "common/domain/limits.h"
 #include "common/domain/money.h"
 #include "services/payment-callback/providers/adapter.h"
 #include "services/payment-callback/providers/alipay/certificates.h"

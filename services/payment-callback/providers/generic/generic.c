@@ -1,8 +1,8 @@
 #include "services/payment-callback/providers/generic/generic.h"
 
-#include "common/clock.h"
+#include "common/base/clock.h"
 #include "common/domain/ids.h"
-#include "common/webhook.h"
+#include "common/http/signature.h"
 #include "services/payment-callback/providers/adapter.h"
 #include "services/payment-callback/providers/bill_fetching.h"
 #include "services/payment-callback/providers/generic/parse.h"

@@ -1,6 +1,6 @@
 #include "services/payment-callback/providers/generic/parse.h"
 
-#include "common/domain/bounds.h"
+#include "common/domain/limits.h"
 #include "services/payment-callback/providers/adapter.h"
 #include "services/payment-callback/providers/json_reading.h"
 

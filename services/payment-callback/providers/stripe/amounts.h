@@ -1,7 +1,7 @@
 /* Stripe counts a few currencies in another unit than ISO 4217 does. Currencies are in capitals here. */
 #pragma once
 
-#include "common/error.h"
+#include "common/base/error.h"
 
 #include <stdint.h>
 

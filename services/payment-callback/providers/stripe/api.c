@@ -1,6 +1,6 @@
 #include "services/payment-callback/providers/stripe/api.h"
 
-#include "common/clock.h"
+#include "common/base/clock.h"
 #include "services/payment-callback/providers/json_reading.h"
 
 #include <openssl/crypto.h>

@@ -1,6 +1,6 @@
 #include "services/payment-callback/providers/stripe/stripe.h"
 
-#include "common/clock.h"
+#include "common/base/clock.h"
 #include "services/payment-callback/providers/adapter.h"
 #include "services/payment-callback/providers/bill_fetching.h"
 #include "services/payment-callback/providers/json_reading.h"

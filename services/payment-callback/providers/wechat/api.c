@@ -1,6 +1,7 @@
 #include "services/payment-callback/providers/wechat/api.h"
 
-#include "common/clock.h"
+#include "common/base/clock.h"
+#include "common/base/random.h"
 #include "services/payment-callback/providers/json_reading.h"
 
 #include <inttypes.h>

@@ -1,6 +1,6 @@
 #include "services/payment-callback/providers/wechat/wechat.h"
 
-#include "common/domain/bounds.h"
+#include "common/domain/limits.h"
 #include "services/payment-callback/providers/adapter.h"
 #include "services/payment-callback/providers/bill_fetching.h"
 #include "services/payment-callback/providers/json_reading.h"

@@ -1,8 +1,8 @@
 /* A provider's list of one day's money, read as a stream of rows. */
 #pragma once
 
-#include "common/arena.h"
-#include "common/clock.h"
+#include "common/base/arena.h"
+#include "common/base/clock.h"
 
 #include <stdio.h>
 

@@ -1,0 +1,94 @@
+#include "common/domain/routing.h"
+
+#include "common/domain/dead_letters.h"
+
+/* A route names one address, or a lane of an order database, or how to find the address in the message. */
+struct message_route {
+    const ProtobufCMessageDescriptor *type;
+    const char *address;
+    enum order_lane order_lane;
+    const char *(*find_address)(const void *message);
+    bool is_search_for_staff;
+};
+
+static const char *owner_of_dead_letters(const void *call) {
+    return dead_letter_table_named(((const DeadLetterCall *)call)->service).calls;
+}
+
+static const struct message_route routes[] = {
+    {&place_order__descriptor, .order_lane = ORDER_PLACEMENTS},
+    {&stock_held__descriptor, .order_lane = ORDER_SAGA},
+    {&stock_refused__descriptor, .order_lane = ORDER_SAGA},
+    {&attempt_report__descriptor, .order_lane = ORDER_SAGA},
+    {&refund_report__descriptor, .order_lane = ORDER_SAGA},
+    {&timer_due__descriptor, .order_lane = ORDER_TIMERS},
+    {&poll_request__descriptor, .order_lane = ORDER_POLLS},
+    {&check_buyer__descriptor, .order_lane = ORDER_CHECKS},
+    {&change_order__descriptor, .order_lane = ORDER_CHANGES},
+    {&erase_buyer__descriptor, .order_lane = ORDER_CHANGES},
+    {&get_order__descriptor, .order_lane = ORDER_READS},
+    {&get_history__descriptor, .order_lane = ORDER_READS},
+    {&list_orders__descriptor, .order_lane = ORDER_READS, .is_search_for_staff = true},
+    {&list_events__descriptor, .order_lane = ORDER_SEARCHES},
+
+    {&hold_stock__descriptor, .address = INVENTORY_QUEUE},
+    {&settle_stock__descriptor, .address = INVENTORY_QUEUE},
+    {&seller_order_changed__descriptor, .address = INVENTORY_QUEUE},
+    {&put_sku__descriptor, .address = INVENTORY_CHANGES},
+    {&adjust_stock__descriptor, .address = INVENTORY_CHANGES},
+    {&import_skus__descriptor, .address = INVENTORY_CHANGES},
+    {&get_sku__descriptor, .address = INVENTORY_READS},
+    {&list_skus__descriptor, .address = INVENTORY_READS},
+    {&list_ledger__descriptor, .address = INVENTORY_READS},
+    {&list_seller_orders__descriptor, .address = INVENTORY_READS},
+    {&get_hold__descriptor, .address = INVENTORY_READS},
+
+    {&open_attempt__descriptor, .address = PAYMENT_QUEUE},
+    {&close_attempt__descriptor, .address = PAYMENT_QUEUE},
+    {&check_attempt__descriptor, .address = PAYMENT_QUEUE},
+    {&send_refund__descriptor, .address = PAYMENT_QUEUE},
+    {&review_payments__descriptor, .address = PAYMENT_QUEUE},
+    {&raise_exception__descriptor, .address = PAYMENT_QUEUE},
+    {&list_providers__descriptor, .address = PAYMENT_CALLS},
+    {&list_exceptions__descriptor, .address = PAYMENT_CALLS},
+    {&resolve_exception__descriptor, .address = PAYMENT_CALLS},
+
+    {&set_timer__descriptor, .address = TIMEOUT_QUEUE},
+
+    {&authorize_staff__descriptor, .address = STAFF_CALLS},
+    {&get_staff_token__descriptor, .address = STAFF_CALLS},
+    {&explain_audit__descriptor, .address = STAFF_CALLS},
+    {&close_audit__descriptor, .address = STAFF_CALLS},
+    {&list_audit__descriptor, .address = STAFF_CALLS},
+
+    {&dead_letter_call__descriptor, .find_address = owner_of_dead_letters},
+};
+
+static const struct message_route *route_of(const ProtobufCMessage *message) {
+    for (size_t i = 0; i < G_N_ELEMENTS(routes); i++)
+        if (routes[i].type == message->descriptor)
+            return &routes[i];
+    g_error("a %s has no route", pb_type_name(message));
+}
+
+const char *address_of(const void *message, const struct order_database *database) {
+    const struct message_route *route = route_of(message);
+    if (route->find_address)
+        return route->find_address(message);
+    return route->address ? route->address : database->lanes[route->order_lane];
+}
+
+const char *staff_address_of(const void *message, const struct order_database *database) {
+    return route_of(message)->is_search_for_staff ? database->lanes[ORDER_SEARCHES] : address_of(message, database);
+}
+
+uint64_t item_order_id(const Item *item) {
+    if (item->kind_case == ITEM__KIND_RAISE_EXCEPTION && item->raise_exception->exception)
+        return item->raise_exception->exception->order_id;
+    const ProtobufCMessage *message = pb_chosen(item);
+    const ProtobufCFieldDescriptor *field =
+        protobuf_c_message_descriptor_get_field_by_name(message->descriptor, "order_id");
+    if (!field) /* a timer */
+        field = protobuf_c_message_descriptor_get_field_by_name(message->descriptor, "subject_id");
+    return field ? G_STRUCT_MEMBER(uint64_t, message, field->offset) : 0;
+}
