@@ -51,7 +51,7 @@ const SABOTAGES = [
     without: 'removing the rows that have moved',
     plan: 'grow',
     violates: 'shards',
-    edits: [['tools/cli/sql/shard/write_delete_range.sql', 'DELETE FROM %1$I WHERE', '$& false AND']],
+    edits: [['tools/operations/sql/shard/write_delete_range.sql', 'DELETE FROM %1$I WHERE', '$& false AND']],
   },
 ];
 

@@ -1,7 +1,7 @@
 /* The input is a file, read as each kind of bill. */
 #include "common/domain/money.h"
 #include "tests/fuzz/fuzz.h"
-#include "tools/cli/reconcile/bill/bill.h"
+#include "tools/operations/reconcile/bill/bill.h"
 
 #include <sys/mman.h>
 

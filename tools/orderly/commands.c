@@ -1,10 +1,10 @@
-#include "tools/cli/commands.h"
+#include "tools/orderly/commands.h"
 
 #include "common/base/shadow.h"
-#include "tools/cli/completion.h"
-#include "tools/cli/database/schemas.h"
-#include "tools/cli/stack.h"
-#include "tools/cli/up/servers.h"
+#include "tools/development/up/servers.h"
+#include "tools/operations/database/schemas.h"
+#include "tools/orderly/completion.h"
+#include "tools/orderly/stack.h"
 
 #include <locale.h>
 #include <stdio.h>

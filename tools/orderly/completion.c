@@ -1,6 +1,6 @@
-#include "tools/cli/completion.h"
+#include "tools/orderly/completion.h"
 
-#include "tools/cli/commands.h"
+#include "tools/orderly/commands.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "tools/cli/credentials.h"
+#include "tools/orderly/credentials.h"
 
 struct admin_api admin_api;
 struct buyer_key buyer_key;

@@ -1,8 +1,8 @@
 #include "common/domain/dead_letters.h"
 #include "common/messaging/dead_letter.h"
 #include "common/messaging/sql.h"
-#include "tools/cli/commands.h"
-#include "tools/cli/database/schemas.h"
+#include "tools/operations/database/schemas.h"
+#include "tools/orderly/commands.h"
 
 #include <inttypes.h>
 #include <stdio.h>

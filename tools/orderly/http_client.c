@@ -1,6 +1,6 @@
-#include "tools/cli/http_client.h"
+#include "tools/orderly/http_client.h"
 
-#include "tools/cli/stack.h"
+#include "tools/orderly/stack.h"
 
 #include <curl/curl.h>
 

@@ -1,4 +1,4 @@
-#include "tools/cli/commands.h"
+#include "tools/orderly/commands.h"
 
 int main(int argc, char **argv) {
     return commands_main(argc, argv);

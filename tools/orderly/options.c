@@ -1,4 +1,4 @@
-#include "tools/cli/options.h"
+#include "tools/orderly/options.h"
 
 bool option_check_count(const char *option, int number, int max, struct error *err) {
     return number == NOT_GIVEN || (number >= 1 && number <= max) ||

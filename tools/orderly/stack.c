@@ -1,6 +1,6 @@
-#include "tools/cli/stack.h"
+#include "tools/orderly/stack.h"
 
-#include "tools/cli/database/schemas.h"
+#include "tools/operations/database/schemas.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,4 +1,4 @@
-#include "services/order/store/event_feed.h"
+#include "services/order/handlers/event_feed.h"
 
 #include "common/domain/problem.h"
 #include "common/postgres/page.h"

@@ -1,6 +1,6 @@
 #include "tests/unit/unit.h"
-#include "tools/cli/archive/folder.h"
-#include "tools/cli/archive/rules.h"
+#include "tools/operations/archive/folder.h"
+#include "tools/operations/archive/rules.h"
 
 #include <sys/file.h>
 #include <unistd.h>

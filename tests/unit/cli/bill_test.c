@@ -1,6 +1,6 @@
 #include "tests/unit/unit.h"
-#include "tools/cli/reconcile/bill/bill.h"
-#include "tools/cli/sheet/numbers.h"
+#include "tools/operations/reconcile/bill/bill.h"
+#include "tools/operations/sheet/numbers.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 #include "tests/unit/unit.h"
-#include "tools/cli/reconcile/compare/compare.h"
+#include "tools/operations/reconcile/compare/compare.h"
 
 #define NOW DAYS(20000)
 

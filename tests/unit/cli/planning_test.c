@@ -1,5 +1,5 @@
 #include "tests/unit/unit.h"
-#include "tools/cli/shard/planning.h"
+#include "tools/operations/shard/planning.h"
 
 static uint64_t shards(const char *text) {
     uint64_t set = 0;

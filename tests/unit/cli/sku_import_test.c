@@ -1,5 +1,5 @@
 #include "tests/unit/unit.h"
-#include "tools/cli/sku_import/catalog.h"
+#include "tools/operations/import/catalog.h"
 
 #define HEADER "sku,title,price,currency,stock"
 #define KETTLE "{'sku':'K-1','title':'Kettle','price':123450,'currency':'EUR','stock':1200}"

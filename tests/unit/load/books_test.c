@@ -1,5 +1,5 @@
 #include "tests/unit/unit.h"
-#include "tools/load/books.h"
+#include "tools/development/load/books.h"
 
 /* Of 100 units, buyers ordered 10, cancelled 2 and paid for 3. */
 #define AGREE(...) agree((struct books){.stocked = 100, .placed = 10, .cancelled = 2, .paid = 3, __VA_ARGS__})

@@ -1,5 +1,5 @@
 #include "tests/unit/unit.h"
-#include "tools/load/histogram.h"
+#include "tools/development/load/histogram.h"
 
 static struct histogram histogram;
 

@@ -1,5 +1,5 @@
 #include "tests/unit/unit.h"
-#include "tools/load/knee.h"
+#include "tools/development/load/knee.h"
 
 #define expect_knee(expected_rate, expected_strain, ...)                                                               \
     do {                                                                                                               \

@@ -1,5 +1,5 @@
 #include "tests/unit/unit.h"
-#include "tools/load/visit.h"
+#include "tools/development/load/visit.h"
 
 #define PAYABLE "{\"id\":\"42\",\"status\":\"pending_payment\"}"
 #define SOLD_OUT "{\"status\":409,\"code\":\"sold_out\"}"

@@ -1,4 +1,4 @@
-#include "tools/load/bench.h"
+#include "tools/development/load/bench.h"
 
 #include "common/base/bytes.h"
 #include "common/base/clock.h"

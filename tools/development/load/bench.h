@@ -1,9 +1,9 @@
 /* A whole run: stock, offer the load, check the books. */
 #pragma once
 
-#include "tools/load/knee.h"
-#include "tools/load/shop.h"
-#include "tools/load/stage.h"
+#include "tools/development/load/knee.h"
+#include "tools/development/load/shop.h"
+#include "tools/development/load/stage.h"
 
 struct bench_plan {
     struct load load; /* of a ramp, its first step */

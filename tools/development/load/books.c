@@ -1,4 +1,4 @@
-#include "tools/load/books.h"
+#include "tools/development/load/books.h"
 
 #include <inttypes.h>
 

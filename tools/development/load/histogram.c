@@ -1,4 +1,4 @@
-#include "tools/load/histogram.h"
+#include "tools/development/load/histogram.h"
 
 #include <glib.h>
 

@@ -1,4 +1,4 @@
-#include "tools/load/knee.h"
+#include "tools/development/load/knee.h"
 
 #include <math.h>
 

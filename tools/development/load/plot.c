@@ -1,4 +1,4 @@
-#include "tools/load/plot.h"
+#include "tools/development/load/plot.h"
 
 #include <math.h>
 

@@ -1,4 +1,4 @@
-#include "tools/load/pool.h"
+#include "tools/development/load/pool.h"
 
 #include "common/base/clock.h"
 

@@ -1,7 +1,7 @@
 /* A run's figures as text, as JSON and as a web page. */
 #pragma once
 
-#include "tools/load/bench.h"
+#include "tools/development/load/bench.h"
 
 enum { REPORT_COLUMNS = 8 };
 

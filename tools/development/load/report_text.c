@@ -1,4 +1,4 @@
-#include "tools/load/report.h"
+#include "tools/development/load/report.h"
 
 #include <inttypes.h>
 

@@ -1,4 +1,4 @@
-#include "tools/load/requests.h"
+#include "tools/development/load/requests.h"
 
 #include "common/base/append.h"
 

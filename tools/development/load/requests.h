@@ -1,8 +1,8 @@
 /* Writes the HTTP request for a visit's present step. */
 #pragma once
 
-#include "tools/load/signer.h"
-#include "tools/load/visit.h"
+#include "tools/development/load/signer.h"
+#include "tools/development/load/visit.h"
 
 struct storefront {
     struct pool *pool;

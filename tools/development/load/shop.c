@@ -1,10 +1,10 @@
-#include "tools/load/shop.h"
+#include "tools/development/load/shop.h"
 
 #include "common/base/clock.h"
 #include "common/domain/limits.h"
 #include "common/postgres/page.h"
-#include "tools/cli/http_client.h"
-#include "tools/cli/members.h"
+#include "tools/orderly/http_client.h"
+#include "tools/orderly/members.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/base/arena.h"
-#include "tools/load/books.h"
+#include "tools/development/load/books.h"
 
 struct shop {
     const char *admin_url, *admin_token;

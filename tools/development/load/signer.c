@@ -1,4 +1,4 @@
-#include "tools/load/signer.h"
+#include "tools/development/load/signer.h"
 
 #include "common/base/append.h"
 #include "common/base/json_writer.h"

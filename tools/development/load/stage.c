@@ -1,5 +1,5 @@
 /* Times in this file are monotonic microseconds. */
-#include "tools/load/stage.h"
+#include "tools/development/load/stage.h"
 
 #include "common/base/clock.h"
 #include "common/base/stop.h"

@@ -1,8 +1,8 @@
 /* One stretch of steady load, and its figures. A plain run is one stage; a ramp is several. */
 #pragma once
 
-#include "tools/load/histogram.h"
-#include "tools/load/requests.h"
+#include "tools/development/load/histogram.h"
+#include "tools/development/load/requests.h"
 
 struct load {
     enum scenario scenario;

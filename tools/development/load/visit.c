@@ -1,4 +1,4 @@
-#include "tools/load/visit.h"
+#include "tools/development/load/visit.h"
 
 #include "common/base/clock.h"
 

@@ -2,7 +2,7 @@
  * Nothing here touches the network or the clock. */
 #pragma once
 
-#include "tools/load/pool.h"
+#include "tools/development/load/pool.h"
 
 enum scenario { SCENARIO_HOT, SCENARIO_SPREAD, SCENARIO_SOLD_OUT, SCENARIO_MIXED, SCENARIO_COUNT };
 extern const char *const scenario_names[SCENARIO_COUNT];

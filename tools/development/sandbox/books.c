@@ -1,4 +1,4 @@
-#include "tools/sandbox/books.h"
+#include "tools/development/sandbox/books.h"
 
 #include "sandbox_schema.h"
 

@@ -1,8 +1,8 @@
 /* What happens at a pay_url: a page for people, and JSON for programs that play one. */
 #include "common/domain/money.h"
 #include "sandbox_pay_page.h"
-#include "tools/sandbox/sandbox.h"
-#include "tools/sandbox/sql.h"
+#include "tools/development/sandbox/sandbox.h"
+#include "tools/development/sandbox/sql.h"
 
 #define FORM_PREFIX "outcome="
 #define PAGE_POLICY "default-src 'none'; style-src 'nonce-%s'; img-src data:; base-uri 'none'; frame-ancestors 'none'"

@@ -1,8 +1,8 @@
 /* Routes with which tests and people steer the sandbox and read its books. */
 #include "common/base/clock.h"
 #include "common/telemetry/metrics.h"
-#include "tools/sandbox/sandbox.h"
-#include "tools/sandbox/sql.h"
+#include "tools/development/sandbox/sandbox.h"
+#include "tools/development/sandbox/sql.h"
 
 void pay_waiting_refunds(struct sandbox *sandbox) {
     const json_t *paid = books_rows(sandbox->books, &sql_pay_waiting_refunds, "{sI}", "now", (json_int_t)clock_now());

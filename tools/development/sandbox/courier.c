@@ -1,11 +1,11 @@
-#include "tools/sandbox/courier.h"
+#include "tools/development/sandbox/courier.h"
 
 #include "common/base/clock.h"
 #include "common/base/random.h"
 #include "common/base/stop.h"
 #include "common/telemetry/log.h"
 #include "common/telemetry/metrics.h"
-#include "tools/sandbox/sql.h"
+#include "tools/development/sandbox/sql.h"
 
 #include <curl/curl.h>
 

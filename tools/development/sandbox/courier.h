@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/http/signature.h"
-#include "tools/sandbox/books.h"
+#include "tools/development/sandbox/books.h"
 
 struct courier *courier_start(struct books *books, const char *url, const struct webhook_keys *keys);
 /* Waits for the thread, which ends once a stop is requested. Accepts NULL. */

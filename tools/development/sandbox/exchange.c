@@ -1,8 +1,8 @@
-#include "tools/sandbox/exchange.h"
+#include "tools/development/sandbox/exchange.h"
 
 #include "common/base/random.h"
 #include "common/domain/money.h"
-#include "tools/sandbox/books.h"
+#include "tools/development/sandbox/books.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #include "common/base/stop.h"
 #include "common/service/program.h"
 #include "common/telemetry/log.h"
-#include "tools/sandbox/sandbox.h"
+#include "tools/development/sandbox/sandbox.h"
 
 enum { MAX_CONNECTIONS = 4096 };
 

@@ -1,7 +1,7 @@
 /* The generic protocol, as docs/payments.md defines it. */
 #include "common/domain/money.h"
-#include "tools/sandbox/sandbox.h"
-#include "tools/sandbox/sql.h"
+#include "tools/development/sandbox/sandbox.h"
+#include "tools/development/sandbox/sql.h"
 
 json_t *describe_payment(struct sandbox *sandbox, const char *id) {
     json_t *payment =

@@ -1,7 +1,7 @@
 /* Finds a request's route, and applies the API key and the faults to the merchant's. */
 #include "common/base/clock.h"
 #include "common/telemetry/log.h"
-#include "tools/sandbox/sandbox.h"
+#include "tools/development/sandbox/sandbox.h"
 
 #include <openssl/crypto.h>
 

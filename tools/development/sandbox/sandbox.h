@@ -1,8 +1,8 @@
 /* The sandbox's state and its routes. Each route runs in one transaction, and its reply is sent after the commit. */
 #pragma once
 
-#include "tools/sandbox/courier.h"
-#include "tools/sandbox/exchange.h"
+#include "tools/development/sandbox/courier.h"
+#include "tools/development/sandbox/exchange.h"
 
 #define PAY_PATH "/pay/"
 enum { MAX_CALLBACK_COPIES = 100 };

@@ -1,6 +1,6 @@
-#include "tools/cli/stack.h"
-#include "tools/cli/up/programs.h"
-#include "tools/cli/up/servers.h"
+#include "tools/development/up/programs.h"
+#include "tools/development/up/servers.h"
+#include "tools/orderly/stack.h"
 
 #include <signal.h>
 

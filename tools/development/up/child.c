@@ -1,4 +1,4 @@
-#include "tools/cli/up/child.h"
+#include "tools/development/up/child.h"
 
 #include "common/base/clock.h"
 

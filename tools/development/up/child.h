@@ -1,7 +1,7 @@
 /* One program that `up` runs. It never outlives `up`, however that ends. */
 #pragma once
 
-#include "tools/cli/up/child_log.h"
+#include "tools/development/up/child_log.h"
 
 /* Where a child finds the folder that it was handed as a descriptor. */
 #define HANDED_FOLDER "/proc/self/fd/3"

@@ -1,4 +1,4 @@
-#include "tools/cli/up/child_log.h"
+#include "tools/development/up/child_log.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,8 +1,8 @@
-#include "tools/cli/up/demo.h"
+#include "tools/development/up/demo.h"
 
 #include "common/base/clock.h"
-#include "tools/cli/http_client.h"
-#include "tools/cli/stack.h"
+#include "tools/orderly/http_client.h"
+#include "tools/orderly/stack.h"
 
 #define DONE_FILE "demo-added"
 

@@ -1,14 +1,14 @@
-#include "tools/cli/up/plan.h"
+#include "tools/development/up/plan.h"
 
 #include "common/base/bytes.h"
 #include "common/base/random.h"
 #include "common/base/settings.h"
 #include "common/base/shadow.h"
-#include "tools/cli/database/postgres_url.h"
-#include "tools/cli/stack.h"
-#include "tools/cli/up/probe.h"
-#include "tools/cli/up/provider_settings.h"
-#include "tools/cli/up/servers.h"
+#include "tools/development/up/probe.h"
+#include "tools/development/up/provider_settings.h"
+#include "tools/development/up/servers.h"
+#include "tools/operations/database/postgres_url.h"
+#include "tools/orderly/stack.h"
 
 #include <errno.h>
 

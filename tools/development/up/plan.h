@@ -1,8 +1,8 @@
 /* What a local stack is made of: its ports, its secrets, and each service's environment. */
 #pragma once
 
-#include "tools/cli/database/schemas.h"
-#include "tools/cli/up/child.h"
+#include "tools/development/up/child.h"
+#include "tools/operations/database/schemas.h"
 
 #include <jansson.h>
 

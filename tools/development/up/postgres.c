@@ -1,9 +1,9 @@
 /* The private Postgres servers. Under root each runs as another user, who may not be let through the folders above its
  * data. So it is handed its folder as an open descriptor, and reaches it as HANDED_FOLDER, which skips those above. */
-#include "tools/cli/stack.h"
-#include "tools/cli/up/probe.h"
-#include "tools/cli/up/programs.h"
-#include "tools/cli/up/servers.h"
+#include "tools/development/up/probe.h"
+#include "tools/development/up/programs.h"
+#include "tools/development/up/servers.h"
+#include "tools/orderly/stack.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,8 +1,8 @@
-#include "tools/cli/up/probe.h"
+#include "tools/development/up/probe.h"
 
 #include "common/base/clock.h"
-#include "tools/cli/http_client.h"
-#include "tools/cli/stack.h"
+#include "tools/orderly/http_client.h"
+#include "tools/orderly/stack.h"
 
 #include <errno.h>
 #include <libpq-fe.h>

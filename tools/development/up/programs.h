@@ -1,8 +1,8 @@
 /* How each program of a local stack is run. These add children to the supervisor, and start none. */
 #pragma once
 
-#include "tools/cli/up/plan.h"
-#include "tools/cli/up/supervisor.h"
+#include "tools/development/up/plan.h"
+#include "tools/development/up/supervisor.h"
 
 #define NATS_STORE "nats"
 

@@ -2,7 +2,7 @@
  * so that commands in another terminal reach the same ones. */
 #pragma once
 
-#include "tools/cli/up/plan.h"
+#include "tools/development/up/plan.h"
 
 /* A new object of names and values. */
 json_t *provider_settings_of_stack(const struct plan *plan);

@@ -1,6 +1,6 @@
-#include "tools/cli/up/servers.h"
+#include "tools/development/up/servers.h"
 
-#include "tools/cli/database/postgres_url.h"
+#include "tools/operations/database/postgres_url.h"
 
 struct servers servers;
 

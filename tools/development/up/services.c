@@ -1,6 +1,6 @@
-#include "tools/cli/stack.h"
-#include "tools/cli/up/programs.h"
-#include "tools/cli/up/provider_settings.h"
+#include "tools/development/up/programs.h"
+#include "tools/development/up/provider_settings.h"
+#include "tools/orderly/stack.h"
 
 #include <signal.h>
 

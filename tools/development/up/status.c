@@ -1,8 +1,8 @@
 #include "common/base/clock.h"
-#include "tools/cli/commands.h"
-#include "tools/cli/options.h"
-#include "tools/cli/stack.h"
-#include "tools/cli/up/probe.h"
+#include "tools/development/up/probe.h"
+#include "tools/orderly/commands.h"
+#include "tools/orderly/options.h"
+#include "tools/orderly/stack.h"
 
 #include <stdio.h>
 #include <string.h>

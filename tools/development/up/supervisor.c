@@ -1,9 +1,9 @@
-#include "tools/cli/up/supervisor.h"
+#include "tools/development/up/supervisor.h"
 
 #include "common/base/clock.h"
 #include "common/base/stop.h"
-#include "tools/cli/stack.h"
-#include "tools/cli/up/probe.h"
+#include "tools/development/up/probe.h"
+#include "tools/orderly/stack.h"
 
 #include <signal.h>
 #include <stdio.h>

@@ -2,7 +2,7 @@
  * functions is called. Those that wait fail once a stop is requested. */
 #pragma once
 
-#include "tools/cli/up/child.h"
+#include "tools/development/up/child.h"
 
 #include <jansson.h>
 

@@ -1,10 +1,10 @@
-#include "tools/cli/archive/archive.h"
+#include "tools/operations/archive/archive.h"
 
-#include "tools/cli/archive/line.h"
-#include "tools/cli/reconcile/dossiers.h"
-#include "tools/cli/sql/archive/inventory.h"
-#include "tools/cli/sql/archive/orders.h"
-#include "tools/cli/sql/archive/payment.h"
+#include "tools/operations/archive/line.h"
+#include "tools/operations/reconcile/dossiers.h"
+#include "tools/operations/sql/archive/inventory.h"
+#include "tools/operations/sql/archive/orders.h"
+#include "tools/operations/sql/archive/payment.h"
 
 #include <inttypes.h>
 

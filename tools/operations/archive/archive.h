@@ -1,9 +1,9 @@
 /* One run of `orderly archive`: pages of old orders go to a file, and once that is sealed they leave the books. */
 #pragma once
 
-#include "tools/cli/archive/folder.h"
-#include "tools/cli/archive/removal.h"
-#include "tools/cli/archive/rules.h"
+#include "tools/operations/archive/folder.h"
+#include "tools/operations/archive/removal.h"
+#include "tools/operations/archive/rules.h"
 
 /* Starts as {0}. */
 struct archive {

@@ -1,8 +1,8 @@
 #include "common/base/json_writer.h"
-#include "tools/cli/archive/archive.h"
-#include "tools/cli/commands.h"
-#include "tools/cli/database/schemas.h"
-#include "tools/cli/options.h"
+#include "tools/operations/archive/archive.h"
+#include "tools/operations/database/schemas.h"
+#include "tools/orderly/commands.h"
+#include "tools/orderly/options.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,4 +1,4 @@
-#include "tools/cli/archive/folder.h"
+#include "tools/operations/archive/folder.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,4 +1,4 @@
-#include "tools/cli/archive/line.h"
+#include "tools/operations/archive/line.h"
 
 #include "common/base/json_writer.h"
 #include "common/protobuf/pb_json.h"

@@ -1,7 +1,7 @@
 /* One line of an archive file. docs/retention.md describes it. */
 #pragma once
 
-#include "tools/cli/reconcile/compare/compare.h"
+#include "tools/operations/reconcile/compare/compare.h"
 
 /* `history` may be NULL. */
 void archive_write_line(GString *out, const struct dossier *dossier, const History *history);

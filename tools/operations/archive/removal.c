@@ -1,8 +1,8 @@
-#include "tools/cli/archive/removal.h"
+#include "tools/operations/archive/removal.h"
 
-#include "tools/cli/sql/archive/inventory.h"
-#include "tools/cli/sql/archive/orders.h"
-#include "tools/cli/sql/archive/payment.h"
+#include "tools/operations/sql/archive/inventory.h"
+#include "tools/operations/sql/archive/orders.h"
+#include "tools/operations/sql/archive/payment.h"
 
 enum { ORDERS_PER_BATCH = 500 };
 

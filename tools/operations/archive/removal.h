@@ -4,7 +4,7 @@
  * the horizon excuses to `orderly reconcile`, and which the next run finds. */
 #pragma once
 
-#include "tools/cli/reconcile/books.h"
+#include "tools/operations/reconcile/books.h"
 
 typedef LIST(const char *) text_list;
 

@@ -1,4 +1,4 @@
-#include "tools/cli/archive/rules.h"
+#include "tools/operations/archive/rules.h"
 
 #include <string.h>
 

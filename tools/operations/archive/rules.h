@@ -1,7 +1,7 @@
 /* What may be archived, as a pure function of what the books say. */
 #pragma once
 
-#include "tools/cli/reconcile/compare/compare.h"
+#include "tools/operations/reconcile/compare/compare.h"
 
 enum archive_verdict {
     ARCHIVE_ORDER,

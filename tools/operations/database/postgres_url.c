@@ -1,4 +1,4 @@
-#include "tools/cli/database/postgres_url.h"
+#include "tools/operations/database/postgres_url.h"
 
 #include "common/base/shadow.h"
 #include "common/postgres/db.h"

@@ -1,4 +1,4 @@
-#include "tools/cli/database/schemas.h"
+#include "tools/operations/database/schemas.h"
 
 #include "common/messaging/migrations.h"
 #include "services/gateway/store/migrations.h"

@@ -1,10 +1,10 @@
-#include "tools/cli/database/session.h"
+#include "tools/operations/database/session.h"
 
 #include "common/base/clock.h"
 #include "common/base/shadow.h"
 #include "common/base/stop.h"
 #include "common/postgres/db.h"
-#include "tools/cli/database/postgres_url.h"
+#include "tools/operations/database/postgres_url.h"
 
 #include <poll.h>
 

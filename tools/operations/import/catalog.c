@@ -1,4 +1,4 @@
-#include "tools/cli/sku_import/catalog.h"
+#include "tools/operations/import/catalog.h"
 
 #include "common/domain/limits.h"
 #include "common/domain/money.h"

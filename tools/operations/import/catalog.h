@@ -1,9 +1,9 @@
 /* A merchandiser's spreadsheet as the SKUs that the admin API takes, or as a list of what is wrong with it. */
 #pragma once
 
-#include "tools/cli/sheet/numbers.h"
-#include "tools/cli/sheet/times.h"
-#include "tools/cli/sku_import/header.h"
+#include "tools/operations/import/header.h"
+#include "tools/operations/sheet/numbers.h"
+#include "tools/operations/sheet/times.h"
 
 #include <jansson.h>
 

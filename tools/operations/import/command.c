@@ -1,5 +1,5 @@
-#include "tools/cli/commands.h"
-#include "tools/cli/sku_import/upload.h"
+#include "tools/operations/import/upload.h"
+#include "tools/orderly/commands.h"
 
 #include <errno.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "tools/cli/sku_import/header.h"
+#include "tools/operations/import/header.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* Finds the row that names the columns, and with it the file's delimiter. */
 #pragma once
 
-#include "tools/cli/sheet/sheet.h"
+#include "tools/operations/sheet/sheet.h"
 
 enum column {
     COLUMN_SKU,

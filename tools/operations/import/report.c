@@ -1,8 +1,8 @@
-#include "tools/cli/sku_import/report.h"
+#include "tools/operations/import/report.h"
 
 #include "common/domain/money.h"
-#include "tools/cli/members.h"
-#include "tools/cli/sku_import/header.h"
+#include "tools/operations/import/header.h"
+#include "tools/orderly/members.h"
 
 #include <string.h>
 

@@ -1,10 +1,10 @@
-#include "tools/cli/sku_import/upload.h"
+#include "tools/operations/import/upload.h"
 
 #include "common/base/random.h"
 #include "common/domain/limits.h"
 #include "common/http/server.h"
-#include "tools/cli/http_client.h"
-#include "tools/cli/members.h"
+#include "tools/orderly/http_client.h"
+#include "tools/orderly/members.h"
 
 enum { MAX_TRIES = 5, REQUEST_TIMEOUT_MS = 15000, FIRST_PAUSE_MS = 500 };
 

@@ -1,9 +1,9 @@
 /* Sends a catalog to the admin API, in as many requests as its limits call for. */
 #pragma once
 
-#include "tools/cli/credentials.h"
-#include "tools/cli/sku_import/catalog.h"
-#include "tools/cli/sku_import/report.h"
+#include "tools/operations/import/catalog.h"
+#include "tools/operations/import/report.h"
+#include "tools/orderly/credentials.h"
 
 /* A dry run adds what the server would refuse to the catalog's faults. A failure says which rows were applied. */
 MUST_CHECK bool catalog_upload(struct catalog *catalog, const struct admin_api *api, bool dry_run,

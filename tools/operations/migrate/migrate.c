@@ -1,12 +1,12 @@
-#include "tools/cli/migrate/migrate.h"
+#include "tools/operations/migrate/migrate.h"
 
 #include "common/base/clock.h"
-#include "tools/cli/commands.h"
-#include "tools/cli/database/postgres_url.h"
-#include "tools/cli/database/schemas.h"
-#include "tools/cli/database/session.h"
-#include "tools/cli/migrate/provision.h"
-#include "tools/cli/sql/migrate.h"
+#include "tools/operations/database/postgres_url.h"
+#include "tools/operations/database/schemas.h"
+#include "tools/operations/database/session.h"
+#include "tools/operations/migrate/provision.h"
+#include "tools/operations/sql/migrate.h"
+#include "tools/orderly/commands.h"
 
 static int64_t timeout;
 

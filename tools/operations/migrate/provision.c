@@ -1,8 +1,8 @@
-#include "tools/cli/migrate/provision.h"
+#include "tools/operations/migrate/provision.h"
 
-#include "tools/cli/database/postgres_url.h"
-#include "tools/cli/database/session.h"
-#include "tools/cli/sql/migrate.h"
+#include "tools/operations/database/postgres_url.h"
+#include "tools/operations/database/session.h"
+#include "tools/operations/sql/migrate.h"
 
 /* Hashed here, so that the password cannot turn up in the server's log. Empty if there is none. */
 static const char *verifier_of(struct arena *arena, const struct session *admin, const char *role, const char *url) {

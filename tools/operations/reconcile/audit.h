@@ -1,8 +1,8 @@
 /* One run of `orderly reconcile`: its three checks, and what becomes of their findings. */
 #pragma once
 
-#include "tools/cli/reconcile/books.h"
-#include "tools/cli/reconcile/report.h"
+#include "tools/operations/reconcile/books.h"
+#include "tools/operations/reconcile/report.h"
 
 /* A check concludes once it holds this many findings. */
 enum { FINDINGS_AT_ONCE = 5000 };

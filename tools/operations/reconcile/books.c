@@ -1,12 +1,12 @@
-#include "tools/cli/reconcile/books.h"
+#include "tools/operations/reconcile/books.h"
 
 #include "common/messaging/sql.h"
 #include "services/payment-callback/store/sql.h"
-#include "tools/cli/database/schemas.h"
-#include "tools/cli/sql/reconcile/inventory.h"
-#include "tools/cli/sql/reconcile/orders.h"
-#include "tools/cli/sql/reconcile/outbox.h"
-#include "tools/cli/sql/reconcile/payment.h"
+#include "tools/operations/database/schemas.h"
+#include "tools/operations/sql/reconcile/inventory.h"
+#include "tools/operations/sql/reconcile/orders.h"
+#include "tools/operations/sql/reconcile/outbox.h"
+#include "tools/operations/sql/reconcile/payment.h"
 
 /* A hold that comes late is reported to the order service, which only then releases it. */
 enum { LONGEST_CHAIN_OF_MESSAGES = 2, PAUSE_MS = 20 };

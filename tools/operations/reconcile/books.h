@@ -4,7 +4,7 @@
 #include "common/domain/addresses.h"
 #include "common/domain/ids.h"
 #include "common/postgres/db.h"
-#include "tools/cli/reconcile/compare/compare.h"
+#include "tools/operations/reconcile/compare/compare.h"
 
 #define USUAL_PATIENCE SECONDS(30)
 

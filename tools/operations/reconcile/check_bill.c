@@ -1,6 +1,6 @@
 /* Sorts a bill's rows together with the keys of the day's booked money, and compares them a page of keys at a time. */
-#include "tools/cli/reconcile/fetch.h"
-#include "tools/cli/sql/reconcile/payment.h"
+#include "tools/operations/reconcile/fetch.h"
+#include "tools/operations/sql/reconcile/payment.h"
 
 #include <string.h>
 

@@ -2,8 +2,8 @@
  *
  * What a page shows is only a suspicion: the books are read at different moments, and messages are on their way. So
  * the check waits until all that had been sent has arrived, reads those orders again, and keeps what is unchanged. */
-#include "tools/cli/reconcile/audit.h"
-#include "tools/cli/reconcile/dossiers.h"
+#include "tools/operations/reconcile/audit.h"
+#include "tools/operations/reconcile/dossiers.h"
 
 /* An order has at most 384 KiB, which bounds the second look. */
 enum { ORDERS_PER_SECOND_LOOK = 64 };

@@ -1,5 +1,5 @@
-#include "tools/cli/reconcile/audit.h"
-#include "tools/cli/sql/reconcile/inventory.h"
+#include "tools/operations/reconcile/audit.h"
+#include "tools/operations/sql/reconcile/inventory.h"
 
 /* Each page reads all holds, so it is large. */
 enum { UNEVEN_SKUS_AT_ONCE = 20000 };

@@ -1,10 +1,10 @@
 #include "services/payment-callback/providers/providers.h"
-#include "tools/cli/commands.h"
-#include "tools/cli/database/schemas.h"
-#include "tools/cli/options.h"
-#include "tools/cli/reconcile/audit.h"
-#include "tools/cli/sheet/numbers.h"
-#include "tools/cli/sql/reconcile/payment.h"
+#include "tools/operations/database/schemas.h"
+#include "tools/operations/reconcile/audit.h"
+#include "tools/operations/sheet/numbers.h"
+#include "tools/operations/sql/reconcile/payment.h"
+#include "tools/orderly/commands.h"
+#include "tools/orderly/options.h"
 
 #include <string.h>
 

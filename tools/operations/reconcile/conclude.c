@@ -2,8 +2,8 @@
 #include "common/messaging/envelope.h"
 #include "common/messaging/sql.h"
 #include "services/payment-callback/store/sql.h"
-#include "tools/cli/reconcile/audit.h"
-#include "tools/cli/sql/reconcile/payment.h"
+#include "tools/operations/reconcile/audit.h"
+#include "tools/operations/sql/reconcile/payment.h"
 
 #include <string.h>
 

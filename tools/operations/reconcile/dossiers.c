@@ -1,8 +1,8 @@
-#include "tools/cli/reconcile/dossiers.h"
+#include "tools/operations/reconcile/dossiers.h"
 
-#include "tools/cli/sql/reconcile/inventory.h"
-#include "tools/cli/sql/reconcile/orders.h"
-#include "tools/cli/sql/reconcile/payment.h"
+#include "tools/operations/sql/reconcile/inventory.h"
+#include "tools/operations/sql/reconcile/orders.h"
+#include "tools/operations/sql/reconcile/payment.h"
 
 enum { PAGE_ROWS = 2000, PAGE_BYTES = 4 << 20 };
 

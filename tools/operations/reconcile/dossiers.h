@@ -1,7 +1,7 @@
 /* Reads all books by order id, a page at a time, with no snapshot that could hold up a sale. */
 #pragma once
 
-#include "tools/cli/reconcile/books.h"
+#include "tools/operations/reconcile/books.h"
 
 /* It lives in the books' `page`. */
 struct dossiers {

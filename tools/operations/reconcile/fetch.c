@@ -1,8 +1,8 @@
-#include "tools/cli/reconcile/fetch.h"
+#include "tools/operations/reconcile/fetch.h"
 
 #include "services/payment-callback/providers/bills.h"
 #include "services/payment-callback/providers/providers.h"
-#include "tools/cli/sql/reconcile/payment.h"
+#include "tools/operations/sql/reconcile/payment.h"
 
 #include <errno.h>
 #include <fcntl.h>

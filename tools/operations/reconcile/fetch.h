@@ -1,8 +1,8 @@
 /* Gets a bill, from its provider or from a file, into a spool. */
 #pragma once
 
-#include "tools/cli/reconcile/audit.h"
-#include "tools/cli/reconcile/spool.h"
+#include "tools/operations/reconcile/audit.h"
+#include "tools/operations/reconcile/spool.h"
 
 struct fetched {
     int64_t day, rows;

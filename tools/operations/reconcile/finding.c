@@ -1,4 +1,4 @@
-#include "tools/cli/reconcile/finding.h"
+#include "tools/operations/reconcile/finding.h"
 
 #include "common/domain/money.h"
 

@@ -1,4 +1,4 @@
-#include "tools/cli/reconcile/report.h"
+#include "tools/operations/reconcile/report.h"
 
 #include "common/base/json_writer.h"
 

@@ -1,7 +1,7 @@
 /* What a run prints: each finding as it is found, and then a summary. As JSON it is one object. */
 #pragma once
 
-#include "tools/cli/reconcile/finding.h"
+#include "tools/operations/reconcile/finding.h"
 
 struct bill_summary {
     const char *provider;

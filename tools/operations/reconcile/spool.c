@@ -1,6 +1,6 @@
-#include "tools/cli/reconcile/spool.h"
+#include "tools/operations/reconcile/spool.h"
 
-#include "tools/cli/sql/reconcile/spool.h"
+#include "tools/operations/sql/reconcile/spool.h"
 
 #include <sqlite3.h>
 

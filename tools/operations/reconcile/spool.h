@@ -2,7 +2,7 @@
  * The first failure sticks, and spool_check reports it. */
 #pragma once
 
-#include "tools/cli/reconcile/bill/bill.h"
+#include "tools/operations/reconcile/bill/bill.h"
 
 struct spool *spool_new(void);
 void spool_free(struct spool *spool);

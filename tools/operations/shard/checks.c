@@ -1,6 +1,6 @@
 /* What must hold before a move is recorded. */
-#include "tools/cli/shard/steps.h"
-#include "tools/cli/sql/shard.h"
+#include "tools/operations/shard/steps.h"
+#include "tools/operations/sql/shard.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 /* `orderly shard move` and `orderly shard rebalance`. */
-#include "tools/cli/commands.h"
-#include "tools/cli/database/schemas.h"
-#include "tools/cli/shard/move.h"
-#include "tools/cli/shard/steps.h"
+#include "tools/operations/database/schemas.h"
+#include "tools/operations/shard/move.h"
+#include "tools/operations/shard/steps.h"
+#include "tools/orderly/commands.h"
 
 #include <stdio.h>
 

@@ -1,7 +1,7 @@
 /* The changes of ownership. Each is one message to one database, so that a mover that stalls holds no lock. */
 #include "common/base/clock.h"
-#include "tools/cli/shard/steps.h"
-#include "tools/cli/sql/shard.h"
+#include "tools/operations/shard/steps.h"
+#include "tools/operations/sql/shard.h"
 
 #include <signal.h>
 

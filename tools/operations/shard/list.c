@@ -1,7 +1,7 @@
 #include "common/domain/ids.h"
-#include "tools/cli/commands.h"
-#include "tools/cli/database/schemas.h"
-#include "tools/cli/shard/survey.h"
+#include "tools/operations/database/schemas.h"
+#include "tools/operations/shard/survey.h"
+#include "tools/orderly/commands.h"
 
 #include <jansson.h>
 #include <stdio.h>

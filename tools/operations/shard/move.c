@@ -1,8 +1,8 @@
-#include "tools/cli/shard/move.h"
+#include "tools/operations/shard/move.h"
 
 #include "common/base/clock.h"
-#include "tools/cli/shard/steps.h"
-#include "tools/cli/sql/shard.h"
+#include "tools/operations/shard/steps.h"
+#include "tools/operations/sql/shard.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* Takes a move through its steps, or back. All its state is in its two databases, so any process can take it up. */
 #pragma once
 
-#include "tools/cli/shard/survey.h"
+#include "tools/operations/shard/survey.h"
 
 struct move move_new(struct survey *survey, const struct transfer *transfer);
 /* Only records it. */

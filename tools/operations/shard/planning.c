@@ -1,4 +1,4 @@
-#include "tools/cli/shard/planning.h"
+#include "tools/operations/shard/planning.h"
 
 #include "common/domain/ids.h"
 

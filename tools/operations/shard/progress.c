@@ -1,6 +1,6 @@
 #include "common/base/clock.h"
-#include "tools/cli/shard/steps.h"
-#include "tools/cli/sql/shard.h"
+#include "tools/operations/shard/steps.h"
+#include "tools/operations/sql/shard.h"
 
 #include <stdio.h>
 

@@ -1,10 +1,10 @@
 /* The publication, slot and subscription by which Postgres copies the shards and keeps the copy current. */
 #include "common/base/clock.h"
 #include "common/base/random.h"
-#include "tools/cli/database/postgres_url.h"
-#include "tools/cli/database/schemas.h"
-#include "tools/cli/shard/steps.h"
-#include "tools/cli/sql/shard.h"
+#include "tools/operations/database/postgres_url.h"
+#include "tools/operations/database/schemas.h"
+#include "tools/operations/shard/steps.h"
+#include "tools/operations/sql/shard.h"
 
 enum { FIRST_POLL_MS = 2, LONGEST_POLL_MS = 50, LOOK_EVERY_MS = 2000, MAX_BAD_LOOKS = 10 };
 

@@ -1,6 +1,6 @@
 /* A shard's rows: which tables have them, and how they are compared and deleted, a small range of keys at a time. */
-#include "tools/cli/shard/steps.h"
-#include "tools/cli/sql/shard.h"
+#include "tools/operations/shard/steps.h"
+#include "tools/operations/sql/shard.h"
 
 #include <string.h>
 

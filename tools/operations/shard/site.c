@@ -1,9 +1,9 @@
-#include "tools/cli/shard/site.h"
+#include "tools/operations/shard/site.h"
 
 #include "common/base/clock.h"
 #include "common/base/random.h"
-#include "tools/cli/database/postgres_url.h"
-#include "tools/cli/database/schemas.h"
+#include "tools/operations/database/postgres_url.h"
+#include "tools/operations/database/schemas.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/domain/addresses.h"
-#include "tools/cli/database/session.h"
+#include "tools/operations/database/session.h"
 
 /* SQLSTATEs */
 #define LOCK_NOT_AVAILABLE "55P03"

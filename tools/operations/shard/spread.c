@@ -1,9 +1,9 @@
-#include "tools/cli/shard/spread.h"
+#include "tools/operations/shard/spread.h"
 
 #include "common/base/clock.h"
-#include "tools/cli/database/schemas.h"
-#include "tools/cli/database/session.h"
-#include "tools/cli/sql/shard.h"
+#include "tools/operations/database/schemas.h"
+#include "tools/operations/database/session.h"
+#include "tools/operations/sql/shard.h"
 
 bool spread_shards(unsigned databases, struct error *err) {
     g_autofree char *count = g_strdup_printf("%u", databases);

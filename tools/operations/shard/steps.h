@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/base/settings.h"
-#include "tools/cli/shard/survey.h"
+#include "tools/operations/shard/survey.h"
 
 /* checks.c. Changes nothing. */
 MUST_CHECK bool check_servers(struct move *move, struct error *err);

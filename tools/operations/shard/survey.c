@@ -1,8 +1,8 @@
-#include "tools/cli/shard/survey.h"
+#include "tools/operations/shard/survey.h"
 
 #include "common/base/clock.h"
-#include "tools/cli/database/schemas.h"
-#include "tools/cli/sql/shard.h"
+#include "tools/operations/database/schemas.h"
+#include "tools/operations/sql/shard.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 /* The order databases as they are now: their shards, and the moves that they have a record of. */
 #pragma once
 
-#include "tools/cli/shard/planning.h"
-#include "tools/cli/shard/site.h"
+#include "tools/operations/shard/planning.h"
+#include "tools/operations/shard/site.h"
 
 enum move_step {
     STEP_PLAN,

@@ -1,7 +1,7 @@
-#include "tools/cli/sheet/numbers.h"
+#include "tools/operations/sheet/numbers.h"
 
 #include "common/domain/money.h"
-#include "tools/cli/sheet/sheet.h"
+#include "tools/operations/sheet/sheet.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "tools/cli/sheet/sheet.h"
+#include "tools/operations/sheet/sheet.h"
 
 #include <csv.h>
 #include <string.h>

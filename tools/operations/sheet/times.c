@@ -1,4 +1,4 @@
-#include "tools/cli/sheet/times.h"
+#include "tools/operations/sheet/times.h"
 
 #include "common/base/clock.h"
 

@@ -1,8 +1,8 @@
 #include "common/base/clock.h"
 #include "common/domain/limits.h"
-#include "tools/cli/commands.h"
-#include "tools/cli/credentials.h"
-#include "tools/cli/options.h"
+#include "tools/orderly/commands.h"
+#include "tools/orderly/credentials.h"
+#include "tools/orderly/options.h"
 
 #include <stdio.h>
 

@@ -1,11 +1,11 @@
-#include "tools/cli/token/staff.h"
+#include "tools/orderly/token/staff.h"
 
 #include "common/base/clock.h"
 #include "common/base/random.h"
 #include "common/postgres/db.h"
-#include "tools/cli/commands.h"
-#include "tools/cli/database/schemas.h"
-#include "tools/cli/sql/token.h"
+#include "tools/operations/database/schemas.h"
+#include "tools/operations/sql/token.h"
+#include "tools/orderly/commands.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 #include "services/payment-callback/providers/bills.h"
-#include "tools/cli/reconcile/bill/reading.h"
+#include "tools/operations/reconcile/bill/reading.h"
 
 #include <errno.h>
 #include <fcntl.h>

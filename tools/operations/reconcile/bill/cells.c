@@ -1,8 +1,8 @@
-#include "tools/cli/reconcile/bill/cells.h"
+#include "tools/operations/reconcile/bill/cells.h"
 
 #include "common/domain/money.h"
-#include "tools/cli/sheet/sheet.h"
-#include "tools/cli/sheet/times.h"
+#include "tools/operations/sheet/sheet.h"
+#include "tools/operations/sheet/times.h"
 
 #include <string.h>
 

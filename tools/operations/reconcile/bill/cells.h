@@ -2,8 +2,8 @@
  * follows the quoted cell in a sentence. */
 #pragma once
 
-#include "tools/cli/reconcile/bill/reading.h"
-#include "tools/cli/sheet/numbers.h"
+#include "tools/operations/reconcile/bill/reading.h"
+#include "tools/operations/sheet/numbers.h"
 
 /* Without the marks that keep a spreadsheet from reading it as a number. */
 const char *cell_unwrapped(struct arena *arena, const char *cell);

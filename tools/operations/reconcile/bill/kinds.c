@@ -1,4 +1,4 @@
-#include "tools/cli/reconcile/bill/layout.h"
+#include "tools/operations/reconcile/bill/layout.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* Where each kind of bill keeps what. */
 #pragma once
 
-#include "tools/cli/reconcile/bill/bill.h"
+#include "tools/operations/reconcile/bill/bill.h"
 
 enum field {
     FIELD_TYPE,

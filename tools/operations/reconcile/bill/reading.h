@@ -1,7 +1,7 @@
 /* What the readers of the several forms of bill share. */
 #pragma once
 
-#include "tools/cli/reconcile/bill/layout.h"
+#include "tools/operations/reconcile/bill/layout.h"
 
 #include <sys/types.h>
 

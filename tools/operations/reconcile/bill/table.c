@@ -1,4 +1,4 @@
-#include "tools/cli/reconcile/bill/table.h"
+#include "tools/operations/reconcile/bill/table.h"
 
 #include "common/domain/money.h"
 

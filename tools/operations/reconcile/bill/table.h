@@ -1,8 +1,8 @@
 /* Turns the rows of a CSV bill into bill rows, and makes sure that none is missing. */
 #pragma once
 
-#include "tools/cli/reconcile/bill/cells.h"
-#include "tools/cli/sheet/sheet.h"
+#include "tools/operations/reconcile/bill/cells.h"
+#include "tools/operations/sheet/sheet.h"
 
 struct table {
     struct bill *bill;

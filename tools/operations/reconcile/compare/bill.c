@@ -3,7 +3,7 @@
  * Money moves at the provider at some moment between when we began it and when we booked it. If a midnight lies in
  * between, it may be on either day's bill. It is missed only with the last of those bills, and only if the earlier
  * ones were compared and left no sighting of it. */
-#include "tools/cli/reconcile/compare/compare.h"
+#include "tools/operations/reconcile/compare/compare.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 /* The comparisons, as pure functions of what the books say. */
 #pragma once
 
-#include "tools/cli/reconcile/bill/bill.h"
-#include "tools/cli/reconcile/finding.h"
+#include "tools/operations/reconcile/bill/bill.h"
+#include "tools/operations/reconcile/finding.h"
 
 struct stock_sums {
     const char *sku;

@@ -1,5 +1,5 @@
 /* An order against the payment service's charges and refunds. */
-#include "tools/cli/reconcile/compare/compare.h"
+#include "tools/operations/reconcile/compare/compare.h"
 
 #include <inttypes.h>
 #include <string.h>

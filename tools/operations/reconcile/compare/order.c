@@ -1,5 +1,5 @@
 #include "common/domain/ids.h"
-#include "tools/cli/reconcile/compare/compare.h"
+#include "tools/operations/reconcile/compare/compare.h"
 
 #include <inttypes.h>
 

@@ -1,6 +1,6 @@
 /* Counts against the ledger and the holds, and holds against orders. */
 #include "common/domain/lines.h"
-#include "tools/cli/reconcile/compare/compare.h"
+#include "tools/operations/reconcile/compare/compare.h"
 
 #include <inttypes.h>
 #include <string.h>
