@@ -1,33 +1,17 @@
-#include "services/payment-callback/providers/web.h"
+#include "common/http/client.h"
 
 #include "common/base/clock.h"
+#include "common/base/stop.h"
 
+#include <arpa/inet.h>
 #include <curl/curl.h>
 #include <errno.h>
 #include <inttypes.h>
-#include <unistd.h>
 
-enum { MAX_REPLY_BYTES = 64 * 1024, MAX_IDLE_CONNECTIONS = 256 };
+enum { MAX_REPLY_BYTES = 64 * 1024, MAX_API_REPLY_BYTES = 16 << 20, MAX_IDLE_CONNECTIONS = 256 };
 
-static int64_t timeout;
-static const char *proxy, *ca_file;
-
-const struct setting web_settings[] = {
-    {"ORDERLY_PROVIDER_TIMEOUT", SETTING_DURATION, &timeout, "10s", 100, MINUTES(2),
-     .help = "How long to wait for a provider's reply before counting the outcome as unknown."},
-    {"ORDERLY_PROVIDER_PROXY", SETTING_SECRET, &proxy, "", .help = "The URL of a proxy for all calls to providers."},
-    {"ORDERLY_PROVIDER_CA_FILE", SETTING_TEXT, &ca_file, "",
-     .help = "A PEM file of authorities to trust for all providers, besides those in `/etc/ssl/certs`."},
-    {0},
-};
-
-bool web_configure(struct error *err) {
-    return settings_load(web_settings, err) &&
-           (!*ca_file || access(ca_file, R_OK) == 0 ||
-            error_set(err, "could not read ORDERLY_PROVIDER_CA_FILE: %s", g_strerror(errno)));
-}
-
-struct web {
+struct http_client {
+    struct http_client_options options;
     CURLM *multi;
     GHashTable *transfers; /* by their easy handles */
 };
@@ -41,19 +25,20 @@ struct transfer {
     const char *failure;
 };
 
-struct web *web_new(void) {
-    struct web *web = g_new(struct web, 1);
-    *web = (struct web){.transfers = g_hash_table_new(NULL, NULL)};
-    if (curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK || !(web->multi = curl_multi_init()))
+struct http_client *http_client_new(const struct http_client_options *options) {
+    struct http_client *client = g_new(struct http_client, 1);
+    *client = (struct http_client){.options = *options, .transfers = g_hash_table_new(NULL, NULL)};
+    if (curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK || !(client->multi = curl_multi_init()))
         g_error("could not start libcurl");
-    curl_multi_setopt(web->multi, CURLMOPT_MAXCONNECTS, (long)MAX_IDLE_CONNECTIONS);
-    return web;
+    curl_multi_setopt(client->multi, CURLMOPT_MAXCONNECTS, (long)MAX_IDLE_CONNECTIONS);
+    return client;
 }
 
-void web_free(struct web *web) {
-    curl_multi_cleanup(web->multi);
-    g_hash_table_unref(web->transfers);
-    g_free(web);
+void http_client_free(struct http_client *client) {
+    http_client_abandon(client);
+    curl_multi_cleanup(client->multi);
+    g_hash_table_unref(client->transfers);
+    g_free(client);
 }
 
 static size_t receive(char *data, G_GNUC_UNUSED size_t one, size_t size, void *context) {
@@ -69,13 +54,28 @@ static size_t receive(char *data, G_GNUC_UNUSED size_t one, size_t size, void *c
     return transfer->failure ? 0 : size;
 }
 
-static void limit_time(CURL *easy, bool is_download) {
-    curl_easy_setopt(easy, CURLOPT_TIMEOUT_MS, (long)(is_download ? HOURS(1) : timeout));
+static size_t discard(G_GNUC_UNUSED char *data, G_GNUC_UNUSED size_t one, size_t size, G_GNUC_UNUSED void *context) {
+    return size;
+}
+
+static int is_stopping(G_GNUC_UNUSED void *context, G_GNUC_UNUSED curl_off_t to_receive,
+                       G_GNUC_UNUSED curl_off_t received, G_GNUC_UNUSED curl_off_t to_send,
+                       G_GNUC_UNUSED curl_off_t sent) {
+    return stop_is_requested();
+}
+
+static void limit_time(CURL *easy, const struct http_client_options *options, bool is_download) {
+    curl_easy_setopt(easy, CURLOPT_TIMEOUT_MS, (long)(is_download ? HOURS(1) : options->timeout));
+    curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(easy, CURLOPT_QUICK_EXIT, 1L); /* or a look-up in DNS that hangs would hold up every transfer */
     if (is_download) {
-        curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT_MS, (long)timeout);
+        curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT_MS, (long)options->timeout);
         curl_easy_setopt(easy, CURLOPT_LOW_SPEED_LIMIT, 1L);
-        curl_easy_setopt(easy, CURLOPT_LOW_SPEED_TIME, (long)(timeout / 1000 + 1));
+        curl_easy_setopt(easy, CURLOPT_LOW_SPEED_TIME, (long)(options->timeout / 1000 + 1));
+    }
+    if (options->ends_on_stop) {
+        curl_easy_setopt(easy, CURLOPT_XFERINFOFUNCTION, is_stopping);
+        curl_easy_setopt(easy, CURLOPT_NOPROGRESS, 0L);
     }
 }
 
@@ -83,38 +83,61 @@ static void release_headers(void *headers) {
     curl_slist_free_all(headers);
 }
 
-void web_send(struct web *web, struct arena *arena, const struct web_request *request, void *owner) {
-    struct transfer *transfer =
-        ARENA_NEW(arena, struct transfer, owner, arena, arena_string(arena), request->download,
-                  .limit = request->max_reply_bytes ? request->max_reply_bytes : MAX_REPLY_BYTES);
+static struct curl_slist *headers_of(struct arena *arena, const struct http_client_options *options,
+                                     const struct http_call *call) {
     struct curl_slist *headers = NULL;
-    for (const char *const *header = request->headers; *header; header++)
+    if (call->bearer_token)
+        headers = curl_slist_append(headers, arena_printf(arena, "Authorization: Bearer %s", call->bearer_token));
+    if (call->content_type)
+        headers = curl_slist_append(headers, arena_printf(arena, "Content-Type: %s", call->content_type));
+    for (size_t i = 0; i < G_N_ELEMENTS(call->headers) && call->headers[i]; i++)
+        headers = curl_slist_append(headers, call->headers[i]);
+    for (const char *const *header = options->headers; header && *header; header++)
         headers = curl_slist_append(headers, *header);
-    CURL *easy = curl_easy_init();
-    curl_easy_setopt(easy, CURLOPT_URL, request->url);
-    curl_easy_setopt(easy, CURLOPT_PROTOCOLS_STR, "http,https");
-    curl_easy_setopt(easy, CURLOPT_PROXY, proxy);
-    if (*ca_file)
-        curl_easy_setopt(easy, CURLOPT_CAINFO, ca_file);
-    curl_easy_setopt(easy, CURLOPT_CUSTOMREQUEST, request->method);
-    curl_easy_setopt(easy, CURLOPT_HTTPHEADER, arena_defer(arena, release_headers, headers));
-    curl_easy_setopt(easy, CURLOPT_USERAGENT, "orderly/" ORDERLY_VERSION);
-    if (request->body)
-        curl_easy_setopt(easy, CURLOPT_POSTFIELDS, request->body);
-    limit_time(easy, request->download != NULL);
-    curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
-    curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, receive);
-    curl_easy_setopt(easy, CURLOPT_WRITEDATA, transfer);
-    if (curl_multi_add_handle(web->multi, easy) != CURLM_OK)
-        g_error("libcurl is out of memory");
-    g_hash_table_insert(web->transfers, easy, transfer);
+    return arena_defer(arena, release_headers, headers);
 }
 
-void web_run(struct web *web, const int descriptors[2], int64_t longest) {
-    struct curl_waitfd others[] = {{descriptors[0], CURL_WAIT_POLLIN}, {descriptors[1], CURL_WAIT_POLLIN}};
+void http_client_send(struct http_client *client, struct arena *arena, const struct http_call *call, void *owner) {
+    const struct http_client_options *options = &client->options;
+    struct transfer *transfer =
+        ARENA_NEW(arena, struct transfer, .owner = owner, .arena = arena, .body = arena_string(arena),
+                  .download = call->download, .limit = call->max_reply_bytes ? call->max_reply_bytes : MAX_REPLY_BYTES);
+    CURL *easy = curl_easy_init();
+    curl_easy_setopt(easy, CURLOPT_URL, call->url);
+    curl_easy_setopt(easy, CURLOPT_PROTOCOLS_STR, "http,https");
+    curl_easy_setopt(easy, CURLOPT_PROXY, options->proxy);
+    if (options->ca_file && *options->ca_file)
+        curl_easy_setopt(easy, CURLOPT_CAINFO, options->ca_file);
+    curl_easy_setopt(easy, CURLOPT_CUSTOMREQUEST, call->method);
+    curl_easy_setopt(easy, CURLOPT_HTTPHEADER, headers_of(arena, options, call));
+    curl_easy_setopt(easy, CURLOPT_USERAGENT, options->user_agent);
+    if (call->body) {
+        curl_easy_setopt(easy, CURLOPT_POSTFIELDS, call->body);
+        curl_easy_setopt(easy, CURLOPT_POSTFIELDSIZE, (long)(call->body_size ? call->body_size : strlen(call->body)));
+    }
+    limit_time(easy, options, call->download != NULL);
+    curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, options->discards_bodies ? discard : receive);
+    curl_easy_setopt(easy, CURLOPT_WRITEDATA, transfer);
+    if (curl_multi_add_handle(client->multi, easy) != CURLM_OK)
+        g_error("libcurl is out of memory");
+    g_hash_table_insert(client->transfers, easy, transfer);
+}
+
+void http_client_wait(struct http_client *client, const int descriptors[2], int64_t longest) {
+    struct curl_waitfd others[2];
+    unsigned count = 0;
+    for (; descriptors && count < G_N_ELEMENTS(others); count++)
+        others[count] = (struct curl_waitfd){descriptors[count], CURL_WAIT_POLLIN};
+    curl_multi_poll(client->multi, others, count, (int)MAX(longest, 0), NULL);
+}
+
+void http_client_wake(struct http_client *client) {
+    curl_multi_wakeup(client->multi);
+}
+
+void http_client_run(struct http_client *client) {
     int running = 0;
-    curl_multi_poll(web->multi, others, G_N_ELEMENTS(others), (int)MAX(longest, 0), NULL);
-    curl_multi_perform(web->multi, &running);
+    curl_multi_perform(client->multi, &running);
 }
 
 static gboolean end_transfer(void *easy, G_GNUC_UNUSED void *transfer, void *multi) {
@@ -123,52 +146,91 @@ static gboolean end_transfer(void *easy, G_GNUC_UNUSED void *transfer, void *mul
     return TRUE;
 }
 
-void *web_collect(struct web *web, struct web_reply *reply) {
+void *http_client_collect(struct http_client *client, struct http_reply *reply) {
     int left = 0;
-    const CURLMsg *ended = curl_multi_info_read(web->multi, &left);
+    const CURLMsg *ended = curl_multi_info_read(client->multi, &left);
     if (!ended)
         return NULL;
     CURL *easy = ended->easy_handle;
-    struct transfer *transfer = g_hash_table_lookup(web->transfers, easy);
-    *reply = (struct web_reply){.body = BYTES(transfer->body->str, transfer->body->len)};
+    struct transfer *transfer = g_hash_table_lookup(client->transfers, easy);
+    *reply = (struct http_reply){.body = BYTES(transfer->body->str, transfer->body->len),
+                                 .is_too_large = transfer->received > transfer->limit};
     curl_easy_getinfo(easy, CURLINFO_RESPONSE_CODE, &reply->status);
     if (ended->data.result != CURLE_OK)
         reply->failure = transfer->failure ? transfer->failure : curl_easy_strerror(ended->data.result);
     struct arena *arena = transfer->arena;
     for (struct curl_header *header = NULL; (header = curl_easy_nextheader(easy, CURLH_HEADER, -1, header));)
         LIST_ADD(arena, reply->headers,
-                 (struct web_header){arena_text(arena, header->name), arena_text(arena, header->value)});
-    g_hash_table_remove(web->transfers, easy);
-    end_transfer(easy, transfer, web->multi);
+                 (struct http_reply_header){arena_text(arena, header->name), arena_text(arena, header->value)});
+    g_hash_table_remove(client->transfers, easy);
+    end_transfer(easy, transfer, client->multi);
     return transfer->owner;
 }
 
-void web_abandon(struct web *web) {
-    g_hash_table_foreach_remove(web->transfers, end_transfer, web->multi);
+void http_client_abandon(struct http_client *client) {
+    g_hash_table_foreach_remove(client->transfers, end_transfer, client->multi);
 }
 
-struct web_reply web_fetch(struct web *web, struct arena *arena, const struct web_request *request) {
-    struct web_reply reply;
-    web_send(web, arena, request, web);
-    do
-        web_run(web, (const int[]){-1, -1}, SECONDS(1));
-    while (!web_collect(web, &reply));
+struct http_reply http_client_fetch(struct http_client *client, struct arena *arena, const struct http_call *call) {
+    struct http_reply reply;
+    http_client_send(client, arena, call, client);
+    do {
+        http_client_wait(client, NULL, SECONDS(1));
+        http_client_run(client);
+    } while (!http_client_collect(client, &reply));
     return reply;
 }
 
-const char *web_header(const struct web_reply *reply, const char *name) {
+struct http_reply http_fetch(struct arena *arena, const struct http_client_options *options,
+                             const struct http_call *call) {
+    struct http_client *client = http_client_new(options);
+    const struct http_reply reply = http_client_fetch(client, arena, call);
+    http_client_free(client);
+    return reply;
+}
+
+bool http_call_api(struct arena *arena, struct http_call call, int64_t timeout, struct http_reply *reply,
+                   struct error *err) {
+    const struct http_client_options options = {timeout,
+                                                .proxy = g_str_has_prefix(call.url, "http://127.0.0.1:") ? "" : NULL};
+    call.max_reply_bytes = MAX_API_REPLY_BYTES;
+    *reply = http_fetch(arena, &options, &call);
+    return !reply->failure || error_set(err, "%s %s: %s", call.method, call.url, reply->failure);
+}
+
+const char *http_reply_header(const struct http_reply *reply, const char *name) {
     EACH (header, reply->headers)
         if (g_ascii_strcasecmp(header->name, name) == 0)
             return header->value;
     return "";
 }
 
-int64_t web_retry_after(const struct web_reply *reply) {
-    const int64_t seconds = g_ascii_strtoll(web_header(reply, "Retry-After"), NULL, 10);
+int64_t http_retry_after(const struct http_reply *reply) {
+    const int64_t seconds = g_ascii_strtoll(http_reply_header(reply, "Retry-After"), NULL, 10);
     return SECONDS(CLAMP(seconds, 0, 60));
 }
 
-bool web_is_url(const char *text) {
+bool http_is_url(const char *text) {
     return g_regex_match_simple("^https?://[^/?#\\\\\\x00-\\x20\\x7f][^\\x00-\\x20\\x7f]*\\z", text,
                                 G_REGEX_CASELESS | G_REGEX_RAW, 0);
+}
+
+static bool is_loopback(const char *host) {
+    struct in_addr address;
+    if (inet_pton(AF_INET, host, &address) == 1)
+        return ntohl(address.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
+    return strcmp(host, "[::1]") == 0 || g_ascii_strcasecmp(host, "localhost") == 0;
+}
+
+bool http_is_secure_url(const char *url) {
+    CURLU *parts = curl_url(); /* the parser that will also fetch it */
+    char *scheme = NULL, *host = NULL;
+    const bool is_secure = curl_url_set(parts, CURLUPART_URL, url, 0) == CURLUE_OK &&
+                           curl_url_get(parts, CURLUPART_SCHEME, &scheme, 0) == CURLUE_OK &&
+                           curl_url_get(parts, CURLUPART_HOST, &host, 0) == CURLUE_OK &&
+                           (strcmp(scheme, "https") == 0 || (strcmp(scheme, "http") == 0 && is_loopback(host)));
+    curl_free(scheme);
+    curl_free(host);
+    curl_url_cleanup(parts);
+    return is_secure;
 }

@@ -27,7 +27,7 @@ const struct setting caller_settings[] = {
 
 struct caller {
     struct worker worker;
-    struct web *web;
+    struct http_client *client;
     GQueue taken, running, ended; /* of struct leased_call, in the order in which a call passes through them */
     int64_t next_turn_at, renewed_at, failures;
     int64_t (*paused_until)[GROUP_COUNT]; /* for each provider */
@@ -84,7 +84,7 @@ static void end_as_unknown(struct caller *caller, struct leased_call *leased, co
     end_call(caller, leased);
 }
 
-static void advance(struct caller *caller, struct leased_call *leased, const struct web_reply *reply) {
+static void advance(struct caller *caller, struct leased_call *leased, const struct http_reply *reply) {
     if (reply && reply->failure) {
         end_as_unknown(caller, leased, reply->failure);
         return;
@@ -93,17 +93,17 @@ static void advance(struct caller *caller, struct leased_call *leased, const str
     call->replies += reply != NULL;
     if (reply && reply->status == 429) {
         call->result.is_rate_limited = true;
-        call->result.wait = web_retry_after(reply);
+        call->result.wait = http_retry_after(reply);
         end_as_unknown(caller, leased, "HTTP 429");
         return;
     }
-    const struct web_request *request = step_of(call)(call, reply);
+    const struct http_call *request = step_of(call)(call, reply);
     if (!request)
         end_call(caller, leased);
     else if (call->replies == MAX_REQUESTS_A_CALL)
         end_as_unknown(caller, leased, "the operation took too many requests");
     else
-        web_send(caller->web, &call->arena, request, leased);
+        http_client_send(caller->client, &call->arena, request, leased);
 }
 
 static void take_due_calls(struct batch *batch, struct caller *caller, const struct provider *provider) {
@@ -162,10 +162,11 @@ static void take_turn(struct caller *caller) {
 
 static void run_once(struct caller *caller) {
     const bool can_record = caller->ended.length > 0 && caller->failures == 0;
-    web_run(caller->web, (const int[]){wake_descriptor, stop_is_requested() ? -1 : stop_descriptor()},
-            can_record ? 0 : caller->next_turn_at - clock_monotonic());
-    struct web_reply reply;
-    for (struct leased_call *leased; (leased = web_collect(caller->web, &reply));)
+    http_client_wait(caller->client, (const int[]){wake_descriptor, stop_is_requested() ? -1 : stop_descriptor()},
+                     can_record ? 0 : caller->next_turn_at - clock_monotonic());
+    http_client_run(caller->client);
+    struct http_reply reply;
+    for (struct leased_call *leased; (leased = http_client_collect(caller->client, &reply));)
         advance(caller, leased, &reply);
 
     eventfd_t wakes = 0;
@@ -179,7 +180,7 @@ static void drain(struct caller *caller) {
     const int64_t deadline = clock_monotonic() + DRAIN_MS;
     while (caller->running.length > 0 && clock_monotonic() < deadline)
         run_once(caller);
-    web_abandon(caller->web);
+    http_client_abandon(caller->client);
     while (caller->running.length > 0)
         end_as_unknown(caller, g_queue_peek_head(&caller->running), "the service is stopping");
     if (caller->ended.length > 0)
@@ -192,7 +193,7 @@ static void *run(void *argument) {
     while (!stop_is_requested())
         run_once(caller);
     drain(caller);
-    web_free(caller->web);
+    http_client_free(caller->client);
     g_free(caller->paused_until);
     worker_drop(&caller->worker);
     return NULL;
@@ -201,7 +202,7 @@ static void *run(void *argument) {
 void caller_start(struct service *service) {
     struct caller *caller = g_new0(struct caller, 1);
     wake_descriptor = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-    caller->web = web_new();
+    caller->client = http_client_new(&provider_http);
     caller->paused_until = g_malloc0_n(providers_all()->count, sizeof *caller->paused_until);
     EACH (provider, *providers_all())
         count_calls(provider, 0, 0); /* Prometheus sees no rise in a series that starts above 0 */

@@ -32,7 +32,7 @@ int main(int argc, char **argv) {
         .name = "payment-callback",
         .summary = "Carries out payment attempts and refunds at providers, and takes their callbacks.",
         .settings = {callback_port_settings, provider_settings, stripe_settings, alipay_settings, wechat_settings,
-                     caller_settings, web_settings},
+                     caller_settings, provider_http_settings},
         .schema = "payment",
         .database_setting = "ORDERLY_PAYMENT_DATABASE_URL",
         .migrations = payment_migrations,

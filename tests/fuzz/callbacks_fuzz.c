@@ -34,7 +34,7 @@ static void read_as_stripe(struct arena *arena, const struct webhook *input) {
     g_assert(
         !stripe_verify((char *[]){arena_text(arena, "whsec_unused"), NULL}, input->signature, input->body, NOW, &err));
     check_callback(stripe_read_event(arena, input->body, false, &callback, &err), &callback, &err);
-    g_assert(fuzz_is_text(stripe_read_error(arena, &(struct web_reply){400, input->body}).cause));
+    g_assert(fuzz_is_text(stripe_read_error(arena, &(struct http_reply){400, input->body}).cause));
 }
 
 /* A notice's fields are given as JSON, since no input can have a good signature. */
@@ -43,7 +43,7 @@ static void read_as_alipay(struct arena *arena, bytes body) {
     struct error err;
     struct callback callback = {0};
     g_assert(!alipay_verify_notice(arena, &alipay, body, &err));
-    const struct alipay_reply reply = alipay_read_reply(arena, &alipay, "a.b", &(struct web_reply){200, body});
+    const struct alipay_reply reply = alipay_read_reply(arena, &alipay, "a.b", &(struct http_reply){200, body});
     g_assert(!reply.content && fuzz_is_text(reply.cause));
     check_callback(alipay_read_notice(arena, &alipay, json_read_object(arena, body, &err), &callback, &err), &callback,
                    &err);
@@ -59,7 +59,7 @@ static void read_as_wechat(struct arena *arena, bytes body) {
     check_callback(wechat_read_event(arena, &wechat, body, &callback, &err), &callback, &err);
     if (wechat_read_transaction(arena, &wechat, json_read_object(arena, body, &err), &news, &err))
         check_news(&news);
-    g_assert(fuzz_is_text(wechat_read_reply(arena, &wechat, &(struct web_reply){400, body}).cause));
+    g_assert(fuzz_is_text(wechat_read_reply(arena, &wechat, &(struct http_reply){400, body}).cause));
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

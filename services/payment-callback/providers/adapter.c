@@ -4,7 +4,7 @@
 
 enum { MAX_TITLE_BYTES = 127, MAX_LISTED = 4 };
 
-const struct web_request *call_end(struct call *call, enum outcome outcome, const char *cause, ...) {
+const struct http_call *call_end(struct call *call, enum outcome outcome, const char *cause, ...) {
     va_list arguments;
     va_start(arguments, cause);
     call->result.outcome = outcome;
@@ -13,33 +13,33 @@ const struct web_request *call_end(struct call *call, enum outcome outcome, cons
     return NULL;
 }
 
-static const struct web_request *end_as_answered(struct call *call) {
+static const struct http_call *end_as_answered(struct call *call) {
     call->result.outcome = OUTCOME_ANSWERED;
     call->result.cause = "";
     return NULL;
 }
 
-const struct web_request *call_end_if_read(struct call *call, bool is_read, const struct error *err) {
+const struct http_call *call_end_if_read(struct call *call, bool is_read, const struct error *err) {
     return is_read ? end_as_answered(call) : call_end(call, OUTCOME_UNKNOWN, "unusable reply: %s", err->message);
 }
 
-const struct web_request *call_end_with_attempt(struct call *call, enum attempt_status status) {
+const struct http_call *call_end_with_attempt(struct call *call, enum attempt_status status) {
     call->result.attempt = (struct attempt_news){call->attempt.id, status, .pay_url = ""};
     return end_as_answered(call);
 }
 
-const struct web_request *call_end_with_pay_url(struct call *call, const char *pay_url) {
+const struct http_call *call_end_with_pay_url(struct call *call, const char *pay_url) {
     call_end_with_attempt(call, ATTEMPT_OPEN);
     call->result.attempt.pay_url = pay_url;
     return NULL;
 }
 
-const struct web_request *call_end_with_refund(struct call *call, enum refund_status status) {
+const struct http_call *call_end_with_refund(struct call *call, enum refund_status status) {
     call->result.refund = (struct refund_news){call->refund.id, status, .reason = ""};
     return end_as_answered(call);
 }
 
-const struct web_request *call_end_needing_attention(struct call *call, const char *reason) {
+const struct http_call *call_end_needing_attention(struct call *call, const char *reason) {
     call->result.refund =
         (struct refund_news){call->refund.id, REFUND_PENDING, .needs_attention = true, .reason = reason};
     return end_as_answered(call);

@@ -6,16 +6,16 @@
 #include <jansson.h>
 
 /* These end a call, and return NULL for its step to return. */
-const struct web_request *call_end(struct call *call, enum outcome outcome, const char *cause, ...) PRINTF(3);
+const struct http_call *call_end(struct call *call, enum outcome outcome, const char *cause, ...) PRINTF(3);
 /* As answered if the result's news was read, and otherwise as unknown. */
-const struct web_request *call_end_if_read(struct call *call, bool is_read, const struct error *err);
+const struct http_call *call_end_if_read(struct call *call, bool is_read, const struct error *err);
 /* With news that says no more than the status. */
-const struct web_request *call_end_with_attempt(struct call *call, enum attempt_status status);
-const struct web_request *call_end_with_refund(struct call *call, enum refund_status status);
+const struct http_call *call_end_with_attempt(struct call *call, enum attempt_status status);
+const struct http_call *call_end_with_refund(struct call *call, enum refund_status status);
 /* With an attempt that is open. */
-const struct web_request *call_end_with_pay_url(struct call *call, const char *pay_url);
+const struct http_call *call_end_with_pay_url(struct call *call, const char *pay_url);
 /* With a refund that is pending until a person looks at it. */
-const struct web_request *call_end_needing_attention(struct call *call, const char *reason);
+const struct http_call *call_end_needing_attention(struct call *call, const char *reason);
 
 MUST_CHECK bool is_about(const char *id, const char *wanted, struct error *err);
 

@@ -3,23 +3,24 @@
 #include "common/base/clock.h"
 #include "common/base/random.h"
 #include "services/payment-callback/providers/bill_fetching.h"
+#include "services/payment-callback/providers/providers.h"
 
 #include <errno.h>
 #include <unistd.h>
 
 enum { MAX_TRIES = 4, FIRST_RETRY_MS = 250, LONGEST_RETRY_MS = 2000 };
 
-bool bill_refused(const struct web_reply *reply, const char *cause, struct error *err) {
+bool bill_refused(const struct http_reply *reply, const char *cause, struct error *err) {
     error_set(err, "%s", reply->failure ? reply->failure : cause);
     if (!reply->failure && reply->status / 100 == 4 && reply->status != 429)
         err->kind = ERROR_FATAL;
     return false;
 }
 
-bool bill_fetch_file(struct arena *arena, struct bill *bill, struct web_request request, struct error *err) {
+bool bill_fetch_file(struct arena *arena, struct bill *bill, struct http_call request, struct error *err) {
     request.download = bill->file;
     request.max_reply_bytes = BILL_MAX_BYTES;
-    const struct web_reply reply = web_fetch(bill->web, arena, &request);
+    const struct http_reply reply = http_client_fetch(bill->client, arena, &request);
     return (!reply.failure && reply.status == 200) ||
            bill_refused(&reply, arena_printf(arena, "HTTP %ld", reply.status), err);
 }
@@ -58,9 +59,9 @@ bool bill_download(const struct provider *provider, const char *date, FILE *file
     g_autofree char *midnight = g_strconcat(date, "T00:00:00Z", NULL);
     if (!time_parse(midnight, &bill.utc_midnight))
         return error_set(err, "the date of a bill is written YYYY-MM-DD");
-    bill.web = web_new();
+    bill.client = http_client_new(&provider_http);
     const bool is_fetched = fetch_parts(&bill, err);
-    web_free(bill.web);
+    http_client_free(bill.client);
     *state = bill.state;
     return is_fetched || error_wrap(err, "could not download the bill of %s for %s", provider->name, date);
 }

@@ -2,6 +2,7 @@
 
 #include "common/base/clock.h"
 #include "common/base/random.h"
+#include "services/payment-callback/providers/providers.h"
 
 bool provider_check(const struct provider *provider, struct error *err) {
     uint8_t random[8];
@@ -11,9 +12,7 @@ bool provider_check(const struct provider *provider, struct error *err) {
     call.attempt = (struct attempt){.id = arena_printf(&call.arena, "check_%s", hex_encode(hex, random, sizeof random)),
                                     .created_at = call.now};
 
-    struct web *web = web_new();
-    const struct web_reply reply = web_fetch(web, &call.arena, provider->kind->check(&call, NULL));
-    web_free(web);
+    const struct http_reply reply = http_fetch(&call.arena, &provider_http, provider->kind->check(&call, NULL));
     if (!reply.failure)
         provider->kind->check(&call, &reply);
     const bool is_proven = call.result.outcome == OUTCOME_ANSWERED || call.result.outcome == OUTCOME_NOT_FOUND;

@@ -3,9 +3,9 @@
 #pragma once
 
 #include "common/base/settings.h"
+#include "common/http/client.h"
 #include "common/http/server.h"
 #include "services/payment-callback/model.h"
-#include "services/payment-callback/providers/web.h"
 
 struct provider {
     const char *name;
@@ -31,7 +31,7 @@ struct call {
 /* Is called first without a reply, and then with the reply to each request that it returns. It ends by filling in the
  * result and returning NULL. So an operation can take several requests, or none. A request without a reply ends the
  * call as unknown. */
-typedef const struct web_request *provider_step(struct call *call, const struct web_reply *reply);
+typedef const struct http_call *provider_step(struct call *call, const struct http_reply *reply);
 
 /* A verified callback. Kinds of event that mean nothing to Orderly have no news. */
 struct callback {

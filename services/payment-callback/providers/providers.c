@@ -1,11 +1,15 @@
 #include "services/payment-callback/providers/providers.h"
 
+#include "common/base/clock.h"
 #include "common/base/shadow.h"
 #include "services/payment-callback/providers/adapter.h"
 #include "services/payment-callback/providers/alipay/alipay.h"
 #include "services/payment-callback/providers/generic/generic.h"
 #include "services/payment-callback/providers/stripe/stripe.h"
 #include "services/payment-callback/providers/wechat/wechat.h"
+
+#include <errno.h>
+#include <unistd.h>
 
 static const struct built_in {
     const char *name;
@@ -15,6 +19,18 @@ static const struct built_in {
     {"stripe", stripe_settings, stripe_configure},
     {"alipay", alipay_settings, alipay_configure},
     {"wechat", wechat_settings, wechat_configure},
+};
+
+struct http_client_options provider_http = {.user_agent = HTTP_USER_AGENT};
+
+const struct setting provider_http_settings[] = {
+    {"ORDERLY_PROVIDER_TIMEOUT", SETTING_DURATION, &provider_http.timeout, "10s", 100, MINUTES(2),
+     .help = "How long to wait for a provider's reply before counting the outcome as unknown."},
+    {"ORDERLY_PROVIDER_PROXY", SETTING_SECRET, &provider_http.proxy, "",
+     .help = "The URL of a proxy for all calls to providers."},
+    {"ORDERLY_PROVIDER_CA_FILE", SETTING_TEXT, &provider_http.ca_file, "",
+     .help = "A PEM file of authorities to trust for all providers, besides those in `/etc/ssl/certs`."},
+    {0},
 };
 
 static struct arena kept_until_exit;
@@ -81,8 +97,11 @@ static bool add_generic_ones(struct error *err) {
 }
 
 bool providers_load(struct error *err) {
-    if (!web_configure(err) || (*callback_url && !setting_read_url(&kept_until_exit, "ORDERLY_CALLBACK_URL",
-                                                                   callback_url, &callback_url, err)))
+    if (!settings_load(provider_http_settings, err))
+        return false;
+    if (*provider_http.ca_file && access(provider_http.ca_file, R_OK) != 0)
+        return error_set(err, "could not read ORDERLY_PROVIDER_CA_FILE: %s", g_strerror(errno));
+    if (*callback_url && !setting_read_url(&kept_until_exit, "ORDERLY_CALLBACK_URL", callback_url, &callback_url, err))
         return false;
     /* A shadow deployment may inherit the live one's settings, and must move no real money. */
     for (size_t i = 0; i < G_N_ELEMENTS(built_ins) && !shadow_is_on(); i++)

@@ -5,9 +5,11 @@
 
 typedef LIST(struct provider) provider_list;
 
-extern const struct setting provider_settings[];
+extern const struct setting provider_settings[], provider_http_settings[];
+/* For every call to a provider, once they are loaded. */
+extern struct http_client_options provider_http;
 
-/* After settings_load(provider_settings). It loads the settings of each kind, and of web.h, itself. */
+/* After settings_load(provider_settings). It loads the settings of each kind, and provider_http_settings, itself. */
 MUST_CHECK bool providers_load(struct error *err);
 /* Fails if a provider needs ORDERLY_CALLBACK_URL, and it is not set. */
 MUST_CHECK bool providers_can_call_back(struct error *err);

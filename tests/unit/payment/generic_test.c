@@ -108,7 +108,7 @@ static const struct provider *acme(void) {
 
 UNIT(a_create_sends_the_amount_in_minor_units_and_text_as_text) {
     struct call call = {.provider = acme(), .attempt = {"p1", 7, "acme", 1230, "KWD", "a \"b\"", "", SECONDS(60)}};
-    const struct web_request *request = call.provider->kind->create(&call, NULL);
+    const struct http_call *request = call.provider->kind->create(&call, NULL);
     ck_assert_str_eq(request->method, "PUT");
     ck_assert_str_eq(request->url, "http://127.0.0.1/base/v1/payments/p1");
     ck_assert_str_eq(request->headers[0], "Authorization: Bearer key");
@@ -120,7 +120,7 @@ UNIT(a_create_sends_the_amount_in_minor_units_and_text_as_text) {
 END_TEST
 
 static enum outcome outcome_of(provider_step *step, struct call call, long status, const char *body) {
-    ck_assert_ptr_null(step(&call, &(struct web_reply){status, json(body)}));
+    ck_assert_ptr_null(step(&call, &(struct http_reply){status, json(body)}));
     arena_drop(&call.arena);
     return call.result.outcome;
 }

@@ -2,8 +2,8 @@
 
 #include "common/base/clock.h"
 #include "common/domain/limits.h"
+#include "common/http/client.h"
 #include "common/postgres/page.h"
-#include "tools/orderly/http_client.h"
 #include "tools/orderly/members.h"
 
 #include <string.h>
@@ -15,11 +15,12 @@ static json_t *fetch(const char *base, const char *path, const char *token, cons
     SCOPED(arena) arena = {0};
     const char *url = arena_printf(&arena, "%s%s", base, path + g_str_has_suffix(base, "/"));
     const char *json = body ? arena_defer(&arena, free, json_dumps(body, JSON_COMPACT)) : NULL;
-    const struct http_call call = {body ? "POST" : "GET", url, token, .json = json, .timeout = REQUEST_TIMEOUT_MS};
+    const struct http_call call = {body ? "POST" : "GET", url, .bearer_token = token,
+                                   .content_type = body ? "application/json" : NULL, .body = json};
     struct http_reply reply;
-    if (!http_send(&arena, &call, &reply, err))
+    if (!http_call_api(&arena, call, REQUEST_TIMEOUT_MS, &reply, err))
         return NULL;
-    json_auto_t *answer = json_loads(reply.body, 0, NULL);
+    json_auto_t *answer = json_loads((char *)reply.body.data, 0, NULL);
     if (reply.status == 200 && answer)
         return json_incref(answer);
     error_set(err, "%.200s answered %ld. %s", url, reply.status, member_text(answer, "detail"));

@@ -1,7 +1,7 @@
 #include "tools/development/up/demo.h"
 
 #include "common/base/clock.h"
-#include "tools/orderly/http_client.h"
+#include "common/http/client.h"
 #include "tools/orderly/stack.h"
 
 #define DONE_FILE "demo-added"
@@ -18,11 +18,11 @@ static const struct {
 
 static bool send_change(struct arena *arena, const struct http_call *call, struct error *err) {
     struct http_reply reply;
-    if (!http_send(arena, call, &reply, err))
+    if (!http_call_api(arena, *call, SECONDS(5), &reply, err))
         return false;
     if (reply.status < 300)
         return true;
-    error_set(err, "%s %s answered %ld: %s", call->method, call->url, reply.status, reply.body);
+    error_set(err, "%s %s answered %ld: %s", call->method, call->url, reply.status, (char *)reply.body.data);
     err->kind = reply.status < 500 ? ERROR_FATAL : ERROR_OUTAGE;
     return false;
 }
@@ -33,14 +33,15 @@ bool demo_add_skus(const char *dir, const char *admin_url, const char *admin_tok
         return true;
     for (size_t i = 0; i < G_N_ELEMENTS(samples); i++) {
         const char *url = arena_printf(&arena, "%s/admin/v1/skus/%s", admin_url, samples[i].sku);
-        const struct http_call describe = {"PUT", url, admin_token, .json = samples[i].json, .timeout = SECONDS(5)};
+        const struct http_call describe = {"PUT", url, .bearer_token = admin_token, .content_type = "application/json",
+                                           .body = samples[i].json};
         const struct http_call stock = {
             "POST",
             arena_printf(&arena, "%s/stock", url),
-            admin_token,
-            .idempotency_key = arena_printf(&arena, "demo-stock-%s", samples[i].sku),
-            .json = arena_printf(&arena, "{\"delta\": %d, \"reason\": \"Sample stock\"}", samples[i].stock),
-            .timeout = SECONDS(5),
+            .headers = {arena_printf(&arena, "Idempotency-Key: demo-stock-%s", samples[i].sku)},
+            .bearer_token = admin_token,
+            .content_type = "application/json",
+            .body = arena_printf(&arena, "{\"delta\": %d, \"reason\": \"Sample stock\"}", samples[i].stock),
         };
         if (!send_change(&arena, &describe, err) || !send_change(&arena, &stock, err))
             return error_wrap(err, "could not add the sample SKUs");

@@ -1,7 +1,7 @@
 #include "tools/development/up/probe.h"
 
 #include "common/base/clock.h"
-#include "tools/orderly/http_client.h"
+#include "common/http/client.h"
 #include "tools/orderly/stack.h"
 
 #include <errno.h>
@@ -57,10 +57,9 @@ bool probe_ready(const char *name, int port, struct error *err) {
                                        port, PROBE_SECONDS);
         return PQping(url) == PQPING_OK || error_set(err, "not accepting connections");
     }
-    const struct http_call call = {"GET", arena_printf(&arena, "http://" LOOPBACK ":%d/readyz", port),
-                                   .timeout = SECONDS(PROBE_SECONDS)};
+    const struct http_call call = {"GET", arena_printf(&arena, "http://" LOOPBACK ":%d/readyz", port)};
     struct http_reply reply;
-    if (!http_send(&arena, &call, &reply, err))
+    if (!http_call_api(&arena, call, SECONDS(PROBE_SECONDS), &reply, err))
         return error_set(err, "not answering");
-    return reply.status == 200 || error_set(err, "%s", reply.body);
+    return reply.status == 200 || error_set(err, "%s", (char *)reply.body.data);
 }

@@ -2,8 +2,8 @@
 
 #include "common/base/random.h"
 #include "common/domain/limits.h"
+#include "common/http/client.h"
 #include "common/http/server.h"
-#include "tools/orderly/http_client.h"
 #include "tools/orderly/members.h"
 
 enum { MAX_TRIES = 5, REQUEST_TIMEOUT_MS = 15000, FIRST_PAUSE_MS = 500 };
@@ -32,7 +32,7 @@ static struct chunk fill_chunk(struct arena *arena, const struct catalog *catalo
 static bool send_patiently(struct arena *arena, const struct http_call *call, struct http_reply *reply,
                            struct error *err) {
     for (int tries = 1;; tries++) {
-        const bool was_answered = http_send(arena, call, reply, err);
+        const bool was_answered = http_call_api(arena, *call, REQUEST_TIMEOUT_MS, reply, err);
         if (tries == MAX_TRIES || (was_answered && reply->status != 503 && reply->status != 429))
             return was_answered;
         g_usleep((gulong)backoff(FIRST_PAUSE_MS, SECONDS(4), tries - 1) * 1000);
@@ -43,11 +43,12 @@ static bool send_chunk(struct arena *arena, struct catalog *catalog, const struc
                        struct report *report, struct error *err) {
     const char *url =
         arena_printf(arena, "%s%sadmin/v1/sku-imports", api->url, g_str_has_suffix(api->url, "/") ? "" : "/");
-    const struct http_call call = {"POST", url, api->token, .json = chunk.body, .timeout = REQUEST_TIMEOUT_MS};
+    const struct http_call call = {"POST", url, .bearer_token = api->token, .content_type = "application/json",
+                                   .body = chunk.body};
     struct http_reply reply;
     if (!send_patiently(arena, &call, &reply, err))
         return false;
-    json_auto_t *answer = json_loads(reply.body, 0, NULL);
+    json_auto_t *answer = json_loads((char *)reply.body.data, 0, NULL);
     const json_t *results = json_object_get(answer, "data");
     if (reply.status != 200 || json_array_size(results) != chunk.count)
         return error_set(err, "%s answered %ld. %s", url, reply.status,

@@ -42,15 +42,15 @@ const struct setting alipay_settings[] = {
     {0},
 };
 
-static const struct web_request *ask(struct call *call, const char *method, json_t *content) {
+static const struct http_call *ask(struct call *call, const char *method, json_t *content) {
     return alipay_request(&call->arena, call->provider->settings, (struct alipay_message){method, content});
 }
 
-static const struct web_request *ask_about_trade(struct call *call, const char *method) {
+static const struct http_call *ask_about_trade(struct call *call, const char *method) {
     return ask(call, method, json_pack("{ss}", "out_trade_no", call->attempt.id));
 }
 
-static struct alipay_reply answer_to(struct call *call, const char *method, const struct web_reply *reply) {
+static struct alipay_reply answer_to(struct call *call, const char *method, const struct http_reply *reply) {
     const struct alipay_reply answer = alipay_read_reply(&call->arena, call->provider->settings, method, reply);
     call->result.is_rate_limited = answer.is_rate_limit;
     return answer;
@@ -69,7 +69,7 @@ static bool is_refused_as(struct alipay_reply answer, const char *sub_code) {
     return json_says(answer.content, "sub_code", sub_code);
 }
 
-static const struct web_request *end_as(struct call *call, enum outcome outcome, struct alipay_reply answer) {
+static const struct http_call *end_as(struct call *call, enum outcome outcome, struct alipay_reply answer) {
     return call_end(call, outcome, "%s", answer.cause);
 }
 
@@ -77,7 +77,7 @@ static int64_t payable_until(const struct attempt *attempt) {
     return MAX(attempt->expires_at, attempt->created_at + SHORTEST_TRADE);
 }
 
-static const struct web_request *begin_trade(struct call *call) {
+static const struct http_call *begin_trade(struct call *call) {
     const struct attempt *attempt = &call->attempt;
     if (strcmp(attempt->currency, "CNY") != 0 || attempt->amount > MAX_FEN)
         return call_end(call, OUTCOME_REFUSED, "Alipay takes only CNY, up to 100,000,000");
@@ -95,7 +95,7 @@ static const struct web_request *begin_trade(struct call *call) {
     return call_end_with_pay_url(call, alipay_link(&call->arena, call->provider->settings, message));
 }
 
-static const struct web_request *create_trade(struct call *call, const struct web_reply *reply) {
+static const struct http_call *create_trade(struct call *call, const struct http_reply *reply) {
     if (!reply)
         return begin_trade(call);
     const struct alipay_reply answer = answer_to(call, PRECREATE, reply);
@@ -108,7 +108,7 @@ static const struct web_request *create_trade(struct call *call, const struct we
 }
 
 /* A trade exists only once the buyer has logged in or scanned. Until its deadline, a link without one can be paid. */
-static const struct web_request *end_without_trade(struct call *call, struct alipay_reply answer) {
+static const struct http_call *end_without_trade(struct call *call, struct alipay_reply answer) {
     const int64_t left = payable_until(&call->attempt) + CLOCK_MARGIN - call->now;
     if (left <= 0)
         return call_end_with_attempt(call, ATTEMPT_CLOSED);
@@ -117,7 +117,7 @@ static const struct web_request *end_without_trade(struct call *call, struct ali
     return end_as(call, OUTCOME_NOT_FOUND, answer);
 }
 
-static const struct web_request *query_trade(struct call *call, const struct web_reply *reply) {
+static const struct http_call *query_trade(struct call *call, const struct http_reply *reply) {
     if (!reply)
         return ask_about_trade(call, QUERY);
     const struct alipay_reply answer = answer_to(call, QUERY, reply);
@@ -130,7 +130,7 @@ static const struct web_request *query_trade(struct call *call, const struct web
 }
 
 /* Not alipay.trade.cancel, which would refund a paid trade. */
-static const struct web_request *close_trade(struct call *call, const struct web_reply *reply) {
+static const struct http_call *close_trade(struct call *call, const struct http_reply *reply) {
     if (!reply)
         return ask_about_trade(call, CLOSE);
     if (call->replies > 1)
@@ -143,7 +143,7 @@ static const struct web_request *close_trade(struct call *call, const struct web
     return answer.is_rate_limit ? end_as(call, OUTCOME_UNKNOWN, answer) : query_trade(call, NULL);
 }
 
-static const struct web_request *send_refund(struct call *call, const struct web_reply *reply) {
+static const struct http_call *send_refund(struct call *call, const struct http_reply *reply) {
     const struct refund *refund = &call->refund;
     if (!reply)
         return ask(call, REFUND,
@@ -162,7 +162,7 @@ static const struct web_request *send_refund(struct call *call, const struct web
     return end_as(call, is_final ? OUTCOME_REFUSED : OUTCOME_UNKNOWN, answer);
 }
 
-static const struct web_request *query_refund(struct call *call, const struct web_reply *reply) {
+static const struct http_call *query_refund(struct call *call, const struct http_reply *reply) {
     const struct refund *refund = &call->refund;
     if (!reply)
         return ask(call, QUERY_REFUND,
@@ -190,7 +190,7 @@ static bool says_of_bill(struct alipay_reply answer, const char *code) {
 
 /* The link lasts only 30 seconds, so even a refusal is worth another try with a new one. */
 static bool download(struct arena *arena, struct bill *bill, const char *url, struct error *err) {
-    const bool is_fetched = bill_fetch_file(arena, bill, (struct web_request){"GET", url}, err);
+    const bool is_fetched = bill_fetch_file(arena, bill, (struct http_call){"GET", url}, err);
     err->kind = ERROR_OUTAGE;
     return is_fetched;
 }
@@ -199,14 +199,14 @@ static bool fetch_bill(struct arena *arena, struct bill *bill, struct error *err
     const struct alipay *alipay = bill->provider->settings;
     const struct alipay_message message = {QUERY_BILL,
                                            json_pack("{ss ss}", "bill_type", "trade", "bill_date", bill->date)};
-    const struct web_reply reply = web_fetch(bill->web, arena, alipay_request(arena, alipay, message));
+    const struct http_reply reply = http_client_fetch(bill->client, arena, alipay_request(arena, alipay, message));
     const struct alipay_reply answer = alipay_read_reply(arena, alipay, QUERY_BILL, &reply);
     const char *url = json_text(answer.content, "bill_download_url", MAX_URL_LENGTH);
     if (says_of_bill(answer, "EMPTY_DATA_WITH_BILL_FILE") || says_of_bill(answer, "NO_BILL_DATA"))
         bill->state = BILL_EMPTY;
     else if (says_of_bill(answer, "BILL_NOT_EXIST"))
         bill->state = BILL_ABSENT;
-    else if (has_worked(answer) && web_is_url(url))
+    else if (has_worked(answer) && http_is_url(url))
         return download(arena, bill, url, err);
     else
         return bill_refused(&reply, answer.cause, err);

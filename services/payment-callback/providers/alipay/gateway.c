@@ -50,11 +50,11 @@ static void sign(struct arena *arena, const struct alipay *alipay, struct alipay
              rsa_sign(arena, alipay->private_key, (const char *)text_to_sign(arena, fields, false).data));
 }
 
-const struct web_request *alipay_request(struct arena *arena, const struct alipay *alipay,
-                                         struct alipay_message message) {
+const struct http_call *alipay_request(struct arena *arena, const struct alipay *alipay,
+                                       struct alipay_message message) {
     GString *query = arena_string(arena), *form = arena_string(arena);
     sign(arena, alipay, message, query, form);
-    return ARENA_NEW(arena, struct web_request, "POST", arena_printf(arena, "%s?%s", alipay->url, query->str),
+    return ARENA_NEW(arena, struct http_call, "POST", arena_printf(arena, "%s?%s", alipay->url, query->str),
                      .headers = {"Content-Type: application/x-www-form-urlencoded;charset=utf-8"}, .body = form->str);
 }
 
@@ -103,7 +103,7 @@ static const char *describe(struct arena *arena, const json_t *content, const ch
 
 /* The signature is over the member's bytes as they came, so those same bytes are what is parsed. */
 struct alipay_reply alipay_read_reply(struct arena *arena, const struct alipay *alipay, const char *method,
-                                      const struct web_reply *reply) {
+                                      const struct http_reply *reply) {
     struct error ignored;
     const char *name = g_strdelimit(arena_printf(arena, "%s_response", method), ".", '_');
     const json_t *whole = reply->status == 200 ? json_read_object(arena, reply->body, &ignored) : NULL;

@@ -21,8 +21,7 @@ struct alipay_message {
     const char *notify_url, *return_url; /* optional */
 };
 
-const struct web_request *alipay_request(struct arena *arena, const struct alipay *alipay,
-                                         struct alipay_message message);
+const struct http_call *alipay_request(struct arena *arena, const struct alipay *alipay, struct alipay_message message);
 /* For a browser to take to the gateway. */
 const char *alipay_link(struct arena *arena, const struct alipay *alipay, struct alipay_message message);
 
@@ -33,7 +32,7 @@ struct alipay_reply {
 };
 
 struct alipay_reply alipay_read_reply(struct arena *arena, const struct alipay *alipay, const char *method,
-                                      const struct web_reply *reply);
+                                      const struct http_reply *reply);
 
 /* The fields of a notice as an object of strings, or NULL unless Alipay signed them. */
 const json_t *alipay_verify_notice(struct arena *arena, const struct alipay *alipay, bytes body, struct error *err);

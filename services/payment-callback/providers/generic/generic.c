@@ -12,23 +12,23 @@ struct generic {
     struct webhook_keys keys;
 };
 
-static const struct web_request *request_for(struct call *call, const char *method, const char *collection,
-                                             const char *id, const char *suffix, const char *body) {
+static const struct http_call *request_for(struct call *call, const char *method, const char *collection,
+                                           const char *id, const char *suffix, const char *body) {
     const struct generic *generic = call->provider->settings;
     return ARENA_NEW(
-        &call->arena, struct web_request, .method = method,
+        &call->arena, struct http_call, .method = method,
         .url = arena_printf(&call->arena, "%s/v1/%s/%s%s", generic->url, collection, id, suffix),
         .headers = {generic->authorization, "Accept: application/json", body ? "Content-Type: application/json" : NULL},
         .body = body);
 }
 
-static const struct web_request *end_as(struct call *call, enum outcome outcome, const struct web_reply *reply) {
+static const struct http_call *end_as(struct call *call, enum outcome outcome, const struct http_reply *reply) {
     const char *code = generic_parse_error_code(&call->arena, reply->body);
     return call_end(call, outcome, "HTTP %ld%s%s", reply->status, *code ? " " : "", code);
 }
 
 /* Reads the payment or the refund that the call is about. */
-static const struct web_request *end_with_news(struct call *call, const struct web_reply *reply) {
+static const struct http_call *end_with_news(struct call *call, const struct http_reply *reply) {
     if (reply->status != 200 && reply->status != 201)
         return end_as(call, OUTCOME_UNKNOWN, reply);
     struct result *result = &call->result;
@@ -41,7 +41,7 @@ static const struct web_request *end_with_news(struct call *call, const struct w
 }
 
 /* A bare 404 could come from a proxy, or from a wrong base URL. */
-static const struct web_request *end_query(struct call *call, const struct web_reply *reply, const char *missing) {
+static const struct http_call *end_query(struct call *call, const struct http_reply *reply, const char *missing) {
     if (reply->status == 404 && strcmp(generic_parse_error_code(&call->arena, reply->body), missing) == 0)
         return end_as(call, OUTCOME_NOT_FOUND, reply);
     return end_with_news(call, reply);
@@ -61,7 +61,7 @@ static const char *describe_refund(struct arena *arena, const struct refund *ref
                                               refund->currency));
 }
 
-static const struct web_request *create_payment(struct call *call, const struct web_reply *reply) {
+static const struct http_call *create_payment(struct call *call, const struct http_reply *reply) {
     if (!reply)
         return request_for(call, "PUT", "payments", call->attempt.id, "",
                            describe_attempt(&call->arena, &call->attempt));
@@ -74,25 +74,25 @@ static const struct web_request *create_payment(struct call *call, const struct 
     return NULL;
 }
 
-static const struct web_request *query_payment(struct call *call, const struct web_reply *reply) {
+static const struct http_call *query_payment(struct call *call, const struct http_reply *reply) {
     if (!reply)
         return request_for(call, "GET", "payments", call->attempt.id, "", NULL);
     return end_query(call, reply, "unknown_payment");
 }
 
-static const struct web_request *close_payment(struct call *call, const struct web_reply *reply) {
+static const struct http_call *close_payment(struct call *call, const struct http_reply *reply) {
     if (!reply)
         return request_for(call, "POST", "payments", call->attempt.id, "/close", "{}");
     return end_with_news(call, reply);
 }
 
-static const struct web_request *send_refund(struct call *call, const struct web_reply *reply) {
+static const struct http_call *send_refund(struct call *call, const struct http_reply *reply) {
     if (!reply)
         return request_for(call, "PUT", "refunds", call->refund.id, "", describe_refund(&call->arena, &call->refund));
     return reply->status == 422 ? end_as(call, OUTCOME_REFUSED, reply) : end_with_news(call, reply);
 }
 
-static const struct web_request *query_refund(struct call *call, const struct web_reply *reply) {
+static const struct http_call *query_refund(struct call *call, const struct http_reply *reply) {
     if (!reply)
         return request_for(call, "GET", "refunds", call->refund.id, "", NULL);
     return end_query(call, reply, "unknown_refund");
@@ -100,8 +100,8 @@ static const struct web_request *query_refund(struct call *call, const struct we
 
 static bool fetch_bill(struct arena *arena, struct bill *bill, struct error *err) {
     const struct generic *generic = bill->provider->settings;
-    const struct web_request request = {"GET", arena_printf(arena, "%s/v1/bills/%s", generic->url, bill->date),
-                                        .headers = {generic->authorization, "Accept: text/csv"}};
+    const struct http_call request = {"GET", arena_printf(arena, "%s/v1/bills/%s", generic->url, bill->date),
+                                      .headers = {generic->authorization, "Accept: text/csv"}};
     return bill_fetch_file(arena, bill, request, err);
 }
 
@@ -147,7 +147,7 @@ bool generic_configure(struct arena *arena, struct provider *provider, struct er
     struct generic *generic = arena_alloc(arena, sizeof *generic);
     if (!settings_load(settings, err))
         return false;
-    if (!web_is_url(url) || strpbrk(url, "?#"))
+    if (!http_is_url(url) || strpbrk(url, "?#"))
         return error_set(err, "%s_URL must be an http or https URL without a query", prefix);
     if (!g_regex_match_simple("^[!-~]+\\z", api_key, G_REGEX_RAW, 0))
         return error_set(err, "%s_API_KEY must be visible ASCII characters, without spaces", prefix);

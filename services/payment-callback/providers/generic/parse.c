@@ -34,7 +34,7 @@ static bool read_charges(struct arena *arena, const json_t *array, charge_list *
 static bool read_payment(struct arena *arena, const json_t *object, const char *action, struct attempt_news *news,
                          struct error *err) {
     *news = (struct attempt_news){.pay_url = json_text(object, "pay_url", MAX_URL_LENGTH)};
-    if (strcmp(action, "redirect") == 0 && !web_is_url(news->pay_url))
+    if (strcmp(action, "redirect") == 0 && !http_is_url(news->pay_url))
         news->pay_url = "";
     if (!json_read_name(object, "id", &news->id, err) ||
         !read_charges(arena, json_object_get(object, "charges"), &news->charges, err))

@@ -10,9 +10,9 @@
 
 enum { MAX_REPLY_BYTES = 4 * 1024 * 1024 }; /* a list of 100 objects */
 
-const struct web_request *stripe_request(struct arena *arena, const struct stripe *stripe, const char *path,
-                                         const char *form, const char *idempotency_key) {
-    return ARENA_NEW(arena, struct web_request, .method = form ? "POST" : "GET",
+const struct http_call *stripe_request(struct arena *arena, const struct stripe *stripe, const char *path,
+                                       const char *form, const char *idempotency_key) {
+    return ARENA_NEW(arena, struct http_call, .method = form ? "POST" : "GET",
                      .url = arena_printf(arena, "%s%s", stripe->url, path),
                      .headers = {stripe->authorization, "Stripe-Version: " API_VERSION,
                                  idempotency_key ? arena_printf(arena, "Idempotency-Key: %s", idempotency_key) : NULL},
@@ -31,10 +31,10 @@ static const char *describe(struct arena *arena, long status, const json_t *erro
     return cause->str;
 }
 
-struct stripe_error stripe_read_error(struct arena *arena, const struct web_reply *reply) {
+struct stripe_error stripe_read_error(struct arena *arena, const struct http_reply *reply) {
     struct error ignored;
     const json_t *body = json_object_get(json_read_object(arena, reply->body, &ignored), "error");
-    const char *should_retry = web_header(reply, "Stripe-Should-Retry");
+    const char *should_retry = http_reply_header(reply, "Stripe-Should-Retry");
     const long status = reply->status;
     struct stripe_error error = {describe(arena, status, body), status == 429 || json_says(body, "code", "rate_limit")};
     if (error.is_rate_limit || strcmp(should_retry, "true") == 0)

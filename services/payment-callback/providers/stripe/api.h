@@ -10,8 +10,8 @@ struct stripe {
 };
 
 /* A GET if there is no form. The idempotency key may be NULL. */
-const struct web_request *stripe_request(struct arena *arena, const struct stripe *stripe, const char *path,
-                                         const char *form, const char *idempotency_key);
+const struct http_call *stripe_request(struct arena *arena, const struct stripe *stripe, const char *path,
+                                       const char *form, const char *idempotency_key);
 
 struct stripe_error {
     const char *cause;
@@ -20,7 +20,7 @@ struct stripe_error {
     bool will_persist; /* repeating the request is of no use */
 };
 
-struct stripe_error stripe_read_error(struct arena *arena, const struct web_reply *reply);
+struct stripe_error stripe_read_error(struct arena *arena, const struct http_reply *reply);
 
 /* `header` is Stripe-Signature, or NULL. */
 MUST_CHECK bool stripe_verify(char *const *secrets, const char *header, bytes body, int64_t now, struct error *err);

@@ -34,7 +34,7 @@ static bool read_money(const json_t *object, const char *key, int64_t *amount, c
 
 bool stripe_read_session(struct arena *arena, const json_t *session, struct attempt_news *news, struct error *err) {
     const char *url = json_text(session, "url", 2 * MAX_URL_LENGTH);
-    *news = (struct attempt_news){stripe_attempt_id(session), ATTEMPT_OPEN, web_is_url(url) ? url : ""};
+    *news = (struct attempt_news){stripe_attempt_id(session), ATTEMPT_OPEN, http_is_url(url) ? url : ""};
     if (!read_id(session, "id", &news->remote_id, err))
         return false;
     if (json_says(session, "status", "expired"))

@@ -26,22 +26,22 @@ const struct setting stripe_settings[] = {
     {0},
 };
 
-static const struct web_request *get(struct call *call, const char *path) {
+static const struct http_call *get(struct call *call, const char *path) {
     return stripe_request(&call->arena, call->provider->settings, path, NULL, NULL);
 }
 
-static const struct web_request *end_as(struct call *call, enum outcome outcome, struct stripe_error error) {
+static const struct http_call *end_as(struct call *call, enum outcome outcome, struct stripe_error error) {
     call->result.is_rate_limited = error.is_rate_limit;
     if (error.will_persist && outcome == OUTCOME_UNKNOWN)
         call->result.wait = SECONDS(5);
     return call_end(call, outcome, "%s", error.cause);
 }
 
-static const struct web_request *end_as_unknown(struct call *call, const struct web_reply *reply) {
+static const struct http_call *end_as_unknown(struct call *call, const struct http_reply *reply) {
     return end_as(call, OUTCOME_UNKNOWN, stripe_read_error(&call->arena, reply));
 }
 
-static const struct web_request *end_with_session(struct call *call, const struct web_reply *reply) {
+static const struct http_call *end_with_session(struct call *call, const struct http_reply *reply) {
     if (reply->status != 200)
         return end_as_unknown(call, reply);
     struct attempt_news *news = &call->result.attempt;
@@ -74,7 +74,7 @@ static const char *describe_session(struct arena *arena, const struct attempt *a
     return form->str;
 }
 
-static const struct web_request *create_session(struct call *call, const struct web_reply *reply) {
+static const struct http_call *create_session(struct call *call, const struct http_reply *reply) {
     const struct attempt *attempt = &call->attempt;
     if (!reply) {
         int64_t amount = 0;
@@ -96,20 +96,20 @@ static const char *session_path(struct call *call, const char *suffix) {
     return arena_printf(&call->arena, "/v1/checkout/sessions/%s%s", call->attempt.remote_id, suffix);
 }
 
-static const struct web_request *query_session(struct call *call, const struct web_reply *reply) {
+static const struct http_call *query_session(struct call *call, const struct http_reply *reply) {
     if (!*call->attempt.remote_id)
         return call_end(call, OUTCOME_NOT_FOUND, "no session is known");
     return reply ? end_with_session(call, reply) : get(call, session_path(call, ""));
 }
 
 /* Without an idempotency key, so that no error is replayed. */
-static const struct web_request *expire(struct call *call) {
+static const struct http_call *expire(struct call *call) {
     return stripe_request(&call->arena, call->provider->settings, session_path(call, "/expire"), "", NULL);
 }
 
 /* There is no look-up by our id, so a session whose create went unanswered is found by repeating that. */
-static const struct web_request *find_and_expire(struct call *call, const struct web_reply *reply) {
-    const struct web_request *request = create_session(call, reply);
+static const struct http_call *find_and_expire(struct call *call, const struct http_reply *reply) {
+    const struct http_call *request = create_session(call, reply);
     if (call->result.outcome == OUTCOME_REFUSED)
         call->result.outcome = OUTCOME_NOT_FOUND;
     if (call->result.outcome != OUTCOME_ANSWERED)
@@ -119,7 +119,7 @@ static const struct web_request *find_and_expire(struct call *call, const struct
     return expire(call);
 }
 
-static const struct web_request *close_session(struct call *call, const struct web_reply *reply) {
+static const struct http_call *close_session(struct call *call, const struct http_reply *reply) {
     if (!*call->attempt.remote_id)
         return find_and_expire(call, reply);
     if (!reply)
@@ -129,14 +129,14 @@ static const struct web_request *close_session(struct call *call, const struct w
     return end_with_session(call, reply);
 }
 
-static const struct web_request *end_with_refund(struct call *call, const json_t *refund) {
+static const struct http_call *end_with_refund(struct call *call, const json_t *refund) {
     struct refund_news *news = &call->result.refund;
     struct error err;
     return call_end_if_read(call, stripe_read_refund(refund, news, &err) && is_about(news->id, call->refund.id, &err),
                             &err);
 }
 
-static const struct web_request *request_refund(struct call *call) {
+static const struct http_call *request_refund(struct call *call) {
     const struct refund *refund = &call->refund;
     int64_t amount = 0;
     struct error err;
@@ -149,7 +149,7 @@ static const struct web_request *request_refund(struct call *call) {
     return stripe_request(&call->arena, call->provider->settings, "/v1/refunds", form->str, refund->id);
 }
 
-static const struct web_request *list_refunds(struct call *call, const char *after) {
+static const struct http_call *list_refunds(struct call *call, const char *after) {
     GString *query = arena_string(&call->arena);
     form_add(query, "payment_intent", call->refund.reference);
     form_add(query, "limit", "100");
@@ -157,7 +157,7 @@ static const struct web_request *list_refunds(struct call *call, const char *aft
     return get(call, arena_printf(&call->arena, "/v1/refunds?%s", query->str));
 }
 
-static const struct web_request *query_refund(struct call *call, const struct web_reply *reply) {
+static const struct http_call *query_refund(struct call *call, const struct http_reply *reply) {
     if (!reply)
         return list_refunds(call, "");
     if (reply->status != 200)
@@ -174,9 +174,9 @@ static const struct web_request *query_refund(struct call *call, const struct we
 }
 
 /* Stripe forgets an idempotency key after a day, and a restored database may repeat an older refund. So look first. */
-static const struct web_request *send_refund(struct call *call, const struct web_reply *reply) {
+static const struct http_call *send_refund(struct call *call, const struct http_reply *reply) {
     if (!call->is_past_look_up) {
-        const struct web_request *request = query_refund(call, reply);
+        const struct http_call *request = query_refund(call, reply);
         call->is_past_look_up = call->result.outcome == OUTCOME_NOT_FOUND;
         return call->is_past_look_up ? request_refund(call) : request;
     }
@@ -191,7 +191,7 @@ static const struct web_request *send_refund(struct call *call, const struct web
     return end_as(call, error.is_refusal ? OUTCOME_REFUSED : OUTCOME_UNKNOWN, error);
 }
 
-static const struct web_request *check(struct call *call, const struct web_reply *reply) {
+static const struct http_call *check(struct call *call, const struct http_reply *reply) {
     if (!reply)
         return get(call, "/v1/refunds?limit=1");
     if (reply->status != 200)
@@ -210,8 +210,8 @@ static bool fetch_bill(struct arena *arena, struct bill *bill, struct error *err
     form_add(query, "expand[]", "data.source");
     form_add(query, "starting_after", bill->next_part);
     const char *path = arena_printf(arena, "/v1/balance_transactions?%s", query->str);
-    const struct web_reply reply =
-        web_fetch(bill->web, arena, stripe_request(arena, bill->provider->settings, path, NULL, NULL));
+    const struct http_reply reply =
+        http_client_fetch(bill->client, arena, stripe_request(arena, bill->provider->settings, path, NULL, NULL));
     if (reply.failure || reply.status != 200)
         return bill_refused(&reply, stripe_read_error(arena, &reply).cause, err);
     const char *after = NULL;

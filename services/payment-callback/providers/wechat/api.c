@@ -8,8 +8,8 @@
 
 enum { TOLERANCE_SECONDS = 299, NONCE_BYTES = 16, IV_BYTES = 12, TAG_BYTES = 16 };
 
-const struct web_request *wechat_request(struct arena *arena, const struct wechat *wechat, const char *url,
-                                         const char *body) {
+const struct http_call *wechat_request(struct arena *arena, const struct wechat *wechat, const char *url,
+                                       const char *body) {
     uint8_t random[NONCE_BYTES];
     char nonce[2 * NONCE_BYTES + 1];
     random_fill(random, sizeof random);
@@ -24,7 +24,7 @@ const struct web_request *wechat_request(struct arena *arena, const struct wecha
                      "Authorization: WECHATPAY2-SHA256-RSA2048 mchid=\"%s\",nonce_str=\"%s\",timestamp=\"%s\","
                      "serial_no=\"%s\",signature=\"%s\"",
                      wechat->merchant_id, nonce, timestamp, wechat->serial, signature);
-    return ARENA_NEW(arena, struct web_request, method, url,
+    return ARENA_NEW(arena, struct http_call, method, url,
                      .headers = {authorization, "Accept: application/json", "Content-Type: application/json",
                                  arena_printf(arena, "Wechatpay-Serial: %s", wechat->trusted.at[0].id)},
                      .body = body);
@@ -61,10 +61,11 @@ static const char *without_underscores(struct arena *arena, const char *code) {
     return arena_defer(arena, g_free, g_strjoinv("", words));
 }
 
-struct wechat_reply wechat_read_reply(struct arena *arena, const struct wechat *wechat, const struct web_reply *reply) {
+struct wechat_reply wechat_read_reply(struct arena *arena, const struct wechat *wechat,
+                                      const struct http_reply *reply) {
     const struct wechat_message message = {
-        web_header(reply, "Wechatpay-Serial"), web_header(reply, "Wechatpay-Timestamp"),
-        web_header(reply, "Wechatpay-Nonce"), web_header(reply, "Wechatpay-Signature"), reply->body};
+        http_reply_header(reply, "Wechatpay-Serial"), http_reply_header(reply, "Wechatpay-Timestamp"),
+        http_reply_header(reply, "Wechatpay-Nonce"), http_reply_header(reply, "Wechatpay-Signature"), reply->body};
     const bool is_success = reply->status / 100 == 2;
     struct error err;
     const bool is_signed = wechat_verify(arena, wechat, message, clock_now(), &err);

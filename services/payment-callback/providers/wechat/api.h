@@ -20,8 +20,8 @@ struct wechat {
 };
 
 /* A GET if there is no body. */
-const struct web_request *wechat_request(struct arena *arena, const struct wechat *wechat, const char *url,
-                                         const char *body);
+const struct http_call *wechat_request(struct arena *arena, const struct wechat *wechat, const char *url,
+                                       const char *body);
 
 /* The headers Wechatpay-*, each NULL or "" if absent, and the raw body. */
 struct wechat_message {
@@ -41,7 +41,7 @@ struct wechat_reply {
     const char *cause;
 };
 
-struct wechat_reply wechat_read_reply(struct arena *arena, const struct wechat *wechat, const struct web_reply *reply);
+struct wechat_reply wechat_read_reply(struct arena *arena, const struct wechat *wechat, const struct http_reply *reply);
 
 /* The object inside a callback's `resource`, or NULL if no APIv3 key opens it. */
 const json_t *wechat_decrypt(struct arena *arena, const struct wechat *wechat, const json_t *resource,

@@ -28,7 +28,7 @@ const struct setting wechat_settings[] = {
     {0},
 };
 
-static const struct web_request *ask(struct call *call, const char *path, json_t *body) {
+static const struct http_call *ask(struct call *call, const char *path, json_t *body) {
     const struct wechat *wechat = call->provider->settings;
     const int64_t failures = call->refund.id ? call->refund.schedule.failures : call->attempt.schedule.failures;
     const char *url = arena_printf(&call->arena, "%s%s", wechat->urls.at[failures % wechat->urls.count], path);
@@ -39,23 +39,23 @@ static bool has_code(struct wechat_reply answer, const char *code) {
     return strcmp(answer.code, code) == 0;
 }
 
-static struct wechat_reply answer_to(struct call *call, const struct web_reply *reply) {
+static struct wechat_reply answer_to(struct call *call, const struct http_reply *reply) {
     const struct wechat_reply answer = wechat_read_reply(&call->arena, call->provider->settings, reply);
     call->result.is_rate_limited = has_code(answer, "FREQUENCYLIMITED");
     return answer;
 }
 
-static bool is_refusal(const struct web_reply *reply, struct wechat_reply answer) {
+static bool is_refusal(const struct http_reply *reply, struct wechat_reply answer) {
     return reply->status / 100 == 4 && *answer.code && !has_code(answer, "FREQUENCYLIMITED") &&
            !has_code(answer, "SYSTEMERROR");
 }
 
-static const struct web_request *end_as(struct call *call, enum outcome outcome, struct wechat_reply answer) {
+static const struct http_call *end_as(struct call *call, enum outcome outcome, struct wechat_reply answer) {
     return call_end(call, outcome, "%s", answer.cause);
 }
 
 /* Repeating it kills the earlier code_url, which is safe because it is repeated only while none is known. */
-static const struct web_request *create_transaction(struct call *call, const struct web_reply *reply) {
+static const struct http_call *create_transaction(struct call *call, const struct http_reply *reply) {
     const struct attempt *attempt = &call->attempt;
     if (strcmp(attempt->currency, "CNY") != 0)
         return call_end(call, OUTCOME_REFUSED, "WeChat Pay takes only CNY");
@@ -73,7 +73,7 @@ static const struct web_request *create_transaction(struct call *call, const str
     return end_as(call, is_refusal(reply, answer) ? OUTCOME_REFUSED : OUTCOME_UNKNOWN, answer);
 }
 
-static const struct web_request *query_transaction(struct call *call, const struct web_reply *reply) {
+static const struct http_call *query_transaction(struct call *call, const struct http_reply *reply) {
     if (!reply)
         return ask(call,
                    arena_printf(&call->arena, TRANSACTIONS "/out-trade-no/%s?mchid=%s", call->attempt.id, merchant_id),
@@ -90,7 +90,7 @@ static const struct web_request *query_transaction(struct call *call, const stru
         &err);
 }
 
-static const struct web_request *close_transaction(struct call *call, const struct web_reply *reply) {
+static const struct http_call *close_transaction(struct call *call, const struct http_reply *reply) {
     if (!reply)
         return ask(call, arena_printf(&call->arena, TRANSACTIONS "/out-trade-no/%s/close", call->attempt.id),
                    json_pack("{ss}", "mchid", merchant_id));
@@ -102,7 +102,7 @@ static const struct web_request *close_transaction(struct call *call, const stru
     return call->result.is_rate_limited ? end_as(call, OUTCOME_UNKNOWN, answer) : query_transaction(call, NULL);
 }
 
-static const struct web_request *end_with_refund(struct call *call, struct wechat_reply answer) {
+static const struct http_call *end_with_refund(struct call *call, struct wechat_reply answer) {
     if (!answer.has_worked)
         return end_as(call, OUTCOME_UNKNOWN, answer);
     struct refund_news *news = &call->result.refund;
@@ -112,7 +112,7 @@ static const struct web_request *end_with_refund(struct call *call, struct wecha
         &err);
 }
 
-static const struct web_request *send_refund(struct call *call, const struct web_reply *reply) {
+static const struct http_call *send_refund(struct call *call, const struct http_reply *reply) {
     const struct refund *refund = &call->refund;
     if (!reply)
         return ask(call, REFUNDS,
@@ -125,7 +125,7 @@ static const struct web_request *send_refund(struct call *call, const struct web
     return end_with_refund(call, answer);
 }
 
-static const struct web_request *query_refund(struct call *call, const struct web_reply *reply) {
+static const struct http_call *query_refund(struct call *call, const struct http_reply *reply) {
     if (!reply)
         return ask(call, arena_printf(&call->arena, REFUNDS "/%s", call->refund.id), NULL);
     const struct wechat_reply answer = answer_to(call, reply);
@@ -147,7 +147,7 @@ static bool fetch_bill(struct arena *arena, struct bill *bill, struct error *err
     const struct wechat *wechat = bill->provider->settings;
     const char *url =
         arena_printf(arena, "%s/v3/bill/tradebill?bill_date=%s&bill_type=ALL", wechat->urls.at[0], bill->date);
-    const struct web_reply reply = web_fetch(bill->web, arena, wechat_request(arena, wechat, url, NULL));
+    const struct http_reply reply = http_client_fetch(bill->client, arena, wechat_request(arena, wechat, url, NULL));
     const struct wechat_reply answer = wechat_read_reply(arena, wechat, &reply);
     if (has_code(answer, "NOSTATEMENTEXIST")) {
         bill->state = BILL_EMPTY;
@@ -156,7 +156,7 @@ static bool fetch_bill(struct arena *arena, struct bill *bill, struct error *err
     if (has_code(answer, "STATEMENTCREATING"))
         return bill_refused(&reply, "it is not ready; WeChat Pay has it by 10:00 (UTC+8) on the next day", err);
     url = json_text(answer.content, "download_url", MAX_URL_LENGTH);
-    if (!web_is_url(url))
+    if (!http_is_url(url))
         return bill_refused(&reply, answer.cause, err);
     return bill_fetch_file(arena, bill, *wechat_request(arena, wechat, url, NULL), err) &&
            (has_sha1(bill->file, json_text(answer.content, "hash_value", MAX_CODE_LENGTH)) ||
