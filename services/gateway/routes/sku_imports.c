@@ -1,19 +1,16 @@
 #include "common/domain/addresses.h"
+#include "common/domain/sku_terms.h"
 #include "services/gateway/http/respond.h"
 #include "services/gateway/routes/routes.h"
 #include "services/gateway/routes/sku_terms.h"
-
-static const char *const optional_terms[] = {
-    "seller", "limit_per_buyer", "one_unpaid_order", "sale_starts_at", "sale_ends_at", "paused", "pay_window",
-};
 
 static SkuToImport *read_sku(struct input *input) {
     struct arena *arena = input->exchange->arena;
     SkuToImport *wanted = PB_NEW(arena, SkuToImport);
     /* Only here does null differ from absent: it clears the rule. */
-    for (size_t i = 0; i < G_N_ELEMENTS(optional_terms); i++)
-        if (!json_object_get(input->object, optional_terms[i]))
-            PB_ADD(arena, wanted, omitted, optional_terms[i]);
+    EACH_TERM (term)
+        if (!term->is_required && !json_object_get(input->object, term->name))
+            PB_ADD(arena, wanted, omitted, term->name);
     wanted->terms = input_sku_terms(input, input_text(input, "sku", REQUIRED, MAX_SKU_LENGTH));
     wanted->stock = input_int(input, "stock", REQUIRED, 0, MAX_STOCK);
     return wanted;

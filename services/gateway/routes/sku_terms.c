@@ -1,6 +1,7 @@
 #include "services/gateway/routes/sku_terms.h"
 
 #include "common/domain/money.h"
+#include "common/domain/sku_terms.h"
 
 /* A comma would break ?sku=a,b, and clients drop . and .. from a path. */
 static bool is_sku(const char *text) {
@@ -11,6 +12,25 @@ static bool is_sku(const char *text) {
            g_utf8_strlen(text, -1) <= MAX_SKU_LENGTH;
 }
 
+static struct term_value read_term(struct input *input, const struct sku_term *term) {
+    const enum need need = term->is_required ? REQUIRED : OPTIONAL;
+    switch (term->kind) {
+    case TERM_TEXT:
+    case TERM_CURRENCY:
+        return (struct term_value){.text = input_text(input, term->name, need, term->max)};
+    case TERM_MONEY:
+    case TERM_COUNT:
+        return (struct term_value){.number = input_int(input, term->name, need, term->min, term->max)};
+    case TERM_SWITCH:
+        return (struct term_value){.number = input_bool(input, term->name)};
+    case TERM_TIME:
+        return (struct term_value){.number = input_time(input, term->name)};
+    case TERM_DURATION:
+        return (struct term_value){.number = input_duration(input, term->name, term->min, term->max)};
+    }
+    g_assert_not_reached();
+}
+
 Sku *input_sku_terms(struct input *input, const char *sku) {
     Sku *terms = PB_NEW(input->exchange->arena, Sku, .sku = sku);
     if (!is_sku(sku))
@@ -18,20 +38,13 @@ Sku *input_sku_terms(struct input *input, const char *sku) {
                        "must be 1 to %d characters, with no comma, control character or space at either end, and not "
                        "\".\" or \"..\"",
                        MAX_SKU_LENGTH);
-    terms->title = input_text(input, "title", REQUIRED, MAX_TITLE_LENGTH);
-    terms->price = input_money(input, "price", REQUIRED);
-    terms->currency = input_text(input, "currency", REQUIRED, MAX_NAME_LENGTH);
-    if (currency_decimals(terms->currency) < 0)
-        input_complain(input, "currency", "must be an ISO 4217 code in capitals, such as USD");
-    terms->seller = input_text(input, "seller", OPTIONAL, MAX_NAME_LENGTH);
-    terms->limit_per_buyer = input_int(input, "limit_per_buyer", OPTIONAL, 1, MAX_STOCK);
-    terms->limit_case = terms->limit_per_buyer ? SKU__LIMIT_LIMIT_PER_BUYER : SKU__LIMIT__NOT_SET;
-    terms->one_unpaid_order = input_bool(input, "one_unpaid_order");
-    terms->sale_starts_at = input_time(input, "sale_starts_at");
-    terms->sale_ends_at = input_time(input, "sale_ends_at");
-    if (terms->sale_ends_at && terms->sale_ends_at <= terms->sale_starts_at)
-        input_complain(input, "sale_ends_at", "must be after sale_starts_at");
-    terms->paused = input_bool(input, "paused");
-    terms->pay_window = input_duration(input, "pay_window", MIN_PAY_WINDOW, MAX_PAY_WINDOW);
+    EACH_TERM (term) {
+        const struct term_value value = read_term(input, term);
+        sku_term_set(terms, term->name, value);
+        if (term->kind == TERM_CURRENCY && currency_decimals(value.text) < 0)
+            input_complain(input, term->name, "must be an ISO 4217 code in capitals, such as USD");
+        if (term->after && value.number && value.number <= sku_term_get(terms, term->after).number)
+            input_complain(input, term->name, "must be after %s", term->after);
+    }
     return terms;
 }

@@ -1,6 +1,7 @@
 #include "services/inventory/rules/import.h"
 
 #include "common/domain/problem.h"
+#include "common/domain/sku_terms.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -14,15 +15,8 @@ static bool omits(const SkuToImport *wanted, const char *term) {
 
 static Sku *merge(struct arena *arena, const Sku *current, const SkuToImport *wanted) {
     Sku *merged = arena_copy(arena, wanted->terms, sizeof *merged);
-#define KEEP_IF_OMITTED(term) (merged->term = omits(wanted, #term) ? current->term : merged->term)
-    KEEP_IF_OMITTED(seller);
-    KEEP_IF_OMITTED(limit_per_buyer);
-    KEEP_IF_OMITTED(one_unpaid_order);
-    KEEP_IF_OMITTED(sale_starts_at);
-    KEEP_IF_OMITTED(sale_ends_at);
-    KEEP_IF_OMITTED(paused);
-    KEEP_IF_OMITTED(pay_window);
-    merged->limit_case = merged->limit_per_buyer ? SKU__LIMIT_LIMIT_PER_BUYER : SKU__LIMIT__NOT_SET;
+    EACH_TERM (term)
+        sku_term_set(merged, term->name, sku_term_get(omits(wanted, term->name) ? current : wanted->terms, term->name));
     merged->number = current->number;
     merged->reserved = current->reserved;
     merged->sold = current->sold;

@@ -1,6 +1,7 @@
 #include "services/inventory/store/stock.h"
 
 #include "common/domain/ids.h"
+#include "common/domain/sku_terms.h"
 #include "services/inventory/rules/stock.h"
 #include "services/inventory/store/sql.h"
 
@@ -33,16 +34,19 @@ void store_want_holds(struct batch *batch, uint64_t order_id) {
     db_add_row(batch->db, &((struct store *)batch->state)->orders, DB_INT(order_id));
 }
 
+static struct term_value term_from_row(const struct db_rows *row, const struct sku_term *term) {
+    const char *column = term->sql_name ? term->sql_name : term->name;
+    if (term->kind == TERM_TEXT || term->kind == TERM_CURRENCY)
+        return (struct term_value){.text = db_text(row, column)};
+    return (struct term_value){.number = term->kind == TERM_TIME ? db_time(row, column) : db_int(row, column)};
+}
+
 Sku *sku_from_row(struct arena *arena, const struct db_rows *row) {
-    const int64_t limit = db_int(row, "limit_per_buyer");
-    return PB_NEW(arena, Sku, .sku = db_text(row, "sku"), .title = db_text(row, "title"), .price = db_int(row, "price"),
-                  .currency = db_text(row, "currency"), .seller = db_text(row, "seller"),
-                  .limit_case = limit ? SKU__LIMIT_LIMIT_PER_BUYER : SKU__LIMIT__NOT_SET, .limit_per_buyer = limit,
-                  .one_unpaid_order = db_bool(row, "one_unpaid_order"),
-                  .sale_starts_at = db_time(row, "sale_starts_at"), .sale_ends_at = db_time(row, "sale_ends_at"),
-                  .paused = db_bool(row, "paused"), .pay_window = db_int(row, "pay_window_ms"),
-                  .available = db_int(row, "available"), .reserved = db_int(row, "reserved"),
-                  .sold = db_int(row, "sold"), .number = db_int(row, "id"));
+    Sku *sku = PB_NEW(arena, Sku, .sku = db_text(row, "sku"), .available = db_int(row, "available"),
+                      .reserved = db_int(row, "reserved"), .sold = db_int(row, "sold"), .number = db_int(row, "id"));
+    EACH_TERM (term)
+        sku_term_set(sku, term->name, term_from_row(row, term));
+    return sku;
 }
 
 void store_add_holds(struct locked_stock *locked, struct db_rows *rows) {
@@ -119,24 +123,30 @@ void store_save(struct batch *batch) {
     db_query_columns(db, &sql_save_seller_orders, &store->seller_orders);
 }
 
+static struct db_value term_parameter(const Sku *sku, const struct sku_term *term) {
+    const struct term_value value = sku_term_get(sku, term->name);
+    if (value.text)
+        return DB_TEXT(value.text);
+    if (term->kind == TERM_SWITCH)
+        return DB_BOOL(value.number);
+    return term->kind == TERM_TIME ? DB_TIME(value.number) : DB_INT(value.number);
+}
+
 struct stock *store_put_sku(struct db *db, struct locked_stock *locked, const Sku *terms) {
     struct stock *stock = stock_of_sku(locked, terms->sku);
-    struct db_rows *saved =
-        db_query(db, stock ? &sql_save_terms : &sql_add_sku, DB_TEXT(terms->sku), DB_TEXT(terms->title),
-                 DB_INT(terms->price), DB_TEXT(terms->currency), DB_TEXT(terms->seller), DB_INT(terms->limit_per_buyer),
-                 DB_BOOL(terms->one_unpaid_order), DB_TIME(terms->sale_starts_at), DB_TIME(terms->sale_ends_at),
-                 DB_BOOL(terms->paused), DB_INT(terms->pay_window));
-    if (!stock)
+    struct db_rows *added = stock ? NULL : db_query(db, &sql_add_sku, DB_TEXT(terms->sku));
+    if (added)
         stock = stock_add_sku(
-            locked, PB_NEW(locked->arena, Sku, .sku = terms->sku, .number = db_next(saved) ? db_int(saved, "id") : 0));
-    const Sku before = *stock->sku;
-    if (sku_has_buyer_rules(terms) && !sku_has_buyer_rules(&before) && before.reserved + before.sold > 0)
+            locked, PB_NEW(locked->arena, Sku, .sku = terms->sku, .number = db_next(added) ? db_int(added, "id") : 0));
+    if (sku_has_buyer_rules(terms) && !sku_has_buyer_rules(stock->sku) && stock->sku->reserved + stock->sku->sold > 0)
         db_query(db, &sql_count_earlier_holds, DB_TEXT(terms->sku));
-    *stock->sku = *terms;
-    stock->sku->available = before.available;
-    stock->sku->reserved = before.reserved;
-    stock->sku->sold = before.sold;
-    stock->sku->number = before.number;
+    struct db_value parameters[DB_MAX_PARAMETERS + 1] = {DB_TEXT(terms->sku)};
+    EACH_TERM (term) {
+        g_assert(term - sku_terms + 1 < DB_MAX_PARAMETERS);
+        parameters[term - sku_terms + 1] = term_parameter(terms, term);
+        sku_term_set(stock->sku, term->name, sku_term_get(terms, term->name));
+    }
+    db_send(db, &sql_save_terms, NULL, parameters);
     stock->changed = true;
     return stock;
 }

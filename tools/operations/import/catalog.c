@@ -14,10 +14,10 @@ struct reader {
     size_t narrowest_row;
 };
 
-/* One row's values, as far as they have been read. */
+/* One row, as far as it has been read. */
 struct values {
     const char *currency; /* NULL unless the row has a known one */
-    int64_t starts_at;
+    Sku times;            /* those that were readable */
     json_t *last;
 };
 
@@ -76,56 +76,48 @@ static const char *read_switch(const char *cell, bool *is_on) {
 }
 
 /* Sets values->last to what the API takes for a cell that is not empty. Returns the complaint, if there is one. */
-static const char *read_cell(const struct reader *reader, const struct sheet_row *row, enum column column,
+static const char *read_cell(const struct reader *reader, const struct sheet_row *row, const struct sku_term *term,
                              struct values *values) {
-    const char *cell = header_cell(reader->header, row, column), *complaint = NULL;
-    const struct number_style *numbers = &reader->format.numbers;
+    struct arena *arena = reader->arena;
+    const char *cell = header_cell(reader->header, row, term->name), *complaint = NULL;
     int64_t number = 0;
     bool is_on = false;
-    switch (column) {
-    case COLUMN_SKU:
+    switch (term->kind) {
+    case TERM_TEXT:
         values->last = json_string(cell);
-        return check_sku(reader, row, cell);
-    case COLUMN_TITLE:
-    case COLUMN_SELLER:
-        values->last = json_string(cell);
-        return check_text(reader->arena, cell, column == COLUMN_TITLE ? MAX_TITLE_LENGTH : MAX_NAME_LENGTH);
-    case COLUMN_CURRENCY:
+        return term == &sku_column ? check_sku(reader, row, cell) : check_text(arena, cell, (int)term->max);
+    case TERM_CURRENCY:
         values->last = json_string(values->currency);
         return values->currency ? NULL : "is not an ISO 4217 code such as USD, EUR or CNY";
-    case COLUMN_PRICE:
-        complaint = values->currency ? read_price(reader->arena, numbers, cell, values->currency, &number) : NULL;
+    case TERM_MONEY:
+        complaint =
+            values->currency ? read_price(arena, &reader->format.numbers, cell, values->currency, &number) : NULL;
         values->last = json_integer(number);
         return complaint;
-    case COLUMN_STOCK:
-        complaint = read_count(reader->arena, numbers, cell, 0, MAX_STOCK, &number);
+    case TERM_COUNT:
+        complaint = read_count(arena, &reader->format.numbers, cell, term->min, term->max, &number);
         values->last = json_integer(number);
-        return complaint;
-    case COLUMN_LIMIT_PER_BUYER:
-        complaint = read_count(reader->arena, numbers, cell, 1, MAX_STOCK, &number);
-        values->last = json_integer(number);
-        return strcmp(cell, "0") == 0 ? "would let nobody buy. Leave the cell empty for no limit" : complaint;
-    case COLUMN_SALE_STARTS_AT:
-        complaint = read_time(&reader->format.times, cell, false, &number);
-        values->starts_at = complaint ? 0 : number;
-        values->last = json_string(time_format(number).text);
-        return complaint;
-    case COLUMN_SALE_ENDS_AT:
-        complaint = read_time(&reader->format.times, cell, true, &number);
-        values->last = json_string(time_format(number).text);
-        return !complaint && number <= values->starts_at ? "is not after sale_starts_at" : complaint;
-    case COLUMN_PAY_WINDOW:
-        complaint = read_duration(cell, &number);
-        values->last = json_string(duration_format(number).text);
-        if (!complaint && (number < MIN_PAY_WINDOW || number > MAX_PAY_WINDOW))
-            return arena_printf(reader->arena, "must be from %s to %s", duration_format(MIN_PAY_WINDOW).text,
-                                duration_format(MAX_PAY_WINDOW).text);
-        return complaint;
-    default:
+        return term->if_zero && strcmp(cell, "0") == 0 ? term->if_zero : complaint;
+    case TERM_SWITCH:
         complaint = read_switch(cell, &is_on);
         values->last = json_boolean(is_on);
         return complaint;
+    case TERM_TIME:
+        complaint = read_time(&reader->format.times, cell, term->after != NULL, &number);
+        values->last = json_string(time_format(number).text);
+        sku_term_set(&values->times, term->name, (struct term_value){.number = complaint ? 0 : number});
+        if (!complaint && term->after && number <= sku_term_get(&values->times, term->after).number)
+            return arena_printf(arena, "is not after %s", term->after);
+        return complaint;
+    case TERM_DURATION:
+        complaint = read_duration(cell, &number);
+        values->last = json_string(duration_format(number).text);
+        if (!complaint && (number < term->min || number > term->max))
+            return arena_printf(arena, "must be from %s to %s", duration_format(term->min).text,
+                                duration_format(term->max).text);
+        return complaint;
     }
+    g_assert_not_reached();
 }
 
 static void release_json(void *json) {
@@ -142,21 +134,22 @@ static void read_row(const struct reader *reader, const struct sheet_row *row) {
                           row->number);
         return;
     }
-    g_autofree char *currency = g_ascii_strup(header_cell(reader->header, row, COLUMN_CURRENCY), -1);
+    g_autofree char *currency = g_ascii_strup(header_cell(reader->header, row, "currency"), -1);
     struct values values = {currency_decimals(currency) >= 0 ? currency : NULL};
     json_t *sku = arena_defer(reader->arena, release_json, json_object());
-    for (enum column column = 0; column < COLUMN_COUNT; column++) {
-        const char *cell = header_cell(reader->header, row, column);
+    EACH (column, reader->header->columns) {
+        const char *name = column->term->name;
+        const char *cell = header_cell(reader->header, row, name);
         values.last = json_null();
-        const char *complaint = *cell ? read_cell(reader, row, column, &values) : NULL;
-        if (reader->header->has[column])
-            json_object_set_new(sku, column_names[column], values.last);
+        const char *complaint = *cell ? read_cell(reader, row, column->term, &values) : NULL;
+        if (column->is_present)
+            json_object_set_new(sku, name, values.last);
         if (complaint)
-            catalog_add_fault(reader->catalog, "Row %zu, column %s: %s %s.", row->number, column_names[column],
+            catalog_add_fault(reader->catalog, "Row %zu, column %s: %s %s.", row->number, name,
                               text_quoted(reader->arena, cell), complaint);
-        else if (!*cell && column < FIRST_OPTIONAL_COLUMN)
+        else if (!*cell && column->term->is_required)
             catalog_add_fault(reader->catalog, "Row %zu, column %s: the cell is empty, and every SKU needs one.",
-                              row->number, column_names[column]);
+                              row->number, name);
     }
     LIST_ADD(reader->arena, reader->catalog->entries, (struct catalog_entry){row->number, sku});
 }
@@ -171,9 +164,9 @@ static bool is_data(const struct header *header, const struct sheet_row *row) {
 
 /* Sorting a sheet with its header leaves SKUs where only titles may be. */
 static void check_title_row(const struct reader *reader, const struct sheet_row *row) {
-    g_autofree char *currency = g_ascii_strup(header_cell(reader->header, row, COLUMN_CURRENCY), -1);
-    if (currency_decimals(currency) >= 0 && *header_cell(reader->header, row, COLUMN_SKU) &&
-        strpbrk(header_cell(reader->header, row, COLUMN_PRICE), G_CSET_DIGITS))
+    g_autofree char *currency = g_ascii_strup(header_cell(reader->header, row, "currency"), -1);
+    if (currency_decimals(currency) >= 0 && *header_cell(reader->header, row, "sku") &&
+        strpbrk(header_cell(reader->header, row, "price"), G_CSET_DIGITS))
         catalog_add_fault(reader->catalog,
                           "Row %zu looks like a SKU, but is above the header in row %zu. Move the header to the top.",
                           row->number, reader->header->row->number);
@@ -181,10 +174,13 @@ static void check_title_row(const struct reader *reader, const struct sheet_row 
 
 static void observe_row(struct reader *reader, const struct sheet_row *row) {
     reader->narrowest_row = MIN(reader->narrowest_row, row->width);
-    number_style_observe(&reader->format.numbers, header_cell(reader->header, row, COLUMN_PRICE));
-    number_style_observe(&reader->format.numbers, header_cell(reader->header, row, COLUMN_STOCK));
-    time_style_observe(&reader->format.times, header_cell(reader->header, row, COLUMN_SALE_STARTS_AT));
-    time_style_observe(&reader->format.times, header_cell(reader->header, row, COLUMN_SALE_ENDS_AT));
+    EACH (column, reader->header->columns) {
+        const char *cell = header_cell(reader->header, row, column->term->name);
+        if (column->term->kind == TERM_MONEY || column->term == &stock_column)
+            number_style_observe(&reader->format.numbers, cell);
+        else if (column->term->kind == TERM_TIME)
+            time_style_observe(&reader->format.times, cell);
+    }
 }
 
 struct catalog *catalog_read(struct arena *arena, bytes file, struct catalog_format format) {

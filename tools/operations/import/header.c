@@ -1,23 +1,24 @@
 #include "tools/operations/import/header.h"
 
+#include "common/domain/limits.h"
+
 #include <string.h>
 
 enum { MAX_NAME_BYTES = 48, MIN_TELLING_PREFIX = 5 };
 
-const char *const column_names[COLUMN_COUNT] = {
-    [COLUMN_SKU] = "sku",
-    [COLUMN_TITLE] = "title",
-    [COLUMN_PRICE] = "price",
-    [COLUMN_CURRENCY] = "currency",
-    [COLUMN_STOCK] = "stock",
-    [COLUMN_SELLER] = "seller",
-    [COLUMN_LIMIT_PER_BUYER] = "limit_per_buyer",
-    [COLUMN_ONE_UNPAID_ORDER] = "one_unpaid_order",
-    [COLUMN_SALE_STARTS_AT] = "sale_starts_at",
-    [COLUMN_SALE_ENDS_AT] = "sale_ends_at",
-    [COLUMN_PAUSED] = "paused",
-    [COLUMN_PAY_WINDOW] = "pay_window",
-};
+const struct sku_term sku_column = {"sku", TERM_TEXT, .is_required = true, .max = MAX_SKU_LENGTH};
+const struct sku_term stock_column = {"stock", TERM_COUNT, .is_required = true, .max = MAX_STOCK};
+
+column_list known_columns(struct arena *arena) {
+    column_list columns = {0};
+    LIST_ADD(arena, columns, (struct column){&sku_column});
+    EACH_TERM (term) {
+        LIST_ADD(arena, columns, (struct column){term});
+        if (term->is_required && !term[1].is_required)
+            LIST_ADD(arena, columns, (struct column){&stock_column});
+    }
+    return columns;
+}
 
 struct name {
     char text[MAX_NAME_BYTES];
@@ -38,13 +39,13 @@ static struct name plain_name(const char *written, const char *joint) {
     return name;
 }
 
-/* COLUMN_COUNT if it is none of ours. */
-static enum column column_named(const char *written) {
+/* NULL if it is none of ours. */
+static struct column *column_named(const struct header *header, const char *written) {
     const struct name name = plain_name(written, "");
-    enum column column = 0;
-    while (column < COLUMN_COUNT && strcmp(name.text, plain_name(column_names[column], "").text) != 0)
-        column++;
-    return column;
+    EACH (column, header->columns)
+        if (strcmp(name.text, plain_name(column->term->name, "").text) == 0)
+            return column;
+    return NULL;
 }
 
 /* How many letters must be added, dropped, changed or swapped with a neighbour. */
@@ -69,26 +70,30 @@ static bool resembles(const char *written, const char *ours) {
            (strlen(name.text) >= MIN_TELLING_PREFIX && g_str_has_prefix(ours, name.text));
 }
 
-static int count_required_names(const struct sheet_row *row, G_GNUC_UNUSED const void *context) {
-    unsigned seen = 0;
-    EACH (cell, row->cells)
-        seen |= 1U << column_named(*cell);
-    return __builtin_popcount(seen & ((1U << FIRST_OPTIONAL_COLUMN) - 1));
+static int count_required_names(const struct sheet_row *row, const void *context) {
+    const struct header *header = context;
+    uint64_t seen = 0;
+    EACH (cell, row->cells) {
+        const struct column *column = column_named(header, *cell);
+        if (column && column->term->is_required)
+            seen |= UINT64_C(1) << (column - header->columns.at);
+    }
+    return __builtin_popcountll(seen);
 }
 
 static bool place_columns(struct arena *arena, struct header *header, struct error *err) {
     for (size_t position = 0; position < header->row->cells.count; position++) {
         const char *written = sheet_cell(header->row, position);
-        const enum column column = column_named(written);
-        if (column == COLUMN_COUNT) {
+        struct column *column = column_named(header, written);
+        if (!column) {
             if (*written)
                 LIST_ADD(arena, header->ignored, written);
-        } else if (header->has[column]) {
+        } else if (column->is_present) {
             return error_set(err, "Row %zu names the column %s twice. Remove or rename one.", header->row->number,
-                             column_names[column]);
+                             column->term->name);
         } else {
-            header->has[column] = true;
-            header->position[column] = position;
+            column->is_present = true;
+            column->position = position;
         }
     }
     return true;
@@ -96,30 +101,37 @@ static bool place_columns(struct arena *arena, struct header *header, struct err
 
 static bool check_absent_columns(struct arena *arena, const struct header *header, struct error *err) {
     GString *faults = arena_string(arena);
-    for (enum column column = 0; column < COLUMN_COUNT; column++) {
+    EACH (column, header->columns) {
         const char *lookalike = NULL;
         EACH (written, header->ignored)
-            lookalike = !header->has[column] && resembles(*written, column_names[column]) ? *written : lookalike;
+            lookalike = !column->is_present && resembles(*written, column->term->name) ? *written : lookalike;
         if (lookalike)
             g_string_append_printf(faults, " Rename the column %s to %s if it is that, or else to something unlike it.",
-                                   text_quoted(arena, lookalike), column_names[column]);
-        else if (!header->has[column] && column < FIRST_OPTIONAL_COLUMN)
-            g_string_append_printf(faults, " The column %s is missing.", column_names[column]);
+                                   text_quoted(arena, lookalike), column->term->name);
+        else if (!column->is_present && column->term->is_required)
+            g_string_append_printf(faults, " The column %s is missing.", column->term->name);
     }
     return faults->len == 0 || error_set(err, "Row %zu, the header:%s", header->row->number, faults->str);
 }
 
 bool header_find(struct arena *arena, const char *text, struct sheet *sheet, struct header *header, struct error *err) {
-    const struct header_place best = sheet_find_header(text, count_required_names, NULL, FIRST_OPTIONAL_COLUMN);
+    *header = (struct header){.columns = known_columns(arena)};
+    int required = 0;
+    EACH (column, header->columns)
+        required += column->term->is_required;
+    const struct header_place best = sheet_find_header(text, count_required_names, header, required);
     if (!sheet_split(arena, text, best.delimiter, sheet, err))
         return false;
     if (best.names == 0)
         return error_set(err, "%s It needs a row that names the columns sku, title, price, currency and stock.",
                          sheet->rows.count ? "The file has no header." : "The file is empty.");
-    *header = (struct header){&sheet->rows.at[best.index]};
+    header->row = &sheet->rows.at[best.index];
     return place_columns(arena, header, err) && check_absent_columns(arena, header, err);
 }
 
-const char *header_cell(const struct header *header, const struct sheet_row *row, enum column column) {
-    return header->has[column] ? sheet_cell(row, header->position[column]) : "";
+const char *header_cell(const struct header *header, const struct sheet_row *row, const char *name) {
+    EACH (column, header->columns)
+        if (column->is_present && strcmp(column->term->name, name) == 0)
+            return sheet_cell(row, column->position);
+    return "";
 }

@@ -14,10 +14,8 @@
  * @typedef {{name: string, up: boolean, shards: number, frozen_shards: number}} OrderDatabase
  * @typedef {{processes: Record<string, number>, order_databases: OrderDatabase[], data: Sample[]}} Live
  *
- * @typedef {{title: string, price: number, currency: string, seller: string | null, limit_per_buyer: number | null,
- *   one_unpaid_order: boolean, sale_starts_at: string | null, sale_ends_at: string | null, paused: boolean,
- *   pay_window: string | null}} SkuTerms
- * @typedef {SkuTerms & {sku: string, available: number, reserved: number, sold: number}} Sku
+ * @typedef {import('../views/sku-rules.js').SkuRules & {sku: string, title: string, price: number, currency: string,
+ *   seller: string | null, paused: boolean, available: number, reserved: number, sold: number}} Sku
  * @typedef {{delta: number, total: number, reason: string | null, actor: string, at: string}} LedgerEntry
  *
  * @typedef {{sku: string, quantity: number}} Units

@@ -5,17 +5,15 @@ import { ask, REQUIRED_TEXT, reasonField } from '../lib/forms.js';
 import { words } from '../lib/language.js';
 import { button } from '../lib/widgets.js';
 import { fromDecimal, toDecimal } from '../rules/money.js';
+import { readRules, ruleFields } from './sku-rules.js';
 
-/**
- * @typedef {import('../lib/types.js').Sku} Sku
- * @typedef {import('../lib/types.js').SkuTerms} SkuTerms
- */
+/** @typedef {import('../lib/types.js').Sku} Sku */
 
 const text = words.stock;
 
 /** @type {(sku?: Sku) => import('../lib/forms.js').Field[]} */
 function termFields(sku) {
-  const time = { type: 'datetime-local', step: 1 };
+  const rules = ruleFields(sku);
   const fields = [
     { name: 'title', label: text.title, value: sku?.title, input: { ...REQUIRED_TEXT, maxlength: 200 }, isHalf: false },
     {
@@ -30,42 +28,19 @@ function termFields(sku) {
       value: sku?.currency,
       input: { required: true, pattern: '[A-Za-z]{3}', placeholder: 'USD' },
     },
-    { name: 'sale_starts_at', label: text.starts, value: sku && format.toLocalInput(sku.sale_starts_at), input: time },
-    { name: 'sale_ends_at', label: text.ends, value: sku && format.toLocalInput(sku.sale_ends_at), input: time },
-    {
-      name: 'limit_per_buyer',
-      label: text.limit,
-      value: sku?.limit_per_buyer?.toString(),
-      input: { type: 'number', min: 1 },
-    },
-    { name: 'pay_window', label: text.payWindow, hint: text.payWindowHint, value: sku?.pay_window },
+    ...rules.filter(({ isHalf }) => isHalf),
     { name: 'seller', label: words.seller, value: sku?.seller, input: { maxlength: 255 }, isHalf: false },
-    {
-      name: 'one_unpaid_order',
-      label: text.oneUnpaid,
-      input: { type: 'checkbox', checked: sku?.one_unpaid_order },
-      isHalf: false,
-    },
+    ...rules.filter(({ isHalf }) => !isHalf),
   ];
   return fields.map((field) => ({ isHalf: true, ...field }));
 }
 
-/** @type {(values: import('../lib/forms.js').Values) => Omit<SkuTerms, 'paused'>} */
+/** @param {import('../lib/forms.js').Values} values */
 function readTerms(values) {
   const currency = values.currency.toUpperCase();
   const price = fromDecimal(values.price, currency);
   if (price === null) throw new Error(words.badAmount(toDecimal(1250, currency)));
-  return {
-    title: values.title,
-    price,
-    currency,
-    sale_starts_at: format.fromLocalInput(values.sale_starts_at),
-    sale_ends_at: format.fromLocalInput(values.sale_ends_at),
-    limit_per_buyer: Number(values.limit_per_buyer) || null,
-    pay_window: values.pay_window || null,
-    seller: values.seller || null,
-    one_unpaid_order: 'one_unpaid_order' in values,
-  };
+  return { title: values.title, price, currency, seller: values.seller || null, ...readRules(values) };
 }
 
 /** PUT replaces all terms, so they are read afresh: a colleague may have changed others. @param {Sku} sku @param {object} changes */

@@ -7,6 +7,7 @@ import { pagedTable, region } from '../lib/loading.js';
 import { card, facts, heading, time } from '../lib/widgets.js';
 import { skuButtons } from './sku-actions.js';
 import { COUNTS, stateBadge, stockBar } from './sku-parts.js';
+import { ruleFacts } from './sku-rules.js';
 
 const text = words.stock;
 
@@ -28,11 +29,7 @@ function show(sku) {
     [text.sku, sku.sku],
     [text.price, format.money(sku.price, sku.currency)],
     [words.seller, sku.seller],
-    [text.starts, sku.sale_starts_at && time(sku.sale_starts_at)],
-    [text.ends, sku.sale_ends_at && time(sku.sale_ends_at)],
-    [text.limit, sku.limit_per_buyer ? format.number(sku.limit_per_buyer) : text.noLimit],
-    [text.payWindow, sku.pay_window ?? text.usualPayWindow],
-    [text.oneUnpaid, sku.one_unpaid_order && words.yes],
+    ...ruleFacts(sku),
   ]);
   return [
     heading([h('span', {}, sku.title), stateBadge(sku)], skuButtons(sku)),
