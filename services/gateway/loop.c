@@ -4,14 +4,14 @@
 #include "common/base/stop.h"
 #include "common/messaging/heartbeat.h"
 #include "services/gateway/bus/peers.h"
-#include "services/gateway/http/router.h"
-#include "services/gateway/settings.h"
+#include "services/gateway/http/dispatch.h"
+#include "services/gateway/settings/settings.h"
 
 enum {
     TICK_MS = 20,
     MAP_WAIT_MS = 500,
     MAX_ADMIN_CONNECTIONS = 1024,
-    /* After the drain time: how long a request may still wait for news, and when whatever is left is refused. */
+    /* After the drain time: how long a request may still wait for a change, and when whatever is left is refused. */
     DRAIN_WAIT_MS = 1000,
     DRAIN_LIMIT_MS = 7000,
 };
@@ -22,7 +22,7 @@ enum { PUBLIC_PORT, ADMIN_PORT, PORT_COUNT };
 
 static struct loop {
     const struct bus *bus;
-    struct switchboard board;
+    struct gateway gateway;
     struct peers peers;
     uint64_t bus_generation;
     struct http_server *servers[PORT_COUNT];
@@ -33,8 +33,8 @@ static struct loop {
 static void take_notice(const Notice *notice, void *context) {
     struct loop *loop = context;
     if (notice->heartbeat)
-        peers_hear(&loop->peers, notice->heartbeat, clock_monotonic());
-    switchboard_take_notice(&loop->board, notice);
+        peers_add_heartbeat(&loop->peers, notice->heartbeat, clock_monotonic());
+    gateway_take_notice(&loop->gateway, notice);
 }
 
 /* Answers and announcements that were on their way are gone. */
@@ -43,60 +43,61 @@ static void notice_losses(struct loop *loop) {
     if (generation == loop->bus_generation)
         return;
     loop->bus_generation = generation;
-    memory_forget(&loop->board.memory, loop->board.last_call_id);
-    admission_forget(&loop->board.admission);
+    cache_clear(&loop->gateway.cache, loop->gateway.last_call_id);
+    admission_forget(&loop->gateway.admission);
 }
 
-static void review_databases(struct switchboard *board) {
+static void review_databases(struct gateway *gateway) {
     const int64_t now = clock_monotonic();
-    shard_map_measure(&board->map, now);
+    shard_map_measure(&gateway->map, now);
     for (size_t number = 0; number < MAX_ORDER_DATABASES; number++) {
-        for (int lane = FIRST_ORDER_CALL_LANE; board->map.databases[number].heard_at && lane < ORDER_LANE_COUNT; lane++)
-            courier_shut(board->courier, order_databases[number].lanes[lane],
-                         shard_map_shuns(&board->map, number, now));
+        for (int lane = FIRST_ORDER_CALL_LANE; gateway->map.databases[number].heard_at && lane < ORDER_LANE_COUNT;
+             lane++)
+            bus_client_set_circuit(gateway->bus_client, order_databases[number].lanes[lane],
+                                   shard_map_circuit_is_open(&gateway->map, number, now));
     }
 }
 
 static void tick(struct loop *loop, int64_t latest_wait) {
-    struct switchboard *board = &loop->board;
+    struct gateway *gateway = &loop->gateway;
     heartbeat_send(loop->bus, true);
     if (peers_lose_silent(&loop->peers, clock_monotonic())) {
-        memory_forget(&board->memory, board->last_call_id);
-        courier_hasten_resends(board->courier);
+        cache_clear(&gateway->cache, gateway->last_call_id);
+        bus_client_hasten_resends(gateway->bus_client);
     }
-    board->admission.gateways = peers_count_gateways(&loop->peers);
-    admission_tick(&board->admission);
-    review_databases(board);
-    switchboard_tick(board, latest_wait);
+    gateway->admission.gateways = peers_count_gateways(&loop->peers);
+    admission_tick(&gateway->admission);
+    review_databases(gateway);
+    gateway_tick(gateway, latest_wait);
     metric_set(&clients, 0, (int64_t)http_connections_open(loop->servers[PUBLIC_PORT]));
     loop->next_tick_at = clock_monotonic() + TICK_MS;
 }
 
 static void take_turn(struct loop *loop, int64_t latest_wait) {
-    struct courier *courier = loop->board.courier;
-    http_wait(loop->servers, PORT_COUNT, courier_descriptor(courier), loop->has_unsent ? 1 : TICK_MS);
-    courier_receive(courier, take_notice, loop);
+    struct bus_client *bus_client = loop->gateway.bus_client;
+    http_wait(loop->servers, PORT_COUNT, bus_client_descriptor(bus_client), loop->has_unsent ? 1 : TICK_MS);
+    bus_client_receive(bus_client, take_notice, loop);
     notice_losses(loop);
     if (clock_monotonic() >= loop->next_tick_at)
         tick(loop, latest_wait);
     for (int port = 0; port < PORT_COUNT; port++)
         http_run(loop->servers[port]);
-    loop->has_unsent = courier_send(courier);
-    log_flush(loop->board.log);
+    loop->has_unsent = bus_client_send(bus_client);
+    log_flush(loop->gateway.log);
 }
 
 /* A gateway that has just started leaves its first requests in their sockets, rather than refuse them. */
 static void await_map(struct loop *loop) {
-    struct courier *courier = loop->board.courier;
+    struct bus_client *bus_client = loop->gateway.bus_client;
     const int64_t give_up_at = clock_monotonic() + MAP_WAIT_MS;
-    while (!shard_map_is_whole(&loop->board.map) && clock_monotonic() < give_up_at) {
+    while (!shard_map_is_whole(&loop->gateway.map) && clock_monotonic() < give_up_at) {
         stop_wait(TICK_MS);
-        courier_receive(courier, take_notice, loop);
+        bus_client_receive(bus_client, take_notice, loop);
     }
 }
 
 static bool is_busy(const struct loop *loop) {
-    return loop->has_unsent || courier_has_backlog(loop->board.courier) ||
+    return loop->has_unsent || bus_client_has_backlog(loop->gateway.bus_client) ||
            http_requests_open(loop->servers[PUBLIC_PORT]) + http_requests_open(loop->servers[ADMIN_PORT]) > 0;
 }
 
@@ -109,21 +110,21 @@ static bool has_clients(const struct loop *loop) {
 static void drain(struct loop *loop) {
     for (int port = 0; port < PORT_COUNT; port++)
         http_begin_closing(loop->servers[port]);
-    const int64_t patient_until = clock_monotonic() + gateway_settings.drain_time;
-    while (has_clients(loop) && clock_monotonic() < patient_until)
-        take_turn(loop, patient_until);
+    const int64_t idle_until = clock_monotonic() + gateway_settings.drain_time;
+    while (has_clients(loop) && clock_monotonic() < idle_until)
+        take_turn(loop, idle_until);
 
-    const int64_t hurried_since = clock_monotonic();
+    const int64_t closing_since = clock_monotonic();
     do
-        take_turn(loop, hurried_since + DRAIN_WAIT_MS);
-    while (is_busy(loop) && clock_monotonic() < hurried_since + DRAIN_LIMIT_MS);
+        take_turn(loop, closing_since + DRAIN_WAIT_MS);
+    while (is_busy(loop) && clock_monotonic() < closing_since + DRAIN_LIMIT_MS);
 }
 
 static void drop(struct loop *loop) {
-    switchboard_drop(&loop->board);
+    gateway_drop(&loop->gateway);
     for (int port = 0; port < PORT_COUNT; port++)
         http_close(loop->servers[port]);
-    courier_free(loop->board.courier);
+    bus_client_free(loop->gateway.bus_client);
 }
 
 static void *run(void *argument) {
@@ -139,16 +140,16 @@ static void *run(void *argument) {
 bool loop_start(struct service *service, struct error *err) {
     struct loop *loop = &the_loop;
     loop->bus = service_bus(service);
-    struct courier *courier = courier_new(loop->bus, err);
-    if (!courier)
+    struct bus_client *bus_client = bus_client_new(loop->bus, err);
+    if (!bus_client)
         return false;
-    switchboard_init(&loop->board, courier);
+    gateway_init(&loop->gateway, bus_client);
     loop->servers[PUBLIC_PORT] =
         http_listen("ORDERLY_LISTEN", gateway_settings.listen, (unsigned)gateway_settings.max_connections,
-                    router_serve_public, &loop->board, err);
+                    router_serve_public, &loop->gateway, err);
     if (loop->servers[PUBLIC_PORT])
         loop->servers[ADMIN_PORT] = http_listen("ORDERLY_ADMIN_LISTEN", gateway_settings.admin_listen,
-                                                MAX_ADMIN_CONNECTIONS, router_serve_admin, &loop->board, err);
+                                                MAX_ADMIN_CONNECTIONS, router_serve_admin, &loop->gateway, err);
     if (!loop->servers[ADMIN_PORT]) {
         drop(loop);
         return false;

@@ -2,10 +2,10 @@
 #include "common/domain/place_deadline.h"
 #include "services/gateway/auth/buyer_token.h"
 #include "services/gateway/demo/routes.h"
+#include "services/gateway/handlers/staff.h"
 #include "services/gateway/http/origins.h"
 #include "services/gateway/loop.h"
-#include "services/gateway/settings.h"
-#include "services/gateway/staff.h"
+#include "services/gateway/settings/settings.h"
 #include "services/gateway/store/migrations.h"
 #include "services/gateway/store/sql.h"
 

@@ -1,13 +1,13 @@
-/* Takes the place of the gateway's courier.c and buyer_token.c, which the linker then leaves out. */
+/* Takes the place of the gateway's bus/client.c and buyer_token.c, which the linker then leaves out. */
 #include "tests/fuzz/gateway.h"
 
 #include "common/domain/place_deadline.h"
 #include "services/gateway/auth/buyer_token.h"
-#include "services/gateway/bus/courier.h"
+#include "services/gateway/bus/client.h"
+#include "services/gateway/http/dispatch.h"
 #include "services/gateway/http/origins.h"
 #include "services/gateway/http/respond.h"
-#include "services/gateway/http/router.h"
-#include "services/gateway/settings.h"
+#include "services/gateway/settings/settings.h"
 
 #include <errno.h>
 #include <jansson.h>
@@ -16,7 +16,7 @@
 
 enum { MAX_TURNS = 8, MAX_CONNECTIONS = 64, READ_BYTES = 64 * 1024 };
 
-static struct switchboard board;
+static struct gateway gateway;
 static struct http_server *server;
 static struct sockaddr_in port;
 static struct arena scratch; /* one request's */
@@ -42,28 +42,28 @@ static void answer_later(const Item *item) {
     LIST_ADD(&scratch, answers, answer);
 }
 
-struct call_receipt courier_call(G_GNUC_UNUSED struct courier *courier, G_GNUC_UNUSED const char *address,
-                                 const Item *item) {
+struct call_receipt bus_client_call(G_GNUC_UNUSED struct bus_client *bus_client, G_GNUC_UNUSED const char *address,
+                                    const Item *item) {
     answer_later(item);
     return (struct call_receipt){0};
 }
 
-struct placement_receipt courier_place(G_GNUC_UNUSED struct courier *courier,
-                                       G_GNUC_UNUSED struct destination destination, const Item *item) {
+struct placement_receipt bus_client_place(G_GNUC_UNUSED struct bus_client *bus_client,
+                                          G_GNUC_UNUSED struct destination destination, const Item *item) {
     answer_later(item);
     return (struct placement_receipt){envelope_id_floor(clock_now() + place_deadline)};
 }
 
-bool courier_call_failed(G_GNUC_UNUSED struct call_receipt receipt) {
+bool bus_client_call_failed(G_GNUC_UNUSED struct call_receipt receipt) {
     return false;
 }
 
-Problem *courier_refusal(G_GNUC_UNUSED const struct courier *courier, G_GNUC_UNUSED struct arena *arena) {
+Problem *bus_client_refusal(G_GNUC_UNUSED const struct bus_client *bus_client, G_GNUC_UNUSED struct arena *arena) {
     return NULL;
 }
 
-static void serve(struct http_request *request, void *context) {
-    (g_str_has_prefix(request->path, "/admin") ? router_serve_admin : router_serve_public)(request, context);
+static void serve(struct http_request *http, void *context) {
+    (g_str_has_prefix(http->path, "/admin") ? router_serve_admin : router_serve_public)(http, context);
 }
 
 static void start(void) {
@@ -79,22 +79,22 @@ static void start(void) {
     if (settings_load(gateway_setting_list, &err) && settings_load(place_deadline_settings, &err) &&
         settings_load(log_settings, &err) && origins_load("https://shop.example", &err))
         server = http_listen("the fuzzer", arena_printf(&scratch, "127.0.0.1:%d", ntohs(port.sin_port)),
-                             MAX_CONNECTIONS, serve, &board, &err);
+                             MAX_CONNECTIONS, serve, &gateway, &err);
     if (!server)
         g_error("%s", err.message);
-    switchboard_init(&board, NULL);
-    shard_map_hear(&board.map, PB_NEW(&scratch, Ownership, .shards = ALL_SHARDS, .at = clock_now()), clock_monotonic());
+    gateway_init(&gateway, NULL);
+    shard_map_update(&gateway.map, PB_NEW(&scratch, Ownership, .shards = ALL_SHARDS, .at = clock_now()),
+                     clock_monotonic());
 }
 
 static void take_turn(void) {
     http_run(server);
     for (size_t i = 0; i < answers.count; i++) /* an answer can lead to another call */
-        switchboard_take_notice(&board,
-                                PB_NEW(&scratch, Notice, .answers = &(Answer *){answers.at[i]}, .n_answers = 1));
+        gateway_take_notice(&gateway, PB_NEW(&scratch, Notice, .answers = &(Answer *){answers.at[i]}, .n_answers = 1));
     answers.count = 0;
-    for (struct exchange *waiting; (waiting = g_queue_peek_head(&board.exchanges));)
+    for (struct request *waiting; (waiting = g_queue_peek_head(&gateway.requests));)
         respond_problem(waiting, PB_NEW(waiting->arena, Problem, .code = PROBLEM__CODE__UNAVAILABLE));
-    g_string_truncate(board.log, 0);
+    g_string_truncate(gateway.log, 0);
 }
 
 static void check_response(char *response) {
@@ -110,16 +110,15 @@ static void check_response(char *response) {
 void gateway_is_asked(const char *head, bytes body) {
     if (!server)
         start();
-    GString *request = g_string_assign(arena_string(&scratch), head);
-    g_string_replace(request, "\n", "\r\n", 0);
-    g_string_append_printf(request, "\r\nHost: shop\r\nAuthorization: Bearer t\r\nContent-Length: %zu\r\n\r\n",
-                           body.len);
-    g_string_append_len(request, (const char *)body.data, (gssize)body.len);
+    GString *http = g_string_assign(arena_string(&scratch), head);
+    g_string_replace(http, "\n", "\r\n", 0);
+    g_string_append_printf(http, "\r\nHost: shop\r\nAuthorization: Bearer t\r\nContent-Length: %zu\r\n\r\n", body.len);
+    g_string_append_len(http, (const char *)body.data, (gssize)body.len);
 
     const int client = socket(AF_INET, SOCK_STREAM, 0);
     if (client < 0 || setsockopt(client, SOL_SOCKET, SO_LINGER, &(struct linger){1, 0}, sizeof(struct linger)) != 0 ||
         TEMP_FAILURE_RETRY(connect(client, (struct sockaddr *)&port, sizeof port)) != 0 || /* libFuzzer has an alarm */
-        send(client, request->str, request->len, MSG_DONTWAIT | MSG_NOSIGNAL) < 0)
+        send(client, http->str, http->len, MSG_DONTWAIT | MSG_NOSIGNAL) < 0)
         g_error("could not reach the gateway: %s", g_strerror(errno));
     static char response[READ_BYTES + 1];
     ssize_t received = -1;

@@ -50,9 +50,9 @@ void key_source_refresh(struct key_source *source, int64_t now) {
 
 bool key_source_may_gain(struct key_source *source, const char *key_id, uint64_t read_searched) {
     const uint64_t id_digest = digest_prefix(digest_of(key_id, strlen(key_id)));
-    struct sighting *sighting = &source->sightings[id_digest % REMEMBERED_KEY_IDS];
-    if (sighting->id_digest != id_digest)
-        *sighting = (struct sighting){id_digest, source->reads_begun};
+    struct missed_key *missed = &source->missed_keys[id_digest % MAX_MISSED_KEYS];
+    if (missed->id_digest != id_digest)
+        *missed = (struct missed_key){id_digest, source->reads_begun};
     source->is_wanted = true;
-    return read_searched <= sighting->reads_begun;
+    return read_searched <= missed->reads_begun;
 }

@@ -7,7 +7,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-enum { REMEMBERED_KEY_IDS = 1024 };
+enum { MAX_MISSED_KEYS = 1024 };
 
 struct key_source {
     const char *setting; /* names it in messages */
@@ -27,9 +27,9 @@ struct key_source {
     struct error last_failure;
 
     /* The verifying thread's: unknown key ids, and how many reads had begun when each was first seen. */
-    struct sighting {
+    struct missed_key {
         uint64_t id_digest, reads_begun;
-    } sightings[REMEMBERED_KEY_IDS];
+    } missed_keys[MAX_MISSED_KEYS];
 };
 
 /* Replaces the keys. After a failure they are as they were. */

@@ -1,8 +1,8 @@
 /* Checks a buyer's token against the keys of every source. */
 #pragma once
 
-#include "services/gateway/auth/claims.h"
 #include "services/gateway/auth/key_source.h"
+#include "services/gateway/rules/claims.h"
 
 enum { MAX_TOKEN_LENGTH = 8192, MAX_KEY_SOURCES = 3 };
 

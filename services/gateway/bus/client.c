@@ -1,4 +1,4 @@
-#include "services/gateway/bus/courier.h"
+#include "services/gateway/bus/client.h"
 
 #include "common/base/random.h"
 #include "common/domain/place_deadline.h"
@@ -24,24 +24,24 @@ struct link {
     struct envelope_writer open; /* its string is NULL until there is an item */
     int64_t last_sent_at;        /* in microseconds */
     uint64_t sent, failed_through;
-    bool is_shut;
-    const struct far_clock *clock; /* these two only for a queue */
+    bool is_circuit_open;
+    const struct clock_offset *clock; /* these two only for a queue */
     const struct backlog *backlog;
 };
 
 /* A placement envelope without a receipt. The gateway has no outbox: if it dies, these end as request_expired. */
-struct parcel {
+struct pending_envelope {
     struct envelope_id id;
     const struct link *link;
     GString *packed;
     int64_t resend_at, resends;
 };
 
-struct courier {
+struct bus_client {
     const struct bus *bus;
     char name[32];
     struct arena notices;
-    GHashTable *links, *parcels;
+    GHashTable *links, *pending;
     size_t backlog_bytes;
     uint64_t generation;
     int64_t next_check_at;
@@ -59,186 +59,188 @@ static gboolean is_same_id(const void *a, const void *b) {
     return memcmp(a, b, ENVELOPE_ID_BYTES) == 0;
 }
 
-static void free_parcel(void *parcel) {
-    g_string_free(((struct parcel *)parcel)->packed, TRUE);
-    g_free(parcel);
+static void free_pending(void *envelope) {
+    g_string_free(((struct pending_envelope *)envelope)->packed, TRUE);
+    g_free(envelope);
 }
 
-static void free_link(void *memory) {
-    struct link *link = memory;
+static void free_link(void *argument) {
+    struct link *link = argument;
     if (link->open.packed)
         g_string_free(link->open.packed, TRUE);
     g_free(link);
 }
 
-struct courier *courier_new(const struct bus *bus, struct error *err) {
-    struct courier *courier = g_new(struct courier, 1);
-    *courier = (struct courier){.bus = bus,
-                                .name = "gateway-",
-                                .links = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_link),
-                                .parcels = g_hash_table_new_full(hash_id, is_same_id, NULL, free_parcel)};
+struct bus_client *bus_client_new(const struct bus *bus, struct error *err) {
+    struct bus_client *client = g_new(struct bus_client, 1);
+    *client = (struct bus_client){.bus = bus,
+                                  .name = "gateway-",
+                                  .links = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_link),
+                                  .pending = g_hash_table_new_full(hash_id, is_same_id, NULL, free_pending)};
     uint8_t unique[6];
     random_fill(unique, sizeof unique);
-    hex_encode(courier->name + strlen(courier->name), unique, sizeof unique);
-    g_autofree char *no_responders = g_strconcat(courier->name, ".*", NULL);
+    hex_encode(client->name + strlen(client->name), unique, sizeof unique);
+    g_autofree char *no_responders = g_strconcat(client->name, ".*", NULL);
     mailbox_init(&mailbox);
-    if (mailbox_subscribe(&mailbox, bus, courier->name, err) && mailbox_subscribe(&mailbox, bus, no_responders, err) &&
+    if (mailbox_subscribe(&mailbox, bus, client->name, err) && mailbox_subscribe(&mailbox, bus, no_responders, err) &&
         mailbox_subscribe(&mailbox, bus, EVERY_GATEWAY, err))
-        return courier;
-    courier_free(courier);
+        return client;
+    bus_client_free(client);
     return NULL;
 }
 
-void courier_free(struct courier *courier) {
+void bus_client_free(struct bus_client *client) {
     mailbox_close(&mailbox);
-    arena_drop(&courier->notices);
-    g_hash_table_unref(courier->links);
-    g_hash_table_unref(courier->parcels);
-    g_free(courier);
+    arena_drop(&client->notices);
+    g_hash_table_unref(client->links);
+    g_hash_table_unref(client->pending);
+    g_free(client);
 }
 
-int courier_descriptor(G_GNUC_UNUSED const struct courier *courier) {
+int bus_client_descriptor(G_GNUC_UNUSED const struct bus_client *client) {
     return mailbox.descriptor;
 }
 
-static void publish_parcel(const struct courier *courier, struct parcel *parcel) {
-    bus_publish(courier->bus, CHANNEL_QUEUE, parcel->link->address, BYTES(parcel->packed->str, parcel->packed->len));
-    parcel->resend_at = clock_monotonic() + backoff(FIRST_RESEND_MS, LONGEST_RESEND_MS, parcel->resends++);
+static void publish_pending(const struct bus_client *client, struct pending_envelope *envelope) {
+    bus_publish(client->bus, CHANNEL_QUEUE, envelope->link->address,
+                BYTES(envelope->packed->str, envelope->packed->len));
+    envelope->resend_at = clock_monotonic() + backoff(FIRST_RESEND_MS, LONGEST_RESEND_MS, envelope->resends++);
 }
 
 /* If nobody listens, the broker says so at the reply subject, which ends in the address. */
-static bool publish_calls(const struct courier *courier, const char *address, const GString *packed) {
-    g_autofree char *reply = g_strconcat(courier->name, ".", address, NULL);
-    return bus_call(courier->bus, address, reply, BYTES(packed->str, packed->len));
+static bool publish_calls(const struct bus_client *client, const char *address, const GString *packed) {
+    g_autofree char *reply = g_strconcat(client->name, ".", address, NULL);
+    return bus_call(client->bus, address, reply, BYTES(packed->str, packed->len));
 }
 
-static void send_envelope(struct courier *courier, struct link *link) {
+static void send_envelope(struct bus_client *client, struct link *link) {
     GString *packed = g_steal_pointer(&link->open.packed);
     link->sent++;
     link->last_sent_at = clock_monotonic_microseconds();
     if (link->channel == CHANNEL_CALL) {
-        if (link->is_shut || !publish_calls(courier, link->address, packed))
+        if (link->is_circuit_open || !publish_calls(client, link->address, packed))
             link->failed_through = link->sent;
         g_string_free(packed, TRUE);
         return;
     }
-    struct parcel *parcel = g_memdup2(&(struct parcel){link->open.id, link, packed}, sizeof *parcel);
-    g_hash_table_insert(courier->parcels, &parcel->id, parcel);
-    courier->backlog_bytes += packed->allocated_len;
-    publish_parcel(courier, parcel);
+    struct pending_envelope *envelope =
+        g_memdup2(&(struct pending_envelope){link->open.id, link, packed}, sizeof *envelope);
+    g_hash_table_insert(client->pending, &envelope->id, envelope);
+    client->backlog_bytes += packed->allocated_len;
+    publish_pending(client, envelope);
 }
 
-static struct link *link_to(struct courier *courier, enum channel channel, const char *address) {
-    struct link *link = g_hash_table_lookup(courier->links, address);
+static struct link *link_to(struct bus_client *client, enum channel channel, const char *address) {
+    struct link *link = g_hash_table_lookup(client->links, address);
     if (!link) {
         link = g_memdup2(&(struct link){address, channel}, sizeof *link);
-        g_hash_table_insert(courier->links, (char *)address, link);
+        g_hash_table_insert(client->links, (char *)address, link);
     }
     return link;
 }
 
-static void add_item(struct courier *courier, struct link *link, const Item *item) {
+static void add_item(struct bus_client *client, struct link *link, const Item *item) {
     if (link->open.packed && envelope_is_full(&link->open))
-        send_envelope(courier, link);
+        send_envelope(client, link);
     if (!link->open.packed)
-        link->open = envelope_start(g_string_new(NULL), courier->name,
-                                    link->clock ? far_clock_now(link->clock) + place_deadline : clock_now());
+        link->open = envelope_start(g_string_new(NULL), client->name,
+                                    link->clock ? clock_offset_now(link->clock) + place_deadline : clock_now());
     envelope_add(&link->open, item);
 }
 
-struct call_receipt courier_call(struct courier *courier, const char *address, const Item *item) {
-    struct link *link = link_to(courier, CHANNEL_CALL, address);
-    add_item(courier, link, item);
+struct call_receipt bus_client_call(struct bus_client *client, const char *address, const Item *item) {
+    struct link *link = link_to(client, CHANNEL_CALL, address);
+    add_item(client, link, item);
     return (struct call_receipt){link, link->sent + 1};
 }
 
-bool courier_call_failed(struct call_receipt receipt) {
+bool bus_client_call_failed(struct call_receipt receipt) {
     return receipt.envelope <= receipt.link->failed_through;
 }
 
-void courier_shut(struct courier *courier, const char *address, bool is_shut) {
-    struct link *link = link_to(courier, CHANNEL_CALL, address);
-    link->is_shut = is_shut;
-    if (is_shut)
+void bus_client_set_circuit(struct bus_client *client, const char *address, bool is_circuit_open) {
+    struct link *link = link_to(client, CHANNEL_CALL, address);
+    link->is_circuit_open = is_circuit_open;
+    if (is_circuit_open)
         link->failed_through = link->sent;
 }
 
-Problem *courier_refusal(const struct courier *courier, struct arena *arena) {
-    if (!bus_is_connected(courier->bus))
+Problem *bus_client_refusal(const struct bus_client *client, struct arena *arena) {
+    if (!bus_is_connected(client->bus))
         return PROBLEM(arena, UNAVAILABLE,
                        "The gateway cannot reach the broker. Repeat the request with the same key.");
-    if (courier->backlog_bytes > MAX_BACKLOG_BYTES)
+    if (client->backlog_bytes > MAX_BACKLOG_BYTES)
         return PROBLEM(arena, OVERLOADED, "Too many requests are waiting. Repeat the request with the same key.");
     return NULL;
 }
 
-struct placement_receipt courier_place(struct courier *courier, struct destination destination, const Item *item) {
-    struct link *link = link_to(courier, CHANNEL_QUEUE, destination.queue);
+struct placement_receipt bus_client_place(struct bus_client *client, struct destination destination, const Item *item) {
+    struct link *link = link_to(client, CHANNEL_QUEUE, destination.queue);
     link->clock = destination.clock;
     link->backlog = destination.backlog;
-    add_item(courier, link, item);
+    add_item(client, link, item);
     return (struct placement_receipt){link->open.id, link->open.item_count - 1};
 }
 
-static void take_receipts(struct courier *courier, const Notice *notice) {
+static void take_receipts(struct bus_client *client, const Notice *notice) {
     for (const bytes *id = notice->receipts; id && id < notice->receipts + notice->n_receipts; id++) {
-        const struct parcel *parcel =
-            id->len == ENVELOPE_ID_BYTES ? g_hash_table_lookup(courier->parcels, id->data) : NULL;
-        if (parcel) {
-            courier->backlog_bytes -= parcel->packed->allocated_len;
-            g_hash_table_remove(courier->parcels, id->data);
+        const struct pending_envelope *envelope =
+            id->len == ENVELOPE_ID_BYTES ? g_hash_table_lookup(client->pending, id->data) : NULL;
+        if (envelope) {
+            client->backlog_bytes -= envelope->packed->allocated_len;
+            g_hash_table_remove(client->pending, id->data);
         }
     }
 }
 
-void courier_receive(struct courier *courier, void (*take)(const Notice *notice, void *context), void *context) {
+void bus_client_receive(struct bus_client *client, void (*take)(const Notice *notice, void *context), void *context) {
     GQueue messages = mailbox_empty(&mailbox);
     for (struct bus_message *message = NULL; (message = g_queue_pop_head(&messages)); bus_message_free(message)) {
         const char *bounced = bus_bounced(message);
-        struct link *deserted = bounced ? g_hash_table_lookup(courier->links, bounced) : NULL;
-        if (deserted)
-            deserted->failed_through = deserted->sent;
-        arena_drop(&courier->notices);
-        const Notice *notice = PB_UNPACK(&courier->notices, Notice, bus_payload(message));
+        struct link *unreachable = bounced ? g_hash_table_lookup(client->links, bounced) : NULL;
+        if (unreachable)
+            unreachable->failed_through = unreachable->sent;
+        arena_drop(&client->notices);
+        const Notice *notice = PB_UNPACK(&client->notices, Notice, bus_payload(message));
         if (notice) {
-            take_receipts(courier, notice);
+            take_receipts(client, notice);
             take(notice, context);
         }
     }
 }
 
-void courier_hasten_resends(struct courier *courier) {
+void bus_client_hasten_resends(struct bus_client *client) {
     GHashTableIter each;
-    struct parcel *parcel = NULL;
-    for (g_hash_table_iter_init(&each, courier->parcels); g_hash_table_iter_next(&each, NULL, (void **)&parcel);) {
-        parcel->resend_at = MIN(parcel->resend_at, clock_monotonic());
-        parcel->resends = 0;
+    struct pending_envelope *envelope = NULL;
+    for (g_hash_table_iter_init(&each, client->pending); g_hash_table_iter_next(&each, NULL, (void **)&envelope);) {
+        envelope->resend_at = MIN(envelope->resend_at, clock_monotonic());
+        envelope->resends = 0;
     }
 }
 
-static void check_what_was_sent(struct courier *courier) {
+static void check_what_was_sent(struct bus_client *client) {
     const uint64_t generation = bus_generation();
-    const bool has_reconnected = generation != courier->generation, is_connected = bus_is_connected(courier->bus);
-    courier->generation = generation;
+    const bool has_reconnected = generation != client->generation, is_connected = bus_is_connected(client->bus);
+    client->generation = generation;
     GHashTableIter each;
     struct link *link = NULL;
-    for (g_hash_table_iter_init(&each, courier->links); g_hash_table_iter_next(&each, NULL, (void **)&link);)
+    for (g_hash_table_iter_init(&each, client->links); g_hash_table_iter_next(&each, NULL, (void **)&link);)
         if (!is_connected)
             link->failed_through = link->sent;
 
     const int64_t now = clock_monotonic();
-    struct parcel *parcel = NULL;
-    for (g_hash_table_iter_init(&each, courier->parcels); g_hash_table_iter_next(&each, NULL, (void **)&parcel);) {
-        if (far_clock_now(parcel->link->clock) >= envelope_id_time(ENVELOPE_ID(parcel->id))) {
-            courier->backlog_bytes -= parcel->packed->allocated_len;
+    struct pending_envelope *envelope = NULL;
+    for (g_hash_table_iter_init(&each, client->pending); g_hash_table_iter_next(&each, NULL, (void **)&envelope);) {
+        if (clock_offset_now(envelope->link->clock) >= envelope_id_time(ENVELOPE_ID(envelope->id))) {
+            client->backlog_bytes -= envelope->packed->allocated_len;
             g_hash_table_iter_remove(&each);
         } else if (is_connected &&
-                   (has_reconnected || now >= parcel->resend_at + backlog_patience(parcel->link->backlog))) {
-            parcel->resends = has_reconnected ? 0 : parcel->resends;
-            publish_parcel(courier, parcel);
+                   (has_reconnected || now >= envelope->resend_at + backlog_resend_delay(envelope->link->backlog))) {
+            envelope->resends = has_reconnected ? 0 : envelope->resends;
+            publish_pending(client, envelope);
         }
     }
-    courier->next_check_at = now + CHECK_EVERY_MS;
+    client->next_check_at = now + CHECK_EVERY_MS;
 }
 
 /* A lone request leaves at once, and those that follow within the gap share an envelope. Placements that will wait in
@@ -249,21 +251,21 @@ static int64_t send_gap(const struct link *link) {
     return CLAMP(share, SHORTEST_GAP_MICROSECONDS, LONGEST_GAP_MICROSECONDS);
 }
 
-bool courier_send(struct courier *courier) {
+bool bus_client_send(struct bus_client *client) {
     const int64_t now = clock_monotonic_microseconds();
     bool is_holding_back = false;
     GHashTableIter each;
     struct link *link = NULL;
-    for (g_hash_table_iter_init(&each, courier->links); g_hash_table_iter_next(&each, NULL, (void **)&link);) {
+    for (g_hash_table_iter_init(&each, client->links); g_hash_table_iter_next(&each, NULL, (void **)&link);) {
         if (link->open.packed && now - link->last_sent_at >= send_gap(link))
-            send_envelope(courier, link);
+            send_envelope(client, link);
         is_holding_back |= link->open.packed != NULL;
     }
-    if (now / 1000 >= courier->next_check_at)
-        check_what_was_sent(courier);
+    if (now / 1000 >= client->next_check_at)
+        check_what_was_sent(client);
     return is_holding_back;
 }
 
-bool courier_has_backlog(const struct courier *courier) {
-    return courier->backlog_bytes > 0;
+bool bus_client_has_backlog(const struct bus_client *client) {
+    return client->backlog_bytes > 0;
 }

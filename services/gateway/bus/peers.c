@@ -2,7 +2,7 @@
 
 #include "common/messaging/heartbeat.h"
 
-void peers_hear(struct peers *peers, const Heartbeat *beat, int64_t now) {
+void peers_add_heartbeat(struct peers *peers, const Heartbeat *beat, int64_t now) {
     size_t at = 0;
     while (at < peers->count && peers->heard[at].id != beat->id)
         at++;

@@ -14,7 +14,7 @@ struct peers {
     } heard[MAX_PEERS];
 };
 
-void peers_hear(struct peers *peers, const Heartbeat *beat, int64_t now);
+void peers_add_heartbeat(struct peers *peers, const Heartbeat *beat, int64_t now);
 /* Forgets those that have fallen silent. True if one of them made announcements. */
 bool peers_lose_silent(struct peers *peers, int64_t now);
 /* At least 1, since a gateway is alive whether or not it hears itself. */

@@ -13,15 +13,15 @@ METRIC(shard_counts, INFRASTRUCTURE, "orderly_order_database_shards",
 METRIC(unserved, INFRASTRUCTURE, "orderly_unserved_shards",
        "Shards that are frozen for a move, or whose order database is down or has not been heard of.");
 
-void shard_map_hear(struct shard_map *map, const Ownership *news, int64_t now) {
-    if (news->database >= MAX_ORDER_DATABASES)
+void shard_map_update(struct shard_map *map, const Ownership *ownership, int64_t now) {
+    if (ownership->database >= MAX_ORDER_DATABASES)
         return;
-    struct heard_database *database = &map->databases[news->database];
+    struct heard_database *database = &map->databases[ownership->database];
     /* An older version was overtaken on its way. If nothing else comes any more, the database was restored. */
-    if (news->version < database->version && shard_map_is_up(map, news->database, now))
+    if (ownership->version < database->version && shard_map_is_up(map, ownership->database, now))
         return;
-    *database = (struct heard_database){news->shards, news->frozen, news->version, now, database->clock};
-    far_clock_hear(&database->clock, news->at);
+    *database = (struct heard_database){ownership->shards, ownership->frozen, ownership->version, now, database->clock};
+    clock_offset_observe(&database->clock, ownership->at);
 
     /* Two can seem to serve one shard, if the one that gave it up has not been heard since. The later word counts. */
     int64_t claimed_at[SHARD_COUNT] = {0};
@@ -46,8 +46,8 @@ const struct order_database *shard_map_home(const struct shard_map *map, unsigne
 Problem *shard_map_refusal(const struct shard_map *map, struct arena *arena, unsigned shard, int64_t now) {
     const size_t home = map->homes[shard];
     /* Without the database's clock, no deadline can be promised. */
-    if (map->served & SHARD_BIT(shard) && !shard_map_shuns(map, home, now) &&
-        far_clock_is_known(&map->databases[home].clock))
+    if (map->served & SHARD_BIT(shard) && !shard_map_circuit_is_open(map, home, now) &&
+        clock_offset_is_known(&map->databases[home].clock))
         return NULL;
     if (map->frozen & ~map->served & SHARD_BIT(shard))
         return problem_shard_moving(arena);
@@ -68,7 +68,7 @@ bool shard_map_is_up(const struct shard_map *map, size_t number, int64_t now) {
     return map->databases[number].heard_at && now - map->databases[number].heard_at < SILENCE_MS;
 }
 
-bool shard_map_shuns(const struct shard_map *map, size_t number, int64_t now) {
+bool shard_map_circuit_is_open(const struct shard_map *map, size_t number, int64_t now) {
     if (shard_map_is_up(map, number, now))
         return false;
     /* Half the silence, since databases that fall silent together were not last heard at the same moment. */

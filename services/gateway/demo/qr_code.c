@@ -23,17 +23,17 @@ static void write_svg(GString *out, const QRcode *code) {
     g_string_append(out, "'/></svg>\n");
 }
 
-void demo_draw_qr_code(struct exchange *exchange) {
-    struct input *input = input_none(exchange);
+void demo_draw_qr_code(struct request *request) {
+    struct input *input = input_none(request);
     const char *text = input_query(input, "text");
-    const QRcode *code = strlen(text) <= MAX_URL_LENGTH ? arena_defer(exchange->arena, release_code,
-                                                                      QRcode_encodeString8bit(text, 0, QR_ECLEVEL_M))
-                                                        : NULL;
+    const QRcode *code = strlen(text) <= MAX_URL_LENGTH
+                             ? arena_defer(request->arena, release_code, QRcode_encodeString8bit(text, 0, QR_ECLEVEL_M))
+                             : NULL;
     if (!code)
         input_complain(input, "text", "must have 1 to %d bytes", MAX_URL_LENGTH);
     if (!input_is_accepted(input) || !code)
         return;
-    GString *svg = arena_string(exchange->arena);
+    GString *svg = arena_string(request->arena);
     write_svg(svg, code);
-    exchange_end(exchange, 200, "image/svg+xml", BYTES(svg->str, svg->len));
+    request_end(request, 200, "image/svg+xml", BYTES(svg->str, svg->len));
 }

@@ -6,7 +6,7 @@
 #include "services/gateway/http/origins.h"
 #include "services/gateway/http/pages.h"
 #include "services/gateway/http/respond.h"
-#include "services/gateway/settings.h"
+#include "services/gateway/settings/settings.h"
 
 static char *content_policy;
 
@@ -21,19 +21,19 @@ bool demo_start(struct error *err) {
     return true;
 }
 
-static void get_page(struct exchange *exchange) {
-    pages_respond(exchange, demo_pages, exchange->parameter, content_policy);
+static void get_page(struct request *request) {
+    pages_respond(request, demo_pages, request->parameter, content_policy);
 }
 
-static void describe_shop(struct exchange *exchange) {
-    GString *out = respond_begin_json(exchange);
+static void describe_shop(struct request *request) {
+    GString *out = respond_begin_json(request);
     json_write_open(out, '{');
     json_write_text(json_write_key(out, "sale_sku"), DEMO_SALE_SKU);
     json_write_int(json_write_key(out, "sale_units"), DEMO_SALE_UNITS);
     json_write_text(json_write_key(out, "console_url"),
-                    arena_printf(exchange->arena, "http://%s/console/", gateway_settings.admin_listen));
+                    arena_printf(request->arena, "http://%s/console/", gateway_settings.admin_listen));
     json_write_close(out, '}');
-    respond_json(exchange, 200);
+    respond_json(request, 200);
 }
 
 // clang-format off

@@ -1,7 +1,7 @@
 /* What the sample shop needs from a back end. The public port has these routes only under ORDERLY_DEMO. */
 #pragma once
 
-#include "services/gateway/http/router.h"
+#include "services/gateway/http/dispatch.h"
 
 #define DEMO_SALE_SKU "lantern"
 enum { DEMO_SALE_UNITS = 150 };
@@ -12,4 +12,4 @@ extern const struct route demo_routes[];
 MUST_CHECK bool demo_start(struct error *err);
 
 /* sign_in.c, sale.c and qr_code.c */
-exchange_handler demo_sign_in, demo_start_sale, demo_draw_qr_code;
+request_handler demo_sign_in, demo_start_sale, demo_draw_qr_code;

@@ -6,14 +6,14 @@
 
 enum { COUNTDOWN_SECONDS = 8, PAY_WINDOW_MINUTES = 2 };
 
-static void on_started(struct exchange *exchange, const Answer *answer) {
-    if (respond_unless(exchange, answer, ANSWER__BODY_IMPORT_REPORT))
-        respond_message(exchange, 200, answer->import_report->data[0]->after);
+static void on_started(struct request *request, const Answer *answer) {
+    if (respond_unless(request, answer, ANSWER__BODY_IMPORT_REPORT))
+        respond_message(request, 200, answer->import_report->data[0]->after);
 }
 
-static void on_sku(struct exchange *exchange, const Answer *answer) {
-    struct arena *arena = exchange->arena;
-    if (!respond_unless(exchange, answer, ANSWER__BODY_SKU_LIST))
+static void on_sku(struct request *request, const Answer *answer) {
+    struct arena *arena = request->arena;
+    if (!respond_unless(request, answer, ANSWER__BODY_SKU_LIST))
         return;
     SkuToImport *sale = PB_NEW(arena, SkuToImport, .stock = DEMO_SALE_UNITS);
     EACH_IN (earlier, answer->sku_list, data)
@@ -21,16 +21,16 @@ static void on_sku(struct exchange *exchange, const Answer *answer) {
     sale->terms = PB_NEW(arena, Sku, .sku = DEMO_SALE_SKU, .title = "Paper lantern", .price = 2400, .currency = "USD",
                          .one_unpaid_order = true, .sale_starts_at = clock_now() + SECONDS(COUNTDOWN_SECONDS),
                          .pay_window = MINUTES(PAY_WINDOW_MINUTES));
-    ImportSkus *request = PB_NEW(arena, ImportSkus);
-    PB_ADD(arena, request, skus, sale);
+    ImportSkus *message = PB_NEW(arena, ImportSkus);
+    PB_ADD(arena, message, skus, sale);
 
-    exchange->actor = "sample shop"; /* for the ledger only: the response must show no more than a buyer may see */
-    exchange_call(exchange, INVENTORY_CHANGES, request, on_started);
-    exchange->actor = "";
+    request->actor = "sample shop"; /* for the ledger only: the response must show no more than a buyer may see */
+    request_call(request, INVENTORY_CHANGES, message, on_started);
+    request->actor = "";
 }
 
-void demo_start_sale(struct exchange *exchange) {
-    ListSkus *request = PB_NEW(exchange->arena, ListSkus, .limit = 1);
-    PB_ADD(exchange->arena, request, skus, DEMO_SALE_SKU);
-    exchange_call(exchange, INVENTORY_READS, request, on_sku);
+void demo_start_sale(struct request *request) {
+    ListSkus *message = PB_NEW(request->arena, ListSkus, .limit = 1);
+    PB_ADD(request->arena, message, skus, DEMO_SALE_SKU);
+    request_call(request, INVENTORY_READS, message, on_sku);
 }

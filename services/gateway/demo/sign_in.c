@@ -8,24 +8,24 @@
 #define BUYER_PREFIX "demo-"
 enum { MAX_NICKNAME_LENGTH = 64, TOKEN_SECONDS = 900 };
 
-void demo_sign_in(struct exchange *exchange) {
-    struct input *input = input_body(exchange, REQUIRED);
+void demo_sign_in(struct request *request) {
+    struct input *input = input_body(request, REQUIRED);
     const char *buyer =
-        arena_printf(exchange->arena, BUYER_PREFIX "%s", input_text(input, "name", REQUIRED, MAX_NICKNAME_LENGTH));
+        arena_printf(request->arena, BUYER_PREFIX "%s", input_text(input, "name", REQUIRED, MAX_NICKNAME_LENGTH));
     if (!input_is_accepted(input))
         return;
     struct error err;
     const struct buyer_key key = buyer_tokens_key();
-    const char *token = buyer_key_sign(&key, exchange->arena, buyer, SECONDS(TOKEN_SECONDS), &err);
+    const char *token = buyer_key_sign(&key, request->arena, buyer, SECONDS(TOKEN_SECONDS), &err);
     if (!token) {
-        respond_problem(exchange, PROBLEM(exchange->arena, INTERNAL_ERROR, "The gateway %s.", err.message));
+        respond_problem(request, PROBLEM(request->arena, INTERNAL_ERROR, "The gateway %s.", err.message));
         return;
     }
-    GString *out = respond_begin_json(exchange);
+    GString *out = respond_begin_json(request);
     json_write_open(out, '{');
     json_write_text(json_write_key(out, "buyer"), buyer);
     json_write_text(json_write_key(out, "token"), token);
     json_write_int(json_write_key(out, "expires_in"), TOKEN_SECONDS);
     json_write_close(out, '}');
-    respond_json(exchange, 200);
+    respond_json(request, 200);
 }

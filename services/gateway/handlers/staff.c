@@ -1,4 +1,4 @@
-#include "services/gateway/staff.h"
+#include "services/gateway/handlers/staff.h"
 
 #include "common/domain/ids.h"
 #include "common/domain/problem.h"

@@ -1,7 +1,7 @@
 /* Finds a request's route, and lets it through only with the token that the route asks for. */
 #pragma once
 
-#include "services/gateway/http/exchange.h"
+#include "services/gateway/http/request.h"
 
 enum access { OPEN, BUYER, STAFF };
 
@@ -9,7 +9,7 @@ enum access { OPEN, BUYER, STAFF };
 struct route {
     const char *method;
     const char *pattern; /* with at most one {part} */
-    exchange_handler *handle;
+    request_handler *handle;
     enum access access;
     const char *scope; /* for STAFF */
 };
@@ -18,6 +18,6 @@ extern const struct route public_routes[], admin_routes[];
 
 bool route_only_reads(const struct route *route);
 
-/* The two ports' http_handlers. Their context is the switchboard. */
-void router_serve_public(struct http_request *request, void *board);
-void router_serve_admin(struct http_request *request, void *board);
+/* The two ports' http_handlers. Their context is the gateway. */
+void router_serve_public(struct http_request *http, void *gateway);
+void router_serve_admin(struct http_request *http, void *gateway);

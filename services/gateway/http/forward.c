@@ -1,4 +1,4 @@
-#include "services/gateway/routes/acting.h"
+#include "services/gateway/http/forward.h"
 
 #include "common/domain/addresses.h"
 #include "services/gateway/http/respond.h"
@@ -9,25 +9,25 @@ struct action {
     answer_handler *on_answer;
 };
 
-static void on_explained(struct exchange *exchange, const Answer *answer) {
-    const struct action *action = exchange->action;
+static void on_explained(struct request *request, const Answer *answer) {
+    const struct action *action = request->action;
     if (answer->body_case == ANSWER__BODY_PROBLEM)
-        respond_problem(exchange, answer->problem);
+        respond_problem(request, answer->problem);
     else
-        exchange_call(exchange, action->address, action->message, action->on_answer);
+        request_call(request, action->address, action->message, action->on_answer);
 }
 
 void act_on(struct input *input, const char *address, const void *message, answer_handler *on_answer) {
-    struct exchange *exchange = input->exchange;
+    struct request *request = input->request;
     const char *reason = input->top->reason;
     if (!input_is_accepted(input))
         return;
-    if (exchange->audit_id && reason && *reason) {
-        exchange->action = ARENA_NEW(exchange->arena, struct action, address, message, on_answer);
-        exchange_call(exchange, STAFF_CALLS,
-                      PB_NEW(exchange->arena, ExplainAudit, .audit_id = exchange->audit_id, .reason = reason),
-                      on_explained);
+    if (request->audit_id && reason && *reason) {
+        request->action = ARENA_NEW(request->arena, struct action, address, message, on_answer);
+        request_call(request, STAFF_CALLS,
+                     PB_NEW(request->arena, ExplainAudit, .audit_id = request->audit_id, .reason = reason),
+                     on_explained);
     } else {
-        exchange_call(exchange, address, message, on_answer);
+        request_call(request, address, message, on_answer);
     }
 }

@@ -12,7 +12,7 @@
 enum { MAX_KEY_LENGTH = 255, USUAL_LIMIT = 50 };
 
 static struct arena *arena_of(const struct input *input) {
-    return input->exchange->arena;
+    return input->request->arena;
 }
 
 static void release_json(void *json) {
@@ -38,16 +38,16 @@ void input_complain(struct input *input, const char *name, const char *complaint
     input_refuse(input, problem_in_field(arena, arena_text(arena, name), "%s", text));
 }
 
-struct input *input_none(struct exchange *exchange) {
-    struct input *input = ARENA_NEW(exchange->arena, struct input, .exchange = exchange);
+struct input *input_none(struct request *request) {
+    struct input *input = ARENA_NEW(request->arena, struct input, .request = request);
     input->top = input;
-    LIST_ADD(exchange->arena, input->objects, input);
+    LIST_ADD(request->arena, input->objects, input);
     return input;
 }
 
-struct input *input_body(struct exchange *exchange, enum need need) {
-    struct input *input = input_none(exchange);
-    const bytes body = exchange->http->body;
+struct input *input_body(struct request *request, enum need need) {
+    struct input *input = input_none(request);
+    const bytes body = request->http->body;
     if (body.len == 0 && need == OPTIONAL)
         return input;
     json_error_t error;
@@ -55,12 +55,12 @@ struct input *input_body(struct exchange *exchange, enum need need) {
     input->has_huge_number = !json && json_error_code(&error) == json_error_numeric_overflow;
     if (input->has_huge_number) /* will be refused, but is read again so that the refusal can name the field */
         json = json_loadb((const char *)body.data, body.len, JSON_REJECT_DUPLICATES | JSON_DECODE_INT_AS_REAL, &error);
-    arena_defer(exchange->arena, release_json, json);
+    arena_defer(request->arena, release_json, json);
     if (json_is_object(json)) {
         input->object = json;
     } else {
         g_autofree char *cause = g_utf8_make_valid(json ? "it is an array" : error.text, -1);
-        input_refuse(input, PROBLEM(exchange->arena, MALFORMED_REQUEST, "The body is not a JSON object: %s.", cause));
+        input_refuse(input, PROBLEM(request->arena, MALFORMED_REQUEST, "The body is not a JSON object: %s.", cause));
     }
     return input;
 }
@@ -74,7 +74,7 @@ static bool was_read(const struct input *top, const char *parameter) {
 
 /* A misspelt filter must not list everything. Buyers are spared, since browsers add parameters to defeat caches. */
 static void refuse_unknown_parameters(struct input *top) {
-    EACH (parameter, top->exchange->http->query) {
+    EACH (parameter, top->request->http->query) {
         if (*parameter->name && !was_read(top, parameter->name)) {
             g_autofree char *name = g_utf8_make_valid(parameter->name, -1);
             input_complain(top, name, "is not a query parameter of this request");
@@ -83,7 +83,7 @@ static void refuse_unknown_parameters(struct input *top) {
 }
 
 bool input_is_accepted(struct input *input) {
-    if (*input->exchange->actor)
+    if (*input->request->actor)
         refuse_unknown_parameters(input->top);
     EACH (inner, input->top->objects) {
         void *unread = json_object_iter((*inner)->object);
@@ -93,7 +93,7 @@ bool input_is_accepted(struct input *input) {
     if (input->top->has_huge_number)
         input_complain(input->top, "body", "holds a whole number that does not fit 64 bits");
     if (input->top->problem)
-        respond_problem(input->exchange, input->top->problem);
+        respond_problem(input->request, input->top->problem);
     return !input->top->problem;
 }
 
@@ -206,7 +206,7 @@ bytes input_json(struct input *input, const char *name, size_t max_bytes) {
 
 static struct input *descend(struct input *input, const char *name, long index, json_t *object) {
     struct input *inner =
-        ARENA_NEW(arena_of(input), struct input, input->exchange, input->top, object, input, name, index);
+        ARENA_NEW(arena_of(input), struct input, input->request, input->top, object, input, name, index);
     LIST_ADD(arena_of(input), input->top->objects, inner);
     return inner;
 }
@@ -230,7 +230,7 @@ input_list input_objects(struct input *input, const char *name, enum need need, 
 }
 
 bytes input_idempotency_key(struct input *input) {
-    const char *key = http_header(input->exchange->http, "Idempotency-Key");
+    const char *key = http_header(input->request->http, "Idempotency-Key");
     size_t length = 0;
     while (key && g_ascii_isgraph(key[length]))
         length++;
@@ -245,19 +245,19 @@ bytes input_idempotency_key(struct input *input) {
 
 uint64_t input_path_id(struct input *input) {
     uint64_t id = 0;
-    if (!id_parse(input->exchange->parameter, &id))
+    if (!id_parse(input->request->parameter, &id))
         input_refuse(input, PROBLEM(arena_of(input), NOT_FOUND, "Nothing has that id."));
     return id;
 }
 
 const char *input_query(struct input *input, const char *name) {
     LIST_ADD(arena_of(input), input->top->parameters_read, name);
-    const char *encoded = http_query(input->exchange->http, name);
-    const char *text = encoded ? http_decode(input->exchange->http, encoded) : "";
+    const char *encoded = http_query(input->request->http, name);
+    const char *text = encoded ? http_decode(input->request->http, encoded) : "";
     if (!text)
         input_refuse(input,
                      PROBLEM(arena_of(input), MALFORMED_REQUEST, "?%s= is not percent-encoded UTF-8 text.", name));
-    if (encoded && http_query_is_repeated(input->exchange->http, name))
+    if (encoded && http_query_is_repeated(input->request->http, name))
         input_complain(input, name, "is given twice; where several values are allowed, separate them by commas");
     return text ? text : "";
 }

@@ -3,13 +3,13 @@
 #pragma once
 
 #include "common/domain/limits.h"
-#include "services/gateway/http/exchange.h"
+#include "services/gateway/http/request.h"
 
 #include <jansson.h>
 
 /* One JSON object of the body. */
 struct input {
-    struct exchange *exchange;
+    struct request *request;
     struct input *top; /* the body itself, which keeps the fault */
     json_t *object;    /* members are removed as they are read; any that are left are unknown */
     const struct input *parent;
@@ -26,9 +26,9 @@ struct input {
 enum need { OPTIONAL, REQUIRED };
 
 /* For a route without a body. */
-struct input *input_none(struct exchange *exchange);
+struct input *input_none(struct request *request);
 /* An OPTIONAL body may be empty. */
-struct input *input_body(struct exchange *exchange, enum need need);
+struct input *input_body(struct request *request, enum need need);
 /* False, having responded, if anything was wrong, or nobody read a member of the body or a parameter of staff's query.
  */
 MUST_CHECK bool input_is_accepted(struct input *input);

@@ -32,22 +32,22 @@ bool origins_allow_url(const char *url) {
     return false;
 }
 
-void origins_add_headers(struct http_request *request, bool is_preflight) {
+void origins_add_headers(struct http_request *http, bool is_preflight) {
     if (!*origins)
         return;
-    const char *origin = http_header(request, "Origin");
-    http_add_header(request, "Vary", "Origin");
+    const char *origin = http_header(http, "Origin");
+    http_add_header(http, "Vary", "Origin");
     if (!origin || !g_strv_contains((const char *const *)origins, origin))
         return;
-    http_add_header(request, "Access-Control-Allow-Origin", origin);
+    http_add_header(http, "Access-Control-Allow-Origin", origin);
     if (!is_preflight) {
-        http_add_header(request, "Access-Control-Expose-Headers",
+        http_add_header(http, "Access-Control-Expose-Headers",
                         "Location, ETag, Retry-After, Date, Idempotent-Replayed, traceparent");
         return;
     }
-    http_add_header(request, "Access-Control-Allow-Methods", "GET, POST");
+    http_add_header(http, "Access-Control-Allow-Methods", "GET, POST");
     http_add_header(
-        request, "Access-Control-Allow-Headers",
+        http, "Access-Control-Allow-Headers",
         "Authorization, Content-Type, Idempotency-Key, If-None-Match, Prefer, traceparent, tracestate, baggage");
-    http_add_header(request, "Access-Control-Max-Age", "7200");
+    http_add_header(http, "Access-Control-Max-Age", "7200");
 }

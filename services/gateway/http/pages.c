@@ -18,27 +18,27 @@ static const char *content_type_of(const char *name) {
     return "text/plain; charset=utf-8";
 }
 
-static void respond_with_file(struct exchange *exchange, const struct embedded_file *file, const char *policy) {
-    struct http_request *request = exchange->http;
-    http_add_header(request, "ETag", file->etag);
-    http_add_header(request, "Cache-Control", "no-cache"); /* an upgrade shows at the next load */
-    http_add_header(request, "Content-Security-Policy", policy);
-    http_add_header(request, "X-Content-Type-Options", "nosniff");
-    http_add_header(request, "Referrer-Policy", "no-referrer");
-    http_add_header(request, "Cross-Origin-Resource-Policy", "same-origin");
-    const char *known = http_header(request, "If-None-Match");
+static void respond_with_file(struct request *request, const struct embedded_file *file, const char *policy) {
+    struct http_request *http = request->http;
+    http_add_header(http, "ETag", file->etag);
+    http_add_header(http, "Cache-Control", "no-cache"); /* an upgrade shows at the next load */
+    http_add_header(http, "Content-Security-Policy", policy);
+    http_add_header(http, "X-Content-Type-Options", "nosniff");
+    http_add_header(http, "Referrer-Policy", "no-referrer");
+    http_add_header(http, "Cross-Origin-Resource-Policy", "same-origin");
+    const char *known = http_header(http, "If-None-Match");
     if (known && strstr(known, file->etag))
-        exchange_end(exchange, 304, NULL, HTTP_TEXT(""));
+        request_end(request, 304, NULL, HTTP_TEXT(""));
     else
-        exchange_end(exchange, 200, content_type_of(file->name), HTTP_TEXT(file->text));
+        request_end(request, 200, content_type_of(file->name), HTTP_TEXT(file->text));
 }
 
-void pages_respond(struct exchange *exchange, const struct embedded_file *files, const char *name, const char *policy) {
+void pages_respond(struct request *request, const struct embedded_file *files, const char *name, const char *policy) {
     const struct embedded_file *file = files;
     while (file->name && strcmp(file->name, *name ? name : "index.html") != 0)
         file++;
     if (file->name)
-        respond_with_file(exchange, file, policy);
+        respond_with_file(request, file, policy);
     else
-        respond_problem(exchange, PROBLEM(exchange->arena, NOT_FOUND, "There is no such page."));
+        respond_problem(request, PROBLEM(request->arena, NOT_FOUND, "There is no such page."));
 }

@@ -14,7 +14,7 @@ struct embedded_file {
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; base-uri 'none'; form-action 'none'; "   \
     "frame-ancestors 'none'; require-trusted-types-for 'script'; connect-src 'self'"
 
-struct exchange;
+struct request;
 
 /* Responds with the named file, or with 304 or 404. The empty name stands for index.html. */
-void pages_respond(struct exchange *exchange, const struct embedded_file *files, const char *name, const char *policy);
+void pages_respond(struct request *request, const struct embedded_file *files, const char *name, const char *policy);

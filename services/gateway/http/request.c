@@ -1,170 +1,169 @@
-#include "services/gateway/http/exchange.h"
+#include "services/gateway/http/request.h"
 
 #include "common/base/random.h"
 #include "common/domain/addresses.h"
 #include "common/domain/problem.h"
+#include "services/gateway/http/dispatch.h"
 #include "services/gateway/http/respond.h"
-#include "services/gateway/http/router.h"
-#include "services/gateway/settings.h"
+#include "services/gateway/settings/settings.h"
 
 enum { CALL_TIMEOUT_SECONDS = 5, LONGEST_WAIT_SECONDS = 30 };
 
-void switchboard_init(struct switchboard *board, struct courier *courier) {
-    *board = (struct switchboard){.courier = courier,
-                                  .live = g_new0(struct live, 1),
-                                  .by_call_id = g_hash_table_new(NULL, NULL),
-                                  .watchers_by_id = g_hash_table_new(NULL, NULL),
-                                  .log = g_string_new(NULL),
-                                  .scratch = g_string_new(NULL)};
-    admission_init(&board->admission);
-    memory_init(&board->memory);
+void gateway_init(struct gateway *gateway, struct bus_client *bus_client) {
+    *gateway = (struct gateway){.bus_client = bus_client,
+                                .live = g_new0(struct live, 1),
+                                .by_call_id = g_hash_table_new(NULL, NULL),
+                                .watchers_by_id = g_hash_table_new(NULL, NULL),
+                                .log = g_string_new(NULL),
+                                .scratch = g_string_new(NULL)};
+    admission_init(&gateway->admission);
+    cache_init(&gateway->cache);
 }
 
-void switchboard_drop(struct switchboard *board) {
-    for (struct exchange *left = NULL; (left = g_queue_peek_head(&board->exchanges));)
+void gateway_drop(struct gateway *gateway) {
+    for (struct request *left = NULL; (left = g_queue_peek_head(&gateway->requests));)
         respond_problem(left, PROBLEM(left->arena, UNAVAILABLE, "The gateway is stopping. Repeat the request."));
-    log_flush(board->log);
-    admission_drop(&board->admission);
-    memory_drop(&board->memory);
-    g_free(board->live);
-    g_hash_table_unref(board->by_call_id);
-    g_hash_table_unref(board->watchers_by_id);
-    g_string_free(board->log, TRUE);
-    g_string_free(board->scratch, TRUE);
+    log_flush(gateway->log);
+    admission_drop(&gateway->admission);
+    cache_drop(&gateway->cache);
+    g_free(gateway->live);
+    g_hash_table_unref(gateway->by_call_id);
+    g_hash_table_unref(gateway->watchers_by_id);
+    g_string_free(gateway->log, TRUE);
+    g_string_free(gateway->scratch, TRUE);
 }
 
-static void begin_span(struct exchange *exchange) {
+static void begin_span(struct request *request) {
     struct trace_context context;
-    const bool has_parent = traceparent_parse(http_header(exchange->http, "traceparent"), &context);
+    const bool has_parent = traceparent_parse(http_header(request->http, "traceparent"), &context);
     if (!has_parent) {
         context = (struct trace_context){0};
         random_fill(context.trace_id, TRACE_ID_BYTES);
     }
     context.flags = tracing_samples(context.trace_id, has_parent ? &context : NULL) ? TRACE_SAMPLED : 0;
-    exchange->span = span_begin(&context, SPAN_SERVER);
-    exchange->trace = BYTES(&exchange->span.context, has_parent || context.flags ? sizeof context : TRACE_ID_BYTES);
+    request->span = span_begin(&context, SPAN_SERVER);
+    request->trace = BYTES(&request->span.context, has_parent || context.flags ? sizeof context : TRACE_ID_BYTES);
 }
 
-static void end_span(struct exchange *exchange, unsigned status) {
-    struct span *span = &exchange->span;
-    http_add_header(exchange->http, "traceparent", traceparent_format(&span->context).text);
-    if (!exchange->route || !span_is_wanted(&span->context))
+static void end_span(struct request *request, unsigned status) {
+    struct span *span = &request->span;
+    http_add_header(request->http, "traceparent", traceparent_format(&span->context).text);
+    if (!request->route || !span_is_wanted(&span->context))
         return;
-    span->verb = exchange->route->method;
-    span->target = exchange->route->pattern;
+    span->verb = request->route->method;
+    span->target = request->route->pattern;
     span->status = status;
     span->id_name = "orderly.order_id";
-    span->id = exchange->order_id;
+    span->id = request->order_id;
     span_end(span);
 }
 
 /* An answer that comes under its earlier id is then dropped. */
-static void take_new_call_id(struct exchange *exchange) {
-    struct switchboard *board = exchange->board;
-    if (exchange->call_id)
-        g_hash_table_remove(board->by_call_id, ID_KEY(exchange->call_id));
-    exchange->call_id = ++board->last_call_id;
-    g_hash_table_insert(board->by_call_id, ID_KEY(exchange->call_id), exchange);
+static void take_new_call_id(struct request *request) {
+    struct gateway *gateway = request->gateway;
+    if (request->call_id)
+        g_hash_table_remove(gateway->by_call_id, ID_KEY(request->call_id));
+    request->call_id = ++gateway->last_call_id;
+    g_hash_table_insert(gateway->by_call_id, ID_KEY(request->call_id), request);
 }
 
-struct exchange *exchange_begin(struct switchboard *board, struct http_request *http) {
-    struct exchange *exchange =
-        ARENA_NEW(&http->arena, struct exchange, .board = board, .http = http, .arena = &http->arena, .buyer = "",
-                  .actor = "", .began_at = clock_monotonic());
-    begin_span(exchange);
-    exchange->in_board.data = exchange->among_watchers.data = exchange;
-    g_queue_push_tail_link(&board->exchanges, &exchange->in_board);
-    take_new_call_id(exchange);
-    return exchange;
+struct request *request_begin(struct gateway *gateway, struct http_request *http) {
+    struct request *request = ARENA_NEW(&http->arena, struct request, .gateway = gateway, .http = http,
+                                        .arena = &http->arena, .buyer = "", .actor = "", .began_at = clock_monotonic());
+    begin_span(request);
+    request->in_gateway.data = request->among_watchers.data = request;
+    g_queue_push_tail_link(&gateway->requests, &request->in_gateway);
+    take_new_call_id(request);
+    return request;
 }
 
-void exchange_watch(struct exchange *exchange, uint64_t id, exchange_handler *on_change) {
-    GHashTable *watchers = exchange->board->watchers_by_id;
-    exchange->watched_id = id;
-    exchange->on_change = on_change;
+void request_watch(struct request *request, uint64_t id, request_handler *on_change) {
+    GHashTable *watchers = request->gateway->watchers_by_id;
+    request->watched_id = id;
+    request->on_change = on_change;
     g_hash_table_insert(watchers, ID_KEY(id),
-                        g_list_concat(&exchange->among_watchers, g_hash_table_lookup(watchers, ID_KEY(id))));
+                        g_list_concat(&request->among_watchers, g_hash_table_lookup(watchers, ID_KEY(id))));
 }
 
-static void stop_watching(struct exchange *exchange) {
-    GHashTable *watchers = exchange->board->watchers_by_id;
-    void *key = ID_KEY(exchange->watched_id);
-    GList *others = g_list_remove_link(g_hash_table_lookup(watchers, key), &exchange->among_watchers);
+static void stop_watching(struct request *request) {
+    GHashTable *watchers = request->gateway->watchers_by_id;
+    void *key = ID_KEY(request->watched_id);
+    GList *others = g_list_remove_link(g_hash_table_lookup(watchers, key), &request->among_watchers);
     if (others)
         g_hash_table_insert(watchers, key, others);
     else
         g_hash_table_remove(watchers, key);
 }
 
-void exchange_end(struct exchange *exchange, unsigned status, const char *content_type, bytes body) {
-    struct switchboard *board = exchange->board;
-    g_queue_unlink(&board->exchanges, &exchange->in_board);
-    g_hash_table_remove(board->by_call_id, ID_KEY(exchange->call_id));
-    if (exchange->waiting_among)
-        --*exchange->waiting_among;
-    if (exchange->watched_id)
-        stop_watching(exchange);
-    if (exchange->audit_id) {
+void request_end(struct request *request, unsigned status, const char *content_type, bytes body) {
+    struct gateway *gateway = request->gateway;
+    g_queue_unlink(&gateway->requests, &request->in_gateway);
+    g_hash_table_remove(gateway->by_call_id, ID_KEY(request->call_id));
+    if (request->waiting_among)
+        --*request->waiting_among;
+    if (request->watched_id)
+        stop_watching(request);
+    if (request->audit_id) {
         CloseAudit *outcome =
-            PB_NEW(exchange->arena, CloseAudit, .audit_id = exchange->audit_id, .status = (int32_t)status);
-        courier_call(board->courier, STAFF_CALLS, exchange_item(exchange, outcome));
+            PB_NEW(request->arena, CloseAudit, .audit_id = request->audit_id, .status = (int32_t)status);
+        bus_client_call(gateway->bus_client, STAFF_CALLS, request_item(request, outcome));
     }
-    end_span(exchange, status);
-    http_respond(exchange->http, status, content_type, body);
+    end_span(request, status);
+    http_respond(request->http, status, content_type, body);
 }
 
-Item *exchange_item(struct exchange *exchange, const void *message) {
-    return pb_choose(ARENA_NEW(exchange->arena, Item, .base.descriptor = &item__descriptor,
-                               .call_id = exchange->call_id, .trace = exchange->trace, .actor = exchange->actor),
+Item *request_item(struct request *request, const void *message) {
+    return pb_choose(ARENA_NEW(request->arena, Item, .base.descriptor = &item__descriptor, .call_id = request->call_id,
+                               .trace = request->trace, .actor = request->actor),
                      message);
 }
 
-void exchange_call(struct exchange *exchange, const char *address, const void *message, answer_handler *on_answer) {
-    exchange->on_answer = on_answer;
-    exchange->call = courier_call(exchange->board->courier, address, exchange_item(exchange, message));
-    exchange->call_expires_at = clock_monotonic() + SECONDS(CALL_TIMEOUT_SECONDS);
+void request_call(struct request *request, const char *address, const void *message, answer_handler *on_answer) {
+    request->on_answer = on_answer;
+    request->call = bus_client_call(request->gateway->bus_client, address, request_item(request, message));
+    request->call_expires_at = clock_monotonic() + SECONDS(CALL_TIMEOUT_SECONDS);
 }
 
-const struct order_database *exchange_home_of_order(const struct exchange *exchange, uint64_t order_id) {
-    return shard_map_home(&exchange->board->map, order_id_shard(order_id));
+const struct order_database *request_home_of_order(const struct request *request, uint64_t order_id) {
+    return shard_map_home(&request->gateway->map, order_id_shard(order_id));
 }
 
-const struct order_database *exchange_home_of_buyer(const struct exchange *exchange, const char *buyer) {
-    return shard_map_home(&exchange->board->map, shard_of_buyer(buyer));
+const struct order_database *request_home_of_buyer(const struct request *request, const char *buyer) {
+    return shard_map_home(&request->gateway->map, shard_of_buyer(buyer));
 }
 
-static void deliver(struct exchange *exchange, const Answer *answer) {
-    exchange->call_expires_at = 0;
-    if (exchange->on_answer)
-        exchange->on_answer(exchange, answer);
+static void deliver(struct request *request, const Answer *answer) {
+    request->call_expires_at = 0;
+    if (request->on_answer)
+        request->on_answer(request, answer);
 }
 
-void switchboard_take_notice(struct switchboard *board, const Notice *notice) {
-    memory_take_notice(&board->memory, notice);
-    admission_take_notice(&board->admission, notice);
+void gateway_take_notice(struct gateway *gateway, const Notice *notice) {
+    cache_take_notice(&gateway->cache, notice);
+    admission_take_notice(&gateway->admission, notice);
     if (notice->pulse)
-        live_hear(board->live, notice->pulse, clock_now());
+        live_add_sample(gateway->live, notice->pulse, clock_now());
     if (notice->ownership)
-        shard_map_hear(&board->map, notice->ownership, clock_monotonic());
+        shard_map_update(&gateway->map, notice->ownership, clock_monotonic());
     EACH_IN (answer, notice, answers) {
         if (answer->ownership)
-            shard_map_hear(&board->map, answer->ownership, clock_monotonic());
-        struct exchange *exchange = g_hash_table_lookup(board->by_call_id, ID_KEY(answer->call_id));
-        if (exchange)
-            deliver(exchange, answer);
+            shard_map_update(&gateway->map, answer->ownership, clock_monotonic());
+        struct request *request = g_hash_table_lookup(gateway->by_call_id, ID_KEY(answer->call_id));
+        if (request)
+            deliver(request, answer);
     }
-    EACH_IN (news, notice, announcements) {
-        GList *next = g_hash_table_lookup(board->watchers_by_id, ID_KEY(news->id));
+    EACH_IN (announcement, notice, announcements) {
+        GList *next = g_hash_table_lookup(gateway->watchers_by_id, ID_KEY(announcement->id));
         while (next) {
-            struct exchange *exchange = next->data;
+            struct request *request = next->data;
             next = next->next;
-            exchange->on_change(exchange);
+            request->on_change(request);
         }
     }
 }
 
-void exchange_read_patience(struct exchange *exchange, int64_t usual) {
-    const char *prefer = http_header(exchange->http, "Prefer");
+void request_read_timeout(struct request *request, int64_t usual) {
+    const char *prefer = http_header(request->http, "Prefer");
     const char *wait = prefer ? strcasestr(prefer, "wait=") : NULL;
     if (wait) {
         wait += strlen("wait=");
@@ -173,53 +172,53 @@ void exchange_read_patience(struct exchange *exchange, int64_t usual) {
     } else if (prefer && strcasestr(prefer, "respond-async")) {
         usual = 0;
     }
-    exchange->wait_until = clock_monotonic() + usual;
+    request->wait_until = clock_monotonic() + usual;
 }
 
-bool exchange_ask_to_wait(struct exchange *exchange, int64_t usual) {
-    exchange_read_patience(exchange, usual);
-    if (*exchange->actor || exchange_patience_is_over(exchange))
+bool request_ask_to_wait(struct request *request, int64_t usual) {
+    request_read_timeout(request, usual);
+    if (*request->actor || request_has_timed_out(request))
         return true;
-    struct switchboard *board = exchange->board;
-    int64_t *alike = route_only_reads(exchange->route) ? &board->waiting_reads : &board->waiting_changes;
+    struct gateway *gateway = request->gateway;
+    int64_t *alike = route_only_reads(request->route) ? &gateway->waiting_reads : &gateway->waiting_changes;
     const int64_t most = gateway_settings.max_waiting, left_to_the_others = most / 8;
-    if (board->waiting_reads + board->waiting_changes >= most || *alike >= most - left_to_the_others) {
-        exchange->wait_until = 0;
+    if (gateway->waiting_reads + gateway->waiting_changes >= most || *alike >= most - left_to_the_others) {
+        request->wait_until = 0;
         return false;
     }
-    exchange->waiting_among = alike;
+    request->waiting_among = alike;
     ++*alike;
     return true;
 }
 
-bool exchange_patience_is_over(const struct exchange *exchange) {
-    return clock_monotonic() >= exchange->wait_until;
+bool request_has_timed_out(const struct request *request) {
+    return clock_monotonic() >= request->wait_until;
 }
 
-void exchange_set_alarm(struct exchange *exchange, int64_t delay, exchange_handler *on_alarm) {
-    exchange->alarm_at = clock_monotonic() + delay;
-    exchange->on_alarm = on_alarm;
+void request_set_alarm(struct request *request, int64_t delay, request_handler *on_alarm) {
+    request->alarm_at = clock_monotonic() + delay;
+    request->on_alarm = on_alarm;
 }
 
-static void give_up_call(struct exchange *exchange) {
-    if (!exchange->is_queued) /* a placement's outcome is welcome whenever it comes */
-        take_new_call_id(exchange);
-    Problem *problem = PROBLEM(exchange->arena, UNAVAILABLE, "A service did not answer. Repeat the request.");
-    deliver(exchange, pb_choose(PB_NEW(exchange->arena, Answer), problem));
+static void give_up_call(struct request *request) {
+    if (!request->is_queued) /* a placement's outcome is welcome whenever it comes */
+        take_new_call_id(request);
+    Problem *problem = PROBLEM(request->arena, UNAVAILABLE, "A service did not answer. Repeat the request.");
+    deliver(request, pb_choose(PB_NEW(request->arena, Answer), problem));
 }
 
-void switchboard_tick(struct switchboard *board, int64_t latest_wait) {
+void gateway_tick(struct gateway *gateway, int64_t latest_wait) {
     const int64_t now = clock_monotonic();
-    for (GList *next = board->exchanges.head; next;) {
-        struct exchange *exchange = next->data;
+    for (GList *next = gateway->requests.head; next;) {
+        struct request *request = next->data;
         next = next->next;
-        exchange->wait_until = MIN(exchange->wait_until, latest_wait);
-        if (exchange->call_expires_at && (now >= exchange->call_expires_at || courier_call_failed(exchange->call))) {
-            give_up_call(exchange);
-        } else if (exchange->on_alarm && now >= MIN(exchange->alarm_at, exchange->wait_until)) {
-            exchange_handler *ring = exchange->on_alarm;
-            exchange->on_alarm = NULL;
-            ring(exchange);
+        request->wait_until = MIN(request->wait_until, latest_wait);
+        if (request->call_expires_at && (now >= request->call_expires_at || bus_client_call_failed(request->call))) {
+            give_up_call(request);
+        } else if (request->on_alarm && now >= MIN(request->alarm_at, request->wait_until)) {
+            request_handler *on_alarm = request->on_alarm;
+            request->on_alarm = NULL;
+            on_alarm(request);
         }
     }
 }

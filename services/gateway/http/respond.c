@@ -3,7 +3,7 @@
 #include "common/base/json_writer.h"
 #include "common/domain/problem.h"
 #include "common/telemetry/metrics.h"
-#include "services/gateway/http/router.h"
+#include "services/gateway/http/dispatch.h"
 #include "services/gateway/routes/routes.h"
 
 #include <inttypes.h>
@@ -44,8 +44,8 @@ static unsigned status_of(Problem__Code code) {
     return (size_t)code < G_N_ELEMENTS(statuses) && statuses[code] ? statuses[code] : 500;
 }
 
-GString *respond_begin_json(struct exchange *exchange) {
-    return g_string_truncate(exchange->board->scratch, 0);
+GString *respond_begin_json(struct request *request) {
+    return g_string_truncate(request->gateway->scratch, 0);
 }
 
 /* A flood of requests must not become a flood of lines. The metrics count what is turned away. */
@@ -53,39 +53,39 @@ static enum log_level level_of(const struct route *route, unsigned status) {
     return route_only_reads(route) || status == 429 || status == 503 ? LEVEL_DEBUG : LEVEL_INFO;
 }
 
-static void note_answer(struct exchange *exchange, unsigned status) {
-    const struct route *route = exchange->route; /* its pattern is logged, since a path can hold a buyer's name */
-    if (!exchange->order_id && exchange->parameter && strstr(route->pattern, "/orders/{id}"))
-        exchange->order_id = g_ascii_strtoull(exchange->parameter, NULL, 10);
-    log_later(exchange->board->log, level_of(route, status), "answered", LOG_TEXT("method", route->method),
-              LOG_TEXT("route", route->pattern), LOG_INT("status", status), LOG_ID("order_id", exchange->order_id),
-              LOG_TRACE(exchange->trace));
-    if (!route_only_reads(route) || !exchange->waiting_among)
-        metric_observe(&durations, clock_monotonic() - exchange->began_at);
+static void note_answer(struct request *request, unsigned status) {
+    const struct route *route = request->route; /* its pattern is logged, since a path can hold a buyer's name */
+    if (!request->order_id && request->parameter && strstr(route->pattern, "/orders/{id}"))
+        request->order_id = g_ascii_strtoull(request->parameter, NULL, 10);
+    log_later(request->gateway->log, level_of(route, status), "answered", LOG_TEXT("method", route->method),
+              LOG_TEXT("route", route->pattern), LOG_INT("status", status), LOG_ID("order_id", request->order_id),
+              LOG_TRACE(request->trace));
+    if (!route_only_reads(route) || !request->waiting_among)
+        metric_observe(&durations, clock_monotonic() - request->began_at);
 }
 
-static void finish(struct exchange *exchange, unsigned status, const char *content_type) {
-    struct switchboard *board = exchange->board;
-    if (exchange->route)
-        note_answer(exchange, status);
+static void finish(struct request *request, unsigned status, const char *content_type) {
+    struct gateway *gateway = request->gateway;
+    if (request->route)
+        note_answer(request, status);
     metric_add(&responses, 0, 1);
-    if (strcmp(exchange->http->method, "GET") == 0)
-        http_add_header(exchange->http, "Cache-Control", "private, no-cache");
-    g_string_append_c(board->scratch, '\n');
-    exchange_end(exchange, status, content_type, BYTES(board->scratch->str, board->scratch->len));
+    if (strcmp(request->http->method, "GET") == 0)
+        http_add_header(request->http, "Cache-Control", "private, no-cache");
+    g_string_append_c(gateway->scratch, '\n');
+    request_end(request, status, content_type, BYTES(gateway->scratch->str, gateway->scratch->len));
 }
 
-void respond_json(struct exchange *exchange, unsigned status) {
-    finish(exchange, status, "application/json");
+void respond_json(struct request *request, unsigned status) {
+    finish(request, status, "application/json");
 }
 
-void respond_add_retry_after(struct exchange *exchange, int64_t delay) {
-    http_add_header(exchange->http, "Retry-After", arena_printf(exchange->arena, "%" PRId64, delay / 1000 + 1));
+void respond_add_retry_after(struct request *request, int64_t delay) {
+    http_add_header(request->http, "Retry-After", arena_printf(request->arena, "%" PRId64, delay / 1000 + 1));
 }
 
-void respond_problem(struct exchange *exchange, const Problem *problem) {
+void respond_problem(struct request *request, const Problem *problem) {
     const unsigned status = status_of(problem->code);
-    GString *out = respond_begin_json(exchange);
+    GString *out = respond_begin_json(request);
     json_write_open(out, '{');
     json_write_text(json_write_key(out, "type"), "about:blank");
     json_write_text(json_write_key(out, "title"), http_reason(status));
@@ -105,49 +105,49 @@ void respond_problem(struct exchange *exchange, const Problem *problem) {
     json_write_close(out, '}');
 
     if (status == 401)
-        http_add_header(exchange->http, "WWW-Authenticate", "Bearer");
+        http_add_header(request->http, "WWW-Authenticate", "Bearer");
     if (status == 429 || status == 503)
-        respond_add_retry_after(exchange, problem->retry_after);
+        respond_add_retry_after(request, problem->retry_after);
     metric_add(&problems, problem->code, 1);
-    if (exchange->route && exchange->route->handle == place_order && !exchange->is_queued)
+    if (request->route && request->route->handle == place_order && !request->is_queued)
         admission_count_outcome(problem->code);
-    finish(exchange, status, "application/problem+json");
+    finish(request, status, "application/problem+json");
 }
 
-void respond_message(struct exchange *exchange, unsigned status, const void *message) {
-    pb_write_json(respond_begin_json(exchange), message, *exchange->actor ? FOR_STAFF : FOR_EVERYONE);
-    respond_json(exchange, status);
+void respond_message(struct request *request, unsigned status, const void *message) {
+    pb_write_json(respond_begin_json(request), message, *request->actor ? FOR_STAFF : FOR_EVERYONE);
+    respond_json(request, status);
 }
 
 const char *order_etag(struct arena *arena, const Order *order) {
     return arena_printf(arena, "\"%" PRId64 "\"", order->version);
 }
 
-void respond_order(struct exchange *exchange, unsigned status, const Order *order) {
-    exchange->order_id = order->id;
-    http_add_header(exchange->http, "ETag", order_etag(exchange->arena, order));
-    respond_message(exchange, status, order);
+void respond_order(struct request *request, unsigned status, const Order *order) {
+    request->order_id = order->id;
+    http_add_header(request->http, "ETag", order_etag(request->arena, order));
+    respond_message(request, status, order);
 }
 
-bool respond_unless(struct exchange *exchange, const Answer *answer, Answer__BodyCase expected) {
+bool respond_unless(struct request *request, const Answer *answer, Answer__BodyCase expected) {
     if (answer->body_case == ANSWER__BODY_PROBLEM)
-        respond_problem(exchange, answer->problem);
+        respond_problem(request, answer->problem);
     else if (answer->body_case != expected || !pb_chosen(answer))
-        respond_problem(exchange,
-                        PROBLEM(exchange->arena, INTERNAL_ERROR, "A service gave an answer of the wrong kind."));
+        respond_problem(request,
+                        PROBLEM(request->arena, INTERNAL_ERROR, "A service gave an answer of the wrong kind."));
     else
         return true;
     return false;
 }
 
-void respond_with_answer(struct exchange *exchange, const Answer *answer) {
-    if (!respond_unless(exchange, answer, answer->body_case))
+void respond_with_answer(struct request *request, const Answer *answer) {
+    if (!respond_unless(request, answer, answer->body_case))
         return;
     const unsigned status = answer->created ? 201 : 200;
     if (answer->replayed)
-        http_add_header(exchange->http, "Idempotent-Replayed", "true");
+        http_add_header(request->http, "Idempotent-Replayed", "true");
     if (answer->body_case == ANSWER__BODY_ORDER)
-        respond_order(exchange, status, answer->order);
+        respond_order(request, status, answer->order);
     else
-        respond_message(exchange, status, pb_chosen(answer));
+        respond_message(request, status, pb_chosen(answer));
 }

@@ -1,24 +1,24 @@
-/* The ways in which an exchange ends. */
+/* The ways in which a request ends. */
 #pragma once
 
 #include "common/protobuf/pb_json.h"
-#include "services/gateway/http/exchange.h"
+#include "services/gateway/http/request.h"
 
 /* As RFC 9457 problem+json. */
-void respond_problem(struct exchange *exchange, const Problem *problem);
+void respond_problem(struct request *request, const Problem *problem);
 /* A message as JSON. Staff see more of it than buyers do. */
-void respond_message(struct exchange *exchange, unsigned status, const void *message);
-void respond_order(struct exchange *exchange, unsigned status, const Order *order);
+void respond_message(struct request *request, unsigned status, const void *message);
+void respond_order(struct request *request, unsigned status, const Order *order);
 
 /* An answer_handler that shows whatever came: a problem, or the body with 200, or with 201 if it was created. */
-void respond_with_answer(struct exchange *exchange, const Answer *answer);
+void respond_with_answer(struct request *request, const Answer *answer);
 /* Whether the answer's body is of that kind. If it is not, this has responded with the problem. */
-bool respond_unless(struct exchange *exchange, const Answer *answer, Answer__BodyCase expected);
+bool respond_unless(struct request *request, const Answer *answer, Answer__BodyCase expected);
 
 /* For JSON written by hand: fill the string from respond_begin_json, then call respond_json. */
-GString *respond_begin_json(struct exchange *exchange);
-void respond_json(struct exchange *exchange, unsigned status);
+GString *respond_begin_json(struct request *request);
+void respond_json(struct request *request, unsigned status);
 
 /* In whole seconds, rounded up. */
-void respond_add_retry_after(struct exchange *exchange, int64_t delay);
+void respond_add_retry_after(struct request *request, int64_t delay);
 const char *order_etag(struct arena *arena, const Order *order);

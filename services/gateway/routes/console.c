@@ -3,13 +3,13 @@
 #include "console_pages.h"
 
 /* Relative, like every address in the pages, so that a proxy can put the admin port under a prefix. */
-static void redirect_to_console(struct exchange *exchange) {
-    http_add_header(exchange->http, "Location", "console/");
-    exchange_end(exchange, 302, NULL, HTTP_TEXT(""));
+static void redirect_to_console(struct request *request) {
+    http_add_header(request->http, "Location", "console/");
+    request_end(request, 302, NULL, HTTP_TEXT(""));
 }
 
-static void get_file(struct exchange *exchange) {
-    pages_respond(exchange, console_pages, exchange->http->path + strlen("/console/"), PAGES_POLICY);
+static void get_file(struct request *request) {
+    pages_respond(request, console_pages, request->http->path + strlen("/console/"), PAGES_POLICY);
 }
 
 // clang-format off

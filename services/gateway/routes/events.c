@@ -3,8 +3,8 @@
 #include "common/domain/problem.h"
 #include "services/gateway/http/input.h"
 #include "services/gateway/http/respond.h"
-#include "services/gateway/routes/merging.h"
 #include "services/gateway/routes/routes.h"
+#include "services/gateway/rules/page_merge.h"
 
 enum { ASK_AGAIN_MS = 100 };
 
@@ -17,79 +17,79 @@ struct feed {
     bool has_events, lacks_a_database;
 };
 
-static exchange_handler begin_round;
+static request_handler begin_round;
 static answer_handler on_page;
 
-static void respond_with_events(struct exchange *exchange) {
-    struct feed *feed = exchange->state;
-    const event_list events = merge_events(exchange->arena, feed->pages, (size_t)feed->limit, &feed->cursor);
-    GString *out = respond_begin_json(exchange);
+static void respond_with_events(struct request *request) {
+    struct feed *feed = request->state;
+    const event_list events = merge_events(request->arena, feed->pages, (size_t)feed->limit, &feed->cursor);
+    GString *out = respond_begin_json(request);
     json_write_open(out, '{');
     json_write_open(json_write_key(out, "data"), '[');
     EACH (event, events)
         pb_write_json(out, *event, FOR_STAFF);
     json_write_close(out, ']');
-    json_write_text(json_write_key(out, "next_cursor"), feed_cursor_format(exchange->arena, &feed->cursor));
+    json_write_text(json_write_key(out, "next_cursor"), feed_cursor_format(request->arena, &feed->cursor));
     json_write_close(out, '}');
-    respond_json(exchange, 200);
+    respond_json(request, 200);
 }
 
 /* A database that is down holds up only its own events. But an empty page says that the reader has caught up. */
-static void end_round(struct exchange *exchange) {
-    const struct feed *feed = exchange->state;
-    if (!feed->has_events && !exchange_patience_is_over(exchange))
-        exchange_set_alarm(exchange, ASK_AGAIN_MS, begin_round);
+static void end_round(struct request *request) {
+    const struct feed *feed = request->state;
+    if (!feed->has_events && !request_has_timed_out(request))
+        request_set_alarm(request, ASK_AGAIN_MS, begin_round);
     else if (!feed->has_events && feed->lacks_a_database)
-        respond_problem(exchange,
-                        PROBLEM(exchange->arena, UNAVAILABLE,
+        respond_problem(request,
+                        PROBLEM(request->arena, UNAVAILABLE,
                                 "An order database does not answer, and may have events. Repeat the request."));
     else
-        respond_with_events(exchange);
+        respond_with_events(request);
 }
 
-static void ask_next(struct exchange *exchange) {
-    struct feed *feed = exchange->state;
+static void ask_next(struct request *request) {
+    struct feed *feed = request->state;
     while (feed->asking < MAX_ORDER_DATABASES &&
-           !shard_map_knows(&exchange->board->map, feed->asking, clock_monotonic()))
+           !shard_map_knows(&request->gateway->map, feed->asking, clock_monotonic()))
         feed->asking++;
     if (feed->asking == MAX_ORDER_DATABASES) {
-        end_round(exchange);
+        end_round(request);
         return;
     }
-    ListEvents request = LIST_EVENTS__INIT;
-    request.batch = feed->cursor.places[feed->asking].batch;
-    request.position = feed->cursor.places[feed->asking].position;
-    request.limit = feed->limit;
+    ListEvents message = LIST_EVENTS__INIT;
+    message.batch = feed->cursor.places[feed->asking].batch;
+    message.position = feed->cursor.places[feed->asking].position;
+    message.limit = feed->limit;
     feed->cursor.count = MAX(feed->cursor.count, feed->asking + 1);
-    exchange_call(exchange, order_databases[feed->asking].lanes[ORDER_SEARCHES], &request, on_page);
+    request_call(request, order_databases[feed->asking].lanes[ORDER_SEARCHES], &message, on_page);
 }
 
-static void on_page(struct exchange *exchange, const Answer *answer) {
-    struct feed *feed = exchange->state;
+static void on_page(struct request *request, const Answer *answer) {
+    struct feed *feed = request->state;
     if (answer->body_case == ANSWER__BODY_PROBLEM && answer->problem->code == PROBLEM__CODE__UNAVAILABLE) {
         feed->lacks_a_database = true;
-    } else if (!respond_unless(exchange, answer, ANSWER__BODY_EVENT_PAGE)) {
+    } else if (!respond_unless(request, answer, ANSWER__BODY_EVENT_PAGE)) {
         return;
     } else if (answer->event_page->events.len == 0) { /* not kept, since a long wait has many of these */
         feed->cursor.places[feed->asking] =
             (struct feed_place){answer->event_page->next_batch, answer->event_page->next_position};
     } else {
-        feed->pages[feed->asking] = PB_UNPACK(exchange->arena, EventPage, pb_pack(exchange->arena, answer->event_page));
+        feed->pages[feed->asking] = PB_UNPACK(request->arena, EventPage, pb_pack(request->arena, answer->event_page));
         feed->has_events = true;
     }
     feed->asking++;
-    ask_next(exchange);
+    ask_next(request);
 }
 
-static void begin_round(struct exchange *exchange) {
-    struct feed *feed = exchange->state;
-    *feed = (struct feed){feed->cursor, feed->limit, .lacks_a_database = !shard_map_is_whole(&exchange->board->map)};
-    ask_next(exchange);
+static void begin_round(struct request *request) {
+    struct feed *feed = request->state;
+    *feed = (struct feed){feed->cursor, feed->limit, .lacks_a_database = !shard_map_is_whole(&request->gateway->map)};
+    ask_next(request);
 }
 
-void list_events(struct exchange *exchange) {
-    struct input *input = input_none(exchange);
-    struct feed *feed = ARENA_NEW(exchange->arena, struct feed, .limit = input_limit(input));
+void list_events(struct request *request) {
+    struct input *input = input_none(request);
+    struct feed *feed = ARENA_NEW(request->arena, struct feed, .limit = input_limit(input));
     const char *after = input_query(input, "after");
     if (!*after) /* as the other lists call it */
         after = input_query(input, "cursor");
@@ -97,7 +97,7 @@ void list_events(struct exchange *exchange) {
         input_complain(input, "after", "must be the next_cursor of an earlier page");
     if (!input_is_accepted(input))
         return;
-    exchange->state = feed;
-    exchange_read_patience(exchange, 0);
-    begin_round(exchange);
+    request->state = feed;
+    request_read_timeout(request, 0);
+    begin_round(request);
 }

@@ -11,8 +11,8 @@ METRIC(refusals, BUSINESS, "orderly_gate_refusals_total",
        "Placements refused at the gateway because their SKU cannot be bought.");
 
 struct gate {
-    PlaceOrder *request;
-    void (*go_on)(struct exchange *, const PlaceOrder *);
+    PlaceOrder *message;
+    void (*go_on)(struct request *, const PlaceOrder *);
 };
 
 struct obstacle {
@@ -20,50 +20,50 @@ struct obstacle {
     const Sku *sku;
 };
 
-static struct obstacle find_obstacle(struct exchange *exchange, const PlaceOrder *request) {
-    struct switchboard *board = exchange->board;
+static struct obstacle find_obstacle(struct request *request, const PlaceOrder *message) {
+    struct gateway *gateway = request->gateway;
     struct obstacle found = {0};
-    EACH_IN (line, request, lines) {
-        const struct known_sku known = memory_find_sku(&board->memory, board->courier, exchange->arena, line->sku);
+    EACH_IN (line, message, lines) {
+        const struct known_sku known = cache_find_sku(&gateway->cache, gateway->bus_client, request->arena, line->sku);
         if (!known.sku)
             continue;
         const bool is_opening =
             known.now < known.sku->sale_starts_at && known.now + OPENING_MARGIN_MS >= known.sku->sale_starts_at;
-        Problem *closed = is_opening ? NULL : sale_check_open(exchange->arena, known.sku, known.now);
+        Problem *closed = is_opening ? NULL : sale_check_open(request->arena, known.sku, known.now);
         if (closed) /* as in inventory, this comes before any line that is sold out */
             return (struct obstacle){closed, known.sku};
         if (!found.problem && !is_opening)
-            found = (struct obstacle){sale_check_stock(exchange->arena, known.sku, line->quantity), known.sku};
+            found = (struct obstacle){sale_check_stock(request->arena, known.sku, line->quantity), known.sku};
     }
     return found;
 }
 
-static void on_buyer_checked(struct exchange *exchange, const Answer *answer) {
-    const struct gate *gate = exchange->state;
+static void on_buyer_checked(struct request *request, const Answer *answer) {
+    const struct gate *gate = request->state;
     if (answer->body_case == ANSWER__BODY_PROBLEM) {
-        respond_problem(exchange, answer->problem);
+        respond_problem(request, answer->problem);
         return;
     }
     /* Looked at again, since stock may have come back meanwhile. */
-    const struct obstacle obstacle = answer->must_queue ? (struct obstacle){0} : find_obstacle(exchange, gate->request);
+    const struct obstacle obstacle = answer->must_queue ? (struct obstacle){0} : find_obstacle(request, gate->message);
     if (!obstacle.problem) {
-        gate->go_on(exchange, gate->request);
+        gate->go_on(request, gate->message);
         return;
     }
     obstacle.problem->sku = obstacle.sku->sku;
     metric_add(&refusals, 0, 1);
-    respond_problem(exchange, obstacle.problem);
+    respond_problem(request, obstacle.problem);
 }
 
-void pass_gate(struct exchange *exchange, PlaceOrder *request, void (*go_on)(struct exchange *, const PlaceOrder *)) {
-    const struct obstacle obstacle = find_obstacle(exchange, request);
+void pass_gate(struct request *request, PlaceOrder *message, void (*go_on)(struct request *, const PlaceOrder *)) {
+    const struct obstacle obstacle = find_obstacle(request, message);
     if (!obstacle.problem) {
-        go_on(exchange, request);
+        go_on(request, message);
         return;
     }
-    exchange->state = ARENA_NEW(exchange->arena, struct gate, request, go_on);
-    exchange_call(exchange, exchange_home_of_buyer(exchange, request->buyer)->lanes[ORDER_CHECKS],
-                  PB_NEW(exchange->arena, CheckBuyer, .buyer = request->buyer, .key_digest = request->key_digest,
-                         .unpaid_orders_matter = obstacle.sku->one_unpaid_order),
-                  on_buyer_checked);
+    request->state = ARENA_NEW(request->arena, struct gate, message, go_on);
+    request_call(request, request_home_of_buyer(request, message->buyer)->lanes[ORDER_CHECKS],
+                 PB_NEW(request->arena, CheckBuyer, .buyer = message->buyer, .key_digest = message->key_digest,
+                        .unpaid_orders_matter = obstacle.sku->one_unpaid_order),
+                 on_buyer_checked);
 }

@@ -2,7 +2,7 @@
  * batched read, with no write anywhere. The read lets a winner's repeat through to its order. */
 #pragma once
 
-#include "services/gateway/http/exchange.h"
+#include "services/gateway/http/request.h"
 
 /* Responds with the refusal, or calls `go_on`, at once or later. */
-void pass_gate(struct exchange *exchange, PlaceOrder *request, void (*go_on)(struct exchange *, const PlaceOrder *));
+void pass_gate(struct request *request, PlaceOrder *message, void (*go_on)(struct request *, const PlaceOrder *));

@@ -46,25 +46,25 @@ static void write_order_databases(GString *out, const struct shard_map *map) {
     json_write_close(out, ']');
 }
 
-void get_live(struct exchange *exchange) {
+void get_live(struct request *request) {
     static const char *const services[] = {"gateway", "order", "inventory", "payment-callback", "timeout"};
-    struct input *input = input_none(exchange);
+    struct input *input = input_none(request);
     const int64_t after = input_query_time(input, "after"), now = clock_now(), last = live_last_finished(now);
     if (!input_is_accepted(input))
         return;
-    const struct live *live = exchange->board->live;
-    GString *out = respond_begin_json(exchange);
+    const struct live *live = request->gateway->live;
+    GString *out = respond_begin_json(request);
     json_write_open(out, '{');
     json_write_open(json_write_key(out, "processes"), '{');
     for (size_t i = 0; i < G_N_ELEMENTS(services); i++)
         json_write_int(json_write_key(out, services[i]), live_count_processes(live, services[i], now));
     json_write_close(out, '}');
-    write_order_databases(json_write_key(out, "order_databases"), &exchange->board->map);
+    write_order_databases(json_write_key(out, "order_databases"), &request->gateway->map);
     json_write_open(json_write_key(out, "data"), '[');
     for (int64_t at = last - SECONDS(LIVE_SECONDS - 1); at <= last; at += SECONDS(1))
         if (at > after && live_second_at(live, at))
             write_second(out, live_second_at(live, at));
     json_write_close(out, ']');
     json_write_close(out, '}');
-    respond_json(exchange, 200);
+    respond_json(request, 200);
 }

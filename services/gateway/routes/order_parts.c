@@ -2,10 +2,10 @@
 
 #include "common/domain/addresses.h"
 #include "common/domain/ids.h"
-#include "services/gateway/routes/acting.h"
+#include "services/gateway/http/forward.h"
 
 units_list input_lines(struct input *input, enum need need) {
-    struct arena *arena = input->exchange->arena;
+    struct arena *arena = input->request->arena;
     units_list lines = {0};
     const input_list given = input_objects(input, "lines", need, MAX_LINES);
     EACH (line, given) {
@@ -25,7 +25,7 @@ units_list input_lines(struct input *input, enum need need) {
 Address *input_address(struct input *address) {
     if (!address)
         return NULL;
-    Address *read = PB_NEW(address->exchange->arena, Address);
+    Address *read = PB_NEW(address->request->arena, Address);
     for (unsigned i = 0; i < address__descriptor.n_fields; i++) {
         const ProtobufCFieldDescriptor *part = &address__descriptor.fields[i];
         G_STRUCT_MEMBER(const char *, read, part->offset) = input_text(address, part->name, OPTIONAL, MAX_NAME_LENGTH);
@@ -34,19 +34,18 @@ Address *input_address(struct input *address) {
 }
 
 ListOrders *input_order_page(struct input *input) {
-    return PB_NEW(input->exchange->arena, ListOrders, .before = (uint64_t)input_cursor(input),
+    return PB_NEW(input->request->arena, ListOrders, .before = (uint64_t)input_cursor(input),
                   .limit = input_limit(input));
 }
 
-uint64_t fingerprint_of(struct arena *arena, const void *request) {
-    const bytes packed = pb_pack(arena, request);
+uint64_t fingerprint_of(struct arena *arena, const void *message) {
+    const bytes packed = pb_pack(arena, message);
     return digest_prefix(digest_of(packed.data, packed.len));
 }
 
 void change_order(struct input *input, const void *change, answer_handler *on_answer) {
-    struct exchange *exchange = input->exchange;
+    struct request *request = input->request;
     const uint64_t id = input_path_id(input);
-    act_on(input, exchange_home_of_order(exchange, id)->lanes[ORDER_CHANGES],
-           pb_choose(PB_NEW(exchange->arena, ChangeOrder, .order_id = id, .buyer = exchange->buyer), change),
-           on_answer);
+    act_on(input, request_home_of_order(request, id)->lanes[ORDER_CHANGES],
+           pb_choose(PB_NEW(request->arena, ChangeOrder, .order_id = id, .buyer = request->buyer), change), on_answer);
 }

@@ -11,7 +11,7 @@ Address *input_address(struct input *address);
 ListOrders *input_order_page(struct input *input);
 
 /* Tells two requests under one idempotency key apart. */
-uint64_t fingerprint_of(struct arena *arena, const void *request);
+uint64_t fingerprint_of(struct arena *arena, const void *message);
 
 /* Sends one of the changes of ChangeOrder for the order in the path, if the input is accepted. */
 void change_order(struct input *input, const void *change, answer_handler *on_answer);

@@ -2,9 +2,9 @@
  * is an id too, so it holds wherever the orders are by then. */
 #include "common/domain/problem.h"
 #include "services/gateway/http/respond.h"
-#include "services/gateway/routes/merging.h"
 #include "services/gateway/routes/order_parts.h"
 #include "services/gateway/routes/routes.h"
+#include "services/gateway/rules/page_merge.h"
 
 struct search {
     ListOrders *filter;
@@ -36,61 +36,61 @@ static ListOrders *read_search(struct input *input) {
 
 static answer_handler on_orders;
 
-static void ask_next(struct exchange *exchange) {
-    struct search *search = exchange->state;
+static void ask_next(struct request *request) {
+    struct search *search = request->state;
     const uint64_t missing = search->wanted & ~search->covered;
     if (!missing) {
-        respond_message(exchange, 200, search->found);
+        respond_message(request, 200, search->found);
         return;
     }
     search->asking_for = (unsigned)__builtin_ctzll(missing);
-    exchange_call(exchange, shard_map_home(&exchange->board->map, search->asking_for)->lanes[ORDER_SEARCHES],
-                  search->filter, on_orders);
+    request_call(request, shard_map_home(&request->gateway->map, search->asking_for)->lanes[ORDER_SEARCHES],
+                 search->filter, on_orders);
 }
 
 /* Each shard must be covered exactly once, or a move would hide orders or show them twice. */
-static void on_orders(struct exchange *exchange, const Answer *answer) {
-    struct arena *arena = exchange->arena;
-    struct search *search = exchange->state;
-    if (!respond_unless(exchange, answer, ANSWER__BODY_ORDER_LIST))
+static void on_orders(struct request *request, const Answer *answer) {
+    struct arena *arena = request->arena;
+    struct search *search = request->state;
+    if (!respond_unless(request, answer, ANSWER__BODY_ORDER_LIST))
         return;
     const uint64_t shards = answer->ownership ? answer->ownership->shards & search->wanted : 0;
     if (!(shards & SHARD_BIT(search->asking_for)) || shards & search->covered) {
-        respond_problem(exchange, PROBLEM(arena, UNAVAILABLE,
-                                          "Some orders are moving, or their database is down. Repeat the search."));
+        respond_problem(request, PROBLEM(arena, UNAVAILABLE,
+                                         "Some orders are moving, or their database is down. Repeat the search."));
         return;
     }
     search->covered |= shards;
     const OrderList *page = PB_UNPACK(arena, OrderList, pb_pack(arena, answer->order_list));
     search->found = merge_orders(arena, search->found, page, (size_t)search->filter->limit);
-    ask_next(exchange);
+    ask_next(request);
 }
 
-static void on_seller_order_ids(struct exchange *exchange, const Answer *answer) {
-    struct search *search = exchange->state;
-    if (!respond_unless(exchange, answer, ANSWER__BODY_SELLER_ORDER_IDS))
+static void on_seller_order_ids(struct request *request, const Answer *answer) {
+    struct search *search = request->state;
+    if (!respond_unless(request, answer, ANSWER__BODY_SELLER_ORDER_IDS))
         return;
     const SellerOrderIds *page = answer->seller_order_ids;
-    search->found->next_cursor = arena_text(exchange->arena, page->next_cursor);
+    search->found->next_cursor = arena_text(request->arena, page->next_cursor);
     search->wanted = 0;
     for (size_t i = 0; i < page->n_ids; i++) {
-        PB_ADD(exchange->arena, search->filter, ids, page->ids[i]);
+        PB_ADD(request->arena, search->filter, ids, page->ids[i]);
         search->wanted |= SHARD_BIT(order_id_shard(page->ids[i]));
     }
-    ask_next(exchange);
+    ask_next(request);
 }
 
-void search_orders(struct exchange *exchange) {
-    struct input *input = input_none(exchange);
+void search_orders(struct request *request) {
+    struct input *input = input_none(request);
     ListOrders *filter = read_search(input);
     if (!input_is_accepted(input))
         return;
-    exchange->state = ARENA_NEW(exchange->arena, struct search, filter,
-                                .wanted = *filter->buyer ? SHARD_BIT(shard_of_buyer(filter->buyer)) : ALL_SHARDS,
-                                .found = PB_NEW(exchange->arena, OrderList));
+    request->state = ARENA_NEW(request->arena, struct search, filter,
+                               .wanted = *filter->buyer ? SHARD_BIT(shard_of_buyer(filter->buyer)) : ALL_SHARDS,
+                               .found = PB_NEW(request->arena, OrderList));
     if (*filter->seller && !*filter->buyer && !*filter->payment_reference && !filter->has_refund_request)
-        exchange_call(exchange, INVENTORY_READS, PB_NEW(exchange->arena, ListSellerOrders, .filter = filter),
-                      on_seller_order_ids);
+        request_call(request, INVENTORY_READS, PB_NEW(request->arena, ListSellerOrders, .filter = filter),
+                     on_seller_order_ids);
     else
-        ask_next(exchange);
+        ask_next(request);
 }

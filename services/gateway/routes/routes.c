@@ -1,10 +1,10 @@
 #include "services/gateway/routes/routes.h"
 
 #include "openapi_yaml.h"
-#include "services/gateway/http/router.h"
+#include "services/gateway/http/dispatch.h"
 
-static void get_openapi(struct exchange *exchange) {
-    exchange_end(exchange, 200, "application/yaml", HTTP_TEXT(openapi_yaml));
+static void get_openapi(struct request *request) {
+    request_end(request, 200, "application/yaml", HTTP_TEXT(openapi_yaml));
 }
 
 // clang-format off
@@ -51,8 +51,8 @@ const struct route admin_routes[] = {
     {"GET",   "/admin/v1/exceptions",                       list_exceptions,    STAFF, "read"},
     {"POST",  "/admin/v1/exceptions/{id}/resolve",          resolve_exception,  STAFF, "operate"},
     {"GET",   "/admin/v1/dead-letters",                     list_dead_letters,  STAFF, "operate"},
-    {"POST",  "/admin/v1/dead-letters/{id}/replay",         replay_letter,      STAFF, "operate"},
-    {"POST",  "/admin/v1/dead-letters/{id}/discard",        discard_letter,     STAFF, "operate"},
+    {"POST",  "/admin/v1/dead-letters/{id}/replay",         replay_dead_letter,      STAFF, "operate"},
+    {"POST",  "/admin/v1/dead-letters/{id}/discard",        discard_dead_letter,     STAFF, "operate"},
     {"POST",  "/admin/v1/buyers/{buyer}/erase",             erase_buyer,        STAFF, "operate"},
     {"GET",   "/admin/v1/deployment",                       get_deployment,     STAFF, "read"},
     {"GET",   "/admin/v1/live",                             get_live,           STAFF, "read"},

@@ -1,28 +1,28 @@
 /* Each route's first function. Those on both ports act for the buyer if there is one, and otherwise for staff. */
 #pragma once
 
-#include "services/gateway/http/exchange.h"
+#include "services/gateway/http/request.h"
 
-/* placing.c */
-exchange_handler place_order, poll_order_request;
-/* reading.c */
-exchange_handler get_order, get_history, get_hold, list_own_orders;
-/* searching.c */
-exchange_handler search_orders;
-/* changing.c */
-exchange_handler cancel_order, complete_order, prepare_order, ship_order, correct_order;
-exchange_handler ask_refund, deny_refund, issue_refund, recheck_order, redrive_order;
-/* paying.c */
-exchange_handler list_providers, start_payment;
+/* placement.c */
+request_handler place_order, poll_order_request;
+/* order_reads.c */
+request_handler get_order, get_history, get_hold, list_own_orders;
+/* order_search.c */
+request_handler search_orders;
+/* order_changes.c */
+request_handler cancel_order, complete_order, prepare_order, ship_order, correct_order;
+request_handler ask_refund, deny_refund, issue_refund, recheck_order, redrive_order;
+/* payments.c */
+request_handler list_providers, start_payment;
 /* skus.c */
-exchange_handler list_skus, get_sku, put_sku, adjust_stock, list_ledger;
+request_handler list_skus, get_sku, put_sku, adjust_stock, list_ledger;
 /* sku_imports.c */
-exchange_handler import_skus;
+request_handler import_skus;
 /* live.c */
-exchange_handler get_live;
+request_handler get_live;
 /* events.c */
-exchange_handler list_events;
+request_handler list_events;
 /* dead_letters.c */
-exchange_handler list_dead_letters, replay_letter, discard_letter;
-/* operating.c */
-exchange_handler list_exceptions, resolve_exception, erase_buyer, list_audit, get_deployment;
+request_handler list_dead_letters, replay_dead_letter, discard_dead_letter;
+/* operations.c */
+request_handler list_exceptions, resolve_exception, erase_buyer, list_audit, get_deployment;

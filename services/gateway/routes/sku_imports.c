@@ -5,7 +5,7 @@
 #include "services/gateway/routes/sku_terms.h"
 
 static SkuToImport *read_sku(struct input *input) {
-    struct arena *arena = input->exchange->arena;
+    struct arena *arena = input->request->arena;
     SkuToImport *wanted = PB_NEW(arena, SkuToImport);
     /* Only here does null differ from absent: it clears the rule. */
     EACH_TERM (term)
@@ -16,17 +16,17 @@ static SkuToImport *read_sku(struct input *input) {
     return wanted;
 }
 
-void import_skus(struct exchange *exchange) {
-    struct input *input = input_body(exchange, REQUIRED);
-    ImportSkus *request = PB_NEW(exchange->arena, ImportSkus, .dry_run = input_bool(input, "dry_run"));
-    GHashTable *named = arena_table_by_text(exchange->arena);
+void import_skus(struct request *request) {
+    struct input *input = input_body(request, REQUIRED);
+    ImportSkus *message = PB_NEW(request->arena, ImportSkus, .dry_run = input_bool(input, "dry_run"));
+    GHashTable *named = arena_table_by_text(request->arena);
     const input_list elements = input_objects(input, "skus", REQUIRED, MAX_SKUS_PER_IMPORT);
     EACH (element, elements) {
         SkuToImport *wanted = read_sku(*element);
         if (!g_hash_table_add(named, (char *)wanted->terms->sku))
             input_complain(*element, "sku", "is named twice");
-        PB_ADD(exchange->arena, request, skus, wanted);
+        PB_ADD(request->arena, message, skus, wanted);
     }
     if (input_is_accepted(input))
-        exchange_call(exchange, INVENTORY_CHANGES, request, respond_with_answer);
+        request_call(request, INVENTORY_CHANGES, message, respond_with_answer);
 }

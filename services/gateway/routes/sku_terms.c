@@ -32,7 +32,7 @@ static struct term_value read_term(struct input *input, const struct sku_term *t
 }
 
 Sku *input_sku_terms(struct input *input, const char *sku) {
-    Sku *terms = PB_NEW(input->exchange->arena, Sku, .sku = sku);
+    Sku *terms = PB_NEW(input->request->arena, Sku, .sku = sku);
     if (!is_sku(sku))
         input_complain(input, "sku",
                        "must be 1 to %d characters, with no comma, control character or space at either end, and not "

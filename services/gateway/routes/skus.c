@@ -1,7 +1,7 @@
 #include "common/domain/addresses.h"
 #include "common/postgres/page.h"
+#include "services/gateway/http/forward.h"
 #include "services/gateway/http/respond.h"
-#include "services/gateway/routes/acting.h"
 #include "services/gateway/routes/routes.h"
 #include "services/gateway/routes/sku_terms.h"
 
@@ -10,9 +10,9 @@ static void release_strings(void *strings) {
 }
 
 /* Staff always get the present counts. */
-static Sku *remembered_sku(struct exchange *exchange, const char *name) {
-    struct switchboard *board = exchange->board;
-    return *exchange->actor ? NULL : memory_find_sku(&board->memory, board->courier, exchange->arena, name).sku;
+static Sku *cached_sku(struct request *request, const char *name) {
+    struct gateway *gateway = request->gateway;
+    return *request->actor ? NULL : cache_find_sku(&gateway->cache, gateway->bus_client, request->arena, name).sku;
 }
 
 static int newest_first(const void *first, const void *second) {
@@ -20,16 +20,16 @@ static int newest_first(const void *first, const void *second) {
     return (a->number < b->number) - (a->number > b->number);
 }
 
-/* NULL unless the request is for one whole page of named SKUs, all of which are remembered. */
-static SkuList *remembered_list(struct exchange *exchange, const ListSkus *request) {
-    if (request->n_skus == 0 || request->before || request->n_skus > (size_t)request->limit)
+/* NULL unless the request is for one whole page of named SKUs, all of which are cached. */
+static SkuList *cached_list(struct request *request, const ListSkus *message) {
+    if (message->n_skus == 0 || message->before || message->n_skus > (size_t)message->limit)
         return NULL;
     SkuList *list =
-        PB_NEW(exchange->arena, SkuList, .data = arena_alloc(exchange->arena, request->n_skus * sizeof(Sku *)));
-    for (size_t i = 0; i < request->n_skus; i++) {
-        if (g_strv_contains(request->skus + i + 1, request->skus[i])) /* named again further on */
+        PB_NEW(request->arena, SkuList, .data = arena_alloc(request->arena, message->n_skus * sizeof(Sku *)));
+    for (size_t i = 0; i < message->n_skus; i++) {
+        if (g_strv_contains(message->skus + i + 1, message->skus[i])) /* named again further on */
             continue;
-        list->data[list->n_data] = remembered_sku(exchange, request->skus[i]);
+        list->data[list->n_data] = cached_sku(request, message->skus[i]);
         if (!list->data[list->n_data++])
             return NULL;
     }
@@ -37,55 +37,55 @@ static SkuList *remembered_list(struct exchange *exchange, const ListSkus *reque
     return list;
 }
 
-static void respond_or_ask(struct exchange *exchange, const void *remembered, const void *request) {
-    if (remembered)
-        respond_message(exchange, 200, remembered);
+static void respond_or_ask(struct request *request, const void *cached, const void *message) {
+    if (cached)
+        respond_message(request, 200, cached);
     else
-        exchange_call(exchange, INVENTORY_READS, request, respond_with_answer);
+        request_call(request, INVENTORY_READS, message, respond_with_answer);
 }
 
-void list_skus(struct exchange *exchange) {
-    struct input *input = input_none(exchange);
+void list_skus(struct request *request) {
+    struct input *input = input_none(request);
     char **skus =
-        arena_defer(exchange->arena, release_strings, g_strsplit(input_query(input, "sku"), ",", PAGE_MAX_LIMIT + 1));
-    ListSkus *request = PB_NEW(exchange->arena, ListSkus, .skus = (const char **)skus, .n_skus = g_strv_length(skus));
-    request->before = input_cursor(input);
-    request->limit = request->n_skus && !*input_query(input, "limit") ? PAGE_MAX_LIMIT : input_limit(input);
-    if (request->n_skus > PAGE_MAX_LIMIT)
+        arena_defer(request->arena, release_strings, g_strsplit(input_query(input, "sku"), ",", PAGE_MAX_LIMIT + 1));
+    ListSkus *message = PB_NEW(request->arena, ListSkus, .skus = (const char **)skus, .n_skus = g_strv_length(skus));
+    message->before = input_cursor(input);
+    message->limit = message->n_skus && !*input_query(input, "limit") ? PAGE_MAX_LIMIT : input_limit(input);
+    if (message->n_skus > PAGE_MAX_LIMIT)
         input_complain(input, "sku", "may name at most %d SKUs", PAGE_MAX_LIMIT);
     if (input_is_accepted(input))
-        respond_or_ask(exchange, remembered_list(exchange, request), request);
+        respond_or_ask(request, cached_list(request, message), message);
 }
 
-void get_sku(struct exchange *exchange) {
-    const char *name = exchange->parameter;
-    respond_or_ask(exchange, remembered_sku(exchange, name), PB_NEW(exchange->arena, GetSku, .sku = name));
+void get_sku(struct request *request) {
+    const char *name = request->parameter;
+    respond_or_ask(request, cached_sku(request, name), PB_NEW(request->arena, GetSku, .sku = name));
 }
 
-void put_sku(struct exchange *exchange) {
-    struct input *input = input_body(exchange, REQUIRED);
-    Sku *terms = input_sku_terms(input, exchange->parameter);
+void put_sku(struct request *request) {
+    struct input *input = input_body(request, REQUIRED);
+    Sku *terms = input_sku_terms(input, request->parameter);
     /* What GET shows can be edited and sent back. */
     const char *const shown_only[] = {"sku", "available", "reserved", "sold"};
     for (size_t i = 0; i < G_N_ELEMENTS(shown_only); i++)
         input_skip(input, shown_only[i]);
     if (input_is_accepted(input))
-        exchange_call(exchange, INVENTORY_CHANGES, PB_NEW(exchange->arena, PutSku, .sku = terms), respond_with_answer);
+        request_call(request, INVENTORY_CHANGES, PB_NEW(request->arena, PutSku, .sku = terms), respond_with_answer);
 }
 
-void adjust_stock(struct exchange *exchange) {
-    struct input *input = input_body(exchange, REQUIRED);
-    AdjustStock *request = PB_NEW(exchange->arena, AdjustStock, .sku = exchange->parameter);
-    request->delta = input_int(input, "delta", REQUIRED, -MAX_STOCK, MAX_STOCK);
-    request->reason = input_reason(input, OPTIONAL);
-    request->key_digest = input_idempotency_key(input);
-    act_on(input, INVENTORY_CHANGES, request, respond_with_answer);
+void adjust_stock(struct request *request) {
+    struct input *input = input_body(request, REQUIRED);
+    AdjustStock *message = PB_NEW(request->arena, AdjustStock, .sku = request->parameter);
+    message->delta = input_int(input, "delta", REQUIRED, -MAX_STOCK, MAX_STOCK);
+    message->reason = input_reason(input, OPTIONAL);
+    message->key_digest = input_idempotency_key(input);
+    act_on(input, INVENTORY_CHANGES, message, respond_with_answer);
 }
 
-void list_ledger(struct exchange *exchange) {
-    struct input *input = input_none(exchange);
-    const ListLedger *request = PB_NEW(exchange->arena, ListLedger, .sku = exchange->parameter,
+void list_ledger(struct request *request) {
+    struct input *input = input_none(request);
+    const ListLedger *message = PB_NEW(request->arena, ListLedger, .sku = request->parameter,
                                        .before = input_cursor(input), .limit = input_limit(input));
     if (input_is_accepted(input))
-        exchange_call(exchange, INVENTORY_READS, request, respond_with_answer);
+        request_call(request, INVENTORY_READS, message, respond_with_answer);
 }

@@ -1,4 +1,4 @@
-#include "services/gateway/admission/backlog.h"
+#include "services/gateway/rules/backlog.h"
 
 #include "common/base/arena.h"
 #include "common/base/clock.h"
@@ -12,9 +12,9 @@ enum {
     REVIEW_EVERY_MS = 200,
     STANDING_AFTER_MS = 500,
     SMOOTHING_MS = 2000,
-    MOST_PATIENCE_MS = 5000,
+    LONGEST_RESEND_DELAY_MS = 5000,
     LONGEST_BURST_MS = 10000,
-    MOST_STRAIN_MS = LONGEST_BURST_MS + 3000,
+    MOST_OVERLOAD_MS = LONGEST_BURST_MS + 3000,
 };
 
 void backlog_init(struct backlog *backlog, int64_t now) {
@@ -66,7 +66,7 @@ int64_t backlog_review(struct backlog *backlog, int64_t now, int64_t deadline) {
     if (!is_standing && backlog->answers > 0) /* an empty backlog alone may mean that it all expired */
         backlog->rate = MAX(backlog->rate, ASSUMED_RATE);
     const bool has_queue = backlog_expected_wait(backlog) > STANDING_AFTER_MS / 2;
-    backlog->strain = CLAMP(backlog->strain + (has_queue ? elapsed : -elapsed), 0, MOST_STRAIN_MS);
+    backlog->overload = CLAMP(backlog->overload + (has_queue ? elapsed : -elapsed), 0, MOST_OVERLOAD_MS);
     backlog->answers = 0;
     backlog->counted_since = now;
     return size_before - backlog_size(backlog);
@@ -80,13 +80,13 @@ int64_t backlog_expected_wait(const struct backlog *backlog) {
     return SECONDS(backlog_size(backlog)) / MAX(backlog->rate, 1);
 }
 
-int64_t backlog_patience(const struct backlog *backlog) {
-    return MIN(backlog_expected_wait(backlog), MOST_PATIENCE_MS);
+int64_t backlog_resend_delay(const struct backlog *backlog) {
+    return MIN(backlog_expected_wait(backlog), LONGEST_RESEND_DELAY_MS);
 }
 
 bool backlog_has_room(const struct backlog *backlog, int64_t longest_wait) {
     const int64_t size = backlog_size(backlog);
-    if (backlog->strain > LONGEST_BURST_MS)
+    if (backlog->overload > LONGEST_BURST_MS)
         longest_wait = MIN(longest_wait, STANDING_AFTER_MS);
     return size < ALWAYS_ROOM_FOR || (size < MOST_QUEUED && backlog_expected_wait(backlog) < longest_wait);
 }

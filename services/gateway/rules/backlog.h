@@ -10,8 +10,8 @@ struct backlog {
     GHashTable *queued_at_by_call;
     int64_t rate; /* answers a second */
     int64_t answers, counted_since;
-    int64_t age;    /* of the oldest, at the last review */
-    int64_t strain; /* milliseconds with a queue, less those without */
+    int64_t age;      /* of the oldest, at the last review */
+    int64_t overload; /* milliseconds with a queue, less those without */
 };
 
 void backlog_init(struct backlog *backlog, int64_t now);
@@ -29,6 +29,6 @@ int64_t backlog_size(const struct backlog *backlog);
 int64_t backlog_expected_wait(const struct backlog *backlog);
 /* How long to put off sending a placement again, since it may only be waiting. Unlike the expected wait, this stays
  * bounded while nothing is answered, which is also what a lost envelope looks like. */
-int64_t backlog_patience(const struct backlog *backlog);
+int64_t backlog_resend_delay(const struct backlog *backlog);
 /* A long queue absorbs a burst. In a lasting overload it would only make everyone wait, so it is then kept short. */
 bool backlog_has_room(const struct backlog *backlog, int64_t longest_wait);

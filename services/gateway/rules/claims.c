@@ -1,4 +1,4 @@
-#include "services/gateway/auth/claims.h"
+#include "services/gateway/rules/claims.h"
 
 #include "common/domain/limits.h"
 

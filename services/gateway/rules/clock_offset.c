@@ -1,4 +1,4 @@
-#include "services/gateway/bus/far_clock.h"
+#include "services/gateway/rules/clock_offset.h"
 
 #include "common/base/clock.h"
 
@@ -8,19 +8,19 @@ enum { WINDOW_MS = 5000 };
 
 /* Delay only makes a reading too early, so the best is the one furthest ahead of our monotonic clock. Only those of
  * this window and the one before count, so that a clock that was set back is followed. */
-void far_clock_hear(struct far_clock *clock, int64_t time) {
+void clock_offset_observe(struct clock_offset *clock, int64_t time) {
     if (time <= 0)
         return;
     const int64_t now = clock_monotonic();
     if (now >= clock->window_ends_at)
-        *clock = (struct far_clock){.best_before = clock->best, .window_ends_at = now + WINDOW_MS};
+        *clock = (struct clock_offset){.best_before = clock->best, .window_ends_at = now + WINDOW_MS};
     clock->best = MAX(clock->best, time - now);
 }
 
-bool far_clock_is_known(const struct far_clock *clock) {
+bool clock_offset_is_known(const struct clock_offset *clock) {
     return clock->best != 0;
 }
 
-int64_t far_clock_now(const struct far_clock *clock) {
-    return far_clock_is_known(clock) ? clock_monotonic() + MAX(clock->best, clock->best_before) : clock_now();
+int64_t clock_offset_now(const struct clock_offset *clock) {
+    return clock_offset_is_known(clock) ? clock_monotonic() + MAX(clock->best, clock->best_before) : clock_now();
 }

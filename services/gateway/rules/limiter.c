@@ -1,4 +1,4 @@
-#include "services/gateway/admission/limiter.h"
+#include "services/gateway/rules/limiter.h"
 
 int64_t bucket_take(int64_t *full_at, struct rate rate, int64_t now) {
     const int64_t full_after_taking = (*full_at > now ? *full_at : now) + rate.interval;

@@ -5,7 +5,7 @@
 
 #include <glib.h>
 
-struct cache_entry {
+struct lru_entry {
     uint64_t id;
     int64_t version;
     int64_t stored_at;
@@ -16,19 +16,19 @@ struct cache_entry {
     uint8_t data[];
 };
 
-struct cache {
+struct lru {
     size_t budget, used;
     int64_t lifetime;
     GHashTable *by_id;
     GQueue by_use;
 };
 
-void cache_init(struct cache *cache, size_t budget, int64_t lifetime);
-void cache_drop(struct cache *cache);
-void cache_clear(struct cache *cache);
+void lru_init(struct lru *lru, size_t budget, int64_t lifetime);
+void lru_drop(struct lru *lru);
+void lru_clear(struct lru *lru);
 
 /* Copies the value, unless a newer version is known; then it returns NULL. An empty value says only that this version
  * exists, which keeps older ones out. */
-struct cache_entry *cache_put(struct cache *cache, uint64_t id, int64_t version, bytes value, int64_t now);
+struct lru_entry *lru_put(struct lru *lru, uint64_t id, int64_t version, bytes value, int64_t now);
 /* NULL unless there is a value within its lifetime. The entry lasts until the next change of the cache. */
-struct cache_entry *cache_get(struct cache *cache, uint64_t id, int64_t now);
+struct lru_entry *lru_get(struct lru *lru, uint64_t id, int64_t now);

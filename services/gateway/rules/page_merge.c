@@ -1,4 +1,4 @@
-#include "services/gateway/routes/merging.h"
+#include "services/gateway/rules/page_merge.h"
 
 #include "common/domain/ids.h"
 

@@ -1,4 +1,4 @@
-#include "services/gateway/settings.h"
+#include "services/gateway/settings/settings.h"
 
 #include "common/base/clock.h"
 

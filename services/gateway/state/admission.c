@@ -1,10 +1,10 @@
-#include "services/gateway/admission/admission.h"
+#include "services/gateway/state/admission.h"
 
 #include "common/base/random.h"
 #include "common/domain/place_deadline.h"
 #include "common/domain/problem.h"
 #include "common/telemetry/metrics.h"
-#include "services/gateway/settings.h"
+#include "services/gateway/settings/settings.h"
 
 #include <string.h>
 
@@ -41,7 +41,7 @@ void admission_drop(struct admission *admission) {
         backlog_drop(&admission->backlogs[number]);
 }
 
-static Problem *come_back(struct arena *arena, Problem__Code code, int64_t after, const char *detail) {
+static Problem *retry_later(struct arena *arena, Problem__Code code, int64_t after, const char *detail) {
     return PB_NEW(arena, Problem, .code = code, .detail = detail, .retry_after = after);
 }
 
@@ -53,7 +53,8 @@ Problem *admit_buyer(struct admission *admission, struct arena *arena, const cha
     const struct rate rate = {G_USEC_PER_SEC / (gateway_settings.buyer_rate * scale), PLACING_BURST * scale};
     const uint64_t key = digest_prefix(digest_of(buyer, strlen(buyer))) + activity;
     const int64_t wait = limiter_take(admission->buyers, key, rate, clock_monotonic_microseconds());
-    return wait ? come_back(arena, PROBLEM__CODE__RATE_LIMITED, wait / 1000, "This buyer is sending too many requests.")
+    return wait ? retry_later(arena, PROBLEM__CODE__RATE_LIMITED, wait / 1000,
+                              "This buyer is sending too many requests.")
                 : NULL;
 }
 
@@ -71,11 +72,12 @@ Problem *admit_placement(struct admission *admission, struct arena *arena, const
     struct backlog *backlog = &admission->backlogs[database->number];
     const int64_t queue_time = MIN(gateway_settings.queue_time, place_deadline / DEADLINE_PER_QUEUE_TIME);
     if (!backlog_has_room(backlog, queue_time))
-        return come_back(arena, PROBLEM__CODE__OVERLOADED, random_below(MAX(queue_time, SECONDS(3))),
-                         "The queue is full. Repeat the request later, with the same key.");
+        return retry_later(arena, PROBLEM__CODE__OVERLOADED, random_below(MAX(queue_time, SECONDS(3))),
+                           "The queue is full. Repeat the request later, with the same key.");
     if (!is_within_global_rate(admission))
-        return come_back(arena, PROBLEM__CODE__RATE_LIMITED, random_below(SECONDS(3)),
-                         "The shop is taking all the orders that it can. Repeat the request later, with the same key.");
+        return retry_later(
+            arena, PROBLEM__CODE__RATE_LIMITED, random_below(SECONDS(3)),
+            "The shop is taking all the orders that it can. Repeat the request later, with the same key.");
     admission->backlogs_used = MAX(admission->backlogs_used, (size_t)database->number + 1);
     backlog_add(backlog, call_id, clock_monotonic());
     return NULL;

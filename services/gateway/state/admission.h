@@ -4,8 +4,8 @@
 
 #include "common/domain/addresses.h"
 #include "common/domain/messages.h"
-#include "services/gateway/admission/backlog.h"
-#include "services/gateway/admission/limiter.h"
+#include "services/gateway/rules/backlog.h"
+#include "services/gateway/rules/limiter.h"
 
 struct admission {
     struct limiter *buyers;

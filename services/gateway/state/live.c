@@ -1,14 +1,14 @@
-#include "services/gateway/memory/live.h"
+#include "services/gateway/state/live.h"
 
 #include <string.h>
 
 enum {
-    /* A pulse leaves at the turn of a second by its sender's clock. This much allows for delay and skew either way. */
+    /* A sample leaves at the turn of a second by its sender's clock. This much allows for delay and skew either way. */
     SLACK_MS = 500,
     SILENCE_MS = 3000,
 };
 
-static int64_t second_of_pulse(int64_t heard_at) {
+static int64_t second_of_sample(int64_t heard_at) {
     return SECONDS((heard_at - SLACK_MS) / 1000);
 }
 
@@ -48,29 +48,29 @@ static void add_value(struct live_second *second, Reading__Kind kind, size_t ser
     }
 }
 
-static void note_process(struct live *live, const Pulse *pulse, int64_t now) {
+static void note_process(struct live *live, const Pulse *sample, int64_t now) {
     struct live_process *slot = live->processes;
-    for (struct live_process *it = slot; it < live->processes + LIVE_MAX_PROCESSES && slot->id != pulse->process_id;
+    for (struct live_process *it = slot; it < live->processes + LIVE_MAX_PROCESSES && slot->id != sample->process_id;
          it++)
-        if (it->id == pulse->process_id || it->heard_at < slot->heard_at)
+        if (it->id == sample->process_id || it->heard_at < slot->heard_at)
             slot = it;
-    *slot = (struct live_process){pulse->process_id, now};
-    g_strlcpy(slot->service.text, pulse->service, sizeof slot->service.text);
+    *slot = (struct live_process){sample->process_id, now};
+    g_strlcpy(slot->service.text, sample->service, sizeof slot->service.text);
 }
 
-void live_hear(struct live *live, const Pulse *pulse, int64_t now) {
-    note_process(live, pulse, now);
-    const int64_t at = second_of_pulse(now);
+void live_add_sample(struct live *live, const Pulse *sample, int64_t now) {
+    note_process(live, sample, now);
+    const int64_t at = second_of_sample(now);
     struct live_second *second = &live->seconds[slot_of(at)];
     if (second->at != at)
         *second = (struct live_second){at};
-    EACH_IN (reading, pulse, readings)
+    EACH_IN (reading, sample, readings)
         for (size_t series = 0; series < MIN(reading->n_series, METRIC_MAX_SERIES); series++)
             add_value(second, reading->kind, series, CLAMP(reading->series[series], 0, INT32_MAX));
 }
 
 int64_t live_last_finished(int64_t now) {
-    return second_of_pulse(now) - SECONDS(1);
+    return second_of_sample(now) - SECONDS(1);
 }
 
 const struct live_second *live_second_at(const struct live *live, int64_t at) {

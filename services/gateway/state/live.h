@@ -1,4 +1,4 @@
-/* The last minutes of the whole system, second by second, added up from every process's pulses. Starts as {0}. */
+/* The last minutes of the whole system, second by second, added up from every process's samples. Starts as {0}. */
 #pragma once
 
 #include "common/domain/messages.h"
@@ -23,9 +23,9 @@ struct live {
     } processes[LIVE_MAX_PROCESSES];
 };
 
-void live_hear(struct live *live, const Pulse *pulse, int64_t now);
+void live_add_sample(struct live *live, const Pulse *sample, int64_t now);
 
-/* The start of the latest second whose pulses have all come. */
+/* The start of the latest second whose samples have all come. */
 int64_t live_last_finished(int64_t now);
 /* NULL if nothing is known of the second that starts then. */
 const struct live_second *live_second_at(const struct live *live, int64_t at);

@@ -1,5 +1,5 @@
 #include "common/base/clock.h"
-#include "services/gateway/admission/backlog.h"
+#include "services/gateway/rules/backlog.h"
 #include "tests/unit/unit.h"
 
 #define DEADLINE SECONDS(30)
@@ -81,6 +81,6 @@ UNIT(placements_that_get_no_answer_are_still_sent_again_before_their_deadline) {
     struct model model = model_start();
     run(&model, SECONDS(15), 100, 0);
     ck_assert_int_gt(backlog_expected_wait(&model.backlog), DEADLINE);
-    ck_assert_int_lt(backlog_patience(&model.backlog), DEADLINE / 4);
+    ck_assert_int_lt(backlog_resend_delay(&model.backlog), DEADLINE / 4);
     backlog_drop(&model.backlog);
 }

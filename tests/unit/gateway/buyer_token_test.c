@@ -19,7 +19,7 @@ UNIT(a_token_signed_with_the_secret_names_its_buyer) {
 }
 END_TEST
 
-UNIT(the_gateway_does_not_start_without_a_sound_key_source) {
+UNIT(the_gateway_does_not_start_without_a_valid_key_source) {
     expect_match(START_FAILURE(.secret = ""), "*set ORDERLY_JWT_SECRET, *");
     expect_match(START_FAILURE(.secret = &SECRET[1]), "ORDERLY_JWT_SECRET: it has 31 bytes*");
     expect_match(START_FAILURE(.jwks_file = "no-such-file.json"), "ORDERLY_JWKS_FILE: could not read no-such-file*");

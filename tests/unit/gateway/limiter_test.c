@@ -1,4 +1,4 @@
-#include "services/gateway/admission/limiter.h"
+#include "services/gateway/rules/limiter.h"
 #include "tests/unit/unit.h"
 
 static const struct rate one_a_second = {.interval = 1000, .burst = 5};

@@ -1,4 +1,4 @@
-#include "services/gateway/memory/live.h"
+#include "services/gateway/state/live.h"
 #include "tests/unit/unit.h"
 
 #define START SECONDS(1000000)
@@ -8,12 +8,12 @@ static void hear(struct live *live, uint64_t process, Reading__Kind kind, size_t
     int64_t values[METRIC_MAX_SERIES] = {0};
     values[series] = value;
     Reading *reading = PB_NEW(&arena, Reading, .kind = kind, .series = values, .n_series = METRIC_MAX_SERIES);
-    live_hear(live,
-              PB_NEW(&arena, Pulse, .process_id = process, .service = "order", .readings = &reading, .n_readings = 1),
-              now);
+    live_add_sample(
+        live, PB_NEW(&arena, Pulse, .process_id = process, .service = "order", .readings = &reading, .n_readings = 1),
+        now);
 }
 
-UNIT(pulses_from_around_the_turn_of_a_second_add_up_for_the_second_before) {
+UNIT(samples_from_around_the_turn_of_a_second_add_up_for_the_second_before) {
     g_autofree struct live *live = g_new0(struct live, 1);
     hear(live, 1, READING__KIND__PLACED, 0, 3, START + 900);
     hear(live, 2, READING__KIND__PLACED, 0, 4, START + 1400);

@@ -1,4 +1,4 @@
-#include "services/gateway/routes/merging.h"
+#include "services/gateway/rules/page_merge.h"
 #include "tests/unit/unit.h"
 
 #include <inttypes.h>

@@ -7,10 +7,10 @@
 static struct shard_map map;
 
 static void hear(uint32_t database, int64_t version, uint64_t shards, uint64_t frozen, int64_t now) {
-    shard_map_hear(&map,
-                   PB_NEW(test_arena, Ownership, .database = database, .version = version, .shards = shards,
-                          .frozen = frozen, .at = clock_now()),
-                   now);
+    shard_map_update(&map,
+                     PB_NEW(test_arena, Ownership, .database = database, .version = version, .shards = shards,
+                            .frozen = frozen, .at = clock_now()),
+                     now);
 }
 
 static void given_two_databases(void) {
@@ -57,7 +57,7 @@ UNIT(an_older_version_counts_only_when_the_newer_is_heard_no_more) {
     ck_assert(takes_orders(63, START + SECONDS(2)));
 }
 
-UNIT(a_silent_database_is_shunned_only_while_another_speaks) {
+UNIT(a_silent_database_is_cut_off_only_while_another_speaks) {
     given_two_databases();
     hear(0, 1, LOW_HALF, 0, START + 200);
     for (int64_t now = START + 200; now < START + SECONDS(5); now += 50)

@@ -8,10 +8,10 @@
 #define PAGE_POLICY "default-src 'none'; style-src 'nonce-%s'; img-src data:; base-uri 'none'; frame-ancestors 'none'"
 enum { MAX_CHARGES = 100 }; /* what the protocol can show of one payment */
 
-static const json_t *find_payment(struct sandbox *sandbox, struct exchange *exchange) {
-    const json_t *payment = books_row(sandbox->books, &sql_find_payment, "{ss}", "token", exchange->subject);
+static const json_t *find_payment(struct sandbox *sandbox, struct request *request) {
+    const json_t *payment = database_row(sandbox->database, &sql_find_payment, "{ss}", "token", request->subject);
     if (!payment)
-        reply_problem(exchange, 404, "not_found", "There is no such payment.");
+        reply_problem(request, 404, "not_found", "There is no such payment.");
     return payment;
 }
 
@@ -26,8 +26,8 @@ static gboolean fill_blank(const GMatchInfo *match, GString *page, void *values)
     return FALSE;
 }
 
-void show_pay_page(struct sandbox *sandbox, struct exchange *exchange) {
-    const json_t *payment = find_payment(sandbox, exchange);
+void show_pay_page(struct sandbox *sandbox, struct request *request) {
+    const json_t *payment = find_payment(sandbox, request);
     if (!payment)
         return;
     const char *verdict = has_status(payment, "succeeded") ? "Paid. Thank you."
@@ -38,14 +38,14 @@ void show_pay_page(struct sandbox *sandbox, struct exchange *exchange) {
         json_pack("{ss ss ss ss}", "amount", money_format(int_at(payment, "amount"), text_at(payment, "currency")).text,
                   "verdict", verdict, "form_hidden", *verdict ? "hidden" : "", "link_hidden",
                   *text_at(payment, "return_url") ? "" : "hidden");
-    const char *nonce = random_name(exchange->arena, "");
+    const char *nonce = random_name(request->arena, "");
     json_object_set_new(values, "nonce", json_string(nonce));
     json_object_update_missing(values, (json_t *)payment);
     g_autoptr(GRegex) blank = g_regex_new("{{(\\w+)}}", 0, 0, NULL);
     char *page = g_regex_replace_eval(blank, sandbox_pay_page, -1, 0, 0, fill_blank, values, NULL);
-    http_add_header(exchange->request, "Content-Security-Policy", arena_printf(exchange->arena, PAGE_POLICY, nonce));
-    http_add_header(exchange->request, "Referrer-Policy", "no-referrer");
-    reply_text(exchange, 200, "text/html; charset=utf-8", arena_defer(exchange->arena, g_free, page));
+    http_add_header(request->http, "Content-Security-Policy", arena_printf(request->arena, PAGE_POLICY, nonce));
+    http_add_header(request->http, "Referrer-Policy", "no-referrer");
+    reply_text(request, 200, "text/html; charset=utf-8", arena_defer(request->arena, g_free, page));
 }
 
 struct act {
@@ -56,68 +56,69 @@ struct act {
     const char *currency;
 };
 
-static struct act read_act(struct exchange *exchange, const json_t *payment) {
+static struct act read_act(struct request *request, const json_t *payment) {
     return (struct act){
-        .outcome = read_choice(exchange, "outcome", TEXTS("succeeded", "failed", "closed"), REQUIRED_TEXT),
-        .force = read_flag(exchange, "force"),
-        .callbacks = read_int(exchange, "callbacks", 0, MAX_CALLBACK_COPIES, 1),
-        .delay = read_int(exchange, "delay_ms", 0, DAYS(1), 0),
-        .amount = read_int(exchange, "amount", 1, MONEY_MAX, int_at(payment, "amount")),
-        .currency = read_currency(exchange, "currency", text_at(payment, "currency")),
+        .outcome = read_choice(request, "outcome", TEXTS("succeeded", "failed", "closed"), REQUIRED_TEXT),
+        .force = read_flag(request, "force"),
+        .callbacks = read_int(request, "callbacks", 0, MAX_CALLBACK_COPIES, 1),
+        .delay = read_int(request, "delay_ms", 0, DAYS(1), 0),
+        .amount = read_int(request, "amount", 1, MONEY_MAX, int_at(payment, "amount")),
+        .currency = read_currency(request, "currency", text_at(payment, "currency")),
     };
 }
 
-static void carry_out(struct sandbox *sandbox, struct exchange *exchange, const json_t *payment, struct act act) {
+static void carry_out(struct sandbox *sandbox, struct request *request, const json_t *payment, struct act act) {
     const char *id = text_at(payment, "id");
     const bool is_pending = has_status(payment, "pending");
     const bool charges = strcmp(act.outcome, "succeeded") == 0 && (is_pending || act.force);
     if (!is_pending && !act.force && !has_status(payment, act.outcome))
-        reply_problem(exchange, 409, "illegal_transition", "The payment has ended as %s.", text_at(payment, "status"));
+        reply_problem(request, 409, "illegal_transition", "The payment has ended as %s.", text_at(payment, "status"));
     if (charges &&
-        json_array_size(books_rows(sandbox->books, &sql_charges_of_payment, "{ss}", "id", id)) >= MAX_CHARGES)
-        reply_problem(exchange, 409, "illegal_transition", "The payment already has %d charges.", MAX_CHARGES);
-    if (exchange->status)
+        json_array_size(database_rows(sandbox->database, &sql_charges_of_payment, "{ss}", "id", id)) >= MAX_CHARGES)
+        reply_problem(request, 409, "illegal_transition", "The payment already has %d charges.", MAX_CHARGES);
+    if (request->status)
         return;
 
     if (charges)
-        books_rows(sandbox->books, &sql_add_charge, "{ss ss sI ss sI}", "reference",
-                   random_name(exchange->arena, "ch_"), "id", id, "amount", act.amount, "currency", act.currency, "now",
-                   (json_int_t)clock_now());
+        database_rows(sandbox->database, &sql_add_charge, "{ss ss sI ss sI}", "reference",
+                      random_name(request->arena, "ch_"), "id", id, "amount", act.amount, "currency", act.currency,
+                      "now", (json_int_t)clock_now());
     if (charges || is_pending)
-        books_rows(sandbox->books, &sql_set_payment_status, "{ss ss}", "id", id, "status", act.outcome);
+        database_rows(sandbox->database, &sql_set_payment_status, "{ss ss}", "id", id, "status", act.outcome);
     const json_t *current = describe_payment(sandbox, id);
     const bool is_stale = g_strcmp0(text_at(current, "status"), act.outcome) != 0;
-    json_auto_t *stale_news = is_stale ? json_pack("{ss ss}", "id", id, "status", act.outcome) : NULL;
-    courier_post(sandbox->courier, "payment.updated", is_stale ? stale_news : current, act.callbacks, act.delay);
-    reply_json(exchange, 200, current);
+    json_auto_t *stale_update = is_stale ? json_pack("{ss ss}", "id", id, "status", act.outcome) : NULL;
+    callback_sender_add(sandbox->callbacks, "payment.updated", is_stale ? stale_update : current, act.callbacks,
+                        act.delay);
+    reply_json(request, 200, current);
 }
 
 /* A person goes back to the shop, or else to the page, which says how the payment stands. */
-static void redirect(struct sandbox *sandbox, struct exchange *exchange, const json_t *payment) {
+static void redirect(struct sandbox *sandbox, struct request *request, const json_t *payment) {
     const char *return_url = text_at(payment, "return_url");
-    http_add_header(exchange->request, "Location",
-                    *return_url && exchange->status == 200
+    http_add_header(request->http, "Location",
+                    *return_url && request->status == 200
                         ? return_url
-                        : arena_printf(exchange->arena, "%s%s", sandbox->pay_prefix, exchange->subject));
-    reply_text(exchange, 303, NULL, "");
+                        : arena_printf(request->arena, "%s%s", sandbox->pay_prefix, request->subject));
+    reply_text(request, 303, NULL, "");
 }
 
-void play_buyer(struct sandbox *sandbox, struct exchange *exchange) {
+void play_buyer(struct sandbox *sandbox, struct request *request) {
     /* Any page that knows the pay_url may play its buyer, as the sample shop's crowd does. */
-    http_add_header(exchange->request, "Access-Control-Allow-Origin", "*");
-    const json_t *payment = find_payment(sandbox, exchange);
+    http_add_header(request->http, "Access-Control-Allow-Origin", "*");
+    const json_t *payment = find_payment(sandbox, request);
     if (!payment)
         return;
-    const char *body = (const char *)exchange->request->body.data;
+    const char *body = (const char *)request->http->body.data;
     const bool is_form = g_str_has_prefix(body, FORM_PREFIX);
     if (is_form)
-        exchange->body = json_in(exchange->arena, json_pack("{ss}", "outcome", body + strlen(FORM_PREFIX)));
+        request->body = json_in(request->arena, json_pack("{ss}", "outcome", body + strlen(FORM_PREFIX)));
     else
-        read_body(exchange, TEXTS("outcome", "force", "callbacks", "delay_ms", "amount", "currency"));
-    const struct act act = read_act(exchange, payment);
-    if (exchange->status)
+        read_body(request, TEXTS("outcome", "force", "callbacks", "delay_ms", "amount", "currency"));
+    const struct act act = read_act(request, payment);
+    if (request->status)
         return;
-    carry_out(sandbox, exchange, payment, act);
+    carry_out(sandbox, request, payment, act);
     if (is_form)
-        redirect(sandbox, exchange, payment);
+        redirect(sandbox, request, payment);
 }

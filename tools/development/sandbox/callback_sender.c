@@ -1,4 +1,4 @@
-#include "tools/development/sandbox/courier.h"
+#include "tools/development/sandbox/callback_sender.h"
 
 #include "common/base/clock.h"
 #include "common/base/random.h"
@@ -22,8 +22,8 @@ METRIC(delivered, INFRASTRUCTURE, "orderly_sandbox_callbacks_total", "Callbacks 
 METRIC(undelivered, INFRASTRUCTURE, "orderly_sandbox_callback_failures_total",
        "Tries to deliver a callback that failed.");
 
-struct courier {
-    struct books *books;
+struct callback_sender {
+    struct database *database;
     const char *url;
     const struct webhook_keys *keys;
     CURLM *multi;
@@ -52,22 +52,20 @@ static size_t discard(G_GNUC_UNUSED char *data, G_GNUC_UNUSED size_t one, size_t
     return size;
 }
 
-static void send_delivery(struct courier *courier, const json_t *row) {
+static void send_delivery(struct callback_sender *sender, const json_t *row) {
     struct delivery *delivery = g_new(struct delivery, 1);
-    *delivery = (struct delivery){.multi = courier->multi,
-                                  .easy = curl_easy_init(),
-                                  .id = int_at(row, "id"),
-                                  .failures = int_at(row, "failures")};
+    *delivery = (struct delivery){
+        .multi = sender->multi, .easy = curl_easy_init(), .id = int_at(row, "id"), .failures = int_at(row, "failures")};
     struct arena *arena = &delivery->arena;
     const char *body = arena_text(arena, text_at(row, "body"));
     const struct webhook webhook =
-        webhook_sign(arena, courier->keys, text_at(row, "webhook_id"), BYTES(body, strlen(body)), clock_now());
+        webhook_sign(arena, sender->keys, text_at(row, "webhook_id"), BYTES(body, strlen(body)), clock_now());
     const char *const headers[] = {"Content-Type: application/json", arena_printf(arena, "webhook-id: %s", webhook.id),
                                    arena_printf(arena, "webhook-timestamp: %s", webhook.timestamp),
                                    arena_printf(arena, "webhook-signature: %s", webhook.signature)};
     for (size_t i = 0; i < G_N_ELEMENTS(headers); i++)
         delivery->headers = curl_slist_append(delivery->headers, headers[i]);
-    curl_easy_setopt(delivery->easy, CURLOPT_URL, courier->url);
+    curl_easy_setopt(delivery->easy, CURLOPT_URL, sender->url);
     curl_easy_setopt(delivery->easy, CURLOPT_PROTOCOLS_STR, "http,https");
     curl_easy_setopt(delivery->easy, CURLOPT_PROXY, "");
     curl_easy_setopt(delivery->easy, CURLOPT_HTTPHEADER, delivery->headers);
@@ -75,12 +73,12 @@ static void send_delivery(struct courier *courier, const json_t *row) {
     curl_easy_setopt(delivery->easy, CURLOPT_TIMEOUT_MS, (long)TIMEOUT_MS);
     curl_easy_setopt(delivery->easy, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(delivery->easy, CURLOPT_WRITEFUNCTION, discard);
-    curl_multi_add_handle(courier->multi, delivery->easy);
-    g_hash_table_insert(courier->in_flight, delivery->easy, delivery);
+    curl_multi_add_handle(sender->multi, delivery->easy);
+    g_hash_table_insert(sender->in_flight, delivery->easy, delivery);
 }
 
-static void record_delivery(struct courier *courier, const CURLMsg *ended) {
-    const struct delivery *delivery = g_hash_table_lookup(courier->in_flight, ended->easy_handle);
+static void record_delivery(struct callback_sender *sender, const CURLMsg *ended) {
+    const struct delivery *delivery = g_hash_table_lookup(sender->in_flight, ended->easy_handle);
     long status = 0;
     curl_easy_getinfo(delivery->easy, CURLINFO_RESPONSE_CODE, &status);
     const bool is_acknowledged = status / 100 == 2;
@@ -90,64 +88,66 @@ static void record_delivery(struct courier *courier, const CURLMsg *ended) {
                     LOG_TEXT("error", status ? "not acknowledged" : curl_easy_strerror(ended->data.result)));
     const json_int_t retry_at = clock_now() + backoff(FIRST_RETRY_MS, LONGEST_RETRY_MS, delivery->failures);
     if (is_acknowledged || delivery->failures + 1 >= MAX_TRIES)
-        books_rows(courier->books, &sql_end_delivery, "{sI}", "id", delivery->id);
+        database_rows(sender->database, &sql_end_delivery, "{sI}", "id", delivery->id);
     else
-        books_rows(courier->books, &sql_postpone_delivery, "{sI sI}", "id", delivery->id, "due_at", retry_at);
-    g_hash_table_remove(courier->in_flight, delivery->easy);
+        database_rows(sender->database, &sql_postpone_delivery, "{sI sI}", "id", delivery->id, "due_at", retry_at);
+    g_hash_table_remove(sender->in_flight, delivery->easy);
 }
 
-static bool take_turn(struct courier *courier, struct error *err) {
+static bool take_turn(struct callback_sender *sender, struct error *err) {
     SCOPED(arena) arena = {0};
     int count = 0;
-    curl_multi_poll(courier->multi, NULL, 0, LOOK_EVERY_MS, NULL);
-    curl_multi_perform(courier->multi, &count);
-    books_begin(courier->books, &arena);
-    for (const CURLMsg *ended; (ended = curl_multi_info_read(courier->multi, &count));)
-        record_delivery(courier, ended);
-    const json_t *due = books_rows(courier->books, &sql_take_deliveries, "{sI si}", "now", (json_int_t)clock_now(),
-                                   "room", MAX_IN_FLIGHT - (int)g_hash_table_size(courier->in_flight));
-    if (!books_commit(courier->books, err))
+    curl_multi_poll(sender->multi, NULL, 0, LOOK_EVERY_MS, NULL);
+    curl_multi_perform(sender->multi, &count);
+    database_begin(sender->database, &arena);
+    for (const CURLMsg *ended; (ended = curl_multi_info_read(sender->multi, &count));)
+        record_delivery(sender, ended);
+    const json_t *due = database_rows(sender->database, &sql_take_deliveries, "{sI si}", "now", (json_int_t)clock_now(),
+                                      "room", MAX_IN_FLIGHT - (int)g_hash_table_size(sender->in_flight));
+    if (!database_commit(sender->database, err))
         return error_wrap(err, "could not record callbacks");
     for (size_t i = 0; i < json_array_size(due); i++)
-        send_delivery(courier, json_array_get(due, i));
+        send_delivery(sender, json_array_get(due, i));
     return true;
 }
 
-static void *run(void *courier) {
+static void *run(void *sender) {
     struct error err;
     while (!stop_is_requested())
-        if (!take_turn(courier, &err))
+        if (!take_turn(sender, &err))
             stop_with_error(&err);
     return NULL;
 }
 
-struct courier *courier_start(struct books *books, const char *url, const struct webhook_keys *keys) {
+struct callback_sender *callback_sender_start(struct database *database, const char *url,
+                                              const struct webhook_keys *keys) {
     if (curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK)
         g_error("could not start libcurl");
-    struct courier *courier = g_new(struct courier, 1);
-    *courier =
-        (struct courier){books, url, keys, curl_multi_init(), g_hash_table_new_full(NULL, NULL, NULL, delivery_free)};
-    curl_multi_setopt(courier->multi, CURLMOPT_MAXCONNECTS, (long)MAX_IN_FLIGHT);
-    courier->thread = g_thread_new("courier", run, courier);
-    return courier;
+    struct callback_sender *sender = g_new(struct callback_sender, 1);
+    *sender = (struct callback_sender){database, url, keys, curl_multi_init(),
+                                       g_hash_table_new_full(NULL, NULL, NULL, delivery_free)};
+    curl_multi_setopt(sender->multi, CURLMOPT_MAXCONNECTS, (long)MAX_IN_FLIGHT);
+    sender->thread = g_thread_new("callbacks", run, sender);
+    return sender;
 }
 
-void courier_free(struct courier *courier) {
-    if (!courier)
+void callback_sender_free(struct callback_sender *sender) {
+    if (!sender)
         return;
-    g_thread_join(courier->thread);
-    g_hash_table_unref(courier->in_flight);
-    curl_multi_cleanup(courier->multi);
-    g_free(courier);
+    g_thread_join(sender->thread);
+    g_hash_table_unref(sender->in_flight);
+    curl_multi_cleanup(sender->multi);
+    g_free(sender);
 }
 
-void courier_post(struct courier *courier, const char *type, const json_t *data, int64_t copies, int64_t delay) {
+void callback_sender_add(struct callback_sender *sender, const char *type, const json_t *data, int64_t copies,
+                         int64_t delay) {
     const json_int_t now = clock_now();
     json_auto_t *event = json_pack("{ss ss sO?}", "type", type, "timestamp", time_format(now).text, "data", data);
     g_autofree char *body = json_dumps(event, JSON_COMPACT);
     g_autofree char *id = g_uuid_string_random();
     for (int64_t copy = 0; copy < copies; copy++)
-        books_rows(courier->books, &sql_add_delivery, "{ss ss sI}", "webhook_id", id, "body", body, "due_at",
-                   now + delay);
-    curl_multi_wakeup(courier->multi);
+        database_rows(sender->database, &sql_add_delivery, "{ss ss sI}", "webhook_id", id, "body", body, "due_at",
+                      now + delay);
+    curl_multi_wakeup(sender->multi);
 }

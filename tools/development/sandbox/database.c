@@ -1,4 +1,4 @@
-#include "tools/development/sandbox/books.h"
+#include "tools/development/sandbox/database.h"
 
 #include "sandbox_schema.h"
 
@@ -6,8 +6,8 @@
 #include <pthread.h>
 #include <sqlite3.h>
 
-struct books {
-    sqlite3 *database;
+struct database {
+    sqlite3 *sqlite;
     GHashTable *prepared; /* by struct sql */
     pthread_mutex_t lock;
     struct arena *arena;
@@ -35,67 +35,67 @@ static void release_statement(void *statement) {
     sqlite3_finalize(statement);
 }
 
-struct books *books_open(const char *folder, struct error *err) {
+struct database *database_open(const char *folder, struct error *err) {
     if (g_mkdir_with_parents(folder, 0700) != 0) {
         error_set(err, "could not create %s: %s", folder, g_strerror(errno));
         return NULL;
     }
     g_autofree char *path = g_build_filename(folder, "books.sqlite", NULL);
-    struct books *books = g_new0(struct books, 1);
-    books->prepared = g_hash_table_new_full(NULL, NULL, NULL, release_statement);
-    pthread_mutex_init(&books->lock, NULL);
-    if (sqlite3_open(path, &books->database) == SQLITE_OK &&
-        sqlite3_exec(books->database, sandbox_schema, NULL, NULL, NULL) == SQLITE_OK)
-        return books;
-    error_set(err, "could not open %s: %s", path, sqlite3_errmsg(books->database));
-    books_close(books);
+    struct database *database = g_new0(struct database, 1);
+    database->prepared = g_hash_table_new_full(NULL, NULL, NULL, release_statement);
+    pthread_mutex_init(&database->lock, NULL);
+    if (sqlite3_open(path, &database->sqlite) == SQLITE_OK &&
+        sqlite3_exec(database->sqlite, sandbox_schema, NULL, NULL, NULL) == SQLITE_OK)
+        return database;
+    error_set(err, "could not open %s: %s", path, sqlite3_errmsg(database->sqlite));
+    database_close(database);
     return NULL;
 }
 
-void books_close(struct books *books) {
-    if (!books)
+void database_close(struct database *database) {
+    if (!database)
         return;
-    g_hash_table_unref(books->prepared);
-    sqlite3_close(books->database);
-    pthread_mutex_destroy(&books->lock);
-    g_free(books);
+    g_hash_table_unref(database->prepared);
+    sqlite3_close(database->sqlite);
+    pthread_mutex_destroy(&database->lock);
+    g_free(database);
 }
 
-static void expect(struct books *books, const char *what, bool succeeded) {
-    if (succeeded || books->failed)
+static void expect(struct database *database, const char *what, bool succeeded) {
+    if (succeeded || database->failed)
         return;
-    error_set(&books->failure, "%s: %s", what, sqlite3_errmsg(books->database));
-    books->failed = true;
+    error_set(&database->failure, "%s: %s", what, sqlite3_errmsg(database->sqlite));
+    database->failed = true;
 }
 
-static bool execute(struct books *books, const char *statement) {
-    return sqlite3_exec(books->database, statement, NULL, NULL, NULL) == SQLITE_OK;
+static bool execute(struct database *database, const char *statement) {
+    return sqlite3_exec(database->sqlite, statement, NULL, NULL, NULL) == SQLITE_OK;
 }
 
-void books_begin(struct books *books, struct arena *arena) {
-    pthread_mutex_lock(&books->lock);
-    books->arena = arena;
-    books->failed = false;
-    expect(books, "begin", execute(books, "BEGIN"));
+void database_begin(struct database *database, struct arena *arena) {
+    pthread_mutex_lock(&database->lock);
+    database->arena = arena;
+    database->failed = false;
+    expect(database, "begin", execute(database, "BEGIN"));
 }
 
-bool books_commit(struct books *books, struct error *err) {
-    if (!books->failed)
-        expect(books, "commit", execute(books, "COMMIT"));
-    const bool failed = books->failed;
+bool database_commit(struct database *database, struct error *err) {
+    if (!database->failed)
+        expect(database, "commit", execute(database, "COMMIT"));
+    const bool failed = database->failed;
     if (failed) {
-        *err = books->failure;
-        execute(books, "ROLLBACK");
+        *err = database->failure;
+        execute(database, "ROLLBACK");
     }
-    pthread_mutex_unlock(&books->lock);
+    pthread_mutex_unlock(&database->lock);
     return !failed;
 }
 
-static sqlite3_stmt *prepare(struct books *books, const struct sql *sql) {
-    sqlite3_stmt *statement = g_hash_table_lookup(books->prepared, sql);
-    if (!statement && sqlite3_prepare_v2(books->database, sql->text, -1, &statement, NULL) == SQLITE_OK)
-        g_hash_table_insert(books->prepared, (void *)sql, statement);
-    expect(books, sql->name, statement != NULL);
+static sqlite3_stmt *prepare(struct database *database, const struct sql *sql) {
+    sqlite3_stmt *statement = g_hash_table_lookup(database->prepared, sql);
+    if (!statement && sqlite3_prepare_v2(database->sqlite, sql->text, -1, &statement, NULL) == SQLITE_OK)
+        g_hash_table_insert(database->prepared, (void *)sql, statement);
+    expect(database, sql->name, statement != NULL);
     return statement;
 }
 
@@ -121,9 +121,9 @@ static json_t *read_row(sqlite3_stmt *statement) {
     return row;
 }
 
-json_t *books_rows(struct books *books, const struct sql *sql, const char *format, ...) {
-    json_t *rows = json_in(books->arena, json_array());
-    sqlite3_stmt *statement = books->failed ? NULL : prepare(books, sql);
+json_t *database_rows(struct database *database, const struct sql *sql, const char *format, ...) {
+    json_t *rows = json_in(database->arena, json_array());
+    sqlite3_stmt *statement = database->failed ? NULL : prepare(database, sql);
     if (!statement)
         return rows;
     va_list arguments;
@@ -135,7 +135,7 @@ json_t *books_rows(struct books *books, const struct sql *sql, const char *forma
     int status = 0;
     while ((status = sqlite3_step(statement)) == SQLITE_ROW)
         json_array_append_new(rows, read_row(statement));
-    expect(books, sql->name, status == SQLITE_DONE);
+    expect(database, sql->name, status == SQLITE_DONE);
     sqlite3_reset(statement);
     return rows;
 }

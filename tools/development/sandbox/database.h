@@ -7,20 +7,20 @@
 #include <jansson.h>
 
 /* Creates the folder and the tables if need be. NULL on failure. */
-struct books *books_open(const char *folder, struct error *err);
+struct database *database_open(const char *folder, struct error *err);
 /* Accepts NULL. */
-void books_close(struct books *books);
+void database_close(struct database *database);
 
 /* One thread at a time has a transaction. Its rows live in `arena`. */
-void books_begin(struct books *books, struct arena *arena);
+void database_begin(struct database *database, struct arena *arena);
 /* The first failure sticks: later statements have no rows, and this rolls back and reports it. */
-MUST_CHECK bool books_commit(struct books *books, struct error *err);
+MUST_CHECK bool database_commit(struct database *database, struct error *err);
 
 /* The arguments after `sql` are those of json_pack, for an object whose members are the statement's :names. A name
  * without a member is NULL. */
-json_t *books_rows(struct books *books, const struct sql *sql, const char *format, ...);
+json_t *database_rows(struct database *database, const struct sql *sql, const char *format, ...);
 /* The first row, or NULL. */
-#define books_row(...) json_array_get(books_rows(__VA_ARGS__), 0)
+#define database_row(...) json_array_get(database_rows(__VA_ARGS__), 0)
 
 /* Has the value released with the arena. */
 json_t *json_in(struct arena *arena, json_t *value);

@@ -43,24 +43,24 @@ static bool start(struct process *process, struct error *err) {
     sandbox->pay_prefix =
         arena_printf(&process->arena, "%.*s" PAY_PATH, (int)strlen(url) - g_str_has_suffix(url, "/"), url);
     sandbox->faults = NO_FAULTS;
-    sandbox->books = books_open(folder, err);
-    if (!sandbox->books)
+    sandbox->database = database_open(folder, err);
+    if (!sandbox->database)
         return error_wrap(err, "ORDERLY_SANDBOX_DIR");
     process->server = http_listen("ORDERLY_SANDBOX_LISTEN", address, MAX_CONNECTIONS, sandbox_serve, sandbox, err);
     if (!process->server)
         return false;
-    sandbox->courier = courier_start(sandbox->books, callback_url, &process->keys);
-    books_begin(sandbox->books, &process->arena);
+    sandbox->callbacks = callback_sender_start(sandbox->database, callback_url, &process->keys);
+    database_begin(sandbox->database, &process->arena);
     pay_waiting_refunds(sandbox); /* the restart has cleared the fault that kept them */
-    return books_commit(sandbox->books, err);
+    return database_commit(sandbox->database, err);
 }
 
 static void process_drop(struct process *process) {
     process->sandbox.faults = NO_FAULTS; /* so that no reply stays held */
     sandbox_release_replies(&process->sandbox, 0);
     http_close(process->server);
-    courier_free(process->sandbox.courier);
-    books_close(process->sandbox.books);
+    callback_sender_free(process->sandbox.callbacks);
+    database_close(process->sandbox.database);
     arena_drop(&process->arena);
 }
 

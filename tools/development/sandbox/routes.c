@@ -31,8 +31,8 @@ static const struct {
 
 enum { MAX_SUBJECT_LENGTH = 32 };
 
-static bool matches(struct exchange *exchange, const char *pattern) {
-    const char *path = exchange->request->path;
+static bool matches(struct request *request, const char *pattern) {
+    const char *path = request->http->path;
     const char *star = strchr(pattern, '*');
     if (!star)
         return strcmp(path, pattern) == 0;
@@ -40,83 +40,83 @@ static bool matches(struct exchange *exchange, const char *pattern) {
         return false;
     path += star - pattern;
     const size_t length = strspn(path, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_-");
-    exchange->subject = arena_copy(exchange->arena, path, length);
+    request->subject = arena_copy(request->arena, path, length);
     return length > 0 && length <= MAX_SUBJECT_LENGTH && strcmp(path + length, star + 1) == 0;
 }
 
-static void run_route(struct sandbox *sandbox, struct exchange *exchange, route *handle) {
+static void run_route(struct sandbox *sandbox, struct request *request, route *handle) {
     struct error err;
-    books_begin(sandbox->books, exchange->arena);
-    handle(sandbox, exchange);
-    if (!books_commit(sandbox->books, &err)) {
+    database_begin(sandbox->database, request->arena);
+    handle(sandbox, request);
+    if (!database_commit(sandbox->database, &err)) {
         log_error("could not keep the books", LOG_ERROR(&err));
-        exchange->status = 0;
-        reply_problem(exchange, 500, "internal_error", "The sandbox could not keep its books. Its log has the cause.");
+        request->status = 0;
+        reply_problem(request, 500, "internal_error", "The sandbox could not keep its books. Its log has the cause.");
     }
 }
 
-static void dispatch(struct sandbox *sandbox, struct exchange *exchange) {
-    GString *allowed = arena_string(exchange->arena);
+static void dispatch(struct sandbox *sandbox, struct request *request) {
+    GString *allowed = arena_string(request->arena);
     for (size_t i = 0; i < G_N_ELEMENTS(routes); i++) {
-        if (!matches(exchange, routes[i].pattern))
+        if (!matches(request, routes[i].pattern))
             continue;
-        if (strcmp(exchange->request->method, routes[i].method) == 0) {
-            run_route(sandbox, exchange, routes[i].handle);
+        if (strcmp(request->http->method, routes[i].method) == 0) {
+            run_route(sandbox, request, routes[i].handle);
             return;
         }
         g_string_append_printf(allowed, "%s%s", allowed->len ? ", " : "", routes[i].method);
     }
     if (allowed->len) {
-        http_add_header(exchange->request, "Allow", allowed->str);
-        reply_problem(exchange, 405, "method_not_allowed", "This path takes %s.", allowed->str);
+        http_add_header(request->http, "Allow", allowed->str);
+        reply_problem(request, 405, "method_not_allowed", "This path takes %s.", allowed->str);
     } else {
-        reply_problem(exchange, 404, "not_found", "The sandbox has no such route.");
+        reply_problem(request, 404, "not_found", "The sandbox has no such route.");
     }
 }
 
-static bool has_api_key(const struct sandbox *sandbox, const struct http_request *request) {
-    const char *header = http_header(request, "Authorization");
+static bool has_api_key(const struct sandbox *sandbox, const struct http_request *http) {
+    const char *header = http_header(http, "Authorization");
     return header && CRYPTO_memcmp(digest_of(header, strlen(header)).data, sandbox->authorization.data,
                                    sizeof(struct digest)) == 0;
 }
 
-static void serve_merchant(struct sandbox *sandbox, struct exchange *exchange) {
+static void serve_merchant(struct sandbox *sandbox, struct request *request) {
     if (sandbox->faults.down) {
-        reply_problem(exchange, 503, "unavailable", "The sandbox was told to be down.");
-    } else if (!has_api_key(sandbox, exchange->request)) {
-        http_add_header(exchange->request, "WWW-Authenticate", "Bearer");
-        reply_problem(exchange, 401, "unauthenticated", "The API key is missing or wrong.");
+        reply_problem(request, 503, "unavailable", "The sandbox was told to be down.");
+    } else if (!has_api_key(sandbox, request->http)) {
+        http_add_header(request->http, "WWW-Authenticate", "Bearer");
+        reply_problem(request, 401, "unauthenticated", "The API key is missing or wrong.");
     } else {
-        dispatch(sandbox, exchange);
+        dispatch(sandbox, request);
         if (g_random_double() < sandbox->faults.lose_replies)
-            reply_text(exchange, 504, NULL, "");
+            reply_text(request, 504, NULL, "");
     }
 }
 
-void sandbox_serve(struct http_request *request, void *context) {
+void sandbox_serve(struct http_request *http, void *context) {
     struct sandbox *sandbox = context;
-    struct exchange *exchange =
-        ARENA_NEW(&request->arena, struct exchange, request, &request->arena, .received_at = clock_monotonic());
-    const bool is_merchant = g_str_has_prefix(request->path, "/v1/");
-    if (request->is_too_large)
-        reply_problem(exchange, 413, "too_large", "The body may have at most 64 KiB.");
+    struct request *request =
+        ARENA_NEW(&http->arena, struct request, http, &http->arena, .received_at = clock_monotonic());
+    const bool is_merchant = g_str_has_prefix(http->path, "/v1/");
+    if (http->is_too_large)
+        reply_problem(request, 413, "too_large", "The body may have at most 64 KiB.");
     else if (is_merchant)
-        serve_merchant(sandbox, exchange);
+        serve_merchant(sandbox, request);
     else
-        dispatch(sandbox, exchange);
+        dispatch(sandbox, request);
 
     if (is_merchant && sandbox->faults.latency_ms > 0)
-        g_queue_push_tail(&sandbox->held, exchange);
+        g_queue_push_tail(&sandbox->held, request);
     else
-        exchange_finish(exchange);
+        request_finish(request);
 }
 
 int64_t sandbox_release_replies(struct sandbox *sandbox, int64_t longest) {
-    for (const struct exchange *oldest; (oldest = g_queue_peek_head(&sandbox->held));) {
+    for (const struct request *oldest; (oldest = g_queue_peek_head(&sandbox->held));) {
         const int64_t due_in = oldest->received_at + sandbox->faults.latency_ms - clock_monotonic();
         if (due_in > 0)
             return MIN(due_in, longest);
-        exchange_finish(g_queue_pop_head(&sandbox->held));
+        request_finish(g_queue_pop_head(&sandbox->held));
     }
     return longest;
 }

@@ -1,8 +1,8 @@
 /* The sandbox's state and its routes. Each route runs in one transaction, and its reply is sent after the commit. */
 #pragma once
 
-#include "tools/development/sandbox/courier.h"
-#include "tools/development/sandbox/exchange.h"
+#include "tools/development/sandbox/callback_sender.h"
+#include "tools/development/sandbox/request.h"
 
 #define PAY_PATH "/pay/"
 enum { MAX_CALLBACK_COPIES = 100 };
@@ -17,16 +17,16 @@ struct faults {
 #define NO_FAULTS ((struct faults){.refunds = "succeeded", .refund_callbacks = 1})
 
 struct sandbox {
-    struct books *books;
-    struct courier *courier;
+    struct database *database;
+    struct callback_sender *callbacks;
     const char *pay_prefix; /* followed by its token, a payment's pay_url */
     struct digest authorization;
     struct faults faults;
-    GQueue held; /* of struct exchange, oldest first: replies that latency_ms delays */
+    GQueue held; /* of struct request, oldest first: replies that latency_ms delays */
 };
 
 /* The http_handler; its context is the sandbox. */
-void sandbox_serve(struct http_request *request, void *context);
+void sandbox_serve(struct http_request *http, void *context);
 /* Sends the held replies that are due, and returns the time until the next one is, up to `longest`. */
 int64_t sandbox_release_replies(struct sandbox *sandbox, int64_t longest);
 
@@ -35,7 +35,7 @@ json_t *describe_payment(struct sandbox *sandbox, const char *id);
 /* Pays the refunds that were kept pending. */
 void pay_waiting_refunds(struct sandbox *sandbox);
 
-typedef void route(struct sandbox *sandbox, struct exchange *exchange);
+typedef void route(struct sandbox *sandbox, struct request *request);
 
 /* merchant.c: the generic protocol. */
 route create_payment, query_payment, close_payment, create_refund, query_refund, send_bill;
