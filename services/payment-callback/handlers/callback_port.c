@@ -1,7 +1,7 @@
-#include "services/payment-callback/callback_port.h"
+#include "services/payment-callback/handlers/callback_port.h"
 
 #include "common/base/stop.h"
-#include "services/payment-callback/callbacks.h"
+#include "services/payment-callback/handlers/callbacks.h"
 #include "services/payment-callback/providers/adapter.h"
 #include "services/payment-callback/providers/providers.h"
 

@@ -1,7 +1,7 @@
-#include "services/payment-callback/callbacks.h"
+#include "services/payment-callback/handlers/callbacks.h"
 
-#include "services/payment-callback/reports.h"
-#include "services/payment-callback/store.h"
+#include "services/payment-callback/handlers/reports.h"
+#include "services/payment-callback/store/locked_payments.h"
 #include "services/payment-callback/store/sql.h"
 
 METRIC(stored, MONEY, "orderly_callbacks_total", "Verified callbacks that were stored.");

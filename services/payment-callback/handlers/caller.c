@@ -1,8 +1,8 @@
-#include "services/payment-callback/caller.h"
+#include "services/payment-callback/handlers/caller.h"
 
 #include "common/base/random.h"
 #include "common/base/stop.h"
-#include "services/payment-callback/leases.h"
+#include "services/payment-callback/handlers/provider_jobs.h"
 #include "services/payment-callback/providers/providers.h"
 
 #include <sys/eventfd.h>

@@ -1,6 +1,6 @@
 #include "common/domain/handlers/dead_letters.h"
-#include "services/payment-callback/exceptions.h"
-#include "services/payment-callback/lanes.h"
+#include "services/payment-callback/handlers/exceptions.h"
+#include "services/payment-callback/handlers/handlers.h"
 #include "services/payment-callback/providers/providers.h"
 
 static void list_providers(struct batch *batch, const struct work *work) {

@@ -1,11 +1,11 @@
 #include "common/domain/addresses.h"
 #include "common/domain/money.h"
-#include "services/payment-callback/caller.h"
-#include "services/payment-callback/lanes.h"
+#include "services/payment-callback/handlers/caller.h"
+#include "services/payment-callback/handlers/handlers.h"
+#include "services/payment-callback/handlers/reports.h"
+#include "services/payment-callback/handlers/reviews.h"
 #include "services/payment-callback/providers/providers.h"
-#include "services/payment-callback/reports.h"
-#include "services/payment-callback/reviews.h"
-#include "services/payment-callback/store.h"
+#include "services/payment-callback/store/locked_payments.h"
 #include "services/payment-callback/store/sql.h"
 
 METRIC(automatic_refunds, MONEY, "orderly_automatic_refunds_total", "Refunds begun for late or second charges.");

@@ -1,4 +1,4 @@
-#include "services/payment-callback/exceptions.h"
+#include "services/payment-callback/handlers/exceptions.h"
 
 #include "common/domain/problem.h"
 #include "common/postgres/page.h"

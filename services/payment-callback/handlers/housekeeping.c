@@ -1,5 +1,5 @@
-#include "services/payment-callback/exceptions.h"
-#include "services/payment-callback/lanes.h"
+#include "services/payment-callback/handlers/exceptions.h"
+#include "services/payment-callback/handlers/handlers.h"
 #include "services/payment-callback/providers/providers.h"
 #include "services/payment-callback/store/sql.h"
 

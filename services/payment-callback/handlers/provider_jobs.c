@@ -1,7 +1,7 @@
-#include "services/payment-callback/leases.h"
+#include "services/payment-callback/handlers/provider_jobs.h"
 
-#include "services/payment-callback/reports.h"
-#include "services/payment-callback/store.h"
+#include "services/payment-callback/handlers/reports.h"
+#include "services/payment-callback/store/locked_payments.h"
 #include "services/payment-callback/store/sql.h"
 
 static const char *const operation_names[] = {

@@ -1,4 +1,4 @@
-#include "services/payment-callback/reports.h"
+#include "services/payment-callback/handlers/reports.h"
 
 #include "common/domain/addresses.h"
 #include "common/domain/routing.h"

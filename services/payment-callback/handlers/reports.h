@@ -1,8 +1,8 @@
 /* Turns what the rules decided into reports to the order service, log lines and entries for operators. */
 #pragma once
 
-#include "services/payment-callback/exceptions.h"
-#include "services/payment-callback/rules.h"
+#include "services/payment-callback/handlers/exceptions.h"
+#include "services/payment-callback/rules/rules.h"
 
 void report_attempt(struct batch *batch, const struct attempt *attempt, struct attempt_effects effects);
 /* Trouble is added to `exceptions`. */

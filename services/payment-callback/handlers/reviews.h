@@ -1,7 +1,7 @@
 /* What staff's recheck and re-drive of an order ask of this service. */
 #pragma once
 
-#include "services/payment-callback/store.h"
+#include "services/payment-callback/store/locked_payments.h"
 
 /* These go before and after store_load. */
 void review_want(struct store *store, const ReviewPayments *review);

@@ -5,7 +5,7 @@
 #include "common/base/settings.h"
 #include "common/http/client.h"
 #include "common/http/server.h"
-#include "services/payment-callback/model.h"
+#include "services/payment-callback/rules/model.h"
 
 struct provider {
     const char *name;

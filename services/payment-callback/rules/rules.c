@@ -1,4 +1,4 @@
-#include "services/payment-callback/rules.h"
+#include "services/payment-callback/rules/rules.h"
 
 #include "common/base/clock.h"
 #include "common/base/random.h"

@@ -1,7 +1,7 @@
 /* What becomes of attempts and refunds, and when their provider is called next. No SQL, no messages, no clock. */
 #pragma once
 
-#include "services/payment-callback/model.h"
+#include "services/payment-callback/rules/model.h"
 
 /* 1 to 32 of A-Za-z0-9_, which every provider accepts and which is safe in a URL. */
 bool is_payment_or_refund_id(const char *text);

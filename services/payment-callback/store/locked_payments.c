@@ -1,4 +1,4 @@
-#include "services/payment-callback/store.h"
+#include "services/payment-callback/store/locked_payments.h"
 
 #include "services/payment-callback/store/sql.h"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/messaging/batch.h"
-#include "services/payment-callback/model.h"
+#include "services/payment-callback/rules/model.h"
 
 /* Name the rows with store_want_*, call store_load, change them in place, then call store_save. */
 struct store {

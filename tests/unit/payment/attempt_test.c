@@ -1,5 +1,5 @@
 #include "common/base/clock.h"
-#include "services/payment-callback/rules.h"
+#include "services/payment-callback/rules/rules.h"
 #include "tests/unit/unit.h"
 
 #define PAY_URL "https://pay.example/1"

@@ -1,5 +1,5 @@
 #include "common/base/clock.h"
-#include "services/payment-callback/rules.h"
+#include "services/payment-callback/rules/rules.h"
 #include "tests/unit/unit.h"
 
 #define NOW SECONDS(1800000000)

@@ -4,7 +4,7 @@
 
 #include "services/inventory/rules/stock.h"
 #include "services/order/rules/rules.h"
-#include "services/payment-callback/rules.h"
+#include "services/payment-callback/rules/rules.h"
 
 #include <inttypes.h>
 #include <string.h>
