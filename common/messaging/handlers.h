@@ -14,8 +14,8 @@ struct handler {
 };
 
 struct handler_table {
-    batch_handler *begin, *load, *save;
     const struct handler *handlers; /* ends in {0} */
+    batch_handler *begin, *load, *save;
 };
 
 /* NULL if the table lacks that kind. */

@@ -54,23 +54,17 @@ static void save(struct batch *batch) {
     db_query_columns(batch->db, &sql_add_timers, &rows);
 }
 
-const struct handler_table timeout_queue_handlers = {
-    .begin = begin,
-    .save = save,
-    .handlers =
-        (const struct handler[]){
-            {ITEM__KIND_SET_TIMER, .validate = validate, .apply = set_timer},
-            {0},
-        },
+static const struct handler queue_handlers[] = {
+    {ITEM__KIND_SET_TIMER, .validate = validate, .apply = set_timer},
+    {0},
 };
+const struct handler_table timeout_queue_handlers = {queue_handlers, .begin = begin, .save = save};
 
-const struct handler_table timeout_call_handlers = {
-    .handlers =
-        (const struct handler[]){
-            {ITEM__KIND_DEAD_LETTER_CALL, .apply = answer_dead_letter_call},
-            {0},
-        },
+static const struct handler call_handlers[] = {
+    {ITEM__KIND_DEAD_LETTER_CALL, .apply = answer_dead_letter_call},
+    {0},
 };
+const struct handler_table timeout_call_handlers = {call_handlers};
 
 void timers_fire(struct batch *batch) {
     int count = 0;

@@ -53,7 +53,7 @@ describe('the verdict on a sale', () => {
     const data = [{ placed: 1000, refused: {}, latency_p99_ms: 40, backlog: 0, backlog_age_ms: 0, ...sample }];
     const found = concernsOf(
       { processes, order_databases, data },
-      { payments: 0, findings: 0, letters: 0, ...waiting },
+      { payments: 0, findings: 0, deadLetters: 0, ...waiting },
     );
     return found.map(({ kind, isGrave }) => (isGrave ? kind.toUpperCase() : kind)).join();
   }
@@ -67,7 +67,7 @@ describe('the verdict on a sale', () => {
   it('tells trouble from what only needs a look', () => {
     assert.equal(concerns({ backlog: 10_000, backlog_age_ms: 30_000, latency_p99_ms: 2001 }), 'lag,slow');
     assert.equal(concerns({ backlog: 10_001, backlog_age_ms: 30_001 }), 'BACKLOG,LAG');
-    assert.equal(concerns({}, { processes: { order: 0 }, letters: 1, findings: 1 }), 'DOWN,letters,exceptions');
+    assert.equal(concerns({}, { processes: { order: 0 }, deadLetters: 1, findings: 1 }), 'DOWN,deadLetters,exceptions');
   });
 
   it('tells of an order database that is down or has frozen shards, unless no order process runs', () => {

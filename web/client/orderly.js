@@ -13,7 +13,7 @@
  * @typedef {{status: number, code: string, detail: string} & Record<string, unknown>} Problem
  * @typedef {{status: number, headers: Headers, text: string}} Reply
  * @typedef {{key: string, body: string, wasRefused?: boolean}} Placement
- * @typedef {{giveUpAt: number, signal?: AbortSignal}} Patience
+ * @typedef {{giveUpAt: number, signal?: AbortSignal}} Deadline
  * @typedef {{method: string, path: string, headers?: Record<string, string>, body?: string, isOpen?: boolean}} Call
  */
 
@@ -97,19 +97,19 @@ export class Orderly {
    * @returns {Promise<Order>}
    */
   async placeOrder(request, onQueued) {
-    const patience = this.#patience();
+    const deadline = this.#deadline();
     const body = JSON.stringify(request);
     const earlier = this.#readPlacement();
     const key = earlier?.body === body ? earlier.key : crypto.randomUUID();
     this.#savePlacement({ key, body });
 
     const headers = { 'Idempotency-Key': key };
-    let reply = await this.#send({ method: 'POST', path: '/v1/orders', headers, body }, patience);
+    let reply = await this.#send({ method: 'POST', path: '/v1/orders', headers, body }, deadline);
     while (reply.status === 202) {
       onQueued?.(new Date(JSON.parse(reply.text).expected_at));
-      await pause(retryAfterMs(reply), patience);
+      await pause(retryAfterMs(reply), deadline);
       const path = String(reply.headers.get('Location'));
-      reply = await this.#send({ method: 'GET', path, headers: LONG_POLL }, patience);
+      reply = await this.#send({ method: 'GET', path, headers: LONG_POLL }, deadline);
     }
     if (this.#readPlacement()?.key === key) {
       if (reply.status < 300) this.#options.storage.removeItem(PLACEMENT);
@@ -164,11 +164,11 @@ export class Orderly {
    * @returns {Promise<Order>}
    */
   async waitForOrder(orderId, isReady, signal) {
-    const patience = this.#patience(signal);
+    const deadline = this.#deadline(signal);
     /** @type {Record<string, string>} */
     let headers = {};
-    while (performance.now() < patience.giveUpAt) {
-      const reply = await this.#send({ method: 'GET', path: pathOf(orderId), headers }, patience);
+    while (performance.now() < deadline.giveUpAt) {
+      const reply = await this.#send({ method: 'GET', path: pathOf(orderId), headers }, deadline);
       if (reply.status === 304) continue;
       const order = bodyOf(reply);
       if (isReady(order)) return order;
@@ -178,7 +178,7 @@ export class Orderly {
   }
 
   /** @param {AbortSignal} [signal] */
-  #patience(signal) {
+  #deadline(signal) {
     return { giveUpAt: performance.now() + this.#options.patienceMs, signal };
   }
 
@@ -194,24 +194,24 @@ export class Orderly {
 
   /** @param {Call} call */
   async #ask(call) {
-    return bodyOf(await this.#send(call, this.#patience()));
+    return bodyOf(await this.#send(call, this.#deadline()));
   }
 
   /**
    * Repeats the request after a 429, a 5xx or a lost answer.
    * @param {Call} call
-   * @param {Patience} patience
+   * @param {Deadline} deadline
    * @returns {Promise<Reply>}
    */
-  async #send(call, patience) {
-    let reply = await this.#sendOnce(call, patience.signal);
+  async #send(call, deadline) {
+    let reply = await this.#sendOnce(call, deadline.signal);
     if (isFinal(reply)) return reply;
     if (this.#retryingCalls++ === 0) this.#options.onRetrying(true);
     try {
       for (let backoffMs = FIRST_PAUSE_MS; ; backoffMs = Math.min(2 * backoffMs, LONGEST_PAUSE_MS)) {
         // The random part keeps a crowd that was turned away together from coming back together.
-        await pause(retryAfterMs(reply) + backoffMs * (0.5 + Math.random() / 2), patience);
-        reply = await this.#sendOnce(call, patience.signal);
+        await pause(retryAfterMs(reply) + backoffMs * (0.5 + Math.random() / 2), deadline);
+        reply = await this.#sendOnce(call, deadline.signal);
         if (isFinal(reply)) return reply;
       }
     } finally {
@@ -283,7 +283,7 @@ function retryAfterMs(reply) {
 
 /**
  * @param {number} durationMs
- * @param {Patience} patience
+ * @param {Deadline} deadline
  */
 async function pause(durationMs, { giveUpAt }) {
   if (performance.now() + durationMs > giveUpAt) throw new NoAnswer('Orderly did not answer in time.');

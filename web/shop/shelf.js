@@ -128,7 +128,7 @@ export class Shelf {
     });
   }
 
-  /** The gateway answers for named SKUs from its memory, so every visitor can afford to ask. */
+  /** The gateway answers for named SKUs from its cache, so every visitor can afford to ask. */
   async #keepFresh() {
     for (;;) {
       await new Promise((resolve) => setTimeout(resolve, REFRESH_MS * (0.5 + Math.random() / 2)));

@@ -82,14 +82,9 @@ static void list_audit(struct batch *batch, const struct work *work) {
     batch_answer(batch, work, log);
 }
 
-const struct handler_table staff_handlers = {
-    .handlers =
-        (const struct handler[]){
-            {ITEM__KIND_AUTHORIZE_STAFF, .apply = authorize},
-            {ITEM__KIND_GET_STAFF_TOKEN, .apply = get_token},
-            {ITEM__KIND_EXPLAIN_AUDIT, .apply = explain_audit},
-            {ITEM__KIND_CLOSE_AUDIT, .apply = close_audit},
-            {ITEM__KIND_LIST_AUDIT, .apply = list_audit},
-            {0},
-        },
+static const struct handler handlers[] = {
+    {ITEM__KIND_AUTHORIZE_STAFF, .apply = authorize},   {ITEM__KIND_GET_STAFF_TOKEN, .apply = get_token},
+    {ITEM__KIND_EXPLAIN_AUDIT, .apply = explain_audit}, {ITEM__KIND_CLOSE_AUDIT, .apply = close_audit},
+    {ITEM__KIND_LIST_AUDIT, .apply = list_audit},       {0},
 };
+const struct handler_table staff_handlers = {handlers};

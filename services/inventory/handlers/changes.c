@@ -54,16 +54,12 @@ static void adjust_stock(struct batch *batch, const struct work *work) {
     batch_answer(batch, work, stock->sku, .replayed = is_repeat);
 }
 
-const struct handler_table inventory_change_handlers = {
-    .begin = store_begin,
-    .load = store_lock,
-    .save = store_save,
-    .handlers =
-        (const struct handler[]){
-            {ITEM__KIND_PUT_SKU, .validate = validate_put, .lock = lock_for_put, .apply = put_sku},
-            {ITEM__KIND_ADJUST_STOCK, .lock = lock_for_adjustment, .apply = adjust_stock},
-            {ITEM__KIND_IMPORT_SKUS, .validate = validate_import, .lock = lock_for_import, .apply = apply_import},
-            {ITEM__KIND_DEAD_LETTER_CALL, .apply = answer_dead_letter_call},
-            {0},
-        },
+static const struct handler handlers[] = {
+    {ITEM__KIND_PUT_SKU, .validate = validate_put, .lock = lock_for_put, .apply = put_sku},
+    {ITEM__KIND_ADJUST_STOCK, .lock = lock_for_adjustment, .apply = adjust_stock},
+    {ITEM__KIND_IMPORT_SKUS, .validate = validate_import, .lock = lock_for_import, .apply = apply_import},
+    {ITEM__KIND_DEAD_LETTER_CALL, .apply = answer_dead_letter_call},
+    {0},
 };
+const struct handler_table inventory_change_handlers = {handlers, .begin = store_begin, .load = store_lock,
+                                                        .save = store_save};

@@ -86,15 +86,11 @@ static void note_seller_order(struct batch *batch, const struct work *work) {
     store_seller_order(batch, work->item->seller_order_changed);
 }
 
-const struct handler_table inventory_queue_handlers = {
-    .begin = store_begin,
-    .load = load,
-    .save = store_save,
-    .handlers =
-        (const struct handler[]){
-            {ITEM__KIND_HOLD_STOCK, .validate = validate_hold, .lock = lock_for_hold, .apply = hold_stock},
-            {ITEM__KIND_SETTLE_STOCK, .lock = lock_for_settlement, .apply = settle_stock},
-            {ITEM__KIND_SELLER_ORDER_CHANGED, .apply = note_seller_order},
-            {0},
-        },
+static const struct handler handlers[] = {
+    {ITEM__KIND_HOLD_STOCK, .validate = validate_hold, .lock = lock_for_hold, .apply = hold_stock},
+    {ITEM__KIND_SETTLE_STOCK, .lock = lock_for_settlement, .apply = settle_stock},
+    {ITEM__KIND_SELLER_ORDER_CHANGED, .apply = note_seller_order},
+    {0},
 };
+const struct handler_table inventory_queue_handlers = {handlers, .begin = store_begin, .load = load,
+                                                       .save = store_save};

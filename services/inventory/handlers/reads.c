@@ -87,17 +87,13 @@ static void get_hold(struct batch *batch, const struct work *work) {
     batch_answer(batch, work, hold);
 }
 
-const struct handler_table inventory_read_handlers = {
-    .begin = store_begin,
-    .load = store_read,
-    .save = store_save,
-    .handlers =
-        (const struct handler[]){
-            {ITEM__KIND_GET_SKU, .lock = want_sku, .apply = get_sku},
-            {ITEM__KIND_LIST_SKUS, .lock = want_listed_skus, .apply = list_skus},
-            {ITEM__KIND_LIST_LEDGER, .lock = want_ledgers_sku, .apply = list_ledger},
-            {ITEM__KIND_LIST_SELLER_ORDERS, .validate = validate_filter, .apply = list_seller_orders},
-            {ITEM__KIND_GET_HOLD, .apply = get_hold},
-            {0},
-        },
+static const struct handler handlers[] = {
+    {ITEM__KIND_GET_SKU, .lock = want_sku, .apply = get_sku},
+    {ITEM__KIND_LIST_SKUS, .lock = want_listed_skus, .apply = list_skus},
+    {ITEM__KIND_LIST_LEDGER, .lock = want_ledgers_sku, .apply = list_ledger},
+    {ITEM__KIND_LIST_SELLER_ORDERS, .validate = validate_filter, .apply = list_seller_orders},
+    {ITEM__KIND_GET_HOLD, .apply = get_hold},
+    {0},
 };
+const struct handler_table inventory_read_handlers = {handlers, .begin = store_begin, .load = store_read,
+                                                      .save = store_save};

@@ -87,14 +87,10 @@ static void change_order(struct batch *batch, const struct work *work) {
                  .replayed = made_something && !decision->changed);
 }
 
-const struct handler_table order_change_handlers = {
-    .begin = begin_with_orders,
-    .load = load_orders,
-    .save = save_orders,
-    .handlers =
-        (const struct handler[]){
-            {ITEM__KIND_CHANGE_ORDER, .lock = lock_order, .apply = change_order},
-            {ITEM__KIND_ERASE_BUYER, .lock = lock_for_erasure, .apply = erase_orders},
-            {0},
-        },
+static const struct handler handlers[] = {
+    {ITEM__KIND_CHANGE_ORDER, .lock = lock_order, .apply = change_order},
+    {ITEM__KIND_ERASE_BUYER, .lock = lock_for_erasure, .apply = erase_orders},
+    {0},
 };
+const struct handler_table order_change_handlers = {handlers, .begin = begin_with_orders, .load = load_orders,
+                                                    .save = save_orders};

@@ -37,12 +37,8 @@ static void answer_check(struct batch *batch, const struct work *work) {
         fence_turn_away(checks->fence, work, NULL);
 }
 
-const struct handler_table order_check_handlers = {
-    .begin = begin,
-    .load = load,
-    .handlers =
-        (const struct handler[]){
-            {ITEM__KIND_CHECK_BUYER, .lock = want_buyer, .apply = answer_check},
-            {0},
-        },
+static const struct handler handlers[] = {
+    {ITEM__KIND_CHECK_BUYER, .lock = want_buyer, .apply = answer_check},
+    {0},
 };
+const struct handler_table order_check_handlers = {handlers, .begin = begin, .load = load};

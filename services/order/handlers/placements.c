@@ -159,13 +159,8 @@ static void save(struct batch *batch) {
     save_outcomes(batch, placements->all, placements->orders->now);
 }
 
-const struct handler_table order_placement_handlers = {
-    .begin = begin,
-    .load = load,
-    .save = save,
-    .handlers =
-        (const struct handler[]){
-            {ITEM__KIND_PLACE_ORDER, .validate = validate, .lock = lock_key, .apply = place},
-            {0},
-        },
+static const struct handler handlers[] = {
+    {ITEM__KIND_PLACE_ORDER, .validate = validate, .lock = lock_key, .apply = place},
+    {0},
 };
+const struct handler_table order_placement_handlers = {handlers, .begin = begin, .load = load, .save = save};

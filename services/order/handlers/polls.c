@@ -136,13 +136,8 @@ static void save(struct batch *batch) {
     orders_save(polls->orders);
 }
 
-const struct handler_table order_poll_handlers = {
-    .begin = begin,
-    .load = load,
-    .save = save,
-    .handlers =
-        (const struct handler[]){
-            {ITEM__KIND_POLL_REQUEST, .validate = validate, .lock = add_poll, .apply = answer_poll},
-            {0},
-        },
+static const struct handler handlers[] = {
+    {ITEM__KIND_POLL_REQUEST, .validate = validate, .lock = add_poll, .apply = answer_poll},
+    {0},
 };
+const struct handler_table order_poll_handlers = {handlers, .begin = begin, .load = load, .save = save};

@@ -89,16 +89,12 @@ static void list_orders(struct batch *batch, const struct work *work) {
         batch_answer(batch, work, order_search(batch, filter), .ownership = fence_ownership(fence));
 }
 
-const struct handler_table order_read_handlers = {
-    .begin = begin,
-    .load = load,
-    .handlers =
-        (const struct handler[]){
-            {ITEM__KIND_GET_ORDER, .lock = want_order, .apply = get_order},
-            {ITEM__KIND_GET_HISTORY, .lock = want_order, .apply = get_history},
-            {ITEM__KIND_LIST_ORDERS, .apply = list_orders},
-            {ITEM__KIND_LIST_EVENTS, .apply = events_list},
-            {ITEM__KIND_DEAD_LETTER_CALL, .apply = answer_dead_letter_call},
-            {0},
-        },
+static const struct handler handlers[] = {
+    {ITEM__KIND_GET_ORDER, .lock = want_order, .apply = get_order},
+    {ITEM__KIND_GET_HISTORY, .lock = want_order, .apply = get_history},
+    {ITEM__KIND_LIST_ORDERS, .apply = list_orders},
+    {ITEM__KIND_LIST_EVENTS, .apply = events_list},
+    {ITEM__KIND_DEAD_LETTER_CALL, .apply = answer_dead_letter_call},
+    {0},
 };
+const struct handler_table order_read_handlers = {handlers, .begin = begin, .load = load};

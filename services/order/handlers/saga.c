@@ -86,17 +86,13 @@ static void timer_due(struct batch *batch, const struct work *work) {
     decision_end(batch->state, decision, work->item);
 }
 
-const struct handler_table order_saga_handlers = {
-    .begin = begin_with_orders,
-    .load = load_orders,
-    .save = save_orders,
-    .handlers =
-        (const struct handler[]){
-            {ITEM__KIND_STOCK_HELD, .lock = lock_order, .apply = stock_held},
-            {ITEM__KIND_STOCK_REFUSED, .validate = validate_refusal, .lock = lock_order, .apply = stock_refused},
-            {ITEM__KIND_ATTEMPT_REPORT, .lock = lock_order, .apply = attempt_reported},
-            {ITEM__KIND_REFUND_REPORT, .lock = lock_order, .apply = refund_reported},
-            {ITEM__KIND_TIMER_DUE, .lock = lock_order, .apply = timer_due},
-            {0},
-        },
+static const struct handler handlers[] = {
+    {ITEM__KIND_STOCK_HELD, .lock = lock_order, .apply = stock_held},
+    {ITEM__KIND_STOCK_REFUSED, .validate = validate_refusal, .lock = lock_order, .apply = stock_refused},
+    {ITEM__KIND_ATTEMPT_REPORT, .lock = lock_order, .apply = attempt_reported},
+    {ITEM__KIND_REFUND_REPORT, .lock = lock_order, .apply = refund_reported},
+    {ITEM__KIND_TIMER_DUE, .lock = lock_order, .apply = timer_due},
+    {0},
 };
+const struct handler_table order_saga_handlers = {handlers, .begin = begin_with_orders, .load = load_orders,
+                                                  .save = save_orders};

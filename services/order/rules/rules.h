@@ -70,7 +70,7 @@ void order_return_charge(struct decision *decision, const Payment *charge);
 void order_resend_refunds(struct decision *decision);
 MUST_CHECK bool order_refund_reported(struct decision *decision, const RefundReport *report);
 
-/* mending.c. These take an order at any status. */
+/* repair.c. These take an order at any status. */
 /* Has the provider asked about every attempt and pending refund. */
 void order_recheck(struct decision *decision);
 /* Sends again all that the order's state implies, and does what the clock asks for. */

@@ -11,13 +11,11 @@ static void list_providers(struct batch *batch, const struct work *work) {
     batch_answer(batch, work, list);
 }
 
-const struct handler_table payment_call_handlers = {
-    .handlers =
-        (const struct handler[]){
-            {ITEM__KIND_LIST_PROVIDERS, .apply = list_providers},
-            {ITEM__KIND_LIST_EXCEPTIONS, .apply = exceptions_list},
-            {ITEM__KIND_RESOLVE_EXCEPTION, .apply = exceptions_resolve},
-            {ITEM__KIND_DEAD_LETTER_CALL, .apply = answer_dead_letter_call},
-            {0},
-        },
+static const struct handler handlers[] = {
+    {ITEM__KIND_LIST_PROVIDERS, .apply = list_providers},
+    {ITEM__KIND_LIST_EXCEPTIONS, .apply = exceptions_list},
+    {ITEM__KIND_RESOLVE_EXCEPTION, .apply = exceptions_resolve},
+    {ITEM__KIND_DEAD_LETTER_CALL, .apply = answer_dead_letter_call},
+    {0},
 };
+const struct handler_table payment_call_handlers = {handlers};

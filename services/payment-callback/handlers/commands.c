@@ -148,18 +148,13 @@ static void save(struct batch *batch) {
     batch->after_commit = caller_wake;
 }
 
-const struct handler_table payment_queue_handlers = {
-    .begin = begin,
-    .load = load,
-    .save = save,
-    .handlers =
-        (const struct handler[]){
-            {ITEM__KIND_OPEN_ATTEMPT, .validate = validate_open, .lock = lock_for_open, .apply = open_attempt},
-            {ITEM__KIND_CLOSE_ATTEMPT, .validate = validate_close, .lock = lock_for_close, .apply = close_attempt},
-            {ITEM__KIND_CHECK_ATTEMPT, .apply = check_attempt},
-            {ITEM__KIND_REVIEW_PAYMENTS, .lock = lock_for_review, .apply = review_payments},
-            {ITEM__KIND_SEND_REFUND, .validate = validate_refund, .apply = add_refund},
-            {ITEM__KIND_RAISE_EXCEPTION, .validate = validate_exception, .apply = add_exception},
-            {0},
-        },
+static const struct handler handlers[] = {
+    {ITEM__KIND_OPEN_ATTEMPT, .validate = validate_open, .lock = lock_for_open, .apply = open_attempt},
+    {ITEM__KIND_CLOSE_ATTEMPT, .validate = validate_close, .lock = lock_for_close, .apply = close_attempt},
+    {ITEM__KIND_CHECK_ATTEMPT, .apply = check_attempt},
+    {ITEM__KIND_REVIEW_PAYMENTS, .lock = lock_for_review, .apply = review_payments},
+    {ITEM__KIND_SEND_REFUND, .validate = validate_refund, .apply = add_refund},
+    {ITEM__KIND_RAISE_EXCEPTION, .validate = validate_exception, .apply = add_exception},
+    {0},
 };
+const struct handler_table payment_queue_handlers = {handlers, .begin = begin, .load = load, .save = save};

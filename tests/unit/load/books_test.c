@@ -1,15 +1,15 @@
 #include "tests/unit/unit.h"
-#include "tools/development/load/books.h"
+#include "tools/development/load/stock_check.h"
 
 /* Of 100 units, buyers ordered 10, cancelled 2 and paid for 3. */
-#define AGREE(...) agree((struct books){.stocked = 100, .placed = 10, .cancelled = 2, .paid = 3, __VA_ARGS__})
+#define AGREE(...) agree((struct stock_check){.stocked = 100, .placed = 10, .cancelled = 2, .paid = 3, __VA_ARGS__})
 
-static bool agree(struct books books) {
+static bool agree(struct stock_check counts) {
     struct error err;
-    return books_agree(&books, &err);
+    return stock_check_passes(&counts, &err);
 }
 
-UNIT(the_books_must_agree_to_the_unit) {
+UNIT(the_counts_must_agree_to_the_unit) {
     ck_assert(AGREE(.available = 92, .reserved = 5, .sold = 3));
     ck_assert(!AGREE(.available = 93, .reserved = 5, .sold = 3));
     ck_assert(!AGREE(.available = 91, .reserved = 6, .sold = 3));

@@ -48,9 +48,9 @@ UNIT(a_placement_that_is_never_answered_ends_as_unknown) {
     ck_assert(visit.is_unsure);
 }
 
-UNIT(a_buyer_leaves_after_a_step_that_was_not_done) {
+UNIT(a_buyer_leaves_after_a_action_that_was_not_done) {
     visit_move_on(&visit, first_hears(SCENARIO_MIXED, 201, PAYABLE));
-    ck_assert_int_eq(*visit.step, STEP_READ);
+    ck_assert_int_eq(*visit.action, ACTION_READ);
     visit_move_on(&visit, hears(SCENARIO_MIXED, 404, "{}"));
-    ck_assert_int_eq(*visit.step, STEP_LEAVE);
+    ck_assert_int_eq(*visit.action, ACTION_LEAVE);
 }

@@ -12,7 +12,7 @@
 
 enum {
     AMPLE_STOCK = 1000000000,
-    MAX_RAMP_STEPS = 30,
+    MAX_RAMP_STAGES = 30,
     RAMP_GROWTH_PERCENT = 30,
     SETTLING_MS = 20000, /* for releases and sales to reach inventory */
     RECOUNT_EVERY_MS = 200,
@@ -22,7 +22,7 @@ static bool open_storefront(struct arena *arena, const struct bench_plan *plan, 
                             struct storefront *front, struct error *err) {
     struct token_terms tokens = plan->tokens;
     tokens.buyer_prefix = shop->sku_prefix;
-    tokens.expires_at = clock_now() + HOURS(1) + plan->load.duration * (plan->is_ramp ? MAX_RAMP_STEPS : 1);
+    tokens.expires_at = clock_now() + HOURS(1) + plan->load.duration * (plan->is_ramp ? MAX_RAMP_STAGES : 1);
     *front = (struct storefront){.pool = pool_new(arena, plan->load.connections, err),
                                  .signer = signer_new(arena, &tokens),
                                  .sku_prefix = shop->sku_prefix,
@@ -51,51 +51,51 @@ static bool prepare(const struct bench_plan *plan, const struct shop *shop, stru
 }
 
 /* Waiting for a free connection is the system's doing, and shows as latency. */
-static struct ramp_step summarize(const struct stage *stage) {
+static struct ramp_stage summarize(const struct stage *stage) {
     int64_t errors = 0, all = 0;
-    for (const struct tally *tally = stage->steps; tally < stage->steps + STEP_COUNT; tally++) {
+    for (const struct tally *tally = stage->actions; tally < stage->actions + ACTION_COUNT; tally++) {
         errors += tally_errors(tally);
         all += tally_errors(tally) + tally->verdicts[VERDICT_DONE];
     }
-    return (struct ramp_step){stage->load.rate, histogram_ms(&stage->steps[STEP_PLACE].latency, 99),
-                              (double)errors / (double)MAX(all, 1),
-                              stage->ran_out_of_connections ? 0 : (double)stage->late / (double)MAX(stage->buyers, 1)};
+    return (struct ramp_stage){stage->load.rate, histogram_ms(&stage->actions[ACTION_PLACE].latency, 99),
+                               (double)errors / (double)MAX(all, 1),
+                               stage->ran_out_of_connections ? 0 : (double)stage->late / (double)MAX(stage->buyers, 1)};
 }
 
 static void ramp(struct arena *arena, const struct storefront *front, struct bench_result *result) {
-    struct ramp_step steps[MAX_RAMP_STEPS];
+    struct ramp_stage stages[MAX_RAMP_STAGES];
     struct load load = result->plan->load;
     int64_t buyers = 0;
-    for (size_t i = 0; i < MAX_RAMP_STEPS && !result->knee.strain; i++) {
+    for (size_t i = 0; i < MAX_RAMP_STAGES && !result->knee.overload; i++) {
         (void)fprintf(stderr, "Offering %" PRId64 " a second.\n", load.rate);
         struct stage *stage = stage_run(arena, front, load, buyers);
         LIST_ADD(arena, result->stages, stage);
         if (stop_is_requested())
             return;
-        steps[i] = summarize(stage);
-        result->knee = knee_find(steps, i + 1);
+        stages[i] = summarize(stage);
+        result->knee = knee_find(stages, i + 1);
         buyers += stage->buyers;
         load.rate += MAX(load.rate * RAMP_GROWTH_PERCENT / 100, 1);
     }
 }
 
-static void add_to_books(struct books *books, const struct stage *stage) {
-    const struct tally *steps = stage->steps;
+static void add_to_counts(struct stock_check *counts, const struct stage *stage) {
+    const struct tally *actions = stage->actions;
     if (stage->load.scenario != SCENARIO_SOLD_OUT)
-        books->placed += steps[STEP_PLACE].verdicts[VERDICT_DONE];
-    books->maybe_placed += steps[STEP_PLACE].unsure;
-    books->cancelled += steps[STEP_CANCEL].verdicts[VERDICT_DONE];
-    books->maybe_cancelled += steps[STEP_CANCEL].unsure;
-    books->paid += steps[STEP_POLL].verdicts[VERDICT_DONE];
-    books->maybe_paid += steps[STEP_PAY].unsure + tally_errors(&steps[STEP_POLL]);
+        counts->placed += actions[ACTION_PLACE].verdicts[VERDICT_DONE];
+    counts->maybe_placed += actions[ACTION_PLACE].unsure;
+    counts->cancelled += actions[ACTION_CANCEL].verdicts[VERDICT_DONE];
+    counts->maybe_cancelled += actions[ACTION_CANCEL].unsure;
+    counts->paid += actions[ACTION_POLL].verdicts[VERDICT_DONE];
+    counts->maybe_paid += actions[ACTION_PAY].unsure + tally_errors(&actions[ACTION_POLL]);
 }
 
-static bool settle(const struct shop *shop, int64_t began, struct books *books, struct error *err) {
+static bool settle(const struct shop *shop, int64_t began, struct stock_check *counts, struct error *err) {
     const int64_t deadline = clock_monotonic() + SETTLING_MS;
     for (;; g_usleep(RECOUNT_EVERY_MS * G_TIME_SPAN_MILLISECOND)) {
-        const bool is_counted = shop_count(shop, books, err);
-        books->may_have_expired = clock_monotonic() - began >= shop->pay_window;
-        if (is_counted && books_agree(books, err))
+        const bool is_counted = shop_count(shop, counts, err);
+        counts->may_have_expired = clock_monotonic() - began >= shop->pay_window;
+        if (is_counted && stock_check_passes(counts, err))
             return true;
         if (err->kind == ERROR_POISON || clock_monotonic() > deadline)
             return false;
@@ -126,7 +126,7 @@ bool bench_run(struct arena *arena, const struct bench_plan *plan, struct bench_
     if (!open_storefront(arena, plan, &shop, &front, err) || !prepare(plan, &shop, err))
         return false;
 
-    *result = (struct bench_result){plan, name, .books.stocked = shop.stock * shop.sku_count};
+    *result = (struct bench_result){plan, name, .counts.stocked = shop.stock * shop.sku_count};
     const int64_t began = clock_monotonic();
     stop_once_on_signals();
     if (plan->is_ramp) {
@@ -136,8 +136,8 @@ bool bench_run(struct arena *arena, const struct bench_plan *plan, struct bench_
         LIST_ADD(arena, result->stages, stage);
     }
     EACH (stage, result->stages)
-        add_to_books(&result->books, *stage);
-    if (!settle(&shop, began, &result->books, err))
-        result->books_fault = arena_text(arena, err->message);
+        add_to_counts(&result->counts, *stage);
+    if (!settle(&shop, began, &result->counts, err))
+        result->stock_fault = arena_text(arena, err->message);
     return true;
 }

@@ -1,4 +1,4 @@
-/* A whole run: stock, offer the load, check the books. */
+/* A whole run: stock, offer the load, check the stock. */
 #pragma once
 
 #include "tools/development/load/knee.h"
@@ -6,7 +6,7 @@
 #include "tools/development/load/stage.h"
 
 struct bench_plan {
-    struct load load; /* of a ramp, its first step */
+    struct load load; /* of a ramp, its first stage */
     bool is_ramp;
     int sku_count;
     int64_t pay_window;
@@ -21,8 +21,8 @@ struct bench_result {
     const char *name; /* begins the names of its SKUs and buyers */
     LIST(struct stage *) stages;
     struct knee knee; /* of a ramp */
-    struct books books;
-    const char *books_fault; /* NULL if they agree */
+    struct stock_check counts;
+    const char *stock_fault; /* NULL if they agree */
 };
 
 /* False if no load could be offered. */

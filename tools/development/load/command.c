@@ -89,10 +89,10 @@ static bool page_failed(struct error *err) {
 }
 
 static bool judge(const struct bench_result *result, struct error *err) {
-    if (result->books_fault)
-        return error_set(err, "the books do not agree: %s", result->books_fault);
+    if (result->stock_fault)
+        return error_set(err, "the books do not agree: %s", result->stock_fault);
     EACH (stage, result->stages)
-        if ((*stage)->steps[STEP_PLACE].verdicts[VERDICT_DONE])
+        if ((*stage)->actions[ACTION_PLACE].verdicts[VERDICT_DONE])
             return true;
     return error_set(err, "no request succeeded; the first error was in %s", result->stages.at[0]->first_error);
 }

@@ -7,27 +7,28 @@ static const double MAX_ERROR_SHARE = 0.001, MAX_LATE_SHARE = 0.01;
  * far by both of these. */
 static const double TURN_FACTOR = 4, TURN_MARGIN_MS = 100;
 
-static enum strain strain_of(const struct ramp_step *step, double best_p99_ms) {
-    if (step->error_share > MAX_ERROR_SHARE)
-        return STRAIN_ERRORS;
-    if (step->late_share > MAX_LATE_SHARE)
-        return STRAIN_GENERATOR;
-    return step->p99_ms > fmax(best_p99_ms * TURN_FACTOR, best_p99_ms + TURN_MARGIN_MS) ? STRAIN_LATENCY : STRAIN_NONE;
+static enum overload overload_of(const struct ramp_stage *stage, double best_p99_ms) {
+    if (stage->error_share > MAX_ERROR_SHARE)
+        return OVERLOAD_ERRORS;
+    if (stage->late_share > MAX_LATE_SHARE)
+        return OVERLOAD_GENERATOR;
+    return stage->p99_ms > fmax(best_p99_ms * TURN_FACTOR, best_p99_ms + TURN_MARGIN_MS) ? OVERLOAD_LATENCY
+                                                                                         : OVERLOAD_NONE;
 }
 
-struct knee knee_find(const struct ramp_step *steps, size_t count) {
+struct knee knee_find(const struct ramp_stage *stages, size_t count) {
     struct knee knee = {0};
     double best_p99_ms = INFINITY;
-    enum strain previous = STRAIN_NONE;
-    for (const struct ramp_step *step = steps; step < steps + count && !knee.strain; step++) {
-        const enum strain strain = strain_of(step, best_p99_ms);
-        if (strain) {
-            knee.strain = previous;
+    enum overload previous = OVERLOAD_NONE;
+    for (const struct ramp_stage *stage = stages; stage < stages + count && !knee.overload; stage++) {
+        const enum overload overload = overload_of(stage, best_p99_ms);
+        if (overload) {
+            knee.overload = previous;
         } else {
-            knee.rate = step->offered;
-            best_p99_ms = fmin(best_p99_ms, step->p99_ms);
+            knee.rate = stage->offered;
+            best_p99_ms = fmin(best_p99_ms, stage->p99_ms);
         }
-        previous = strain;
+        previous = overload;
     }
     return knee;
 }

@@ -14,9 +14,9 @@ static json_t *tally_json(const struct tally *tally) {
 
 static json_t *stage_json(const struct stage *stage) {
     json_t *requests = json_object(), *timeline = json_array();
-    for (enum step step = 0; step < STEP_COUNT; step++)
-        if (step == STEP_PLACE || stage->load.scenario == SCENARIO_MIXED)
-            json_object_set_new(requests, step_names[step], tally_json(&stage->steps[step]));
+    for (enum action action = 0; action < ACTION_COUNT; action++)
+        if (action == ACTION_PLACE || stage->load.scenario == SCENARIO_MIXED)
+            json_object_set_new(requests, action_names[action], tally_json(&stage->actions[action]));
     EACH (sample, stage->samples)
         json_array_append_new(timeline, json_pack("{sI sI sf sf}", "done", (json_int_t)sample->placed, "errors",
                                                   (json_int_t)sample->errors, "p50_ms", sample->p50_ms, "p99_ms",
@@ -31,19 +31,19 @@ static json_t *stage_json(const struct stage *stage) {
 }
 
 static json_t *knee_json(struct knee knee) {
-    static const char *const strains[] = {
-        [STRAIN_ERRORS] = "errors", [STRAIN_GENERATOR] = "generator", [STRAIN_LATENCY] = "latency"};
-    return json_pack("{sI ss? sI}", "rate", (json_int_t)knee.rate, "limited_by", strains[knee.strain], "advised_limit",
-                     (json_int_t)knee_advised_limit(knee));
+    static const char *const overloads[] = {
+        [OVERLOAD_ERRORS] = "errors", [OVERLOAD_GENERATOR] = "generator", [OVERLOAD_LATENCY] = "latency"};
+    return json_pack("{sI ss? sI}", "rate", (json_int_t)knee.rate, "limited_by", overloads[knee.overload],
+                     "advised_limit", (json_int_t)knee_advised_limit(knee));
 }
 
-static json_t *books_json(const struct books *books, const char *fault) {
+static json_t *stock_check_json(const struct stock_check *counts, const char *fault) {
     return json_pack("{sb so? sI sI sI sI sI sI sI sI}", "agree", !fault, "fault", json_string(fault), "stocked",
-                     (json_int_t)books->stocked, "placed", (json_int_t)books->placed, "cancelled",
-                     (json_int_t)books->cancelled, "paid", (json_int_t)books->paid, "unknown",
-                     (json_int_t)(books->maybe_placed + books->maybe_cancelled + books->maybe_paid), "available",
-                     (json_int_t)books->available, "reserved", (json_int_t)books->reserved, "sold",
-                     (json_int_t)books->sold);
+                     (json_int_t)counts->stocked, "placed", (json_int_t)counts->placed, "cancelled",
+                     (json_int_t)counts->cancelled, "paid", (json_int_t)counts->paid, "unknown",
+                     (json_int_t)(counts->maybe_placed + counts->maybe_cancelled + counts->maybe_paid), "available",
+                     (json_int_t)counts->available, "reserved", (json_int_t)counts->reserved, "sold",
+                     (json_int_t)counts->sold);
 }
 
 const char *report_json(struct arena *arena, const struct bench_result *result) {
@@ -51,9 +51,10 @@ const char *report_json(struct arena *arena, const struct bench_result *result) 
     json_t *stages = json_array();
     EACH (stage, result->stages)
         json_array_append_new(stages, stage_json(*stage));
-    json_auto_t *report = json_pack(
-        "{ss ss si si so so? so}", "name", result->name, "scenario", scenario_names[plan->load.scenario], "skus",
-        plan->sku_count, "connections", plan->load.connections, "stages", stages, "knee",
-        plan->is_ramp ? knee_json(result->knee) : NULL, "books", books_json(&result->books, result->books_fault));
+    json_auto_t *report =
+        json_pack("{ss ss si si so so? so}", "name", result->name, "scenario", scenario_names[plan->load.scenario],
+                  "skus", plan->sku_count, "connections", plan->load.connections, "stages", stages, "knee",
+                  plan->is_ramp ? knee_json(result->knee) : NULL, "books",
+                  stock_check_json(&result->counts, result->stock_fault));
     return arena_defer(arena, free, json_dumps(report, JSON_INDENT(2) | JSON_REAL_PRECISION(9)));
 }

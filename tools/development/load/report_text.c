@@ -21,9 +21,9 @@ static struct report_row row_of(struct arena *arena, const char *name, const str
 
 static void describe_stage(struct arena *arena, struct summary *summary, const struct stage *stage) {
     const struct load *load = &stage->load;
-    for (enum step step = 0; step < STEP_COUNT; step++)
-        if (step == STEP_PLACE || load->scenario == SCENARIO_MIXED)
-            LIST_ADD(arena, summary->rows, row_of(arena, step_names[step], &stage->steps[step]));
+    for (enum action action = 0; action < ACTION_COUNT; action++)
+        if (action == ACTION_PLACE || load->scenario == SCENARIO_MIXED)
+            LIST_ADD(arena, summary->rows, row_of(arena, action_names[action], &stage->actions[action]));
     FIND("%.0f %s a second over %.1f s, %s.", stage_rate(stage),
          load->scenario == SCENARIO_SOLD_OUT ? "sold-out answers" : "payable orders", stage->seconds,
          load->rate ? arena_printf(arena, "of %" PRId64 " offered", load->rate)
@@ -39,34 +39,35 @@ static void describe_stage(struct arena *arena, struct summary *summary, const s
 
 static void describe_ramp(struct arena *arena, struct summary *summary, const struct bench_result *result) {
     static const char *const endings[] = {
-        [STRAIN_NONE] = "the ramp ended before any strain, so the real knee is higher",
-        [STRAIN_ERRORS] = "beyond it, more than 0.1% of requests were refused or failed",
-        [STRAIN_GENERATOR] = "beyond it, the generator did not keep the rate, so the real knee may be higher",
-        [STRAIN_LATENCY] = "beyond it, latency turned up",
+        [OVERLOAD_NONE] = "the ramp ended before any strain, so the real knee is higher",
+        [OVERLOAD_ERRORS] = "beyond it, more than 0.1% of requests were refused or failed",
+        [OVERLOAD_GENERATOR] = "beyond it, the generator did not keep the rate, so the real knee may be higher",
+        [OVERLOAD_LATENCY] = "beyond it, latency turned up",
     };
     EACH (stage, result->stages)
-        LIST_ADD(arena, summary->rows, row_of(arena, whole(arena, (*stage)->load.rate), &(*stage)->steps[STEP_PLACE]));
+        LIST_ADD(arena, summary->rows,
+                 row_of(arena, whole(arena, (*stage)->load.rate), &(*stage)->actions[ACTION_PLACE]));
     if (result->knee.rate == 0) {
         FIND("No step was calm, so there is no knee. Start from a lower --rate.");
         return;
     }
-    FIND("The knee is at %" PRId64 " a second: %s.", result->knee.rate, endings[result->knee.strain]);
+    FIND("The knee is at %" PRId64 " a second: %s.", result->knee.rate, endings[result->knee.overload]);
     if (result->plan->load.scenario != SCENARIO_SOLD_OUT) /* such refusals do not count against that limit */
         FIND("Advised limit, half of that: ORDERLY_GLOBAL_RATE=%" PRId64, knee_advised_limit(result->knee));
 }
 
-static void describe_books(struct arena *arena, struct summary *summary, const struct bench_result *result) {
-    const struct books *books = &result->books;
-    const int64_t unknown = books->maybe_placed + books->maybe_cancelled + books->maybe_paid;
-    if (result->books_fault)
-        FIND("The books do not agree: %s", result->books_fault);
+static void describe_counts(struct arena *arena, struct summary *summary, const struct bench_result *result) {
+    const struct stock_check *counts = &result->counts;
+    const int64_t unknown = counts->maybe_placed + counts->maybe_cancelled + counts->maybe_paid;
+    if (result->stock_fault)
+        FIND("The books do not agree: %s", result->stock_fault);
     else
         FIND("The books agree: %" PRId64 " placed, %" PRId64 " cancelled, %" PRId64 " paid; %" PRId64
              " units reserved, %" PRId64 " sold.",
-             books->placed, books->cancelled, books->paid, books->reserved, books->sold);
+             counts->placed, counts->cancelled, counts->paid, counts->reserved, counts->sold);
     if (unknown)
         FIND("The outcome of %" PRId64 " requests is unknown, so the books were checked only to within that.", unknown);
-    if (books->may_have_expired)
+    if (counts->may_have_expired)
         FIND("The run outlasted the pay window, so fewer reserved units than orders were accepted.");
 }
 
@@ -88,7 +89,7 @@ struct summary report_summarize(struct arena *arena, const struct bench_result *
             FIND("The first error was in %s", (*stage)->first_error);
             break;
         }
-    describe_books(arena, summary, result);
+    describe_counts(arena, summary, result);
     return *summary;
 }
 

@@ -5,18 +5,18 @@
 #define ADD(text) append_text(out, text)
 
 static void write_target(GString *out, const struct visit *visit) {
-    const enum step step = *visit->step;
-    if (step == STEP_PLACE && visit->address) {
+    const enum action action = *visit->action;
+    if (action == ACTION_PLACE && visit->address) {
         g_string_append(ADD("GET "), visit->address);
-    } else if (step == STEP_PLACE) {
+    } else if (action == ACTION_PLACE) {
         ADD("POST /v1/orders");
-    } else if (step == STEP_LIST) {
+    } else if (action == ACTION_LIST) {
         ADD("GET /v1/orders");
-    } else if (step == STEP_READ || step == STEP_POLL) {
+    } else if (action == ACTION_READ || action == ACTION_POLL) {
         append_number(ADD("GET /v1/orders/"), visit->order_id);
     } else {
         append_number(ADD("POST /v1/orders/"), visit->order_id);
-        g_string_append(out, step == STEP_CANCEL ? "/cancel" : "/payments");
+        g_string_append(out, action == ACTION_CANCEL ? "/cancel" : "/payments");
     }
 }
 
@@ -65,24 +65,24 @@ static struct server *write_payment(GString *out, const struct storefront *front
 
 struct server *request_write(GString *out, const struct storefront *front, const struct visit *visit,
                              struct error *err) {
-    const enum step step = *visit->step;
+    const enum action action = *visit->action;
     g_string_truncate(out, 0);
-    if (step == STEP_PAY)
+    if (action == ACTION_PAY)
         return write_payment(out, front, visit, err);
 
     struct server *gateway = front->gateways.at[visit->number % front->gateways.count];
     write_target(out, visit);
     write_host(out, gateway);
     signer_append(front->signer, ADD("\r\nAuthorization: Bearer "), visit->number);
-    if (step == STEP_POLL) {
+    if (action == ACTION_POLL) {
         append_number(ADD("\r\nPrefer: wait=5\r\nIf-None-Match: \""), visit->order_version);
         ADD("\"");
     }
-    if (step == STEP_PLACE && !visit->address)
+    if (action == ACTION_PLACE && !visit->address)
         write_order(out, front, visit);
-    else if (step == STEP_CHECKOUT)
+    else if (action == ACTION_CHECKOUT)
         write_body(out, "{\"provider\":\"sandbox\"}");
-    else if (step == STEP_CANCEL)
+    else if (action == ACTION_CANCEL)
         write_body(out, "{}");
     else
         ADD("\r\n\r\n");

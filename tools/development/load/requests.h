@@ -1,4 +1,4 @@
-/* Writes the HTTP request for a visit's present step. */
+/* Writes the HTTP request for a visit's present action. */
 #pragma once
 
 #include "tools/development/load/signer.h"

@@ -74,7 +74,7 @@ bool shop_require_gateway(const struct shop *shop, const char *url, struct error
     return error_wrap(err, "%s does not show the SKU just made at %s, so no order was sent", url, shop->admin_url);
 }
 
-static bool count_some(const struct shop *shop, int first, int end, struct books *books, struct error *err) {
+static bool count_some(const struct shop *shop, int first, int end, struct stock_check *counts, struct error *err) {
     g_autoptr(GString) path = g_string_new("/admin/v1/skus?sku=");
     for (int i = first; i < end; i++)
         g_string_append_printf(path, "%s%s%d", i == first ? "" : ",", shop->sku_prefix, i);
@@ -82,17 +82,17 @@ static bool count_some(const struct shop *shop, int first, int end, struct books
     const json_t *skus = json_object_get(answer, "data");
     for (size_t i = 0; i < json_array_size(skus); i++) {
         const json_t *sku = json_array_get(skus, i);
-        books->available += member_number(sku, "available");
-        books->reserved += member_number(sku, "reserved");
-        books->sold += member_number(sku, "sold");
+        counts->available += member_number(sku, "available");
+        counts->reserved += member_number(sku, "reserved");
+        counts->sold += member_number(sku, "sold");
     }
     return answer != NULL;
 }
 
-bool shop_count(const struct shop *shop, struct books *books, struct error *err) {
-    books->available = books->reserved = books->sold = 0;
+bool shop_count(const struct shop *shop, struct stock_check *counts, struct error *err) {
+    counts->available = counts->reserved = counts->sold = 0;
     for (int first = 0; first < shop->sku_count; first += PAGE_MAX_LIMIT)
-        if (!count_some(shop, first, MIN(first + PAGE_MAX_LIMIT, shop->sku_count), books, err))
+        if (!count_some(shop, first, MIN(first + PAGE_MAX_LIMIT, shop->sku_count), counts, err))
             return error_wrap(err, "could not count the stock");
     return true;
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/base/arena.h"
-#include "tools/development/load/books.h"
+#include "tools/development/load/stock_check.h"
 
 struct shop {
     const char *admin_url, *admin_token;
@@ -18,4 +18,4 @@ MUST_CHECK bool shop_stock(const struct shop *shop, struct error *err);
 /* Whether that buyers' gateway shows the SKUs just stocked, and so belongs to the same deployment. Only reads. */
 MUST_CHECK bool shop_require_gateway(const struct shop *shop, const char *url, struct error *err);
 /* Fills in available, reserved and sold. */
-MUST_CHECK bool shop_count(const struct shop *shop, struct books *books, struct error *err);
+MUST_CHECK bool shop_count(const struct shop *shop, struct stock_check *counts, struct error *err);

@@ -13,7 +13,7 @@ enum { LATE_AFTER_US = 50000, LONGEST_WAIT_MS = 50, MAX_PRESENT = 1000000, SENDS
 struct buyer {
     GList link; /* in the ready queue */
     struct visit visit;
-    int64_t step_began, wakes_at;
+    int64_t action_began, wakes_at;
 };
 
 struct runner {
@@ -35,31 +35,31 @@ static int by_waking(const void *first, const void *second, G_GNUC_UNUSED void *
     return (a->wakes_at > b->wakes_at) - (a->wakes_at < b->wakes_at);
 }
 
-static void note_first_error(struct stage *stage, enum step step, const struct reply *reply) {
+static void note_first_error(struct stage *stage, enum action action, const struct reply *reply) {
     if (*stage->first_error)
         return;
     if (reply->status)
-        g_snprintf(stage->first_error, sizeof stage->first_error, "%s: %d %s", step_names[step], reply->status,
+        g_snprintf(stage->first_error, sizeof stage->first_error, "%s: %d %s", action_names[action], reply->status,
                    reply->body);
     else
-        g_snprintf(stage->first_error, sizeof stage->first_error, "%s: %s", step_names[step], reply->failure);
+        g_snprintf(stage->first_error, sizeof stage->first_error, "%s: %s", action_names[action], reply->failure);
     for (char *at = g_strchomp(stage->first_error); *at; at++)
         *at = g_ascii_isprint(*at) ? *at : '?';
 }
 
 static void record(struct runner *runner, const struct buyer *buyer, enum verdict verdict, const struct reply *reply) {
-    const enum step step = *buyer->visit.step;
-    struct tally *tally = &runner->stage->steps[step];
+    const enum action action = *buyer->visit.action;
+    struct tally *tally = &runner->stage->actions[action];
     tally->verdicts[verdict]++;
     if (verdict != VERDICT_DONE) {
         tally->unsure += buyer->visit.is_unsure;
         runner->recent_errors++;
-        note_first_error(runner->stage, step, reply);
+        note_first_error(runner->stage, action, reply);
         return;
     }
-    histogram_add(&tally->latency, runner->now - buyer->step_began);
-    if (step == STEP_PLACE)
-        histogram_add(&runner->recent, runner->now - buyer->step_began);
+    histogram_add(&tally->latency, runner->now - buyer->action_began);
+    if (action == ACTION_PLACE)
+        histogram_add(&runner->recent, runner->now - buyer->action_began);
 }
 
 static void on_reply(void *context, void *sender, const struct reply *reply) {
@@ -74,8 +74,8 @@ static void on_reply(void *context, void *sender, const struct reply *reply) {
     }
     record(runner, buyer, verdict, reply);
     visit_move_on(&buyer->visit, verdict);
-    buyer->step_began = runner->now;
-    if (*buyer->visit.step != STEP_LEAVE) {
+    buyer->action_began = runner->now;
+    if (*buyer->visit.action != ACTION_LEAVE) {
         g_queue_push_tail_link(&runner->ready, &buyer->link);
         return;
     }
@@ -167,7 +167,7 @@ static void stop_offering_if_over(struct runner *runner) {
         return;
     runner->is_offering = false;
     stage->seconds = (double)elapsed / G_USEC_PER_SEC;
-    stage->placed_in_time = stage->steps[STEP_PLACE].verdicts[VERDICT_DONE];
+    stage->placed_in_time = stage->actions[ACTION_PLACE].verdicts[VERDICT_DONE];
     const int64_t overdue = (elapsed - LATE_AFTER_US) / 1000 * load->rate / 1000;
     stage->late += MAX((load->max_buyers ? MIN(overdue, load->max_buyers) : overdue) - stage->buyers, 0);
 }

@@ -26,7 +26,7 @@ struct sample {
 
 struct stage {
     struct load load;
-    struct tally steps[STEP_COUNT];
+    struct tally actions[ACTION_COUNT];
     int64_t buyers;
     double seconds;         /* for which load was offered */
     int64_t placed_in_time; /* within those seconds */

@@ -5,7 +5,7 @@
 
 #include <stdint.h>
 
-struct books {
+struct stock_check {
     int64_t stocked;
     int64_t placed, cancelled, paid;                   /* as buyers were told */
     int64_t maybe_placed, maybe_cancelled, maybe_paid; /* requests whose outcome never came */
@@ -14,4 +14,4 @@ struct books {
 };
 
 /* The error is ERROR_POISON if no message still on its way could put it right. */
-MUST_CHECK bool books_agree(const struct books *books, struct error *err);
+MUST_CHECK bool stock_check_passes(const struct stock_check *counts, struct error *err);

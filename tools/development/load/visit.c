@@ -7,13 +7,14 @@
 enum { MAX_TRIES = 120, MAX_UNANSWERED_TRIES = 3, RETRY_PAUSE_MS = 100, LONGEST_PAUSE_SECONDS = 10, MAX_POLLS = 8 };
 
 const char *const scenario_names[SCENARIO_COUNT] = {"hot", "spread", "sold-out", "mixed"};
-const char *const step_names[STEP_COUNT] = {"place", "read", "checkout", "pay", "poll", "cancel", "list"};
+const char *const action_names[ACTION_COUNT] = {"place", "read", "checkout", "pay", "poll", "cancel", "list"};
 
-static const enum step only_placing[] = {STEP_PLACE, STEP_LEAVE};
-static const enum step paying[] = {STEP_PLACE, STEP_READ, STEP_CHECKOUT, STEP_PAY, STEP_POLL, STEP_READ, STEP_LEAVE};
-static const enum step cancelling[] = {STEP_PLACE, STEP_READ, STEP_CANCEL, STEP_READ, STEP_LEAVE};
-static const enum step hesitating[] = {STEP_PLACE, STEP_READ, STEP_LIST, STEP_LEAVE};
-static const enum step *const mixed_routes[] = {paying, cancelling, paying, hesitating, paying};
+static const enum action only_placing[] = {ACTION_PLACE, ACTION_LEAVE};
+static const enum action paying[] = {ACTION_PLACE, ACTION_READ, ACTION_CHECKOUT, ACTION_PAY,
+                                     ACTION_POLL,  ACTION_READ, ACTION_LEAVE};
+static const enum action cancelling[] = {ACTION_PLACE, ACTION_READ, ACTION_CANCEL, ACTION_READ, ACTION_LEAVE};
+static const enum action hesitating[] = {ACTION_PLACE, ACTION_READ, ACTION_LIST, ACTION_LEAVE};
+static const enum action *const mixed_routes[] = {paying, cancelling, paying, hesitating, paying};
 
 struct visit visit_begin(enum scenario scenario, int64_t number) {
     return (struct visit){number, scenario == SCENARIO_MIXED ? mixed_routes[number % G_N_ELEMENTS(mixed_routes)]
@@ -69,18 +70,18 @@ static enum verdict judge_checkout(struct visit *visit, const struct reply *repl
 }
 
 static enum verdict judge_answer(struct visit *visit, enum scenario scenario, const struct reply *reply) {
-    switch (*visit->step) {
-    case STEP_PLACE:
+    switch (*visit->action) {
+    case ACTION_PLACE:
         return judge_placing(visit, scenario, reply);
-    case STEP_CHECKOUT:
+    case ACTION_CHECKOUT:
         return judge_checkout(visit, reply);
-    case STEP_POLL:
+    case ACTION_POLL:
         if (reply->status == 200)
             visit->order_version = g_ascii_strtoull(value_after(reply, "\"version\":"), NULL, 10);
         else if (reply->status != 304)
             return VERDICT_FAILED;
         return SAYS(reply, "status", "paid") ? VERDICT_DONE : go_on_after(visit, 0, MAX_POLLS);
-    case STEP_CANCEL:
+    case ACTION_CANCEL:
         return done_if(reply->status == 200 && SAYS(reply, "status", "cancelled"));
     default:
         return done_if(reply->status == 200);
@@ -88,10 +89,10 @@ static enum verdict judge_answer(struct visit *visit, enum scenario scenario, co
 }
 
 enum verdict visit_judge(struct visit *visit, enum scenario scenario, const struct reply *reply) {
-    const bool is_placing = *visit->step == STEP_PLACE;
+    const bool is_placing = *visit->action == ACTION_PLACE;
     if (!is_placing) /* a cancel that timed out behind the gateway may still be carried out */
         visit->is_unsure = reply->status == 0 || reply->status >= 500;
-    if (reply->status == 0 && is_placing) { /* the key makes a repeat safe, and the books need the outcome */
+    if (reply->status == 0 && is_placing) { /* the key makes a repeat safe, and the stock need the outcome */
         visit->is_unsure = true;
         return go_on_after(visit, RETRY_PAUSE_MS, visit->address ? MAX_TRIES : MAX_UNANSWERED_TRIES);
     }
@@ -101,8 +102,8 @@ enum verdict visit_judge(struct visit *visit, enum scenario scenario, const stru
 }
 
 void visit_move_on(struct visit *visit, enum verdict verdict) {
-    static const enum step leaving = STEP_LEAVE;
-    visit->step = verdict == VERDICT_DONE ? visit->step + 1 : &leaving;
+    static const enum action leaving = ACTION_LEAVE;
+    visit->action = verdict == VERDICT_DONE ? visit->action + 1 : &leaving;
     visit->tries = 0;
     visit->is_unsure = false;
 }

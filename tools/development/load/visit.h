@@ -7,32 +7,32 @@
 enum scenario { SCENARIO_HOT, SCENARIO_SPREAD, SCENARIO_SOLD_OUT, SCENARIO_MIXED, SCENARIO_COUNT };
 extern const char *const scenario_names[SCENARIO_COUNT];
 
-enum step {
-    STEP_PLACE,
-    STEP_READ,
-    STEP_CHECKOUT, /* starts a payment */
-    STEP_PAY,      /* at the sandbox */
-    STEP_POLL,     /* until the order is paid */
-    STEP_CANCEL,
-    STEP_LIST,
-    STEP_COUNT,
-    STEP_LEAVE = STEP_COUNT,
+enum action {
+    ACTION_PLACE,
+    ACTION_READ,
+    ACTION_CHECKOUT, /* starts a payment */
+    ACTION_PAY,      /* at the sandbox */
+    ACTION_POLL,     /* until the order is paid */
+    ACTION_CANCEL,
+    ACTION_LIST,
+    ACTION_COUNT,
+    ACTION_LEAVE = ACTION_COUNT,
 };
-extern const char *const step_names[STEP_COUNT];
+extern const char *const action_names[ACTION_COUNT];
 
 enum verdict {
     VERDICT_DONE,
     VERDICT_REFUSED, /* 429 or 503 */
     VERDICT_FAILED,
     VERDICT_COUNT,
-    VERDICT_PENDING = VERDICT_COUNT, /* the same step goes on after `pause` */
+    VERDICT_PENDING = VERDICT_COUNT, /* the same action goes on after `pause` */
 };
 
 struct visit {
     int64_t number; /* names the buyer and the key, and chooses the SKU, the gateway and the route */
-    const enum step *step;
-    int tries;      /* of this step */
-    bool is_unsure; /* this step may have taken effect, though no reply has said so */
+    const enum action *action;
+    int tries;      /* of this action */
+    bool is_unsure; /* this action may have taken effect, though no reply has said so */
     int64_t pause;
     uint64_t order_id, order_version;
     char *address; /* the Location of a 202, or the pay_url */
@@ -41,5 +41,5 @@ struct visit {
 struct visit visit_begin(enum scenario scenario, int64_t number);
 void visit_drop(struct visit *visit);
 enum verdict visit_judge(struct visit *visit, enum scenario scenario, const struct reply *reply);
-/* After any verdict but "pending". A step that was not done ends the visit. */
+/* After any verdict but "pending". An action that was not done ends the visit. */
 void visit_move_on(struct visit *visit, enum verdict verdict);

@@ -1,5 +1,6 @@
 /* The private Postgres servers. Under root each runs as another user, who may not be let through the folders above its
  * data. So it is handed its folder as an open descriptor, and reaches it as HANDED_FOLDER, which skips those above. */
+#include "common/base/random.h"
 #include "tools/development/up/probe.h"
 #include "tools/development/up/programs.h"
 #include "tools/development/up/servers.h"
@@ -94,7 +95,7 @@ static bool write_password(const struct child *child, const char *password) {
 /* Made under another name first, so that an interrupted run leaves no half cluster in the way. */
 static bool create_cluster(const struct plan *plan, struct supervisor *supervisor, const struct child *postgres,
                            const char *programs, struct error *err) {
-    const char *draft = arena_printf(plan->arena, "draft-%08x", g_random_int());
+    const char *draft = arena_printf(plan->arena, "draft-%08x", (unsigned)random_below(UINT32_MAX));
     struct child initdb = *postgres;
     initdb.name = "initdb";
     initdb.argv = ARGV(plan->arena, stack_path(plan->arena, programs, "initdb"), "--pgdata",

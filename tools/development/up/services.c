@@ -55,15 +55,15 @@ static void configure_service(const struct plan *plan, struct child *child, enum
 }
 
 static bool configure_sandbox(const struct plan *plan, struct child *child, struct error *err) {
-    const char *books = stack_path(plan->arena, plan->dir, "sandbox");
+    const char *folder = stack_path(plan->arena, plan->dir, "sandbox");
     set_address(plan, child, "ORDERLY_SANDBOX_LISTEN", PORT_SANDBOX);
     set(child, "ORDERLY_SANDBOX_URL", plan_http_url(plan, 0, PORT_SANDBOX));
-    set(child, "ORDERLY_SANDBOX_DIR", books);
+    set(child, "ORDERLY_SANDBOX_DIR", folder);
     set(child, "ORDERLY_SANDBOX_API_KEY", member_text(plan->secrets, "sandbox_api_key"));
     set(child, "ORDERLY_SANDBOX_WEBHOOK_SECRET", member_text(plan->secrets, "sandbox_webhook"));
     set(child, "ORDERLY_SANDBOX_CALLBACK_URL",
         arena_printf(plan->arena, "%s/callbacks/sandbox", plan_http_url(plan, 0, PORT_CALLBACK)));
-    return stack_make_folder(books, err);
+    return stack_make_folder(folder, err);
 }
 
 static void release_environment(void *child) {

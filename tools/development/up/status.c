@@ -14,7 +14,7 @@ static struct {
     char *wait;
 } chosen;
 
-static int64_t patience;
+static int64_t timeout;
 
 static const GOptionEntry options[] = {
     {"json", 0, 0, G_OPTION_ARG_NONE, &chosen.json, "Print JSON, which includes the stack's secrets", NULL},
@@ -79,11 +79,11 @@ static void print_table(const json_t *status) {
 }
 
 static bool read_options(G_GNUC_UNUSED const struct invocation *call, struct error *err) {
-    return option_read_duration("--wait", chosen.wait, 0, DAYS(1), &patience, err);
+    return option_read_duration("--wait", chosen.wait, 0, DAYS(1), &timeout, err);
 }
 
 static bool run(const struct invocation *call, struct error *err) {
-    const int64_t deadline = clock_monotonic() + patience;
+    const int64_t deadline = clock_monotonic() + timeout;
     json_auto_t *status = NULL;
     bool is_ready = false;
     while (!(is_ready = look(call->dir, &status, err)) && clock_monotonic() < deadline)

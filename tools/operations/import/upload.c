@@ -29,8 +29,8 @@ static struct chunk fill_chunk(struct arena *arena, const struct catalog *catalo
 }
 
 /* An import is safe to repeat, whatever became of the last try. */
-static bool send_patiently(struct arena *arena, const struct http_call *call, struct http_reply *reply,
-                           struct error *err) {
+static bool send_with_retries(struct arena *arena, const struct http_call *call, struct http_reply *reply,
+                              struct error *err) {
     for (int tries = 1;; tries++) {
         const bool was_answered = http_call_api(arena, *call, REQUEST_TIMEOUT_MS, reply, err);
         if (tries == MAX_TRIES || (was_answered && reply->status != 503 && reply->status != 429))
@@ -46,7 +46,7 @@ static bool send_chunk(struct arena *arena, struct catalog *catalog, const struc
     const struct http_call call = {"POST", url, .bearer_token = api->token, .content_type = "application/json",
                                    .body = chunk.body};
     struct http_reply reply;
-    if (!send_patiently(arena, &call, &reply, err))
+    if (!send_with_retries(arena, &call, &reply, err))
         return false;
     json_auto_t *answer = json_loads((char *)reply.body.data, 0, NULL);
     const json_t *results = json_object_get(answer, "data");

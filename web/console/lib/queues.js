@@ -2,7 +2,7 @@
 import { get } from './api.js';
 import { may } from './session.js';
 
-/** @typedef {'payments' | 'refunds' | 'findings' | 'letters'} QueueName */
+/** @typedef {'payments' | 'refunds' | 'findings' | 'deadLetters'} QueueName */
 
 const COUNT_UP_TO = 20;
 
@@ -12,16 +12,16 @@ export const QUEUES = {
   findings: { route: 'exceptions', query: { status: 'open', source: 'reconciliation' } },
 };
 
-/** Each order database has letters of its own. The live view names them; asking it for the future leaves out the rest. */
-async function findLetterServices() {
+/** Each order database has dead letters of its own. The live view names them; asking it for the future leaves out the rest. */
+async function findDeadLetterServices() {
   /** @type {import('./types.js').Live} */
   const live = await get('live', { after: '9999-01-01T00:00:00Z' });
   return [...new Set(['orders', ...live.order_databases.map(({ name }) => name), 'inventory', 'payment', 'timeout'])];
 }
 
-/** The newest of each service. One that is down must not hide the letters of the others. */
+/** The newest of each service. One that is down must not hide the dead letters of the others. */
 export async function readDeadLetters() {
-  const services = await findLetterServices();
+  const services = await findDeadLetterServices();
   const answers = await Promise.allSettled(
     services.map((service) => get('dead-letters', { service, limit: COUNT_UP_TO })),
   );
@@ -35,7 +35,7 @@ export async function readDeadLetters() {
 }
 
 /** As last counted. `hasMore` says that some queue is longer than its count. */
-export const waiting = { payments: 0, refunds: 0, findings: 0, letters: 0, hasMore: false };
+export const waiting = { payments: 0, refunds: 0, findings: 0, deadLetters: 0, hasMore: false };
 
 /** A queue that cannot be read keeps its last count. Its own page shows the error. */
 export async function countWaiting() {
@@ -46,7 +46,7 @@ export async function countWaiting() {
     hasMore ||= Boolean(page.next_cursor);
   });
   const reading = may('operate') ? readDeadLetters().catch(() => null) : null;
-  const [letters] = await Promise.all([reading, Promise.allSettled(counts)]);
-  waiting.letters = letters?.data.length ?? 0;
-  waiting.hasMore = hasMore || Boolean(letters?.hasMore);
+  const [deadLetters] = await Promise.all([reading, Promise.allSettled(counts)]);
+  waiting.deadLetters = deadLetters?.data.length ?? 0;
+  waiting.hasMore = hasMore || Boolean(deadLetters?.hasMore);
 }

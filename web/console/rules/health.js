@@ -3,7 +3,7 @@
 /**
  * @typedef {import('../lib/types.js').Sample} Sample
  * @typedef {{kind: 'down' | 'database' | 'frozen', service: string}
- *   | {kind: 'failing' | 'backlog' | 'lag' | 'slow' | 'letters' | 'exceptions', value: number}} Symptom
+ *   | {kind: 'failing' | 'backlog' | 'lag' | 'slow' | 'deadLetters' | 'exceptions', value: number}} Symptom
  * @typedef {Symptom & {isGrave: boolean}} Concern
  */
 
@@ -33,10 +33,10 @@ function failingShare(samples) {
 /**
  * The gravest first.
  * @param {import('../lib/types.js').Live} live
- * @param {{payments: number, findings: number, letters: number}} waiting
+ * @param {{payments: number, findings: number, deadLetters: number}} waiting
  * @returns {Concern[]}
  */
-export function concernsOf({ processes, order_databases: databases, data }, { payments, findings, letters }) {
+export function concernsOf({ processes, order_databases: databases, data }, { payments, findings, deadLetters }) {
   const { backlog = 0, backlog_age_ms: lag = 0 } = data.at(-1) ?? {};
   const failing = failingShare(data.slice(-FAILING_SECONDS));
   const latency = Math.max(0, ...data.slice(-SLOW_SECONDS).map((sample) => sample.latency_p99_ms ?? 0));
@@ -57,7 +57,7 @@ export function concernsOf({ processes, order_databases: databases, data }, { pa
       ({ name, frozen_shards }) =>
         frozen_shards > 0 && { kind: /** @type {const} */ ('frozen'), service: name, isGrave: false },
     ),
-    letters > 0 && { kind: 'letters', value: letters, isGrave: false },
+    deadLetters > 0 && { kind: 'deadLetters', value: deadLetters, isGrave: false },
     payments + findings > 0 && { kind: 'exceptions', value: payments + findings, isGrave: false },
   ];
   return concerns.filter((concern) => concern !== false);

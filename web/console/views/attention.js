@@ -75,7 +75,7 @@ const REQUEST_COLUMNS = [
 ];
 
 /** @param {'replay' | 'discard'} action @param {DeadLetter} letter */
-function letterButton(action, { id, kind }) {
+function deadLetterButton(action, { id, kind }) {
   const isDangerous = action === 'discard';
   const open = () =>
     ask({
@@ -89,7 +89,7 @@ function letterButton(action, { id, kind }) {
 }
 
 /** @type {Column<DeadLetter>[]} */
-const LETTER_COLUMNS = [
+const DEAD_LETTER_COLUMNS = [
   {
     title: text.what,
     kind: 'wide',
@@ -104,15 +104,15 @@ const LETTER_COLUMNS = [
   {
     title: words.actions,
     kind: 'actions',
-    cell: (letter) => [letter.replayable && letterButton('replay', letter), letterButton('discard', letter)],
+    cell: (letter) => [letter.replayable && deadLetterButton('replay', letter), deadLetterButton('discard', letter)],
   },
 ];
 
-/** @param {Awaited<ReturnType<typeof readDeadLetters>>} letters */
-const showLetters = ({ data, hasMore, silent }) => [
+/** @param {Awaited<ReturnType<typeof readDeadLetters>>} deadLetters */
+const showDeadLetters = ({ data, hasMore, silent }) => [
   h('div', { class: 'state' }, silent.length > 0 && notice('bad', text.silent(silent.join(', ')))),
-  data.length ? table(LETTER_COLUMNS, data) : !silent.length && empty(text.letters.none),
-  hasMore && empty(text.moreLetters),
+  data.length ? table(DEAD_LETTER_COLUMNS, data) : !silent.length && empty(text.deadLetters.none),
+  hasMore && empty(text.moreDeadLetters),
 ];
 
 /** @type {import('../main.js').View} */
@@ -123,15 +123,15 @@ export function attentionView({ signal }) {
   /** @type {<Row>(name: keyof QUEUES, columns: Column<Row>[]) => HTMLElement} */
   const queue = (name, columns) =>
     section(name, pagedTable({ ...QUEUES[name], columns, ifEmpty: text[name].none, ...timing }));
-  const letters = may('operate')
-    ? region({ load: readDeadLetters, show: showLetters, ...timing }).element
+  const deadLetters = may('operate')
+    ? region({ load: readDeadLetters, show: showDeadLetters, ...timing }).element
     : empty(words.needsScope('operate'));
   return [
     heading(words.nav.attention),
     h(
       'div',
       { class: 'stack queues' },
-      section('letters', letters),
+      section('deadLetters', deadLetters),
       queue('payments', EXCEPTION_COLUMNS),
       queue('refunds', REQUEST_COLUMNS),
       queue('findings', EXCEPTION_COLUMNS),

@@ -6,7 +6,7 @@ import { button } from '../lib/widgets.js';
 
 /** @param {string} current */
 export function links(current) {
-  const total = waiting.payments + waiting.refunds + waiting.findings + waiting.letters;
+  const total = waiting.payments + waiting.refunds + waiting.findings + waiting.deadLetters;
   const count = total > 0 && h('span', { class: 'count' }, waiting.hasMore ? `${total}+` : String(total));
   return Object.entries(words.nav).map(([section, name]) =>
     h(

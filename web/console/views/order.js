@@ -1,4 +1,4 @@
-// One order, with what seems to be wrong and the means to mend it.
+// One order, with what seems to be wrong and the means to repair it.
 import { call, get, path } from '../lib/api.js';
 import { h } from '../lib/dom.js';
 import * as format from '../lib/format.js';

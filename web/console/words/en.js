@@ -123,7 +123,7 @@ export const en = {
       lag: (age) => `The oldest item has waited ${age}.`,
       /** @type {Phrase} */
       slow: (latency) => `The slowest buyers waited ${latency} for an answer.`,
-      letters: 'Dead letters are waiting.',
+      deadLetters: 'Dead letters are waiting.',
       exceptions: 'Money or stock needs a person.',
     },
     minutes: (/** @type {number} */ minutes) => `${minutes} min`,
@@ -393,7 +393,7 @@ export const en = {
   },
 
   attention: {
-    letters: {
+    deadLetters: {
       title: 'Dead letters',
       about: 'Messages that a service set aside. Mend the cause, then replay them.',
       none: 'No dead letters.',
@@ -413,7 +413,7 @@ export const en = {
     since: 'Since',
     payload: 'Message',
     noReason: 'No reason given',
-    moreLetters: 'There are more. They appear as these are dealt with.',
+    moreDeadLetters: 'There are more. They appear as these are dealt with.',
     /** @type {Phrase} */
     silent: (services) => `No answer from: ${services}. Dead letters there are not shown.`,
     resolution: 'What was done',

@@ -111,7 +111,7 @@ export const zh = {
       backlog: (count) => `有 ${count} 条消息积压。`,
       lag: (age) => `最早的消息已等待 ${age}。`,
       slow: (latency) => `最慢的买家等待了 ${latency} 才得到结果。`,
-      letters: '有死信待处理。',
+      deadLetters: '有死信待处理。',
       exceptions: '有资金或库存问题需要人工处理。',
     },
     minutes: (minutes) => `${minutes} 分钟`,
@@ -319,7 +319,7 @@ export const zh = {
   },
 
   attention: {
-    letters: { title: '死信', about: '服务无法处理而搁置的消息。排除原因后再重放。', none: '没有死信。' },
+    deadLetters: { title: '死信', about: '服务无法处理而搁置的消息。排除原因后再重放。', none: '没有死信。' },
     payments: { title: '人工处理队列', about: '系统无法自行处理的款项。', none: '没有需要人工处理的款项。' },
     refunds: { title: '退款申请', about: '等待处理结果的买家。', none: '没有待处理的申请。' },
     findings: {
@@ -331,7 +331,7 @@ export const zh = {
     since: '发生时间',
     payload: '消息内容',
     noReason: '未填写原因',
-    moreLetters: '还有更多，处理完这些后会继续显示。',
+    moreDeadLetters: '还有更多，处理完这些后会继续显示。',
     silent: (services) => `以下服务未响应：${services}。其死信未能显示。`,
     resolution: '处理说明',
     resolve: {
