@@ -1,5 +1,5 @@
 /* Places at which a test can have the process killed. Without the CMake option ORDERLY_CRASH_POINTS they are nothing.
- * tests/crash_points/README.md lists them, and says how to arm one. */
+ * tests/system/crash_points/README.md lists them, and says how to arm one. */
 #pragma once
 
 #ifdef ORDERLY_CRASH_POINTS

@@ -4,8 +4,8 @@ import { createHash } from 'node:crypto';
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { operations, readRepositoryFile } from '../clients/support/document.js';
-import { BIN } from '../clients/support/stack.js';
+import { operations, readRepositoryFile } from '../support/document.js';
+import { BIN } from '../support/stack.js';
 
 const SERVICES = ['gateway', 'order', 'inventory', 'payment-callback', 'timeout', 'sandbox'];
 

@@ -5,12 +5,12 @@ import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'nod
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { gzipSync } from 'node:zlib';
-import { readRepositoryFile } from '../clients/support/document.js';
-import { BIN, eventually } from '../clients/support/stack.js';
-import { describeInterface } from './interface.mjs';
-import { placement, Shop, STAFF } from './shop.mjs';
-import { Site } from './site.mjs';
-import * as story from './story.mjs';
+import { readRepositoryFile } from '../support/document.js';
+import { BIN, eventually } from '../support/stack.js';
+import { describeInterface } from './interface.js';
+import { placement, Shop, STAFF } from './shop.js';
+import { Site } from './site.js';
+import * as story from './story.js';
 
 const DAY = 86_400_000;
 const here = fileURLToPath(new URL('.', import.meta.url));

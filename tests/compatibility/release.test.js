@@ -5,10 +5,10 @@ import { basename, join } from 'node:path';
 import { describe, it } from 'node:test';
 import { fileURLToPath } from 'node:url';
 import { gunzipSync } from 'node:zlib';
-import { eventually } from '../clients/support/stack.js';
-import { describeInterface } from './interface.mjs';
-import { Shop } from './shop.mjs';
-import { Site } from './site.mjs';
+import { eventually } from '../support/stack.js';
+import { describeInterface } from './interface.js';
+import { Shop } from './shop.js';
+import { Site } from './site.js';
 
 const CALLS_AT_ONCE = 16;
 const MINUTE = 60_000;

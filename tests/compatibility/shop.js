@@ -1,7 +1,7 @@
 // What buyers and staff do, both while a data set is written and after it is opened.
 import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
-import { eventually } from '../clients/support/stack.js';
+import { eventually } from '../support/stack.js';
 
 /** The staff token with every scope. */
 export const STAFF = 'back-office';

@@ -6,8 +6,8 @@ import { chmodSync, existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync } fr
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { BIN, eventually, inherited, reservePorts } from '../clients/support/stack.js';
-import { Broker } from './broker.mjs';
+import { BIN, eventually, inherited, reservePorts } from '../support/stack.js';
+import { Broker } from './broker.js';
 
 const DEBIAN_POSTGRES = '/usr/lib/postgresql';
 const newestPostgres = () => join(DEBIAN_POSTGRES, String(Math.max(...readdirSync(DEBIAN_POSTGRES))), 'bin');

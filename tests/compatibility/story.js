@@ -1,7 +1,7 @@
 // The life of the small shop whose data is kept. It also says what to ask of that data, and what must become of it.
 import assert from 'node:assert/strict';
-import { eventually } from '../clients/support/stack.js';
-import { keyed, linesOf, placement, STAFF } from './shop.mjs';
+import { eventually } from '../support/stack.js';
+import { keyed, linesOf, placement, STAFF } from './shop.js';
 
 export const SETTINGS = {
   ORDERLY_JWT_SECRET: 'the secret of a shop that never was',

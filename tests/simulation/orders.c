@@ -1,4 +1,4 @@
-#include "tests/unit/property/world.h"
+#include "tests/simulation/world.h"
 
 int64_t moves_made[STATUS_COUNT][TRIGGER_COUNT][STATUS_COUNT];
 

@@ -1,4 +1,4 @@
-#include "tests/unit/property/world.h"
+#include "tests/simulation/world.h"
 
 #define LEASE SECONDS(15)
 

@@ -1,7 +1,7 @@
 /* What buyers and staff do: mostly what suits an order's status, and sometimes anything at all. */
 #include "common/domain/ids.h"
 #include "common/domain/money.h"
-#include "tests/unit/property/world.h"
+#include "tests/simulation/world.h"
 
 static int64_t some_price(void) {
     if (chance(15))

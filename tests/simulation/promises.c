@@ -1,6 +1,6 @@
 /* The promises, reckoned from the world's records without the help of the rules under test. */
 #include "common/domain/money.h"
-#include "tests/unit/property/world.h"
+#include "tests/simulation/world.h"
 
 #define REQUIRE_OF(order, condition, message)                                                                          \
     REQUIRE(condition, "%s: order %" PRIu64 ", %s", message, (order)->id, status_name((order)->status).text)

@@ -1,5 +1,5 @@
 /* A provider that keeps honest books, but would return more than it took if it were asked to. */
-#include "tests/unit/property/world.h"
+#include "tests/simulation/world.h"
 
 /* News that polling must find may lose its callback. Other news has no other way to arrive. */
 #define CALL_BACK(hear, state, may_be_lost)                                                                            \

@@ -1,5 +1,5 @@
-#include "tests/unit/property/world.h"
-#include "tests/unit/unit.h"
+#include "tests/simulation/world.h"
+#include "tests/support/unit.h"
 
 enum { WORLDS = 300, ACTIONS = 250 };
 

@@ -2,8 +2,8 @@
 #include "common/domain/limits.h"
 #include "common/domain/money.h"
 #include "services/order/rules/shares.h"
-#include "tests/unit/property/world.h"
-#include "tests/unit/unit.h"
+#include "tests/simulation/world.h"
+#include "tests/support/unit.h"
 
 enum { ORDERS = 3000 };
 

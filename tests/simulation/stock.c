@@ -1,4 +1,4 @@
-#include "tests/unit/property/world.h"
+#include "tests/simulation/world.h"
 
 static struct locked_stock *load(struct arena *arena) {
     struct locked_stock *locked = locked_stock_new(arena);

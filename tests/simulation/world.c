@@ -1,4 +1,4 @@
-#include "tests/unit/property/world.h"
+#include "tests/simulation/world.h"
 
 #include <check.h>
 #include <stdlib.h>

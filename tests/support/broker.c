@@ -1,4 +1,4 @@
-#include "tests/scenario/harness/broker.h"
+#include "tests/support/broker.h"
 
 #include "proto/events.pb-c.h"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/messaging/envelope.h"
-#include "tests/scenario/harness/shop.h"
+#include "tests/support/shop.h"
 
 /* An envelope from the sender "scenario", to be filled with envelope_add. */
 struct envelope_writer new_envelope(void);

@@ -1,4 +1,4 @@
-#include "tests/scenario/harness/call.h"
+#include "tests/support/call.h"
 
 #include <curl/curl.h>
 

@@ -1,7 +1,7 @@
 /* HTTP calls. One is built, perhaps adjusted, and sent when its reply is first needed, or earlier by `started`. */
 #pragma once
 
-#include "tests/scenario/harness/pattern.h"
+#include "tests/support/pattern.h"
 
 struct call {
     const char *method, *base_url, *path;

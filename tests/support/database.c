@@ -1,7 +1,7 @@
-#include "tests/scenario/harness/database.h"
+#include "tests/support/database.h"
 
 #include "common/domain/addresses.h"
-#include "tests/scenario/harness/sql.h"
+#include "tests/support/sql.h"
 
 static PGconn *connections[MAX_ORDER_DATABASES];
 

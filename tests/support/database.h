@@ -1,7 +1,7 @@
 /* The stack's Postgres, as its superuser. In statements, $name stands for own("name"). */
 #pragma once
 
-#include "tests/scenario/harness/shop.h"
+#include "tests/support/shop.h"
 
 #include <libpq-fe.h>
 

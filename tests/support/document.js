@@ -5,7 +5,7 @@ import Ajv from 'ajv/dist/2020.js';
 import addFormats from 'ajv-formats';
 import { parse } from 'yaml';
 
-export const readRepositoryFile = (path) => readFileSync(new URL(`../../../${path}`, import.meta.url), 'utf8');
+export const readRepositoryFile = (path) => readFileSync(new URL(`../../${path}`, import.meta.url), 'utf8');
 
 export const document = parse(readRepositoryFile('docs/openapi.yaml'));
 

@@ -1,4 +1,4 @@
-#include "tests/scenario/harness/feed.h"
+#include "tests/support/feed.h"
 
 size_t feed_read_page(struct shop *shop, struct feed_reader *reader) {
     const char *after = reader->cursor ? text("&after=%s", reader->cursor) : "";
@@ -23,7 +23,7 @@ struct feed_reader feed_reader_from_now(struct shop *shop) {
 
 const char *feed_story_of(struct shop *shop, struct feed_reader *reader, struct order order) {
     GString *types = arena_string(story_arena);
-    EACH_ELEMENT (event, feed_read_on(shop, reader, text("{'order_id': '%s'}", order.id)))
-        g_string_append_printf(types, "%s%s", types->len ? " " : "", text_at(event, "type"));
+    EACH_ELEMENT(event, feed_read_on(shop, reader, text("{'order_id': '%s'}", order.id)))
+    g_string_append_printf(types, "%s%s", types->len ? " " : "", text_at(event, "type"));
     return types->str;
 }

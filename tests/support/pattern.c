@@ -1,4 +1,4 @@
-#include "tests/scenario/harness/pattern.h"
+#include "tests/support/pattern.h"
 
 static void release(void *value) {
     json_decref(value);
@@ -53,9 +53,9 @@ void expect_like(const json_t *value, const char *format, ...) {
 
 json_t *those_like(const json_t *array, const char *format, ...) {
     json_t *pattern = json_spelled(FORMATTED(format)), *found = json_spelled("[]");
-    EACH_ELEMENT (element, (json_t *)array)
-        if (matches(element, pattern))
-            json_array_append(found, element);
+    EACH_ELEMENT(element, (json_t *)array)
+    if (matches(element, pattern))
+        json_array_append(found, element);
     return found;
 }
 

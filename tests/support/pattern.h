@@ -4,7 +4,7 @@
  * one of the same length, and '*' matches anything but null. */
 #pragma once
 
-#include "tests/scenario/harness/story.h"
+#include "tests/support/story.h"
 
 /* NULL if the text is not JSON. */
 json_t *json_from(const char *source, size_t size);

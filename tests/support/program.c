@@ -1,4 +1,4 @@
-#include "tests/scenario/harness/program.h"
+#include "tests/support/program.h"
 
 #include <fcntl.h>
 #include <signal.h>

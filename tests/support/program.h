@@ -1,7 +1,7 @@
 /* Running a program to its end, as an operator would. */
 #pragma once
 
-#include "tests/scenario/harness/shop.h"
+#include "tests/support/shop.h"
 
 struct ending {
     int status; /* -1 after a signal */

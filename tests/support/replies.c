@@ -1,5 +1,5 @@
 /* The half of call.h that judges replies. */
-#include "tests/scenario/harness/call.h"
+#include "tests/support/call.h"
 
 enum { MAX_REPLIES_SHOWN = 5 };
 

@@ -1,6 +1,6 @@
-#include "tests/scenario/harness/runner.h"
+#include "tests/support/runner.h"
 
-#include "tests/scenario/harness/steps.h"
+#include "tests/support/steps.h"
 
 #include <check.h>
 #include <signal.h>

@@ -1,7 +1,7 @@
 /* Runs each scenario as a Check test in a process of its own, and keeps a stack up for them. */
 #pragma once
 
-#include "tests/scenario/harness/shop.h"
+#include "tests/support/shop.h"
 
 struct scenario {
     const char *name;

@@ -1,8 +1,8 @@
 /* All that a file of scenarios includes, and includes last. README.md shows how to write one. */
 #pragma once
 
-#include "tests/scenario/harness/runner.h"
-#include "tests/scenario/harness/steps.h"
+#include "tests/support/runner.h"
+#include "tests/support/steps.h"
 
 /* Stories keep a request's text in a variable when they send it with several values. */
 #pragma GCC diagnostic ignored "-Wformat-nonliteral"

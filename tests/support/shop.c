@@ -1,4 +1,4 @@
-#include "tests/scenario/harness/shop.h"
+#include "tests/support/shop.h"
 
 #include <signal.h>
 
@@ -74,7 +74,7 @@ static bool was_ended(const struct shop *shop, pid_t pid) {
 
 static void send_signal(struct shop *shop, const char *name, int signal) {
     int reached = 0;
-    EACH_ELEMENT (process, value_at(shop->stack->status, "processes")) {
+    EACH_ELEMENT(process, value_at(shop->stack->status, "processes")) {
         const pid_t pid = (pid_t)number_at(process, "pid");
         if (strcmp(text_at(process, "name"), name) != 0)
             continue;
@@ -108,9 +108,9 @@ void process_is_asked_to_stop(struct shop *shop, const char *name) {
 static bool has_recovered(struct shop *shop, struct error *err) {
     if (!stack_read_status(shop->stack, err))
         return false;
-    EACH_ELEMENT (process, value_at(shop->stack->status, "processes"))
-        if (was_ended(shop, (pid_t)number_at(process, "pid")))
-            return error_set(err, "%s was not replaced", text_at(process, "name"));
+    EACH_ELEMENT(process, value_at(shop->stack->status, "processes"))
+    if (was_ended(shop, (pid_t)number_at(process, "pid")))
+        return error_set(err, "%s was not replaced", text_at(process, "name"));
     return true;
 }
 
@@ -118,7 +118,7 @@ void shop_recovers(struct shop *shop) {
     json_t *before = those_like(value_at(shop->stack->status, "processes"), "{}");
     struct error err;
     EVENTUALLY(has_recovered(shop, &err), "the shop did not recover: %s", err.message);
-    EACH_ELEMENT (process, before) {
+    EACH_ELEMENT(process, before) {
         const pid_t pid = (pid_t)number_at(process, "pid");
         const json_t *same = those_like(value_at(shop->stack->status, "processes"), "{'pid': %d}", pid);
         if (!was_ended(shop, pid) && json_array_size(same) == 0)
@@ -143,7 +143,7 @@ const char *health_url(const json_t *process) {
 
 int64_t shop_metric(struct shop *shop, const char *service, const char *metric) {
     int64_t sum = 0;
-    EACH_ELEMENT (process, those_like(value_at(shop->stack->status, "processes"), "{'name': '%s'}", service)) {
+    EACH_ELEMENT(process, those_like(value_at(shop->stack->status, "processes"), "{'name': '%s'}", service)) {
         struct call *scrape = call_to(health_url(process), "GET /metrics");
         expect_status(scrape, 200);
         g_auto(GStrv) lines = g_strsplit(scrape->reply->str, "\n", -1);

@@ -1,8 +1,8 @@
 /* The running system as one scenario sees it: whom it can call, and which processes it can disturb. */
 #pragma once
 
-#include "tests/scenario/harness/call.h"
-#include "tests/scenario/harness/stack.h"
+#include "tests/support/call.h"
+#include "tests/support/stack.h"
 
 struct shop {
     struct stack *stack;

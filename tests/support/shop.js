@@ -5,8 +5,8 @@ import { randomUUID } from 'node:crypto';
 import createClient from 'openapi-fetch';
 import { checkedFetch } from './document.js';
 
-/** @typedef {import("openapi-fetch").Client<import("../generated/api.js").paths>} Client */
-/** @typedef {import("../generated/api.js").components["schemas"]} Schemas */
+/** @typedef {import("openapi-fetch").Client<import("./generated/api.js").paths>} Client */
+/** @typedef {import("./generated/api.js").components["schemas"]} Schemas */
 
 /** @type {(baseUrl: string, token?: string) => Client} */
 export const connect = (baseUrl, token) =>

@@ -1,4 +1,4 @@
-#include "tests/scenario/harness/spread.h"
+#include "tests/support/spread.h"
 
 #include "common/domain/ids.h"
 

@@ -1,7 +1,7 @@
 /* How the services see a stack with two order databases. */
 #pragma once
 
-#include "tests/scenario/harness/database.h"
+#include "tests/support/database.h"
 
 /* Waits until every gateway hears both databases, with that many shards. */
 void expect_spread(struct shop *shop, int64_t first, int64_t second);

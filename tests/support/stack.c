@@ -1,4 +1,4 @@
-#include "tests/scenario/harness/stack.h"
+#include "tests/support/stack.h"
 
 #include "common/base/clock.h"
 #include "common/base/random.h"

@@ -11,10 +11,10 @@ import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { SignJWT } from 'jose';
 
-export const BIN = process.env.ORDERLY_BIN_DIR ?? fileURLToPath(new URL('../../../build/bin', import.meta.url));
+export const BIN = process.env.ORDERLY_BIN_DIR ?? fileURLToPath(new URL('../../build/bin', import.meta.url));
 const PATIENCE_MS = 60_000;
 
-// The same blocks as in tests/scenario/harness/stack.c, so that both kinds of test can run at once.
+// The same blocks as in tests/support/stack.c, so that both kinds of test can run at once.
 const FIRST_BLOCK = 12000;
 const BLOCK_SIZE = 128;
 const BLOCK_COUNT = 150;

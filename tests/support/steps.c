@@ -1,6 +1,6 @@
-#include "tests/scenario/harness/steps.h"
+#include "tests/support/steps.h"
 
-#include "tests/scenario/harness/sql.h"
+#include "tests/support/sql.h"
 
 static struct call *putting_sku(struct shop *shop, const char *sku, const char *fields) {
     json_t *body = json_spelled(text("{'title': 'A %s', 'price': 1000, 'currency': 'USD'}", sku));
@@ -147,8 +147,8 @@ json_t *expect_order(struct shop *shop, struct order order, const char *status) 
 
 static const char *statuses_so_far(struct shop *shop, struct order order) {
     char *statuses = text("%s", "");
-    EACH_ELEMENT (entry, whole_list(as_staff(shop, "GET /admin/v1/orders/%s/history", order.id)))
-        statuses = text("%s %s", text_at(entry, "to"), statuses);
+    EACH_ELEMENT(entry, whole_list(as_staff(shop, "GET /admin/v1/orders/%s/history", order.id)))
+    statuses = text("%s %s", text_at(entry, "to"), statuses);
     return g_strchomp(statuses);
 }
 
@@ -164,7 +164,7 @@ static json_t *charges(struct shop *shop) {
 
 static const char *money_moved(struct shop *shop, struct order order) {
     int64_t taken = 0, returned = 0;
-    EACH_ELEMENT (charge, those_like(charges(shop), "{'order_id': '%s'}", order.id)) {
+    EACH_ELEMENT(charge, those_like(charges(shop), "{'order_id': '%s'}", order.id)) {
         taken += number_at(charge, "amount");
         returned += number_at(charge, "refunded");
     }

@@ -2,7 +2,7 @@
  * to which each step applies own(). */
 #pragma once
 
-#include "tests/scenario/harness/database.h"
+#include "tests/support/database.h"
 
 struct order {
     const char *id, *buyer;

@@ -1,7 +1,7 @@
-#include "tests/scenario/harness/story.h"
+#include "tests/support/story.h"
 
-#include "tests/scenario/harness/call.h"
-#include "tests/scenario/harness/database.h"
+#include "tests/support/call.h"
+#include "tests/support/database.h"
 
 #include <check.h>
 

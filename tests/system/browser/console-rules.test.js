@@ -1,12 +1,12 @@
 // The console's pure functions, without a browser.
 import assert from 'node:assert/strict';
 import { describe, it } from 'node:test';
-import { textCell } from '../../web/console/rules/csv.js';
-import { concernsOf } from '../../web/console/rules/health.js';
-import { decimalsOf, fromDecimal, toDecimal } from '../../web/console/rules/money.js';
-import { actionsFor, diagnose } from '../../web/console/rules/orders.js';
-import { en } from '../../web/console/words/en.js';
-import { document, readRepositoryFile } from '../clients/support/document.js';
+import { textCell } from '../../../web/console/rules/csv.js';
+import { concernsOf } from '../../../web/console/rules/health.js';
+import { decimalsOf, fromDecimal, toDecimal } from '../../../web/console/rules/money.js';
+import { actionsFor, diagnose } from '../../../web/console/rules/orders.js';
+import { en } from '../../../web/console/words/en.js';
+import { document, readRepositoryFile } from '../../support/document.js';
 
 describe('money', () => {
   it('has as many decimals as in the services', () => {

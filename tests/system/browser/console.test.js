@@ -2,8 +2,8 @@
 import assert from 'node:assert/strict';
 import { readFile } from 'node:fs/promises';
 import { after, afterEach, before, describe, it } from 'node:test';
-import * as api from '../clients/support/shop.js';
-import { eventually, Stack } from '../clients/support/stack.js';
+import * as api from '../../support/shop.js';
+import { eventually, Stack } from '../../support/stack.js';
 import {
   assertAccessible,
   assertFitsWidth,

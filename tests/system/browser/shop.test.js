@@ -5,8 +5,8 @@ import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { after, afterEach, before, describe, it } from 'node:test';
 import jsQR from 'jsqr';
-import * as api from '../clients/support/shop.js';
-import { eventually, launch, Stack } from '../clients/support/stack.js';
+import * as api from '../../support/shop.js';
+import { eventually, launch, Stack } from '../../support/stack.js';
 import { assertAccessible, assertFitsWidth, openPage, PHONE, screenshot, startBrowser } from './support/browser.js';
 
 const MARKUP = '<img src=x onerror=alert(1)><b>bold</b>';

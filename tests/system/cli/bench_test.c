@@ -1,4 +1,4 @@
-#include "tests/cli/cli.h"
+#include "tests/system/cli/cli.h"
 
 #include <signal.h>
 #include <sys/wait.h>

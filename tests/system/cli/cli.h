@@ -1,8 +1,8 @@
 /* Runs the real `orderly`. What these functions return lives until the test ends. */
 #pragma once
 
-#include "tests/scenario/harness/database.h"
-#include "tests/unit/unit.h"
+#include "tests/support/database.h"
+#include "tests/support/unit.h"
 
 #define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 

@@ -1,4 +1,4 @@
-#include "tests/cli/cli.h"
+#include "tests/system/cli/cli.h"
 
 static const char *const schemas[] = {"gateway", "orders", "inventory", "payment", "timeout"};
 static const char *const url_settings[] = {

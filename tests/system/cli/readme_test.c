@@ -1,4 +1,4 @@
-#include "tests/cli/cli.h"
+#include "tests/system/cli/cli.h"
 
 static const char *shell_block(size_t number) {
     g_autofree char *readme = NULL;

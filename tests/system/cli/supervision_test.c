@@ -1,5 +1,5 @@
 /* What `up` does about children that die, freeze or write too much. */
-#include "tests/cli/cli.h"
+#include "tests/system/cli/cli.h"
 
 #include <signal.h>
 #include <sys/stat.h>
@@ -62,7 +62,7 @@ UNIT(no_child_outlives_a_killed_up_and_the_next_up_recovers) {
     ck_assert_int_eq(kill(stack->up, SIGKILL), 0);
     ck_assert_int_eq(waitpid(stack->up, NULL, 0), stack->up);
 
-    EACH_ELEMENT(process, value_at(stack->status, "processes")) {
+    EACH_ELEMENT (process, value_at(stack->status, "processes")) {
         EVENTUALLY(is_gone((pid_t)number_at(process, "pid")), "%s lives on", text_at(process, "name"));
     }
     EVENTUALLY(is_gone(backend), "a backend lives on");

@@ -1,4 +1,4 @@
-#include "tests/cli/cli.h"
+#include "tests/system/cli/cli.h"
 
 static json_t *claims_of(const char *token) {
     g_auto(GStrv) parts = g_strsplit(token, ".", -1);

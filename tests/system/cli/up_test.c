@@ -1,5 +1,5 @@
 /* Starting and stopping a stack. */
-#include "tests/cli/cli.h"
+#include "tests/system/cli/cli.h"
 
 #include <netinet/in.h>
 #include <pwd.h>
@@ -100,7 +100,7 @@ UNIT(status_describes_every_replica_and_no_secret_is_left_in_view) {
     g_auto(GStrv) lines = stack_log_lines(stack);
     for (char **line = lines; *line; line++)
         g_string_append(in_view, *line);
-    EACH_ELEMENT(process, value_at(stack->status, "processes")) {
+    EACH_ELEMENT (process, value_at(stack->status, "processes")) {
         g_autofree char *arguments = NULL;
         size_t size = 0;
         ck_assert(

@@ -1,8 +1,8 @@
 // Every operation of the document, with the tokens that must not open it.
 import assert from 'node:assert/strict';
 import { after, before, describe, it } from 'node:test';
-import { checkedFetch, operations } from './support/document.js';
-import { Stack } from './support/stack.js';
+import { checkedFetch, operations } from '../../support/document.js';
+import { Stack } from '../../support/stack.js';
 
 const SCOPES = [...new Set(operations.flatMap(({ scope }) => scope ?? []))];
 

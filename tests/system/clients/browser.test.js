@@ -2,10 +2,10 @@
 import assert from 'node:assert/strict';
 import { webcrypto } from 'node:crypto';
 import { after, before, describe, it } from 'node:test';
-import { NoAnswer, Orderly, Refusal } from '../../web/client/orderly.js';
-import { checkedFetch } from './support/document.js';
-import * as shop from './support/shop.js';
-import { eventually, Stack } from './support/stack.js';
+import { NoAnswer, Orderly, Refusal } from '../../../web/client/orderly.js';
+import { checkedFetch } from '../../support/document.js';
+import * as shop from '../../support/shop.js';
+import { eventually, Stack } from '../../support/stack.js';
 
 globalThis.crypto ??= webcrypto; // Node 18 lacks the global
 

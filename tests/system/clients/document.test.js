@@ -1,7 +1,7 @@
 // The documents against the source, and the checker against responses that it must not pass.
 import assert from 'node:assert/strict';
 import { describe, it } from 'node:test';
-import { assertDescribed, document, operations, readRepositoryFile } from './support/document.js';
+import { assertDescribed, document, operations, readRepositoryFile } from '../../support/document.js';
 
 const matches = (path, pattern) => [...readRepositoryFile(path).matchAll(pattern)];
 const sorted = (values) => [...new Set(values)].sort();

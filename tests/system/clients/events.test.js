@@ -3,9 +3,9 @@ import assert from 'node:assert/strict';
 import { mkdir, readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { after, before, describe, it } from 'node:test';
-import { document, readRepositoryFile } from './support/document.js';
-import * as shop from './support/shop.js';
-import { eventually, launch, Stack } from './support/stack.js';
+import { document, readRepositoryFile } from '../../support/document.js';
+import * as shop from '../../support/shop.js';
+import { eventually, launch, Stack } from '../../support/stack.js';
 
 describe('events', () => {
   const stack = new Stack();
@@ -14,7 +14,7 @@ describe('events', () => {
 
   it('documents exactly the types that the rules emit', async () => {
     const typesIn = (text) => [...new Set(text.match(/(?<=["`])order\.[a-z_]+(?=["`])/g))].sort();
-    const rules = await readdir(new URL('../../services/order/rules', import.meta.url));
+    const rules = await readdir(new URL('../../../services/order/rules', import.meta.url));
     const emitted = typesIn(rules.map((name) => readRepositoryFile(`services/order/rules/${name}`)).join());
     assert.deepEqual([...document.components.schemas.Event.properties.type.enum].sort(), emitted);
     assert.deepEqual(typesIn(readRepositoryFile('docs/events.md')), emitted);

@@ -3,9 +3,9 @@
 import assert from 'node:assert/strict';
 import { createHmac, randomBytes } from 'node:crypto';
 import { after, before, describe, it } from 'node:test';
-import { exercised, operations, readRepositoryFile } from './support/document.js';
-import * as shop from './support/shop.js';
-import { eventually, Stack } from './support/stack.js';
+import { exercised, operations, readRepositoryFile } from '../../support/document.js';
+import * as shop from '../../support/shop.js';
+import { eventually, Stack } from '../../support/stack.js';
 
 const { answer, at, newKey, refusal } = shop;
 const KETTLE = { params: { path: { sku: 'kettle' } } };
@@ -261,7 +261,7 @@ describe('a sale through the generated client', () => {
   });
 
   it('finds orders', async () => {
-    /** @param {import("./generated/api.js").operations["searchOrders"]["parameters"]["query"]} query */
+    /** @param {import("../../support/generated/api.js").operations["searchOrders"]["parameters"]["query"]} query */
     const find = async (query) =>
       (await answer(200, staff.GET('/admin/v1/orders', { params: { query } }))).data.map(({ id }) => id);
     assert.deepEqual(await find({ buyer: 'bob', status: 'refunded', from: '2020-01-01T00:00:00+02:00' }), [bobs.id]);

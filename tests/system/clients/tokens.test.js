@@ -8,9 +8,9 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { after, before, describe, it } from 'node:test';
 import { exportJWK, exportSPKI, generateKeyPair, SignJWT, UnsecuredJWT } from 'jose';
+import * as shop from '../../support/shop.js';
+import { eventually, Stack } from '../../support/stack.js';
 import { certify, keysOf } from '../providers/doubles/keys.js';
-import * as shop from './support/shop.js';
-import { eventually, Stack } from './support/stack.js';
 
 const ISSUER = 'https://shop.example';
 const AUDIENCE = 'orderly';

@@ -8,8 +8,8 @@ import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { after, before, describe, it } from 'node:test';
 import otlp from '@opentelemetry/otlp-transformer/build/src/generated/root.js';
-import * as shop from './support/shop.js';
-import { eventually, Stack } from './support/stack.js';
+import * as shop from '../../support/shop.js';
+import { eventually, Stack } from '../../support/stack.js';
 
 const { ExportTraceServiceRequest } = otlp.opentelemetry.proto.collector.trace.v1;
 const hex = (size) => randomBytes(size).toString('hex');

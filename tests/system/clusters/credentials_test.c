@@ -1,8 +1,8 @@
 /* NATS run by an operator: a chain of JWTs from it to an account to a user, who proves that it holds an NKey. */
 #include "common/base/bytes.h"
 #include "common/base/random.h"
-#include "tests/clusters/sale.h"
-#include "tests/clusters/servers.h"
+#include "tests/system/clusters/sale.h"
+#include "tests/system/clusters/servers.h"
 
 #include <openssl/evp.h>
 

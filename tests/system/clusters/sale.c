@@ -1,4 +1,4 @@
-#include "tests/clusters/sale.h"
+#include "tests/system/clusters/sale.h"
 
 enum { PLENTY = 1000 };
 

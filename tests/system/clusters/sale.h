@@ -1,7 +1,7 @@
 /* A crowd that orders and pays while a test disturbs the servers. */
 #pragma once
 
-#include "tests/clusters/site.h"
+#include "tests/system/clusters/site.h"
 
 enum { CROWD = 40 };
 

@@ -1,4 +1,4 @@
-#include "tests/clusters/servers.h"
+#include "tests/system/clusters/servers.h"
 
 #include <glob.h>
 

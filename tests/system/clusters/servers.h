@@ -1,7 +1,7 @@
 /* Postgres and nats-server, in the releases that `orderly up` would run. */
 #pragma once
 
-#include "tests/clusters/site.h"
+#include "tests/system/clusters/site.h"
 
 /* A new cluster whose superuser is postgres, with PASSWORD. `options` are for its command line. */
 struct server *postgres_started(const char *options);

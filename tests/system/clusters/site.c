@@ -1,4 +1,4 @@
-#include "tests/clusters/site.h"
+#include "tests/system/clusters/site.h"
 
 #include <fcntl.h>
 #include <grp.h>

@@ -1,9 +1,9 @@
 /* A temporary folder with servers of the test's own, and `orderly up` in front of them. Each test has one. */
 #pragma once
 
-#include "tests/scenario/harness/program.h"
-#include "tests/scenario/harness/steps.h"
-#include "tests/unit/unit.h"
+#include "tests/support/program.h"
+#include "tests/support/steps.h"
+#include "tests/support/unit.h"
 
 #define PASSWORD "only-for-this-test"
 

@@ -1,5 +1,5 @@
-#include "tests/clusters/sale.h"
-#include "tests/clusters/servers.h"
+#include "tests/system/clusters/sale.h"
+#include "tests/system/clusters/servers.h"
 
 #include <signal.h>
 

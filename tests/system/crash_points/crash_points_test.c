@@ -1,6 +1,6 @@
 #include <glob.h>
 
-#include "tests/scenario/scenario.h"
+#include "tests/support/scenario.h"
 
 #define ARMABLE "ORDERLY_CRASH_FOLDER={folder}"
 

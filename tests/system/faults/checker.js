@@ -2,8 +2,8 @@
 // violation: the buyer, if there is one, and what is wrong.
 import { writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
-import { asRow } from './record.mjs';
-import { call, eventually } from './tools.mjs';
+import { asRow } from './record.js';
+import { call, eventually } from './tools.js';
 
 const CHECKS = ['P1', 'P2', 'P3', 'P4', 'P5', 'P6', 'answers', 'messages', 'shards'];
 const STORIES_SHOWN = 3;

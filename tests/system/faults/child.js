@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { closeSync, openSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { open } from 'node:fs/promises';
-import { waitFor } from './tools.mjs';
+import { waitFor } from './tools.js';
 
 function childrenOf(parent) {
   return readdirSync('/proc')

@@ -1,9 +1,9 @@
 // The thread of the load: shoppers arrive at a steady rate, as far as there is room, while a clerk adds stock.
 import { parentPort, workerData } from 'node:worker_threads';
-import { Record } from './record.mjs';
-import { Client, Shopper, SKUS } from './shopper.mjs';
-import { Tally } from './tally.mjs';
-import { dice, sleep, waitFor } from './tools.mjs';
+import { Record } from './record.js';
+import { Client, Shopper, SKUS } from './shopper.js';
+import { Tally } from './tally.js';
+import { dice, sleep, waitFor } from './tools.js';
 
 const MOST_PLACING = 400;
 const MOST_PRESENT = 1500;

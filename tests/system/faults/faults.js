@@ -2,10 +2,10 @@
 // Faults with different targets overlap.
 import assert from 'node:assert';
 import { rm, writeFile } from 'node:fs/promises';
-import { sqlFile } from './checker.mjs';
-import { POISONS, poisonMark, withPoison } from './poison.mjs';
-import { DISK_SIZE, SERVICES } from './stack.mjs';
-import { call, eventually, execute, sleep, waitFor } from './tools.mjs';
+import { sqlFile } from './checker.js';
+import { POISONS, poisonMark, withPoison } from './poison.js';
+import { DISK_SIZE, SERVICES } from './stack.js';
+import { call, eventually, execute, sleep, waitFor } from './tools.js';
 
 /** Mostly brief; now and then longer than the time-outs, leases and deadlines of the run. */
 const aWhile = (dice) => sleep(dice.chance(0.08) ? dice.between(3000, 5000) : dice.between(100, 800));

@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
-import { PAY_WINDOW_MS } from './shopper.mjs';
-import { Tally } from './tally.mjs';
-import { waitFor } from './tools.mjs';
+import { PAY_WINDOW_MS } from './shopper.js';
+import { Tally } from './tally.js';
+import { waitFor } from './tools.js';
 
 /** What the load and the checker expect of the services. */
 export const settingsFor = (plan) => ({
@@ -13,7 +13,7 @@ export const settingsFor = (plan) => ({
   ...plan.settings,
 });
 
-/** Runs crowd.mjs in a thread of its own, so that it never holds up the proxies. */
+/** Runs crowd.js in a thread of its own, so that it never holds up the proxies. */
 export class Load {
   #tally = new Tally();
   #crowd;
@@ -22,7 +22,7 @@ export class Load {
     const { dir, jwtSecret, staffToken, gateways } = stack;
     const known = { dir, jwtSecret, staffToken, gateways, sandboxPort: stack.sandbox.port };
     const workerData = { stack: known, seed, rate, tally: this.#tally.memory };
-    this.#crowd = new Worker(new URL('crowd.mjs', import.meta.url), { workerData });
+    this.#crowd = new Worker(new URL('crowd.js', import.meta.url), { workerData });
     await once(this.#crowd, 'message');
   }
 

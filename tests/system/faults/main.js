@@ -1,10 +1,10 @@
 import { randomInt } from 'node:crypto';
 import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
-import { check, report } from './checker.mjs';
-import { Load, settingsFor } from './load.mjs';
-import { PLANS } from './plans.mjs';
-import { Stack } from './stack.mjs';
+import { check, report } from './checker.js';
+import { Load, settingsFor } from './load.js';
+import { PLANS } from './plans.js';
+import { Stack } from './stack.js';
 
 const DEFAULTS = {
   bin: 'build/bin',

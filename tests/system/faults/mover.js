@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { createInterface } from 'node:readline';
-import { execute, waitFor } from './tools.mjs';
+import { execute, waitFor } from './tools.js';
 
 const PATIENCE_MS = 120_000;
 

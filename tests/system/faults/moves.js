@@ -1,10 +1,10 @@
 // The plans that move shards while the load runs. Each begins with one order database, and adds a second.
 import assert from 'node:assert';
 import { appendFileSync } from 'node:fs';
-import { sqlFile } from './checker.mjs';
-import { listShards, Mover } from './mover.mjs';
-import { asRow } from './record.mjs';
-import { dice, sleep, waitFor } from './tools.mjs';
+import { sqlFile } from './checker.js';
+import { listShards, Mover } from './mover.js';
+import { asRow } from './record.js';
+import { dice, sleep, waitFor } from './tools.js';
 
 const STEPS = ['prepare', 'copy', 'verify', 'freeze', 'switch', 'release', 'unsubscribe', 'clean'];
 const SHARDS_AT_ONCE = 16;

@@ -1,8 +1,8 @@
 // What is done to the stack while the load runs. A plan returns its findings, and when its last fault ended.
 import { rmSync } from 'node:fs';
-import { FAULTS } from './faults.mjs';
-import { freezeAcrossMoves, grow, killAtEachStep } from './moves.mjs';
-import { dice, eventually, sleep, waitFor } from './tools.mjs';
+import { FAULTS } from './faults.js';
+import { freezeAcrossMoves, grow, killAtEachStep } from './moves.js';
+import { dice, eventually, sleep, waitFor } from './tools.js';
 
 const FAULTS_AT_ONCE = 3;
 const OVERTIME_MS = 90_000; // for the kinds that have not happened yet

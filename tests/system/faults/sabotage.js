@@ -1,11 +1,11 @@
-// Usage: node sabotage.mjs [OPTIONS OF run]
+// Usage: node sabotage.js [OPTIONS OF run]
 // Shows that the checker can fail. Builds a temporary copy of the source with one defence removed at a time, and
 // expects the fault run to name the promise which that defence keeps.
 import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { relative } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { execute } from './tools.mjs';
+import { execute } from './tools.js';
 
 /** An edit is a file, a text in it, and what replaces that text. */
 const SABOTAGES = [
@@ -15,7 +15,11 @@ const SABOTAGES = [
     faults: 'duplicated',
     violates: 'P5',
     edits: [
-      ['common/messaging/worker.c', 'envelopes = skip_duplicates(batch, envelopes);', 'skip_duplicates(batch, envelopes);'],
+      [
+        'common/messaging/worker.c',
+        'envelopes = skip_duplicates(batch, envelopes);',
+        'skip_duplicates(batch, envelopes);',
+      ],
       ['services/inventory/rules/stock.c', 'if (holds_of_order(locked, request->order_id))', 'if (false)'],
       ['services/inventory/store/migrations/001_stock.sql', 'PRIMARY KEY (order_id, sku)', 'CHECK (true)'],
     ],
@@ -55,7 +59,7 @@ const SABOTAGES = [
   },
 ];
 
-const root = fileURLToPath(new URL('../..', import.meta.url));
+const root = fileURLToPath(new URL('../../..', import.meta.url));
 const copy = mkdtempSync(`${tmpdir()}/orderly-sabotage-`);
 
 /** Returns a function that undoes the edit. */
@@ -72,7 +76,7 @@ async function endsAsExpected({ without, plan = 'mixed', faults = '', violates, 
   await execute('cmake', ['--build', `${copy}/build`], { maxBuffer: 1 << 26 });
   for (const undo of undos) undo();
   const options = ['--plan', plan, '--only', faults, '--seconds', '5', '--patience', '15', ...process.argv.slice(2)];
-  const { stdout } = await execute(`${root}/tests/faults/run`, ['--bin', `${copy}/build/bin`, ...options]).catch(
+  const { stdout } = await execute(`${root}/tests/system/faults/run`, ['--bin', `${copy}/build/bin`, ...options]).catch(
     (failure) => failure,
   );
   const kept = /logs and data are in (.*)/.exec(stdout)?.[1];

@@ -1,6 +1,6 @@
 // One buyer with one idempotency key, and the staff who serve that order.
 import { createHmac } from 'node:crypto';
-import { call, sleep } from './tools.mjs';
+import { call, sleep } from './tools.js';
 
 export const PAY_WINDOW_MS = 2500;
 /** A `sofa` can be paid for a day, so that unpaid orders outlast the run. The scarce SKUs keep selling out. */

@@ -4,9 +4,9 @@ import { randomBytes } from 'node:crypto';
 import { appendFileSync, chmodSync, mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import net from 'node:net';
 import { tmpdir } from 'node:os';
-import { Child } from './child.mjs';
-import { BrokerProxy, PostgresProxy } from './proxy.mjs';
-import { call, execute, psql, waitFor } from './tools.mjs';
+import { Child } from './child.js';
+import { BrokerProxy, PostgresProxy } from './proxy.js';
+import { call, execute, psql, waitFor } from './tools.js';
 
 const DATABASE_SETTINGS = {
   gateway: 'ORDERLY_GATEWAY_DATABASE_URL',

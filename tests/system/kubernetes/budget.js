@@ -1,7 +1,7 @@
 // The Postgres connections that the manifests declare, against the autoscalers' maxima and against a running cluster.
 import assert from 'node:assert/strict';
-import { DEPLOYMENTS } from './dev.mjs';
-import { get, podsOf } from './kubectl.mjs';
+import { DEPLOYMENTS } from './dev.js';
+import { get, podsOf } from './kubectl.js';
 
 const declared = ({ metadata }) => Number(metadata.annotations['orderly/postgres-connections']);
 const asApplied = ({ metadata }) =>

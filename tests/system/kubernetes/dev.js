@@ -1,10 +1,10 @@
-// The overlay `dev` on the cluster. It has what the load and the checker of tests/faults need of a stack.
+// The overlay `dev` on the cluster. It has what the load and the checker of tests/system/faults need of a stack.
 import { lookup } from 'node:dns/promises';
 import { cpSync, mkdirSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
-import { SERVICES } from '../faults/stack.mjs';
-import { execute, psql } from '../faults/tools.mjs';
-import { asList, get, kubectl, podsOf, STRICTLY, settled, until } from './kubectl.mjs';
+import { SERVICES } from '../faults/stack.js';
+import { execute, psql } from '../faults/tools.js';
+import { asList, get, kubectl, podsOf, STRICTLY, settled, until } from './kubectl.js';
 
 export const DEPLOY = '/var/lib/deploy'; // a copy, with secrets of its own
 export const DEPLOYMENTS = SERVICES.map((service) => `orderly-${service}`);
@@ -30,7 +30,7 @@ function localVolume(name) {
 }
 
 export async function copyDeploy() {
-  const source = fileURLToPath(new URL('../../deploy', import.meta.url));
+  const source = fileURLToPath(new URL('../../../deploy', import.meta.url));
   cpSync(source, DEPLOY, { recursive: true, filter: (path) => !path.endsWith('/dev/secrets') });
   await execute(`${DEPLOY}/dev/make-secrets`);
 }

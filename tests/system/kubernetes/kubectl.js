@@ -1,4 +1,4 @@
-import { execute, waitFor } from '../faults/tools.mjs';
+import { execute, waitFor } from '../faults/tools.js';
 
 export const PATIENCE_MS = 300_000;
 export const STRICTLY = ['--validate=strict', '--warnings-as-errors'];

@@ -2,14 +2,14 @@
 import assert from 'node:assert/strict';
 import { randomInt } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
-import { check, report } from '../faults/checker.mjs';
-import { Load, settingsFor } from '../faults/load.mjs';
-import { expectDeclaredConnections, expectWithinBudget } from './budget.mjs';
-import { copyDeploy, DEPLOYMENTS, Dev } from './dev.mjs';
-import { get, kubectl, podsOf, until } from './kubectl.mjs';
-import { STEPS } from './sale.mjs';
-import { expectSignals } from './signals.mjs';
-import { expectFaultsRefused, expectNothingExposed, prepareValidation, validate } from './validation.mjs';
+import { check, report } from '../faults/checker.js';
+import { Load, settingsFor } from '../faults/load.js';
+import { expectDeclaredConnections, expectWithinBudget } from './budget.js';
+import { copyDeploy, DEPLOYMENTS, Dev } from './dev.js';
+import { get, kubectl, podsOf, until } from './kubectl.js';
+import { STEPS } from './sale.js';
+import { expectSignals } from './signals.js';
+import { expectFaultsRefused, expectNothingExposed, prepareValidation, validate } from './validation.js';
 
 const PLAN = { placeDeadlineMs: 30_000 };
 const RATE = 150;

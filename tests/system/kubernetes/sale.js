@@ -1,9 +1,9 @@
 // What is done to the cluster while buyers come through the Service.
 import assert from 'node:assert/strict';
 import { Agent } from 'node:http';
-import { call, execute } from '../faults/tools.mjs';
-import { DEPLOYMENTS } from './dev.mjs';
-import { isReady, kubectl, podsOf, settled, until } from './kubectl.mjs';
+import { call, execute } from '../faults/tools.js';
+import { DEPLOYMENTS } from './dev.js';
+import { isReady, kubectl, podsOf, settled, until } from './kubectl.js';
 
 const WORK_DONE = { 'orderly-order': 'orderly_orders_placed_total', 'orderly-inventory': 'orderly_items_total' };
 const SCALED = Object.keys(WORK_DONE);

@@ -1,8 +1,8 @@
 // KEDA takes a query without a result for an idle service, so each one is put to a Prometheus that watches the sale.
 import { spawn } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
-import { call, waitFor } from '../faults/tools.mjs';
-import { get } from './kubectl.mjs';
+import { call, waitFor } from '../faults/tools.js';
+import { get } from './kubectl.js';
 
 const PORT = 9091;
 

@@ -1,7 +1,7 @@
 // What the API server says of the overlays, without running them.
 import assert from 'node:assert/strict';
-import { DEPLOY } from './dev.mjs';
-import { asList, kubectl, STRICTLY } from './kubectl.mjs';
+import { DEPLOY } from './dev.js';
+import { asList, kubectl, STRICTLY } from './kubectl.js';
 
 const CUSTOM_KINDS = {
   ScaledObject: 'keda.sh/v1alpha1',

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { it } from 'node:test';
-import { eventually, launch, Stack } from '../clients/support/stack.js';
-import { Prometheus } from './prometheus.mjs';
+import { eventually, launch, Stack } from '../../support/stack.js';
+import { Prometheus } from './prometheus.js';
 
 const LAG_ALERT = 'ALERTS{alertname="OrderlyQueueLagging", queue="inventory"}';
 

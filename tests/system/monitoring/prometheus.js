@@ -4,15 +4,14 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
-import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { eventually } from '../clients/support/stack.js';
+import yaml from 'yaml';
+import { eventually } from '../../support/stack.js';
 
-const yaml = createRequire(new URL('../clients/', import.meta.url))('yaml');
 const PORT_IN_BLOCK = 99; // one that the stack has reserved and does not use
 
-export const pathOf = (file) => fileURLToPath(new URL(`../../${file}`, import.meta.url));
+export const pathOf = (file) => fileURLToPath(new URL(`../../../${file}`, import.meta.url));
 export const textOf = (file) => readFileSync(pathOf(file), 'utf8');
 export const dataOf = (file) => yaml.parse(textOf(file));
 

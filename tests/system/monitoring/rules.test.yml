@@ -1,6 +1,6 @@
 # For `promtool test rules`. A check without exp_alerts expects the alert to be quiet.
 rule_files:
-  - ../../deploy/monitoring/rules.yml
+  - ../../../deploy/monitoring/rules.yml
 evaluation_interval: 10s
 
 tests:

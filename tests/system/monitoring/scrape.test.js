@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import { after, before, describe, it } from 'node:test';
-import * as shop from '../clients/support/shop.js';
-import { Stack } from '../clients/support/stack.js';
-import { dataOf, Prometheus, pathOf, textOf } from './prometheus.mjs';
+import * as shop from '../../support/shop.js';
+import { Stack } from '../../support/stack.js';
+import { dataOf, Prometheus, pathOf, textOf } from './prometheus.js';
 
 const rules = dataOf('deploy/monitoring/rules.yml').groups.flatMap((group) => group.rules);
 const alerts = rules.filter((rule) => rule.alert);
@@ -25,7 +25,7 @@ describe('the shipped files', () => {
   });
 
   it('have a unit test in which each alert fires', () => {
-    const checks = dataOf('tests/monitoring/rules.test.yml').tests.flatMap((test) => test.alert_rule_test);
+    const checks = dataOf('tests/system/monitoring/rules.test.yml').tests.flatMap((test) => test.alert_rule_test);
     const fired = checks.filter((check) => check.exp_alerts).map((check) => check.alertname);
     assert.deepEqual(new Set(fired), new Set(alerts.map(({ alert }) => alert)));
   });

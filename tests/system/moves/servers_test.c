@@ -1,7 +1,7 @@
 /* Servers that are unfit for a move. */
-#include "tests/scenario/sharding/moves.h"
+#include "tests/system/scenarios/sharding/moves.h"
 
-#include "tests/scenario/scenario.h"
+#include "tests/support/scenario.h"
 
 static const char *setting_of(const struct stack *stack, const char *name) {
     json_auto_t *settings = json_load_file(text("%s/settings.json", stack->dir), 0, NULL);

@@ -1,7 +1,7 @@
 /* Moves that meet trouble in the middle of a step. */
-#include "tests/scenario/sharding/moves.h"
+#include "tests/system/scenarios/sharding/moves.h"
 
-#include "tests/scenario/scenario.h"
+#include "tests/support/scenario.h"
 
 #include <fcntl.h>
 #include <signal.h>

@@ -8,7 +8,7 @@ import { createServer } from 'node:https';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { after, before, describe, it } from 'node:test';
-import { BIN } from '../clients/support/stack.js';
+import { BIN } from '../../support/stack.js';
 import { AlipayDouble } from './doubles/alipay.js';
 import { bare, certify, keysOf, newKeys } from './doubles/keys.js';
 import { StripeDouble } from './doubles/stripe.js';

@@ -1,5 +1,5 @@
 #include "common/messaging/bus.h"
-#include "tests/unit/unit.h"
+#include "tests/support/unit.h"
 
 #include <netinet/in.h>
 #include <pthread.h>

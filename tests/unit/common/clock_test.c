@@ -1,6 +1,6 @@
 #include "common/base/clock.h"
 #include "common/base/random.h"
-#include "tests/unit/unit.h"
+#include "tests/support/unit.h"
 
 #define NEW_YEAR_2026 SECONDS(1767225600)
 

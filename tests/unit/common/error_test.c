@@ -1,5 +1,5 @@
 #include "common/base/error.h"
-#include "tests/unit/unit.h"
+#include "tests/support/unit.h"
 
 UNIT(a_long_message_is_cut_between_characters) {
     GString *accents = arena_string(test_arena);

@@ -1,6 +1,6 @@
 /* The server and its clients take turns on one thread, over loopback. */
 #include "common/http/server.h"
-#include "tests/unit/unit.h"
+#include "tests/support/unit.h"
 
 #include <errno.h>
 #include <netinet/in.h>

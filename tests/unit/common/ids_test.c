@@ -1,7 +1,7 @@
 /* Stored orders depend on these values. The digests are those that sha256sum prints. */
 #include "common/base/clock.h"
 #include "common/domain/ids.h"
-#include "tests/unit/unit.h"
+#include "tests/support/unit.h"
 
 #define NEW_YEAR_2026 SECONDS(1767225600)
 

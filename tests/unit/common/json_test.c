@@ -1,7 +1,7 @@
 #include "common/base/json_writer.h"
 #include "common/domain/messages.h"
 #include "common/protobuf/pb_json.h"
-#include "tests/unit/unit.h"
+#include "tests/support/unit.h"
 
 #include <jansson.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "common/domain/messages.h"
 #include "common/telemetry/metrics.h"
-#include "tests/unit/unit.h"
+#include "tests/support/unit.h"
 
 METRIC(waits, BUSINESS, "test_wait_seconds", "Waits.", .buckets = (const int64_t[]){10, 1500, 0});
 METRIC(calls, BUSINESS, "test_calls_total", "Calls.", "provider", .live = READING__KIND__PAID);

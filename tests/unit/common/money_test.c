@@ -1,7 +1,7 @@
 #include "common/domain/limits.h"
 #include "common/domain/lines.h"
 #include "common/domain/money.h"
-#include "tests/unit/unit.h"
+#include "tests/support/unit.h"
 
 #define LINE(...) PB_NEW(test_arena, Line, __VA_ARGS__)
 

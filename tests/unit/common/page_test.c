@@ -1,6 +1,6 @@
 #include "common/postgres/db_internal.h"
 #include "common/postgres/page.h"
-#include "tests/unit/unit.h"
+#include "tests/support/unit.h"
 
 static void clear_result(void *result) {
     PQclear(result);

@@ -1,5 +1,5 @@
 #include "common/domain/messages.h"
-#include "tests/unit/unit.h"
+#include "tests/support/unit.h"
 
 UNIT(an_unknown_field_is_valid_unless_it_could_not_be_read_again) {
     const Item *from_a_newer_release = PB_UNPACK(test_arena, Item, BYTES("\xf8\x7f\x01", 3));

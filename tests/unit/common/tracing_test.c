@@ -1,5 +1,5 @@
 #include "common/telemetry/tracing.h"
-#include "tests/unit/unit.h"
+#include "tests/support/unit.h"
 
 #define TRACE "4bf92f3577b34da6a3ce929d0e0e4736"
 #define SPAN "00f067aa0ba902b7"

@@ -1,6 +1,6 @@
 /* The input is a file, read as each kind of bill. */
 #include "common/domain/money.h"
-#include "tests/fuzz/fuzz.h"
+#include "tests/unit/fuzz/fuzz.h"
 #include "tools/operations/reconcile/bill/bill.h"
 
 #include <sys/mman.h>

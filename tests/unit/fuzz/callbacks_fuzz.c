@@ -9,7 +9,7 @@
 #include "services/payment-callback/providers/stripe/api.h"
 #include "services/payment-callback/providers/stripe/parse.h"
 #include "services/payment-callback/providers/wechat/parse.h"
-#include "tests/fuzz/fuzz.h"
+#include "tests/unit/fuzz/fuzz.h"
 
 #define NOW SECONDS(1800000000)
 

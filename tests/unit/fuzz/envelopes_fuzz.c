@@ -1,7 +1,7 @@
 /* The input is a message on a queue. It is opened as a worker would, and shown and replayed as a dead letter. */
 #include "common/domain/dead_letters.h"
 #include "common/messaging/dead_letter.h"
-#include "tests/fuzz/fuzz.h"
+#include "tests/unit/fuzz/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     SCOPED(arena) arena = {0};

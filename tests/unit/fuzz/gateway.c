@@ -1,5 +1,5 @@
 /* Takes the place of the gateway's bus/client.c and buyer_token.c, which the linker then leaves out. */
-#include "tests/fuzz/gateway.h"
+#include "tests/unit/fuzz/gateway.h"
 
 #include "common/domain/place_deadline.h"
 #include "services/gateway/auth/buyer_token.h"

@@ -2,7 +2,7 @@
  * service answers "not found". */
 #pragma once
 
-#include "tests/fuzz/fuzz.h"
+#include "tests/unit/fuzz/fuzz.h"
 
 /* `head` is a request line and headers, separated by \n; Content-Length is added. Paths under /admin go to the staff's
  * routes. Aborts on a 500, on a JSON response that is not JSON, and if a service is sent text that is not UTF-8. */

@@ -1,5 +1,5 @@
 /* The input is a request's head, an empty line, and its body. */
-#include "tests/fuzz/gateway.h"
+#include "tests/unit/fuzz/gateway.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     SCOPED(arena) arena = {0};

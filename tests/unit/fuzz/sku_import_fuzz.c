@@ -1,6 +1,6 @@
 /* The input is a spreadsheet, read with the default options and with each of them given. */
 #include "common/domain/money.h"
-#include "tests/fuzz/fuzz.h"
+#include "tests/unit/fuzz/fuzz.h"
 #include "tools/operations/import/catalog.h"
 
 static void check(const struct catalog *catalog) {

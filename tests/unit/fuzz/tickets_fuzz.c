@@ -1,5 +1,5 @@
 /* The input is what a client hands back: the ticket in a 202's Location, a list's cursor, or the event feed's. */
-#include "tests/fuzz/gateway.h"
+#include "tests/unit/fuzz/gateway.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     SCOPED(arena) arena = {0};

@@ -1,6 +1,6 @@
 /* The input is tried as a token, as a JWKS, and as a header and claims, a line each, that the shop has signed. */
 #include "services/gateway/auth/verifier.h"
-#include "tests/fuzz/fuzz.h"
+#include "tests/unit/fuzz/fuzz.h"
 
 #define SECRET "thirty-two bytes that are no secret"
 #define NOW SECONDS(1800000000)

@@ -1,6 +1,6 @@
 #include "common/base/clock.h"
 #include "services/gateway/rules/backlog.h"
-#include "tests/unit/unit.h"
+#include "tests/support/unit.h"
 
 #define DEADLINE SECONDS(30)
 #define LONGEST_WAIT SECONDS(5)

@@ -1,6 +1,6 @@
 #include "services/gateway/rules/lru.h"
 #include "services/gateway/state/cache.h"
-#include "tests/unit/unit.h"
+#include "tests/support/unit.h"
 
 static bytes word(const char *text) {
     return BYTES(text, strlen(text) + 1);

@@ -1,5 +1,5 @@
 #include "services/gateway/rules/limiter.h"
-#include "tests/unit/unit.h"
+#include "tests/support/unit.h"
 
 static const struct rate one_a_second = {.interval = 1000, .burst = 5};
 

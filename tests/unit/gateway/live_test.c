@@ -1,5 +1,5 @@
 #include "services/gateway/state/live.h"
-#include "tests/unit/unit.h"
+#include "tests/support/unit.h"
 
 #define START SECONDS(1000000)
 

@@ -1,5 +1,5 @@
 #include "services/gateway/rules/page_merge.h"
-#include "tests/unit/unit.h"
+#include "tests/support/unit.h"
 
 #include <inttypes.h>
 

@@ -1,5 +1,5 @@
 #include "services/gateway/bus/shard_map.h"
-#include "tests/unit/unit.h"
+#include "tests/support/unit.h"
 
 #define LOW_HALF UINT64_C(0xffffffff)
 #define START HOURS(1)

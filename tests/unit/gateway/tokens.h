@@ -2,7 +2,7 @@
 #pragma once
 
 #include "services/gateway/auth/verifier.h"
-#include "tests/unit/unit.h"
+#include "tests/support/unit.h"
 
 #define SECRET "0123456789abcdef0123456789abcdef"
 #define NOW SECONDS(1000)

@@ -1,7 +1,7 @@
 #include "common/domain/limits.h"
 #include "common/domain/money.h"
 #include "services/inventory/rules/stock.h"
-#include "tests/unit/unit.h"
+#include "tests/support/unit.h"
 
 #define NEW(Type, ...) PB_NEW(test_arena, Type, __VA_ARGS__)
 #define expect_refusal(outcome, name) ck_assert_int_eq(refusal_of(outcome), PROBLEM__CODE__##name)

@@ -1,5 +1,5 @@
 #include "services/inventory/rules/import.h"
-#include "tests/unit/unit.h"
+#include "tests/support/unit.h"
 
 static Sku *kettle(void) {
     return PB_NEW(test_arena, Sku, .sku = "kettle", .title = "Kettle", .price = 1000, .currency = "EUR");

@@ -1,4 +1,4 @@
-#include "tests/unit/unit.h"
+#include "tests/support/unit.h"
 #include "tools/development/load/stock_check.h"
 
 /* Of 100 units, buyers ordered 10, cancelled 2 and paid for 3. */

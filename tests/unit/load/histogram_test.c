@@ -1,4 +1,4 @@
-#include "tests/unit/unit.h"
+#include "tests/support/unit.h"
 #include "tools/development/load/histogram.h"
 
 static struct histogram histogram;

@@ -1,4 +1,4 @@
-#include "tests/unit/unit.h"
+#include "tests/support/unit.h"
 #include "tools/development/load/knee.h"
 
 #define expect_knee(expected_rate, expected_overload, ...)                                                             \

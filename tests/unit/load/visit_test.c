@@ -1,4 +1,4 @@
-#include "tests/unit/unit.h"
+#include "tests/support/unit.h"
 #include "tools/development/load/visit.h"
 
 #define PAYABLE "{\"id\":\"42\",\"status\":\"pending_payment\"}"

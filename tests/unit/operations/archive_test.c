@@ -1,4 +1,4 @@
-#include "tests/unit/unit.h"
+#include "tests/support/unit.h"
 #include "tools/operations/archive/folder.h"
 #include "tools/operations/archive/rules.h"
 

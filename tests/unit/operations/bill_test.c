@@ -1,4 +1,4 @@
-#include "tests/unit/unit.h"
+#include "tests/support/unit.h"
 #include "tools/operations/reconcile/bill/bill.h"
 #include "tools/operations/sheet/numbers.h"
 

@@ -1,4 +1,4 @@
-#include "tests/unit/unit.h"
+#include "tests/support/unit.h"
 #include "tools/operations/reconcile/compare/compare.h"
 
 #define DAY DAYS(20000)

@@ -1,4 +1,4 @@
-#include "tests/unit/unit.h"
+#include "tests/support/unit.h"
 #include "tools/operations/reconcile/compare/compare.h"
 
 #define NOW DAYS(20000)

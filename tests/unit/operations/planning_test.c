@@ -1,4 +1,4 @@
-#include "tests/unit/unit.h"
+#include "tests/support/unit.h"
 #include "tools/operations/shard/planning.h"
 
 static uint64_t shards(const char *text) {

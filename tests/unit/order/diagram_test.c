@@ -1,6 +1,6 @@
 #include "architecture_md.h"
 #include "services/order/rules/transitions.h"
-#include "tests/unit/unit.h"
+#include "tests/support/unit.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "services/order/rules/rules.h"
-#include "tests/unit/unit.h"
+#include "tests/support/unit.h"
 
 #define NOW DAYS(21000)
 #define DEADLINE (NOW + SECONDS(30))

@@ -1,7 +1,7 @@
 #include "common/base/clock.h"
 #include "services/payment-callback/providers/generic/generic.h"
 #include "services/payment-callback/providers/generic/parse.h"
-#include "tests/unit/unit.h"
+#include "tests/support/unit.h"
 
 static struct error err;
 static struct attempt_news news;

@@ -1,6 +1,6 @@
 #include "common/base/clock.h"
 #include "services/payment-callback/rules/rules.h"
-#include "tests/unit/unit.h"
+#include "tests/support/unit.h"
 
 #define NOW SECONDS(1800000000)
 

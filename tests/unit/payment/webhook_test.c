@@ -1,6 +1,6 @@
 #include "common/base/clock.h"
 #include "common/http/signature.h"
-#include "tests/unit/unit.h"
+#include "tests/support/unit.h"
 
 #include <string.h>
 

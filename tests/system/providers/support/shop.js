@@ -5,7 +5,7 @@ import { randomUUID } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { eventually, Stack } from '../../clients/support/stack.js';
+import { eventually, Stack } from '../../../support/stack.js';
 
 export { eventually };
 

@@ -1,4 +1,4 @@
-#include "tests/scenario/scenario.h"
+#include "tests/support/scenario.h"
 
 #define LINE "{'sku': '$kettle', 'quantity': 1}"
 

@@ -1,4 +1,4 @@
-#include "tests/scenario/scenario.h"
+#include "tests/support/scenario.h"
 
 static void expect_replay_of(struct order order, struct call *call) {
     expect_reply(call, 201, "{'id': '%s'}", order.id);

@@ -1,4 +1,4 @@
-#include "tests/scenario/scenario.h"
+#include "tests/support/scenario.h"
 
 SCENARIO(an_order_shows_what_was_asked_for_and_holds_its_units) {
     given_sku(shop, "kettle", 5, "{'title': 'Kettle', 'price': 2500}");

@@ -1,4 +1,4 @@
-#include "tests/scenario/scenario.h"
+#include "tests/support/scenario.h"
 
 static struct burst crowd_ordering(int buyers, const char *sku) {
     struct burst crowd = {0};

@@ -1,4 +1,4 @@
-#include "tests/scenario/scenario.h"
+#include "tests/support/scenario.h"
 
 #define SHOP_PAGES "ORDERLY_ALLOWED_ORIGINS=https://shop.example:443,https://m.shop.example/"
 

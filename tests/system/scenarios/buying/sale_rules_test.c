@@ -1,4 +1,4 @@
-#include "tests/scenario/scenario.h"
+#include "tests/support/scenario.h"
 
 SCENARIO(a_sku_sells_only_within_its_window) {
     const char *past = text("%s", time_format(clock_now() - HOURS(1)).text);

@@ -1,4 +1,4 @@
-#include "tests/scenario/scenario.h"
+#include "tests/support/scenario.h"
 
 static struct call *reading(unsigned gateway, struct order order) {
     return via_gateway(shop, gateway, as_buyer(shop, "ada", "GET /v1/orders/%s", order.id));

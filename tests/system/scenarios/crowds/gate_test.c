@@ -1,4 +1,4 @@
-#include "tests/scenario/scenario.h"
+#include "tests/support/scenario.h"
 
 /* The gateways refuse by themselves, and nothing is stored. */
 static void expect_gate(const char *code) {

@@ -1,4 +1,4 @@
-#include "tests/scenario/scenario.h"
+#include "tests/support/scenario.h"
 
 static int64_t retry_after(struct call *call) {
     return g_ascii_strtoll(header_of(call, "Retry-After") ?: "0", NULL, 10);

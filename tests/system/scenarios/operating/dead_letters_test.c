@@ -1,7 +1,7 @@
 #include "common/domain/addresses.h"
-#include "tests/scenario/harness/broker.h"
-#include "tests/scenario/harness/program.h"
-#include "tests/scenario/scenario.h"
+#include "tests/support/broker.h"
+#include "tests/support/program.h"
+#include "tests/support/scenario.h"
 
 static json_t *printed_json(struct ending ending) {
     const char *output = expect_done(ending);

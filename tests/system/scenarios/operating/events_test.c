@@ -1,6 +1,6 @@
-#include "tests/scenario/harness/broker.h"
-#include "tests/scenario/harness/feed.h"
-#include "tests/scenario/scenario.h"
+#include "tests/support/broker.h"
+#include "tests/support/feed.h"
+#include "tests/support/scenario.h"
 
 static json_t *expect_read(struct feed_reader *reader, size_t count, const char *pattern) {
     json_t *found;

@@ -1,5 +1,5 @@
 /* What Postgres itself refuses, even from its superuser. */
-#include "tests/scenario/scenario.h"
+#include "tests/support/scenario.h"
 
 static struct order given_unpaid_order(void) {
     given_stock(shop, "kettle", 1);

@@ -1,4 +1,4 @@
-#include "tests/scenario/scenario.h"
+#include "tests/support/scenario.h"
 
 /* A stack of its own, so that no other scenario's orders are counted. */
 #define ALONE "ORDERLY_COMPLETE_AFTER=8d"

@@ -1,4 +1,4 @@
-#include "tests/scenario/scenario.h"
+#include "tests/support/scenario.h"
 
 static const char *const services[] = {"gateway", "order", "inventory", "payment-callback", "timeout"};
 

@@ -1,6 +1,6 @@
 /* What is pruned, and what must outlast it. Rows are made old by hand, so these have a stack of their own. */
 #include "common/messaging/envelope.h"
-#include "tests/scenario/scenario.h"
+#include "tests/support/scenario.h"
 
 #define OWN_STACK "ORDERLY_PAY_WINDOW=16m"
 

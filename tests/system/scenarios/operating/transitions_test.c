@@ -1,7 +1,7 @@
 /* Holds the C table and the guard in Postgres equal, by trying every change of status from every place that an order
  * can reach. It all happens to one row, in a transaction that is rolled back. */
 #include "services/order/rules/transitions.h"
-#include "tests/scenario/scenario.h"
+#include "tests/support/scenario.h"
 
 #define RECORDED                                                                                                       \
     ", version = version + 1, changed_version = version + 1, previous_status = status, changed_at = now(),"            \

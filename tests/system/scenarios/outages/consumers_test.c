@@ -1,7 +1,7 @@
 /* Consumers that the broker reports as sound, but that hand out nothing. */
 #include "common/domain/addresses.h"
-#include "tests/scenario/harness/broker.h"
-#include "tests/scenario/scenario.h"
+#include "tests/support/broker.h"
+#include "tests/support/scenario.h"
 
 static struct call *given_order_in_a_mute_consumer(bool is_acknowledged) {
     given_stock(shop, "kettle", 1);

@@ -1,5 +1,5 @@
-#include "tests/scenario/harness/broker.h"
-#include "tests/scenario/scenario.h"
+#include "tests/support/broker.h"
+#include "tests/support/scenario.h"
 
 /* Requests that were lost on their way end at this deadline. */
 #define SHORT_DEADLINE "ORDERLY_PLACE_DEADLINE=3s"

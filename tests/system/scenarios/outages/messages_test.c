@@ -1,8 +1,8 @@
 /* Messages that no healthy service sends: repeated, late, damaged, or from a later release. */
 #include "common/domain/addresses.h"
 #include "common/domain/ids.h"
-#include "tests/scenario/harness/broker.h"
-#include "tests/scenario/scenario.h"
+#include "tests/support/broker.h"
+#include "tests/support/scenario.h"
 
 #define NEW(...) PB_NEW(story_arena, __VA_ARGS__)
 

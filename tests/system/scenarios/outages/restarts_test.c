@@ -1,5 +1,5 @@
-#include "tests/scenario/harness/broker.h"
-#include "tests/scenario/scenario.h"
+#include "tests/support/broker.h"
+#include "tests/support/scenario.h"
 
 SCENARIO(no_unit_stays_reserved_when_inventory_restarts_amid_a_hundred_orders) {
     given_sku(shop, "kettle", 100, "{'pay_window': '15m'}");

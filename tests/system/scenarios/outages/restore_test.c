@@ -1,7 +1,7 @@
 /* docs/servers.md's backup and restore, and what it says of the time between them. */
-#include "tests/scenario/harness/broker.h"
-#include "tests/scenario/harness/program.h"
-#include "tests/scenario/scenario.h"
+#include "tests/support/broker.h"
+#include "tests/support/program.h"
+#include "tests/support/scenario.h"
 
 /* A stack of their own, because they turn back its time. */
 #define APART "ORDERLY_LOG_LEVEL=info"

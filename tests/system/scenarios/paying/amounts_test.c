@@ -1,4 +1,4 @@
-#include "tests/scenario/scenario.h"
+#include "tests/support/scenario.h"
 
 SCENARIO(an_order_is_paid_at_its_own_price_and_any_other_amount_is_flagged) {
     given_stock(shop, "kettle", 2);

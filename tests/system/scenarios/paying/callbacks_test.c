@@ -1,4 +1,4 @@
-#include "tests/scenario/scenario.h"
+#include "tests/support/scenario.h"
 
 static struct attempt given_attempt(void) {
     given_stock(shop, "kettle", 1);

@@ -1,4 +1,4 @@
-#include "tests/scenario/scenario.h"
+#include "tests/support/scenario.h"
 
 /* Long enough to start paying on a busy machine. */
 #define SHORT_WINDOW "{'pay_window': '2s'}"

@@ -1,4 +1,4 @@
-#include "tests/scenario/scenario.h"
+#include "tests/support/scenario.h"
 
 static json_t *entries(const char *status, struct order order) {
     return those_like(whole_list(as_staff(shop, "GET /admin/v1/exceptions?limit=1&status=%s", status)),

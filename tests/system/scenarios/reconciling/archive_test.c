@@ -1,7 +1,7 @@
 /* The shop's usual audit would miss the archived ones: `reconcile` stands in for it. */
-#include "tests/scenario/reconciling/archiving.h"
+#include "tests/system/scenarios/reconciling/archiving.h"
 
-#include "tests/scenario/scenario.h"
+#include "tests/support/scenario.h"
 
 #include <signal.h>
 #include <sys/wait.h>

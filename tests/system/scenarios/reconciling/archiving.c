@@ -1,4 +1,4 @@
-#include "tests/scenario/reconciling/archiving.h"
+#include "tests/system/scenarios/reconciling/archiving.h"
 
 #include "common/domain/ids.h"
 

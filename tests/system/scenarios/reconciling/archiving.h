@@ -1,7 +1,7 @@
 /* Running `orderly archive`, on orders that are made old by hand. */
 #pragma once
 
-#include "tests/scenario/reconciling/steps.h"
+#include "tests/system/scenarios/reconciling/steps.h"
 
 #define AGE DAYS(9)
 

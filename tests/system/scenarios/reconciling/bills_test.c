@@ -1,7 +1,7 @@
 /* Money is moved to days long past, which the sandbox's own bills know nothing of, and their bills are made up. */
-#include "tests/scenario/reconciling/steps.h"
+#include "tests/system/scenarios/reconciling/steps.h"
 
-#include "tests/scenario/scenario.h"
+#include "tests/support/scenario.h"
 
 struct sale {
     struct attempt attempt;

@@ -1,6 +1,6 @@
-#include "tests/scenario/reconciling/steps.h"
+#include "tests/system/scenarios/reconciling/steps.h"
 
-#include "tests/scenario/scenario.h"
+#include "tests/support/scenario.h"
 
 #define RESTOCK_ONE "{'reason': 'broken', 'lines': [{'sku': '$kettle', 'quantity': 1}], 'restock': true}"
 

@@ -1,8 +1,8 @@
 /* The operators' commands on two order databases, also while shards move. */
-#include "tests/scenario/reconciling/archiving.h"
-#include "tests/scenario/sharding/moves.h"
+#include "tests/system/scenarios/reconciling/archiving.h"
+#include "tests/system/scenarios/sharding/moves.h"
 
-#include "tests/scenario/scenario.h"
+#include "tests/support/scenario.h"
 
 #include <signal.h>
 

@@ -1,6 +1,6 @@
-#include "tests/scenario/reconciling/steps.h"
+#include "tests/system/scenarios/reconciling/steps.h"
 
-#include "tests/scenario/scenario.h"
+#include "tests/support/scenario.h"
 
 #include <signal.h>
 #include <sys/wait.h>

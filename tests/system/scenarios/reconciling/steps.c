@@ -1,4 +1,4 @@
-#include "tests/scenario/reconciling/steps.h"
+#include "tests/system/scenarios/reconciling/steps.h"
 
 json_t *reconciles(struct shop *shop, int status, const char *options) {
     const struct ending ending = operator_runs(shop, "reconcile --json %s", options);

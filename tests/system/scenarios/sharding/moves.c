@@ -1,4 +1,4 @@
-#include "tests/scenario/sharding/moves.h"
+#include "tests/system/scenarios/sharding/moves.h"
 
 #include "common/domain/ids.h"
 

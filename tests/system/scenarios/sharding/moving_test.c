@@ -1,6 +1,6 @@
-#include "tests/scenario/sharding/moves.h"
+#include "tests/system/scenarios/sharding/moves.h"
 
-#include "tests/scenario/scenario.h"
+#include "tests/support/scenario.h"
 
 static const char *versions(void) {
     const json_t *list = shard_list(shop, 0);

@@ -1,10 +1,10 @@
 /* What was handed out or set going before a move, and is used or arrives after it. */
 #include "common/domain/ids.h"
-#include "tests/scenario/harness/feed.h"
-#include "tests/scenario/harness/spread.h"
-#include "tests/scenario/sharding/moves.h"
+#include "tests/support/feed.h"
+#include "tests/support/spread.h"
+#include "tests/system/scenarios/sharding/moves.h"
 
-#include "tests/scenario/scenario.h"
+#include "tests/support/scenario.h"
 
 static struct call *queued(struct call *placing) {
     expect_status(with_header("Prefer: respond-async", placing), 202);

@@ -1,11 +1,11 @@
 /* Which database a request reaches, and what happens when it is not there. */
 #include "common/domain/addresses.h"
-#include "tests/scenario/harness/broker.h"
-#include "tests/scenario/harness/feed.h"
-#include "tests/scenario/harness/spread.h"
-#include "tests/scenario/sharding/moves.h"
+#include "tests/support/broker.h"
+#include "tests/support/feed.h"
+#include "tests/support/spread.h"
+#include "tests/system/scenarios/sharding/moves.h"
 
-#include "tests/scenario/scenario.h"
+#include "tests/support/scenario.h"
 
 #include <signal.h>
 #include <sys/prctl.h>

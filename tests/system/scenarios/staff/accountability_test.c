@@ -1,4 +1,4 @@
-#include "tests/scenario/scenario.h"
+#include "tests/support/scenario.h"
 
 #define ADDRESS "{'name': 'Ada', 'phone': '+44 7700 900123', 'country': 'GB', 'line1': '%s'}"
 

@@ -1,4 +1,4 @@
-#include "tests/scenario/scenario.h"
+#include "tests/support/scenario.h"
 
 #define TWO_KETTLES "'lines': [{'sku': '$kettle', 'quantity': 2}]"
 

@@ -1,4 +1,4 @@
-#include "tests/scenario/scenario.h"
+#include "tests/support/scenario.h"
 
 static struct call *adjusting(const char *body) {
     return with_new_key(as_staff(shop, "POST /admin/v1/skus/$kettle/stock %s", body));

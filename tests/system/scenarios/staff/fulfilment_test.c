@@ -1,4 +1,4 @@
-#include "tests/scenario/scenario.h"
+#include "tests/support/scenario.h"
 
 #define QUICK_COMPLETION "ORDERLY_COMPLETE_AFTER=2s"
 

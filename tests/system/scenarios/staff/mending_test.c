@@ -1,4 +1,4 @@
-#include "tests/scenario/scenario.h"
+#include "tests/support/scenario.h"
 
 static struct call *hold_of(struct order order) {
     return as_staff(shop, "GET /admin/v1/orders/%s/hold", order.id);

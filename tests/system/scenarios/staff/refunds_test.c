@@ -1,4 +1,4 @@
-#include "tests/scenario/scenario.h"
+#include "tests/support/scenario.h"
 
 static struct order given_paid_kettles(int64_t quantity) {
     given_stock(shop, "kettle", quantity);

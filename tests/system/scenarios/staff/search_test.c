@@ -1,4 +1,4 @@
-#include "tests/scenario/scenario.h"
+#include "tests/support/scenario.h"
 
 static const char *ids_found(const char *query) {
     GString *ids = arena_string(story_arena);

@@ -1,7 +1,7 @@
 #include <glib/gstdio.h>
 #include <sys/wait.h>
 
-#include "tests/scenario/scenario.h"
+#include "tests/support/scenario.h"
 
 #define HEADER "sku,title,price,currency,stock"
 

@@ -1,7 +1,0 @@
-add_executable(scenario-crash-points crash_points_test.c)
-set_target_properties(scenario-crash-points PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
-target_link_libraries(scenario-crash-points PRIVATE scenario_harness)
-if(ORDERLY_CRASH_POINTS)
-  add_test(NAME scenario-crash-points COMMAND scenario-crash-points)
-  set_tests_properties(scenario-crash-points PROPERTIES LABELS scenario)
-endif()
