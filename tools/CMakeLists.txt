@@ -7,13 +7,19 @@ embed_text(tools_development_sandbox sandbox_schema ${CMAKE_CURRENT_SOURCE_DIR}/
 embed_text(tools_development_sandbox sandbox_pay_page ${CMAKE_CURRENT_SOURCE_DIR}/development/sandbox/pay_page.html)
 add_program(orderly-sandbox tools/development/sandbox)
 
-add_layer(tools USES ${COMMON} LIBRARIES services_gateway services_order_store services_inventory_store
-          services_payment-callback services_timeout_store PkgConfig::FILE_FORMATS ${CSV_LIBRARY} m)
-foreach(folder archive/inventory archive/orders archive/payment migrate reconcile/inventory reconcile/orders
-               reconcile/outbox reconcile/payment reconcile/spool shard token)
-  string(REPLACE / _ name ${folder}_statements)
-  embed_sql(tools ${name} operations/sql/${folder})
+set(below ${COMMON})
+foreach(service gateway order inventory payment-callback timeout)
+  list(APPEND below services/${service}/admin)
 endforeach()
-embed_text(tools report_head_html ${CMAKE_CURRENT_SOURCE_DIR}/development/load/report_head.html)
-add_executable(orderly orderly/main.c)
-target_link_libraries(orderly PRIVATE tools)
+add_layer(tools/operations USES ${below} LIBRARIES services_payment-callback PkgConfig::FILE_FORMATS ${CSV_LIBRARY} m)
+foreach(folder archive/inventory archive/orders archive/payment migrate reconcile/inventory reconcile/orders
+               reconcile/outbox reconcile/payment reconcile/spool shard)
+  string(REPLACE / _ name ${folder}_statements)
+  embed_sql(tools_operations ${name} operations/sql/${folder})
+endforeach()
+
+add_layer(tools/development USES ${below} tools/operations)
+embed_text(tools_development report_head_html ${CMAKE_CURRENT_SOURCE_DIR}/development/load/report_head.html)
+
+add_layer(tools/orderly USES ${below} tools/operations tools/development)
+add_program(orderly tools/orderly)

@@ -1,4 +1,4 @@
-#include "services/gateway/auth/signing.h"
+#include "common/http/jwt.h"
 
 #include "common/base/clock.h"
 
@@ -25,11 +25,12 @@ static const char *sign(struct arena *arena, const char *secret, const char *cla
     return token;
 }
 
-const char *buyer_key_sign(const struct buyer_key *key, struct arena *arena, const char *buyer, int64_t lifetime,
-                           struct error *err) {
+const char *jwt_sign(const struct jwt_key *key, struct arena *arena, const char *subject, int64_t lifetime,
+                     struct error *err) {
     const json_int_t now = clock_now() / 1000;
-    json_auto_t *claims = json_pack("{ss sI sI ss* ss*}", "sub", buyer, "iat", now, "exp", now + lifetime / 1000, "iss",
-                                    *key->issuer ? key->issuer : NULL, "aud", *key->audience ? key->audience : NULL);
+    json_auto_t *claims =
+        json_pack("{ss sI sI ss* ss*}", "sub", subject, "iat", now, "exp", now + lifetime / 1000, "iss",
+                  *key->issuer ? key->issuer : NULL, "aud", *key->audience ? key->audience : NULL);
     if (claims)
         return sign(arena, key->secret, arena_defer(arena, free, json_dumps(claims, JSON_COMPACT)), err);
     error_set(err, "ORDERLY_JWT_ISSUER and ORDERLY_JWT_AUDIENCE must be UTF-8");

@@ -1,10 +1,10 @@
 #include "common/base/clock.h"
-#include "common/base/shadow.h"
 #include "common/postgres/db_internal.h"
+#include "common/postgres/transport.h"
+#include "common/postgres/url.h"
 
 #include <errno.h>
 #include <inttypes.h>
-#include <poll.h>
 #include <string.h>
 
 static _Atomic int64_t connections;
@@ -42,6 +42,10 @@ int64_t db_connections_open(void) {
 
 struct db *db_new(const struct db_schema *schema, struct arena *arena) {
     return g_memdup2(&(struct db){.schema = schema, .arena = arena}, sizeof(struct db));
+}
+
+struct arena *db_arena(const struct db *db) {
+    return db->arena;
 }
 
 static void disconnect(struct db *db) {
@@ -109,20 +113,11 @@ static void take_result(struct db *db, struct db_rows *rows, PGresult *result) {
     rows->awaited = false;
 }
 
-/* Sends and receives until a result is complete. TCP settings cannot do this: a frozen server's kernel answers. */
 static bool await_result(struct db *db, int64_t deadline) {
-    while (PQisBusy(db->connection)) {
-        const int unsent = PQflush(db->connection);
-        if (unsent >= 0 && !PQisBusy(db->connection))
-            break;
-        struct pollfd socket = {.fd = PQsocket(db->connection), .events = unsent ? POLLIN | POLLOUT : POLLIN};
-        const int ready = unsent < 0 ? 1 : poll(&socket, 1, (int)MAX(deadline - clock_monotonic(), 0));
-        if (ready == 0 || unsent < 0 || !PQconsumeInput(db->connection)) {
-            lose_connection(db, ready == 0 ? "no answer in time" : PQerrorMessage(db->connection));
-            return false;
-        }
-    }
-    return true;
+    const char *failure = transport_await(db->connection, deadline, "no answer in time", false);
+    if (failure)
+        lose_connection(db, failure);
+    return !failure;
 }
 
 static void await_all(struct db *db) {
@@ -192,48 +187,16 @@ static void check_migrations(struct db *db) {
                         db->schema->name, (*migration)->name);
 }
 
-static const char *option_value(const PQconninfoOption *options, const char *keyword, const char *fallback) {
-    for (; options && options->keyword; options++)
-        if (strcmp(options->keyword, keyword) == 0 && options->val && *options->val)
-            return options->val;
-    return fallback;
-}
-
-/* A prefix, because Postgres cuts a long name short and would drop a suffix. */
-const char *db_shadow_database(struct arena *arena, const char *url) {
-    if (!shadow_is_on())
-        return NULL;
-    PQconninfoOption *options = PQconninfoParse(url, NULL);
-    const char *name =
-        arena_printf(arena, "shadow_%s", option_value(options, "dbname", option_value(options, "user", "orderly")));
-    PQconninfoFree(options);
-    return name;
-}
-
-static void ignore_notice(G_GNUC_UNUSED void *context, G_GNUC_UNUSED const char *message) {
-}
-
 /* Leaves a transaction open. All statements are prepared here, so that a mistake in one shows at start-up. */
 static void open_connection(struct db *db) {
-    PQconninfoOption *parsed = PQconninfoParse(db->schema->url, NULL);
-    if (!parsed) { /* libpq's own message would quote the password */
+    const char *url = db->schema->url;
+    if (!url_is_valid(url)) { /* libpq's own message would quote the password */
         db_fail(db, ERROR_FATAL, "the database URL for schema %s is not a Postgres connection string",
                 db->schema->name);
         return;
     }
-    PQconninfoFree(parsed);
-    const char *seconds = arena_printf(db->arena, "%" PRId64, timeout / 1000);
-    /* The URL overrides what comes before it, and a shadow's database overrides the URL's. */
-    const char *keys[] = {
-        "connect_timeout", "target_session_attrs", "client_encoding", "application_name", "dbname", "dbname", 0};
-    const char *values[] = {seconds,
-                            "read-write",
-                            "UTF8",
-                            program_invocation_short_name,
-                            db->schema->url,
-                            db_shadow_database(db->arena, db->schema->url),
-                            0};
-    db->connection = PQconnectdbParams(keys, values, true);
+    db->connection =
+        transport_connect(url, url_shadow_database(db->arena, url), program_invocation_short_name, timeout);
     connections += db->connection != NULL;
     if (PQstatus(db->connection) != CONNECTION_OK || PQsetnonblocking(db->connection, true) != 0 ||
         !PQenterPipelineMode(db->connection)) {
@@ -241,7 +204,6 @@ static void open_connection(struct db *db) {
         disconnect(db);
         return;
     }
-    PQsetNoticeProcessor(db->connection, ignore_notice, NULL);
     prepare(db, own_statements);
     open_transaction(db);
     check_migrations(db);

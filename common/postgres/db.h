@@ -15,18 +15,17 @@ struct db_schema {
     const char *name;
     const char *url;
     const struct sql *const *migrations[3]; /* lists that must have been applied; ends in NULL */
-    const struct sql *const *statements[3]; /* lists to prepare; ends in NULL */
+    const struct sql *const *statements[4]; /* lists to prepare; ends in NULL */
 };
 
 extern const struct setting db_settings[];
 
-/* The database to use instead of the one in this URL; NULL unless the deployment is a shadow. */
-const char *db_shadow_database(struct arena *arena, const char *url);
 /* Of the whole process. */
 int64_t db_connections_open(void);
 
 /* Rows and parameters live in `arena`. Drop it only between transactions. */
 struct db *db_new(const struct db_schema *schema, struct arena *arena);
+struct arena *db_arena(const struct db *db);
 void db_free(struct db *db);
 /* Connects now rather than at the first query. A schema that is too old is an ERROR_FATAL. */
 MUST_CHECK bool db_connect(struct db *db, struct error *err);

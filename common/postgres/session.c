@@ -1,39 +1,30 @@
-#include "tools/operations/database/session.h"
+#include "common/postgres/session.h"
 
 #include "common/base/clock.h"
-#include "common/base/shadow.h"
-#include "common/base/stop.h"
-#include "common/postgres/db.h"
-#include "tools/operations/database/postgres_url.h"
+#include "common/postgres/transport.h"
+#include "common/postgres/url.h"
 
-#include <poll.h>
+#define CONNECT_TIMEOUT SECONDS(10)
 
-static void fail(struct session *session, const char *step, const char *reason) {
+static void fail(struct session *session, const char *action, const char *reason) {
     if (session->failed)
         return;
     session->failed = true;
-    error_set(&session->failure, "%s: %s", step, reason);
+    error_set(&session->failure, "%s: %s", action, reason);
     g_strdelimit(session->failure.message, "\n\t", ' ');
-}
-
-static void ignore_notice(G_GNUC_UNUSED void *context, G_GNUC_UNUSED const char *message) {
 }
 
 struct session session_open(const char *url, const char *database, int64_t timeout) {
     struct session session = {.timeout = timeout};
-    if (!url_is_sound(url)) { /* libpq's own message would quote the password */
+    if (!url_is_valid(url)) { /* libpq's own message would quote the password */
         fail(&session, "could not connect", "the URL is not a Postgres connection string");
         return session;
     }
     SCOPED(arena) arena = {0};
-    const char *keys[] = {
-        "connect_timeout", "target_session_attrs", "client_encoding", "application_name", "dbname", "dbname", NULL};
-    const char *values[] = {
-        "10", "read-write", "UTF8", "orderly", url, database ? database : db_shadow_database(&arena, url), NULL};
-    session.connection = PQconnectdbParams(keys, values, true);
+    session.connection =
+        transport_connect(url, database ? database : url_shadow_database(&arena, url), "orderly", CONNECT_TIMEOUT);
     if (PQstatus(session.connection) != CONNECTION_OK || PQsetnonblocking(session.connection, true) != 0)
         fail(&session, "could not connect", PQerrorMessage(session.connection));
-    PQsetNoticeProcessor(session.connection, ignore_notice, NULL);
     return session;
 }
 
@@ -42,29 +33,14 @@ void session_drop(struct session *session) {
     PQfinish(session->connection);
 }
 
-static bool await_result(struct session *session, const char *step, int64_t deadline) {
-    while (PQisBusy(session->connection)) {
-        const int unsent = PQflush(session->connection);
-        if (unsent >= 0 && !PQisBusy(session->connection))
-            break;
-        struct pollfd waits[] = {
-            {.fd = PQsocket(session->connection), .events = unsent ? POLLIN | POLLOUT : POLLIN},
-            {.fd = stop_descriptor(), .events = POLLIN},
-        };
-        const int ready = unsent < 0 ? 1 : poll(waits, G_N_ELEMENTS(waits), (int)MAX(deadline - clock_monotonic(), 0));
-        if (ready == 0 || stop_is_requested()) {
-            const struct short_text limit = duration_format(session->timeout);
-            g_autofree char *silence = g_strconcat(
-                "no answer within ", session->timeout_setting ? session->timeout_setting : limit.text, NULL);
-            fail(session, step, ready == 0 ? silence : "interrupted");
-            return false;
-        }
-        if (unsent < 0 || !PQconsumeInput(session->connection)) {
-            fail(session, step, PQerrorMessage(session->connection));
-            return false;
-        }
-    }
-    return true;
+static bool await_result(struct session *session, const char *action, int64_t deadline) {
+    const struct short_text limit = duration_format(session->timeout);
+    g_autofree char *on_timeout =
+        g_strconcat("no answer within ", session->timeout_setting ? session->timeout_setting : limit.text, NULL);
+    const char *failure = transport_await(session->connection, deadline, on_timeout, true);
+    if (failure)
+        fail(session, action, failure);
+    return !failure;
 }
 
 static bool is_at_end(const struct session *session) {
@@ -101,11 +77,26 @@ int session_send(struct session *session, const struct sql *sql, const char *con
     return 0;
 }
 
-void session_run_result(struct session *session, const char *name) {
-    if (session->failed || PQntuples(session->result) == 0)
+void session_send_written(struct session *session, const struct sql *writer, const char *const *parameters) {
+    if (session_send(session, writer, parameters) == 0)
         return;
     g_autofree char *text = g_strdup(PQgetvalue(session->result, 0, 0));
-    session_run(session, (&(struct sql){name, text}));
+    session_run(session, (&(struct sql){writer->name, text}));
+}
+
+const char *session_text_at(const struct session *session, int row, const char *column) {
+    const PGresult *result = session->result;
+    return session->failed || row >= PQntuples(result) ? "" : PQgetvalue(result, row, PQfnumber(result, column));
+}
+
+const char *session_hash_password(struct session *session, struct arena *arena, const char *role,
+                                  const char *password) {
+    if (!password || session->failed)
+        return "";
+    char *verifier = PQencryptPasswordConn(session->connection, password, role, "scram-sha-256");
+    if (!verifier)
+        g_error("could not hash a password: %s", PQerrorMessage(session->connection));
+    return arena_defer(arena, PQfreemem, verifier);
 }
 
 bool session_is_lost(const struct session *session) {

@@ -1,16 +1,19 @@
-#include "tools/operations/database/postgres_url.h"
+#include "common/postgres/url.h"
 
 #include "common/base/shadow.h"
-#include "common/postgres/db.h"
 
 #include <libpq-fe.h>
 #include <string.h>
 
-bool url_is_sound(const char *url) {
+bool url_is_valid(const char *url) {
     PQconninfoOption *parsed = PQconninfoParse(url, NULL);
-    const bool is_sound = parsed != NULL;
+    const bool is_valid = parsed != NULL;
     PQconninfoFree(parsed);
-    return is_sound;
+    return is_valid;
+}
+
+bool url_accepts_connections(const char *url) {
+    return PQping(url) == PQPING_OK;
 }
 
 const char *url_part(struct arena *arena, const char *url, const char *keyword, const char *fallback) {
@@ -23,8 +26,15 @@ const char *url_part(struct arena *arena, const char *url, const char *keyword, 
     return value;
 }
 
+/* A prefix, because Postgres cuts a long name short and would drop a suffix. */
+const char *url_shadow_database(struct arena *arena, const char *url) {
+    if (!shadow_is_on())
+        return NULL;
+    return arena_printf(arena, "shadow_%s", url_part(arena, url, "dbname", url_part(arena, url, "user", "orderly")));
+}
+
 const char *url_database(struct arena *arena, const char *url) {
-    const char *shadow = db_shadow_database(arena, url);
+    const char *shadow = url_shadow_database(arena, url);
     return shadow ? shadow : url_part(arena, url, "dbname", url_part(arena, url, "user", ""));
 }
 

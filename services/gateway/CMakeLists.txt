@@ -9,3 +9,5 @@ embed_text(services_gateway openapi_yaml ${PROJECT_SOURCE_DIR}/docs/openapi.yaml
 embed_folder(services_gateway console_pages ${PROJECT_SOURCE_DIR}/web/console)
 embed_folder(services_gateway demo_pages ${PROJECT_SOURCE_DIR}/web/shop)
 add_program(orderly-gateway ${here} ${FAST_ALLOCATOR})
+add_layer(${here}/admin USES ${COMMON} ${here}/store)
+embed_sql(services_gateway_admin gateway_admin_statements admin/sql)

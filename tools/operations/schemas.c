@@ -1,26 +1,17 @@
-#include "tools/operations/database/schemas.h"
+#include "tools/operations/schemas.h"
 
-#include "common/messaging/migrations.h"
-#include "services/gateway/store/migrations.h"
-#include "services/inventory/store/migrations.h"
-#include "services/order/store/migrations.h"
-#include "services/payment-callback/store/migrations.h"
-#include "services/timeout/store/migrations.h"
-
-#include <stddef.h>
+#include "services/gateway/admin/admin.h"
+#include "services/inventory/admin/admin.h"
+#include "services/order/admin/admin.h"
+#include "services/payment-callback/admin/admin.h"
+#include "services/timeout/admin/admin.h"
 
 const struct schema schemas[SERVICE_COUNT] = {
-    [GATEWAY] = {"gateway", "gateway", "ORDERLY_GATEWAY_DATABASE_URL", {gateway_migrations}},
-    [ORDER] = {"order", "orders", "ORDERLY_ORDER_DATABASE_URL", {messaging_migrations, order_migrations}},
-    [INVENTORY] = {"inventory",
-                   "inventory",
-                   "ORDERLY_INVENTORY_DATABASE_URL",
-                   {messaging_migrations, inventory_migrations}},
-    [PAYMENT] = {"payment-callback",
-                 "payment",
-                 "ORDERLY_PAYMENT_DATABASE_URL",
-                 {messaging_migrations, payment_migrations}},
-    [TIMEOUT] = {"timeout", "timeout", "ORDERLY_TIMEOUT_DATABASE_URL", {messaging_migrations, timeout_migrations}},
+    [GATEWAY] = {"gateway", "ORDERLY_GATEWAY_DATABASE_URL", &gateway_schema},
+    [ORDER] = {"order", "ORDERLY_ORDER_DATABASE_URL", &order_schema},
+    [INVENTORY] = {"inventory", "ORDERLY_INVENTORY_DATABASE_URL", &inventory_schema},
+    [PAYMENT] = {"payment-callback", "ORDERLY_PAYMENT_DATABASE_URL", &payment_schema},
+    [TIMEOUT] = {"timeout", "ORDERLY_TIMEOUT_DATABASE_URL", &timeout_schema},
 };
 
 const char *schema_urls[SERVICE_COUNT], *shared_admin_url;
@@ -63,7 +54,7 @@ database_list databases_list(struct arena *arena) {
     for (enum service_id service = 0; service < SERVICE_COUNT; service++) {
         const struct schema *schema = &schemas[service];
         LIST_ADD(arena, all,
-                 (struct database){schema, schema->name, schema_urls[service], schema->url_setting,
+                 (struct database){schema, schema->db->name, schema_urls[service], schema->url_setting,
                                    service == ORDER ? &order_databases[0] : NULL});
         for (size_t number = 1; service == ORDER && number < MAX_ORDER_DATABASES; number++) {
             const struct order_database *further = &order_databases[number];
@@ -73,4 +64,14 @@ database_list databases_list(struct arena *arena) {
         }
     }
     return all;
+}
+
+static void release_db(void *db) {
+    db_free(db);
+}
+
+struct db *database_open(struct arena *owner, const struct db_schema *schema, const char *url, struct arena *rows) {
+    struct db_schema *located = arena_copy(owner, schema, sizeof *schema);
+    located->url = url;
+    return arena_defer(owner, release_db, db_new(located, rows));
 }

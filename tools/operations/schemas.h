@@ -1,18 +1,15 @@
 /* The five services, and the schema that each one owns. */
 #pragma once
 
-#include "common/base/arena.h"
-#include "common/base/settings.h"
 #include "common/domain/addresses.h"
-#include "common/postgres/sql.h"
+#include "common/postgres/db.h"
 
 enum service_id { GATEWAY, ORDER, INVENTORY, PAYMENT, TIMEOUT, SERVICE_COUNT };
 
 struct schema {
     const char *service; /* as in orderly-NAME */
-    const char *name;
     const char *url_setting;
-    const struct sql *const *migrations[3]; /* in the order to apply them; ends in NULL */
+    const struct db_schema *db; /* from the service's admin/ */
 };
 
 extern const struct schema schemas[SERVICE_COUNT];
@@ -40,3 +37,5 @@ typedef LIST(struct database) database_list;
 
 /* One for each service, even if its URL is "", and after `orders` each further order database that has a URL. */
 database_list databases_list(struct arena *arena);
+/* Connects at the first query, and is freed with `owner`. Its rows live in `rows`, which may be the same arena. */
+struct db *database_open(struct arena *owner, const struct db_schema *schema, const char *url, struct arena *rows);

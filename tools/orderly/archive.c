@@ -1,6 +1,6 @@
-#include "common/base/json_writer.h"
 #include "tools/operations/archive/archive.h"
-#include "tools/operations/database/schemas.h"
+#include "common/base/json_writer.h"
+#include "tools/operations/schemas.h"
 #include "tools/orderly/commands.h"
 #include "tools/orderly/options.h"
 

@@ -1,10 +1,10 @@
 #include "common/base/clock.h"
 #include "common/domain/limits.h"
 #include "tools/development/load/report.h"
+#include "tools/development/up/stack.h"
 #include "tools/orderly/commands.h"
 #include "tools/orderly/credentials.h"
 #include "tools/orderly/options.h"
-#include "tools/orderly/stack.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -2,9 +2,9 @@
 
 #include "common/base/shadow.h"
 #include "tools/development/up/servers.h"
-#include "tools/operations/database/schemas.h"
+#include "tools/development/up/stack.h"
+#include "tools/operations/schemas.h"
 #include "tools/orderly/completion.h"
-#include "tools/orderly/stack.h"
 
 #include <locale.h>
 #include <stdio.h>

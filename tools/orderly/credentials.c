@@ -1,7 +1,7 @@
 #include "tools/orderly/credentials.h"
 
 struct admin_api admin_api;
-struct buyer_key buyer_key;
+struct jwt_key buyer_key;
 
 const struct setting admin_api_settings[] = {
     {"ORDERLY_ADMIN_URL", SETTING_TEXT, &admin_api.url, .help = "The base URL of a gateway's admin port."},

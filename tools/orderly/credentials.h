@@ -2,10 +2,10 @@
 #pragma once
 
 #include "common/base/settings.h"
-#include "services/gateway/auth/signing.h"
+#include "common/http/jwt.h"
+#include "tools/operations/import/upload.h"
 
-extern struct admin_api { const char *url, *token; } admin_api;
-
-extern struct buyer_key buyer_key;
+extern struct admin_api admin_api;
+extern struct jwt_key buyer_key;
 
 extern const struct setting admin_api_settings[], buyer_key_settings[];

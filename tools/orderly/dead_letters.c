@@ -1,7 +1,7 @@
 #include "common/domain/dead_letters.h"
 #include "common/messaging/dead_letter.h"
 #include "common/messaging/sql.h"
-#include "tools/operations/database/schemas.h"
+#include "tools/operations/schemas.h"
 #include "tools/orderly/commands.h"
 
 #include <inttypes.h>
@@ -41,8 +41,8 @@ static void box_drop(struct box *box) {
 static bool visit_box(const struct database *place, int64_t first, int64_t last, letter_action *act,
                       struct tally *tally, struct error *err) {
     SCOPED(box) box = {place->name};
-    box.schema =
-        (struct db_schema){place->schema->name, place->url, {place->schema->migrations[0]}, {messaging_statements}};
+    box.schema = (struct db_schema){
+        place->schema->db->name, place->url, {place->schema->db->migrations[0]}, {messaging_statements}};
     box.db = db_new(&box.schema, &box.arena);
     struct db_rows *newest = db_query(box.db, &sql_find_last_dead_letter);
     if (db_next(newest))

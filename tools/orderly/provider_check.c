@@ -1,8 +1,8 @@
 #include "services/payment-callback/providers/check.h"
 #include "services/payment-callback/providers/providers.h"
 #include "tools/development/up/provider_settings.h"
+#include "tools/development/up/stack.h"
 #include "tools/orderly/commands.h"
-#include "tools/orderly/stack.h"
 
 static bool is_not_configured(const struct invocation *call, struct error *err) {
     GString *names = arena_string(call->arena);

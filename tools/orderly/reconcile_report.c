@@ -1,4 +1,4 @@
-#include "tools/operations/reconcile/report.h"
+#include "tools/orderly/reconcile_report.h"
 
 #include "common/base/json_writer.h"
 
@@ -15,9 +15,9 @@ static void write_id_or_null(GString *out, const char *key, uint64_t id) {
     id ? json_write_id(json_write_key(out, key), id) : json_write_null(json_write_key(out, key));
 }
 
-static void print_as_json(const struct finding *finding, bool is_first) {
+void print_finding_json(const struct audit_report *report, const struct finding *finding) {
     const struct topic *about = &finding->about;
-    g_autoptr(GString) out = g_string_new(is_first ? JSON_START "\n" : ",\n");
+    g_autoptr(GString) out = g_string_new(report->findings == 0 ? JSON_START "\n" : ",\n");
     json_write_open(out, '{');
     json_write_text(json_write_key(out, "kind"), finding_kind_name(finding->kind));
     json_write_text(json_write_key(out, "detail"), finding->detail);
@@ -36,31 +36,13 @@ static void print_as_json(const struct finding *finding, bool is_first) {
     (void)fputs(out->str, stdout);
 }
 
-void audit_report_finding(struct audit_report *report, const struct finding *finding) {
-    if (finding->is_accepted) {
-        report->accepted++;
-        return;
-    }
-    const bool awaits_repair = finding->repair.len > 0 && !finding->is_repaired;
-    const char *remark = awaits_repair ? " [repairable]" : "";
-    if (report->as_json)
-        print_as_json(finding, report->findings == 0);
-    else
-        printf("%s: %s%s\n", finding_kind_name(finding->kind), finding->detail,
-               finding->is_repaired ? " [repaired]" : remark);
-    report->findings++;
-    report->unqueued += !finding->entry;
-    report->repairable += awaits_repair;
-    report->repaired += finding->is_repaired;
+void print_finding_text(G_GNUC_UNUSED const struct audit_report *report, const struct finding *finding) {
+    const char *remark = finding->repair.len > 0 ? " [repairable]" : "";
+    printf("%s: %s%s\n", finding_kind_name(finding->kind), finding->detail,
+           finding->is_repaired ? " [repaired]" : remark);
 }
 
-const char *audit_report_outcome(const struct audit_report *report) {
-    if (report->errors.count > 0)
-        return "incomplete";
-    return report->findings > 0 ? "findings" : "clean";
-}
-
-static void finish_json(const struct audit_report *report) {
+void print_summary_json(const struct audit_report *report) {
     GString *out = g_string_append(arena_string(report->arena), report->findings ? "\n]" : JSON_START "]");
     json_write_text(json_write_key(out, "outcome"), audit_report_outcome(report));
     json_write_int(json_write_key(out, "accepted"), report->accepted);
@@ -94,7 +76,7 @@ static const char *plural(int64_t count) {
     return count == 1 ? "" : "s";
 }
 
-static void finish_text(const struct audit_report *report) {
+void print_summary_text(const struct audit_report *report) {
     printf("%sBooks: %" PRId64 " SKU%s, %" PRId64 " order%s.\n", report->findings ? "\n" : "", report->skus,
            plural(report->skus), report->orders, plural(report->orders));
     EACH (bill, report->bills) {
@@ -114,8 +96,4 @@ static void finish_text(const struct audit_report *report) {
     print_count(report->repairable, "that --repair can mend");
     print_count(report->accepted, "left out as resolved by operators");
     puts(".");
-}
-
-void audit_report_finish(const struct audit_report *report) {
-    report->as_json ? finish_json(report) : finish_text(report);
 }

@@ -1,5 +1,5 @@
 #include "common/domain/ids.h"
-#include "tools/operations/database/schemas.h"
+#include "tools/operations/schemas.h"
 #include "tools/operations/shard/survey.h"
 #include "tools/orderly/commands.h"
 

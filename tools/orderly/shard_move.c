@@ -1,5 +1,5 @@
 /* `orderly shard move` and `orderly shard rebalance`. */
-#include "tools/operations/database/schemas.h"
+#include "tools/operations/schemas.h"
 #include "tools/operations/shard/move.h"
 #include "tools/operations/shard/steps.h"
 #include "tools/orderly/commands.h"

@@ -1,5 +1,6 @@
 #include "tools/operations/import/upload.h"
 #include "tools/orderly/commands.h"
+#include "tools/orderly/credentials.h"
 
 #include <errno.h>
 #include <string.h>

@@ -17,7 +17,7 @@ static bool read_options(const struct invocation *call, struct error *err) {
 }
 
 static bool run(const struct invocation *call, struct error *err) {
-    const char *token = buyer_key_sign(&buyer_key, call->arena, call->operand, ttl, err);
+    const char *token = jwt_sign(&buyer_key, call->arena, call->operand, ttl, err);
     if (token)
         puts(token);
     return token != NULL;

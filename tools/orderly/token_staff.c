@@ -1,18 +1,9 @@
-#include "tools/orderly/token/staff.h"
-
 #include "common/base/clock.h"
-#include "common/base/random.h"
-#include "common/postgres/db.h"
-#include "tools/operations/database/schemas.h"
-#include "tools/operations/sql/token.h"
+#include "services/gateway/admin/admin.h"
+#include "tools/operations/schemas.h"
 #include "tools/orderly/commands.h"
 
 #include <stdio.h>
-#include <string.h>
-
-#define ALL_SCOPES "read,catalog,place,fulfil,refund,operate"
-
-enum { TOKEN_BYTES = 32 };
 
 static const char *database_url;
 static char *scopes_option;
@@ -23,54 +14,6 @@ static const struct setting token_settings[] = {
      .help = "The gateway's URL for its schema, which holds the staff tokens."},
     {0},
 };
-
-static void release_db(void *db) {
-    db_free(db);
-}
-
-static struct db *open_db(struct arena *arena) {
-    const struct db_schema *schema = ARENA_NEW(arena, struct db_schema, schemas[GATEWAY].name, database_url,
-                                               {schemas[GATEWAY].migrations[0]}, {token_statements});
-    return arena_defer(arena, release_db, db_new(schema, arena));
-}
-
-static void audit(struct arena *arena, struct db *db, const char *command) {
-    db_query(db, &sql_audit_command, DB_TEXT(arena_printf(arena, "cli:%s", g_get_user_name())), DB_TEXT(command));
-}
-
-/* NULL if a live token has that name. */
-static const char *create(struct arena *arena, struct db *db, const char *name, const char *scopes) {
-    uint8_t random[TOKEN_BYTES];
-    char hex[2 * TOKEN_BYTES + 1];
-    random_fill(random, sizeof random);
-    const char *token = arena_printf(arena, "orderly_%s", hex_encode(hex, random, sizeof random));
-    const struct digest digest = digest_of(token, strlen(token));
-    if (!db_next(db_query(db, &sql_create_token, DB_BYTES(BYTES(digest.data, sizeof digest.data)), DB_TEXT(name),
-                          DB_TEXT(scopes))))
-        return NULL;
-    audit(arena, db, arena_printf(arena, "token create %s --scopes %s", name, scopes));
-    return token;
-}
-
-static bool revoke_by_name(struct arena *arena, struct db *db, const char *name) {
-    if (!db_next(db_query(db, &sql_revoke_token, DB_TEXT(name))))
-        return false;
-    audit(arena, db, arena_printf(arena, "token revoke %s", name));
-    return true;
-}
-
-bool staff_token_ensure(struct arena *arena, const char *name, const char **token, struct error *err) {
-    if (!settings_load(token_settings, err))
-        return false;
-    SCOPED(arena) scratch = {0};
-    struct db *db = open_db(&scratch);
-    const struct digest digest = digest_of(*token, strlen(*token));
-    if (!db_next(db_query(db, &sql_find_live_token, DB_BYTES(BYTES(digest.data, sizeof digest.data))))) {
-        revoke_by_name(arena, db, name);
-        *token = create(arena, db, name, ALL_SCOPES);
-    }
-    return db_commit(db, err) && (*token || error_set(err, "another token has just been named %s", name));
-}
 
 static bool read_name(const struct invocation *call, struct error *err) {
     return g_regex_match_simple("^[A-Za-z0-9][A-Za-z0-9._@-]{0,63}$", call->operand,
@@ -100,8 +43,8 @@ static bool read_name_and_scopes(const struct invocation *call, struct error *er
 }
 
 static bool run_create(const struct invocation *call, struct error *err) {
-    struct db *db = open_db(call->arena);
-    const char *token = create(call->arena, db, call->operand, chosen_scopes);
+    struct db *db = database_open(call->arena, &gateway_schema, database_url, call->arena);
+    const char *token = gateway_create_token(db, call->operand, chosen_scopes);
     if (!db_commit(db, err))
         return error_wrap(err, "could not create the token");
     if (!token)
@@ -112,8 +55,8 @@ static bool run_create(const struct invocation *call, struct error *err) {
 }
 
 static bool run_revoke(const struct invocation *call, struct error *err) {
-    struct db *db = open_db(call->arena);
-    const bool was_live = revoke_by_name(call->arena, db, call->operand);
+    struct db *db = database_open(call->arena, &gateway_schema, database_url, call->arena);
+    const bool was_live = gateway_revoke_token(db, call->operand);
     if (!db_commit(db, err))
         return error_wrap(err, "could not revoke the token");
     if (!was_live)
@@ -123,15 +66,14 @@ static bool run_revoke(const struct invocation *call, struct error *err) {
 }
 
 static bool run_list(const struct invocation *call, struct error *err) {
-    struct db *db = open_db(call->arena);
-    struct db_rows *rows = db_query(db, &sql_list_tokens);
+    struct db *db = database_open(call->arena, &gateway_schema, database_url, call->arena);
+    const staff_token_list tokens = gateway_list_tokens(db);
     if (!db_commit(db, err))
         return error_wrap(err, "could not list the tokens");
     printf("%-24s %-41s %-25s %s\n", "NAME", "SCOPES", "CREATED", "REVOKED");
-    while (db_next(rows))
-        printf("%-24s %-41s %-25s %s\n", db_text(rows, "name"), db_text(rows, "scopes"),
-               time_format(db_time(rows, "created_at")).text,
-               db_is_null(rows, "revoked_at") ? "-" : time_format(db_time(rows, "revoked_at")).text);
+    EACH (token, tokens)
+        printf("%-24s %-41s %-25s %s\n", token->name, token->scopes, time_format(token->created_at).text,
+               token->revoked_at ? time_format(token->revoked_at).text : "-");
     return true;
 }
 

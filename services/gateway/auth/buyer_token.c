@@ -49,6 +49,6 @@ Problem *buyer_token_verify(struct arena *arena, const char *token, int64_t now,
     return verifier_check(&verifier, arena, token, now, buyer);
 }
 
-struct buyer_key buyer_tokens_key(void) {
-    return (struct buyer_key){verifier.secret, verifier.claims.issuer, verifier.claims.audience};
+struct jwt_key buyer_tokens_key(void) {
+    return (struct jwt_key){verifier.secret, verifier.claims.issuer, verifier.claims.audience};
 }

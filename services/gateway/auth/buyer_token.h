@@ -2,8 +2,8 @@
 #pragma once
 
 #include "common/domain/problem.h"
+#include "common/http/jwt.h"
 #include "common/service/service.h"
-#include "services/gateway/auth/signing.h"
 
 extern const struct setting buyer_token_settings[];
 
@@ -13,4 +13,4 @@ MUST_CHECK bool buyer_tokens_start(struct service *service, struct error *err);
  */
 Problem *buyer_token_verify(struct arena *arena, const char *token, int64_t now, const char **buyer);
 /* What signs tokens that this gateway accepts. The secret is "" if there is none. */
-struct buyer_key buyer_tokens_key(void);
+struct jwt_key buyer_tokens_key(void);

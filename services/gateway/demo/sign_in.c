@@ -15,8 +15,8 @@ void demo_sign_in(struct request *request) {
     if (!input_is_accepted(input))
         return;
     struct error err;
-    const struct buyer_key key = buyer_tokens_key();
-    const char *token = buyer_key_sign(&key, request->arena, buyer, SECONDS(TOKEN_SECONDS), &err);
+    const struct jwt_key key = buyer_tokens_key();
+    const char *token = jwt_sign(&key, request->arena, buyer, SECONDS(TOKEN_SECONDS), &err);
     if (!token) {
         respond_problem(request, PROBLEM(request->arena, INTERNAL_ERROR, "The gateway %s.", err.message));
         return;

@@ -28,8 +28,8 @@ Problem *buyer_token_verify(G_GNUC_UNUSED struct arena *arena, G_GNUC_UNUSED con
     return NULL;
 }
 
-struct buyer_key buyer_tokens_key(void) {
-    return (struct buyer_key){"", "", ""};
+struct jwt_key buyer_tokens_key(void) {
+    return (struct jwt_key){"", "", ""};
 }
 
 static void answer_later(const Item *item) {

@@ -4,7 +4,7 @@
 #include "common/domain/limits.h"
 #include "common/http/client.h"
 #include "common/postgres/page.h"
-#include "tools/orderly/members.h"
+#include "tools/operations/members.h"
 
 #include <string.h>
 

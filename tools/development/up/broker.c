@@ -1,6 +1,6 @@
 #include "tools/development/up/programs.h"
 #include "tools/development/up/servers.h"
-#include "tools/orderly/stack.h"
+#include "tools/development/up/stack.h"
 
 #include <signal.h>
 

@@ -2,7 +2,7 @@
 
 #include "common/base/clock.h"
 #include "common/http/client.h"
-#include "tools/orderly/stack.h"
+#include "tools/development/up/stack.h"
 
 #define DONE_FILE "demo-added"
 

@@ -4,11 +4,11 @@
 #include "common/base/random.h"
 #include "common/base/settings.h"
 #include "common/base/shadow.h"
+#include "common/postgres/url.h"
 #include "tools/development/up/probe.h"
 #include "tools/development/up/provider_settings.h"
 #include "tools/development/up/servers.h"
-#include "tools/operations/database/postgres_url.h"
-#include "tools/orderly/stack.h"
+#include "tools/development/up/stack.h"
 
 #include <errno.h>
 
@@ -44,7 +44,7 @@ int plan_server_port(const struct plan *plan, unsigned server) {
 
 const char *plan_database_url(const struct plan *plan, unsigned server, const struct schema *schema,
                               const char *database) {
-    const char *name = schema ? schema->name : "postgres";
+    const char *name = schema ? schema->db->name : "postgres";
     if (server == 0 && *servers.postgres_url)
         return url_with(plan->arena, servers.postgres_url, database,
                         schema ? arena_printf(plan->arena, "orderly_%s", name) : NULL,
@@ -94,7 +94,7 @@ static json_t *generate_secrets(void) {
     char hex[2 * SECRET_BYTES + 1];
     for (size_t i = 0; i < G_N_ELEMENTS(names) + SERVICE_COUNT; i++) {
         random_fill(random, sizeof random);
-        json_object_set_new(secrets, i < SERVICE_COUNT ? schemas[i].name : names[i - SERVICE_COUNT],
+        json_object_set_new(secrets, i < SERVICE_COUNT ? schemas[i].db->name : names[i - SERVICE_COUNT],
                             json_string(hex_encode(hex, random, sizeof random)));
     }
     random_fill(random, sizeof random);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "tools/development/up/child.h"
-#include "tools/operations/database/schemas.h"
+#include "tools/operations/schemas.h"
 
 #include <jansson.h>
 

@@ -4,7 +4,7 @@
 #include "tools/development/up/probe.h"
 #include "tools/development/up/programs.h"
 #include "tools/development/up/servers.h"
-#include "tools/orderly/stack.h"
+#include "tools/development/up/stack.h"
 
 #include <errno.h>
 #include <fcntl.h>

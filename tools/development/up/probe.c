@@ -2,10 +2,10 @@
 
 #include "common/base/clock.h"
 #include "common/http/client.h"
-#include "tools/orderly/stack.h"
+#include "common/postgres/url.h"
+#include "tools/development/up/stack.h"
 
 #include <errno.h>
-#include <libpq-fe.h>
 #include <netinet/in.h>
 #include <string.h>
 #include <unistd.h>
@@ -55,7 +55,7 @@ bool probe_ready(const char *name, int port, struct error *err) {
                                        "postgresql://postgres@" LOOPBACK
                                        ":%d/postgres?sslmode=disable&gssencmode=disable&connect_timeout=%d",
                                        port, PROBE_SECONDS);
-        return PQping(url) == PQPING_OK || error_set(err, "not accepting connections");
+        return url_accepts_connections(url) || error_set(err, "not accepting connections");
     }
     const struct http_call call = {"GET", arena_printf(&arena, "http://" LOOPBACK ":%d/readyz", port)};
     struct http_reply reply;

@@ -1,6 +1,6 @@
 #include "tools/development/up/provider_settings.h"
 
-#include "tools/orderly/stack.h"
+#include "tools/development/up/stack.h"
 
 static json_t *settings_in(char **environment) {
     json_t *settings = json_object();

@@ -1,6 +1,6 @@
 #include "tools/development/up/servers.h"
 
-#include "tools/operations/database/postgres_url.h"
+#include "common/postgres/url.h"
 
 struct servers servers;
 
@@ -29,6 +29,6 @@ bool servers_load(struct arena *arena, struct error *err) {
         g_unsetenv(setting->name);
         g_unsetenv(arena_printf(arena, "%s_FILE", setting->name));
     }
-    return url_is_sound(servers.postgres_url) ||
+    return url_is_valid(servers.postgres_url) ||
            error_set(err, "ORDERLY_UP_POSTGRES_URL is not a Postgres connection string");
 }

@@ -1,6 +1,6 @@
 #include "tools/development/up/programs.h"
 #include "tools/development/up/provider_settings.h"
-#include "tools/orderly/stack.h"
+#include "tools/development/up/stack.h"
 
 #include <signal.h>
 

@@ -1,6 +1,6 @@
-#include "tools/orderly/stack.h"
+#include "tools/development/up/stack.h"
 
-#include "tools/operations/database/schemas.h"
+#include "tools/operations/schemas.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/base/arena.h"
-#include "tools/orderly/members.h"
+#include "tools/operations/members.h"
 
 /* JSON objects that only the folder's user can read. */
 #define STACK_SECRETS "secrets.json"   /* generated once */

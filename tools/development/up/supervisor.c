@@ -3,7 +3,7 @@
 #include "common/base/clock.h"
 #include "common/base/stop.h"
 #include "tools/development/up/probe.h"
-#include "tools/orderly/stack.h"
+#include "tools/development/up/stack.h"
 
 #include <signal.h>
 #include <stdio.h>

@@ -2,7 +2,7 @@
 
 #include "common/domain/money.h"
 #include "tools/operations/import/header.h"
-#include "tools/orderly/members.h"
+#include "tools/operations/members.h"
 
 #include <string.h>
 

@@ -4,7 +4,7 @@
 #include "common/domain/limits.h"
 #include "common/http/client.h"
 #include "common/http/server.h"
-#include "tools/orderly/members.h"
+#include "tools/operations/members.h"
 
 enum { MAX_TRIES = 5, REQUEST_TIMEOUT_MS = 15000, FIRST_PAUSE_MS = 500 };
 

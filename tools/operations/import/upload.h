@@ -3,7 +3,10 @@
 
 #include "tools/operations/import/catalog.h"
 #include "tools/operations/import/report.h"
-#include "tools/orderly/credentials.h"
+
+struct admin_api {
+    const char *url, *token;
+};
 
 /* A dry run adds what the server would refuse to the catalog's faults. A failure says which rows were applied. */
 MUST_CHECK bool catalog_upload(struct catalog *catalog, const struct admin_api *api, bool dry_run,

@@ -1,16 +1,15 @@
 #include "tools/operations/migrate/migrate.h"
 
 #include "common/base/clock.h"
-#include "tools/operations/database/postgres_url.h"
-#include "tools/operations/database/schemas.h"
-#include "tools/operations/database/session.h"
+#include "common/postgres/session.h"
+#include "common/postgres/url.h"
 #include "tools/operations/migrate/provision.h"
+#include "tools/operations/schemas.h"
 #include "tools/operations/sql/migrate.h"
-#include "tools/orderly/commands.h"
 
 static int64_t timeout;
 
-static const struct setting migrate_settings[] = {
+const struct setting migrate_settings[] = {
     {"ORDERLY_MIGRATE_TIMEOUT", SETTING_DURATION, &timeout, "10m", SECONDS(1), HOURS(24),
      .help = "How long one migration, or the wait for another `orderly migrate`, may take."},
     {0},
@@ -18,7 +17,7 @@ static const struct setting migrate_settings[] = {
 
 /* All of a schema's missing migrations, or none. Appends their names to `applied`. */
 static bool apply(const struct database *target, GString *applied, struct error *err) {
-    const struct schema *schema = target->schema;
+    const struct db_schema *schema = target->schema->db;
     g_autofree char *number = target->orders ? g_strdup_printf("%" G_GINT64_FORMAT, target->orders->number) : NULL;
     g_autofree char *milliseconds = g_strdup_printf("%" G_GINT64_FORMAT, timeout);
     SCOPED(session) session = session_open(target->url, NULL, timeout);
@@ -28,8 +27,7 @@ static bool apply(const struct database *target, GString *applied, struct error 
     session_run(&session, &sql_enter_schema, schema->name, milliseconds);
     if (!session_check(&session, err))
         return false;
-    session_run(&session, &sql_write_create_schema, schema->name, PQuser(session.connection));
-    session_run_result(&session, "create_schema");
+    session_run_written(&session, &sql_create_schema, schema->name, "");
     if (!session_check(&session, err))
         return error_wrap(err, "it does not exist; create it for its role, or set ORDERLY_ADMIN_DATABASE_URL");
 
@@ -45,7 +43,7 @@ static bool apply(const struct database *target, GString *applied, struct error 
         }
     }
     if (number && session_run(&session, &sql_find_other_number, number))
-        return error_set(err, "it leads to order database %s", PQgetvalue(session.result, 0, 0));
+        return error_set(err, "it leads to order database %s", session_text(&session, "number"));
     session_run(&session, &sql_commit_migration);
     return session_check(&session, err);
 }
@@ -55,7 +53,7 @@ static bool migrate(const struct database *target, GString *outcome, struct erro
     const char *admin_url = has_own_admin ? order_admin_urls[target->orders->number] : shared_admin_url;
     const char *admin_setting = has_own_admin ? target->orders->admin_url_setting : "ORDERLY_ADMIN_DATABASE_URL";
     const bool is_provisioned = *admin_url && urls_share_a_server(admin_url, target->url);
-    if (is_provisioned && !provision(admin_url, target->url, target->schema->name, timeout, err))
+    if (is_provisioned && !provision(admin_url, target->url, target->schema->db->name, timeout, err))
         return error_wrap(err, "could not create schema %s through %s", target->name, admin_setting);
     const bool is_elsewhere = *admin_url && !is_provisioned;
     if (!apply(target, outcome, err))
@@ -66,7 +64,7 @@ static bool migrate(const struct database *target, GString *outcome, struct erro
     return true;
 }
 
-bool migrate_all(FILE *report, struct error *err) {
+bool migrate_all(void (*report)(const char *database, const char *outcome), struct error *err) {
     if (!settings_load(schema_url_settings, err) || !settings_load(order_url_settings(), err) ||
         !settings_load(admin_url_settings, err) || !settings_load(migrate_settings, err))
         return false;
@@ -86,18 +84,7 @@ bool migrate_all(FILE *report, struct error *err) {
         else if (!migrate(target, outcome, err))
             return false;
         if (report)
-            (void)fprintf(report, "%s: %s\n", target->name, outcome->str);
+            report(target->name, outcome->str);
     }
     return true;
 }
-
-static bool run(G_GNUC_UNUSED const struct invocation *call, struct error *err) {
-    return migrate_all(stdout, err);
-}
-
-const struct command migrate_command = {
-    .name = "migrate",
-    .summary = "Bring the database schemas up to this release",
-    .settings = {schema_url_settings, admin_url_settings, migrate_settings},
-    .run = run,
-};

@@ -2,10 +2,30 @@
 #pragma once
 
 #include "tools/operations/reconcile/books.h"
-#include "tools/operations/reconcile/report.h"
 
 /* A check concludes once it holds this many findings. */
 enum { FINDINGS_AT_ONCE = 5000 };
+
+struct bill_summary {
+    const char *provider;
+    struct short_text date;
+    const char *source; /* "file", "download", or "absent" if the provider has none */
+    bool is_whole_day;
+    int64_t rows, in_flight, undecided;
+};
+
+/* Starts with its first two members. */
+struct audit_report {
+    struct arena *arena;
+    void (*show_finding)(const struct audit_report *report, const struct finding *finding); /* before it is counted */
+    int64_t findings, queued, unqueued, repairable, repaired, accepted;
+    int64_t skus, orders;
+    LIST(struct bill_summary) bills;
+    LIST(const char *) errors; /* each names something that could not be checked */
+};
+
+/* "clean", "findings" or "incomplete". */
+const char *audit_report_outcome(const struct audit_report *report);
 
 struct audit {
     struct books books;
@@ -19,6 +39,12 @@ struct bill_request {
     int64_t date;          /* that date's midnight in UTC; 0 for the file's own day, or else yesterday */
     unsigned decimal_mark; /* or 0 */
 };
+typedef LIST(struct bill_request) request_list;
+bool is_requested(const request_list *requests, const char *provider);
+
+/* Runs every check. What fails is noted in the report, and does not stop the others. `date` is as in the requests. */
+void audit_run(struct audit *audit, const request_list *requests, int64_t date);
+void audit_drop(struct audit *audit);
 
 MUST_CHECK bool check_stock(struct audit *audit, struct error *err);
 MUST_CHECK bool check_orders(struct audit *audit, struct error *err);

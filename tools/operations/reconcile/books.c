@@ -2,7 +2,7 @@
 
 #include "common/messaging/sql.h"
 #include "services/payment-callback/store/sql.h"
-#include "tools/operations/database/schemas.h"
+#include "tools/operations/schemas.h"
 #include "tools/operations/sql/reconcile/inventory.h"
 #include "tools/operations/sql/reconcile/orders.h"
 #include "tools/operations/sql/reconcile/outbox.h"
@@ -32,7 +32,7 @@ static void add_book(struct books *books, enum service_id service, const char *u
     const struct schema *schema = &schemas[service];
     struct book *book = &books->all[books->count];
     *book = named;
-    book->schema = (struct db_schema){schema->name, url, {schema->migrations[0], schema->migrations[1]}};
+    book->schema = (struct db_schema){schema->db->name, url, {schema->db->migrations[0], schema->db->migrations[1]}};
     add_statements(books, &book->schema, MIN(books->count, FIRST_ORDER_BOOK));
     book->db = db_new(&book->schema, &books->page);
     books->count++;

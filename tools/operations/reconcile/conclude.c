@@ -122,10 +122,22 @@ static bool repair(struct audit *audit, struct findings *findings, repair_verifi
     return book_commit(book, err);
 }
 
+static void report_finding(struct audit_report *report, const struct finding *finding) {
+    if (finding->is_accepted) {
+        report->accepted++;
+        return;
+    }
+    report->show_finding(report, finding);
+    report->findings++;
+    report->unqueued += !finding->entry;
+    report->repairable += finding->repair.len > 0 && !finding->is_repaired;
+    report->repaired += finding->is_repaired;
+}
+
 bool audit_conclude(struct audit *audit, struct findings *findings, repair_verifier *verify, struct error *err) {
     const bool went_well = queue(audit, findings, err) && (!audit->repairs || repair(audit, findings, verify, err));
     EACH (finding, findings->list)
-        audit_report_finding(&audit->report, finding);
+        report_finding(&audit->report, finding);
     findings_drop(findings);
     arena_drop(&audit->books.page);
     return went_well;

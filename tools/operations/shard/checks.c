@@ -6,7 +6,7 @@
 
 static bool has_no_problem(struct site *site, const struct sql *sql, struct error *err) {
     if (session_run(&site->session, sql))
-        return error_set(err, "%s: %s", site->database->name, site_text(site, "problem"));
+        return error_set(err, "%s: %s", site->database->name, session_text(&site->session, "problem"));
     return site_check(site, err);
 }
 
@@ -15,10 +15,12 @@ static bool are_alike(struct move *move, struct error *err) {
     session_run(&move->target->session, &sql_describe_deployment);
     if (!move_check(move, err))
         return false;
-    if (strcmp(site_text(move->source, "migrations"), site_text(move->target, "migrations")) != 0)
+    if (strcmp(session_text(&move->source->session, "migrations"),
+               session_text(&move->target->session, "migrations")) != 0)
         return error_set(err, "their schemas are of different releases. Run `orderly migrate`");
     const struct order_database *target = move->target->database;
-    return site_number(move->target, "connections") > 0 || site_number(move->source, "connections") == 0 ||
+    return session_int(&move->target->session, "connections") > 0 ||
+           session_int(&move->source->session, "connections") == 0 ||
            error_set(err, "no order replica is connected to %s, so nobody would serve them. Start one with %s",
                      target->name, target->url_setting);
 }

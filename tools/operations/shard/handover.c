@@ -47,8 +47,8 @@ static bool carry_over(struct move *move, struct error *err) {
     session_run(&source->session, &sql_read_handover);
     if (!site_check(source, err))
         return false;
-    session_run(&target->session, &sql_save_handover, site_text(source, "swept_to"), site_text(source, "buyers"),
-                site_text(source, "messages"));
+    session_run(&target->session, &sql_save_handover, session_text(&source->session, "swept_to"),
+                session_text(&source->session, "buyers"), session_text(&source->session, "messages"));
     return site_check(target, err);
 }
 

@@ -1,8 +1,8 @@
 /* The publication, slot and subscription by which Postgres copies the shards and keeps the copy current. */
 #include "common/base/clock.h"
 #include "common/base/random.h"
-#include "tools/operations/database/postgres_url.h"
-#include "tools/operations/database/schemas.h"
+#include "common/postgres/url.h"
+#include "tools/operations/schemas.h"
 #include "tools/operations/shard/steps.h"
 #include "tools/operations/sql/shard.h"
 
@@ -24,10 +24,10 @@ bool create_subscription(struct move *move, struct error *err) {
     const struct setting own_url[] = {{name, SETTING_SECRET, &url, site_admin_url(move->arena, source)}, {0}};
     if (!settings_load(own_url, err))
         return false;
-    if (!url_is_sound(url))
+    if (!url_is_valid(url))
         return error_set(err, "%s is not a Postgres connection string", name);
     url = url_with(move->arena, url, url_database(move->arena, order_urls[source->number]), NULL, NULL);
-    site_run_written(move->target, &sql_write_create_subscription, move->name, url);
+    session_run_written(&move->target->session, &sql_write_create_subscription, move->name, url);
     return site_check(move->target, err) || error_wrap(err,
                                                        "the target could not subscribe to the source, whose URL as the "
                                                        "target sees it is %s, or else the admin URL",
@@ -38,14 +38,14 @@ bool step_prepare(struct move *move, struct error *err) {
     struct site *source = move->source, *target = move->target;
     if (!step_unsubscribe(move, err)) /* what an interrupted attempt left; it has copied nothing */
         return false;
-    site_run_written(source, &sql_write_create_publication);
+    session_run_written(&source->session, &sql_write_create_publication);
     publish_tables(move);
     session_run(&source->session, &sql_create_move_slot, move->name);
     if (!site_check(source, err) || !create_subscription(move, err))
         return false;
     if (session_run(&target->session, &sql_name_copy_slots) == 0)
         return site_check(target, err) && error_set(err, "the source's replication URL leads to another server");
-    session_run(&source->session, &sql_save_copy_slots, site_text(target, "pattern"));
+    session_run(&source->session, &sql_save_copy_slots, session_text(&target->session, "pattern"));
     return site_check(source, err);
 }
 
@@ -69,10 +69,11 @@ static bool is_replicating(struct move *move, struct watch *watch, struct error 
     if (!has_slot)
         return error_set(err, "%s has lost the move's slot, by a failover or max_slot_wal_keep_size. Abort the move",
                          source->database->name);
-    const int64_t errors = site_number(target, "errors"), rows = site_number(target, "rows");
-    const int64_t tables = site_number(target, "tables_left"), behind = site_number(source, "bytes_behind");
-    const int64_t position = tables ? rows - tables : site_number(source, "position");
-    watch->bad_looks += errors != watch->errors || site_number(target, "workers") == 0;
+    const int64_t errors = session_int(&target->session, "errors"), rows = session_int(&target->session, "rows");
+    const int64_t tables = session_int(&target->session, "tables_left"),
+                  behind = session_int(&source->session, "bytes_behind");
+    const int64_t position = tables ? rows - tables : session_int(&source->session, "position");
+    watch->bad_looks += errors != watch->errors || session_int(&target->session, "workers") == 0;
     watch->advanced_at = position != watch->position ? now : watch->advanced_at;
     watch->errors = errors;
     watch->position = position;
@@ -105,12 +106,12 @@ static bool await_row(struct move *move, const struct sql *sql, const char *para
 
 bool catch_up(struct move *move, int64_t deadline, struct error *err) {
     session_run(&move->source->session, &sql_add_move_marker);
-    g_autofree char *token = g_strdup(site_text(move->source, "token"));
+    g_autofree char *token = g_strdup(session_text(&move->source->session, "token"));
     return site_check(move->source, err) && await_row(move, &sql_find_move_marker, token, deadline, err);
 }
 
 bool step_copy(struct move *move, struct error *err) {
-    site_run_written(move->target, &sql_write_enable_subscription);
+    session_run_written(&move->target->session, &sql_write_enable_subscription);
     return await_row(move, &sql_find_finished_copy, move->name, INT64_MAX, err) && catch_up(move, INT64_MAX, err);
 }
 
@@ -124,16 +125,16 @@ static bool drop_slots(struct move *move, struct error *err) {
 bool step_unsubscribe(struct move *move, struct error *err) {
     struct site *source = move->source, *target = move->target;
     if (site_has_record(target, move)) {
-        site_run_written(target, &sql_write_disable_subscription);
+        session_run_written(&target->session, &sql_write_disable_subscription);
         if (!drop_slots(move, err))
             return false;
-        site_run_written(target, &sql_write_drop_subscription);
+        session_run_written(&target->session, &sql_write_drop_subscription);
         if (!site_check(target, err))
             return false;
     }
     if (!drop_slots(move, err))
         return false;
     if (site_has_record(source, move))
-        site_run_written(source, &sql_write_drop_publication);
+        session_run_written(&source->session, &sql_write_drop_publication);
     return site_check(source, err);
 }

@@ -30,34 +30,34 @@ struct range {
 
 void publish_tables(struct move *move) {
     for (const struct table *table = tables; table < tables + G_N_ELEMENTS(tables); table++)
-        site_run_written(move->source, &sql_write_publish_table, table->name, table->order_id);
+        session_run_written(&move->source->session, &sql_write_publish_table, table->name, table->order_id);
 }
 
 /* Stretches the range over the rows that the database has now. */
 static void widen(struct arena *arena, struct site *site, struct range *range) {
     const struct table *table = range->table;
-    site_run_written(site, &sql_write_widen_range, table->name, table->key, table->step_up, range->end);
-    range->end = arena_text(arena, site_text(site, "key"));
+    session_run_written(&site->session, &sql_write_widen_range, table->name, table->key, table->step_up, range->end);
+    range->end = arena_text(arena, session_text(&site->session, "key"));
 }
 
 /* Cuts the range short, if the database has many rows in it. */
 static void narrow(struct arena *arena, struct site *site, struct range *range) {
-    site_run_written(site, &sql_write_narrow_range, range->table->name, range->table->key, range->first, range->end);
-    range->end = arena_text(arena, site_text(site, "key"));
+    session_run_written(&site->session, &sql_write_narrow_range, range->table->name, range->table->key, range->first,
+                        range->end);
+    range->end = arena_text(arena, session_text(&site->session, "key"));
 }
 
 /* From each key to the checksum of its rows. */
 static GHashTable *read_checksums(struct arena *arena, struct site *site, const struct range *range, int64_t *rows) {
     const struct table *table = range->table;
-    site_run_written(site, &sql_write_read_checksums, table->name, table->key, table->order_id, range->first,
-                     range->end);
+    session_run_written(&site->session, &sql_write_read_checksums, table->name, table->key, table->order_id,
+                        range->first, range->end);
     GHashTable *checksums = arena_table_by_text(arena);
-    const PGresult *result = site->session.result;
     *rows = 0;
-    for (int row = 0; !site->session.failed && row < PQntuples(result); row++) {
-        g_hash_table_insert(checksums, arena_text(arena, PQgetvalue(result, row, 0)),
-                            arena_text(arena, PQgetvalue(result, row, 1)));
-        *rows += g_ascii_strtoll(PQgetvalue(result, row, 2), NULL, 10);
+    for (int row = 0; *session_text_at(&site->session, row, "count"); row++) {
+        g_hash_table_insert(checksums, arena_text(arena, session_text_at(&site->session, row, table->key)),
+                            arena_text(arena, session_text_at(&site->session, row, "sha256")));
+        *rows += g_ascii_strtoll(session_text_at(&site->session, row, "count"), NULL, 10);
     }
     return checksums;
 }
@@ -142,16 +142,18 @@ bool verify_newest_orders(struct move *move, struct error *err) {
     session_run(&move->source->session, &sql_find_newest_orders, ORDERS->lowest);
     if (!site_check(move->source, err))
         return false;
-    session_run(&move->target->session, &sql_find_newest_orders, site_text(move->source, "id"));
-    const struct range newest = {ORDERS, arena_text(move->arena, site_text(move->target, "id")), "9223372036854775807"};
+    session_run(&move->target->session, &sql_find_newest_orders, session_text(&move->source->session, "id"));
+    const struct range newest = {ORDERS, arena_text(move->arena, session_text(&move->target->session, "id")),
+                                 "9223372036854775807"};
     return site_check(move->target, err) && compare(move, &newest, 1, &(int64_t){0}, err);
 }
 
 static bool delete_range(G_GNUC_UNUSED struct move *move, struct site *site, const struct range *range, int64_t *rows,
                          struct error *err) {
     const struct table *table = range->table;
-    site_run_written(site, &sql_write_delete_range, table->name, table->key, table->order_id, range->first, range->end);
-    *rows = site_number(site, "count");
+    session_run_written(&site->session, &sql_write_delete_range, table->name, table->key, table->order_id, range->first,
+                        range->end);
+    *rows = session_int(&site->session, "count");
     return site_check(site, err);
 }
 

@@ -2,8 +2,8 @@
 
 #include "common/base/clock.h"
 #include "common/base/random.h"
-#include "tools/operations/database/postgres_url.h"
-#include "tools/operations/database/schemas.h"
+#include "common/postgres/url.h"
+#include "tools/operations/schemas.h"
 
 #include <string.h>
 
@@ -13,20 +13,11 @@ const char *site_admin_url(struct arena *arena, const struct order_database *dat
     const char *service_url = order_urls[database->number], *url = order_admin_urls[database->number];
     if (!*url && urls_share_a_server(shared_admin_url, service_url))
         url = shared_admin_url;
-    return *url && url_is_sound(url) ? url_with(arena, url, url_database(arena, service_url), NULL, NULL) : NULL;
+    return *url && url_is_valid(url) ? url_with(arena, url, url_database(arena, service_url), NULL, NULL) : NULL;
 }
 
 bool site_check(const struct site *site, struct error *err) {
     return session_check(&site->session, err) || error_wrap(err, "%s", site->database->name);
-}
-
-const char *site_text(const struct site *site, const char *column) {
-    const PGresult *result = site->session.result;
-    return site->session.failed || PQntuples(result) == 0 ? "" : PQgetvalue(result, 0, PQfnumber(result, column));
-}
-
-int64_t site_number(const struct site *site, const char *column) {
-    return g_ascii_strtoll(site_text(site, column), NULL, 10);
 }
 
 bool site_run_when_free(struct site *site, const struct sql *sql, int64_t deadline, struct error *err) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/domain/addresses.h"
-#include "tools/operations/database/session.h"
+#include "common/postgres/session.h"
 
 /* SQLSTATEs */
 #define LOCK_NOT_AVAILABLE "55P03"
@@ -23,11 +23,5 @@ struct site {
 const char *site_admin_url(struct arena *arena, const struct order_database *database);
 /* False, with the database's name and the failure, if its session has failed. */
 MUST_CHECK bool site_check(const struct site *site, struct error *err);
-/* Of the first row of the last statement; "" or 0 if there is none. */
-const char *site_text(const struct site *site, const char *column);
-int64_t site_number(const struct site *site, const char *column);
-/* Runs the statement that `sql` writes, if it writes one. */
-#define site_run_written(site, sql, ...)                                                                               \
-    (session_run(&(site)->session, sql __VA_OPT__(, ) __VA_ARGS__), session_run_result(&(site)->session, (sql)->name))
 /* Repeats a statement while what it needs is locked or in use. A deadline that passes is an ERROR_RACE. */
 MUST_CHECK bool site_run_when_free(struct site *site, const struct sql *sql, int64_t deadline, struct error *err);

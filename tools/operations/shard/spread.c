@@ -1,8 +1,8 @@
 #include "tools/operations/shard/spread.h"
 
 #include "common/base/clock.h"
-#include "tools/operations/database/schemas.h"
-#include "tools/operations/database/session.h"
+#include "common/postgres/session.h"
+#include "tools/operations/schemas.h"
 #include "tools/operations/sql/shard.h"
 
 bool spread_shards(unsigned databases, struct error *err) {

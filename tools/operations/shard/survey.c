@@ -1,7 +1,7 @@
 #include "tools/operations/shard/survey.h"
 
 #include "common/base/clock.h"
-#include "tools/operations/database/schemas.h"
+#include "tools/operations/schemas.h"
 #include "tools/operations/sql/shard.h"
 
 #include <string.h>
@@ -43,12 +43,12 @@ const char *move_describe(const struct move *move) {
 static bool add_record(struct survey *survey, const struct site *site, struct error *err) {
     const struct move record = {
         .name = site->move_name,
-        .shards = (uint64_t)site_number(site, "moving"),
-        .source = &survey->sites[site_number(site, "source")],
-        .target = &survey->sites[site_number(site, "target")],
-        .done = step_named(site_text(site, "step")),
-        .is_in_doubt = site_number(site, "is_in_doubt"),
-        .is_aborting = site_number(site, "is_aborting"),
+        .shards = (uint64_t)session_int(&site->session, "moving"),
+        .source = &survey->sites[session_int(&site->session, "source")],
+        .target = &survey->sites[session_int(&site->session, "target")],
+        .done = step_named(session_text(&site->session, "step")),
+        .is_in_doubt = session_int(&site->session, "is_in_doubt"),
+        .is_aborting = session_int(&site->session, "is_aborting"),
         .arena = &survey->arena,
         .unprinted = arena_string(&survey->arena),
     };
@@ -75,17 +75,17 @@ static bool read_site(struct survey *survey, struct site *site, struct error *er
     if (session_run(&site->session, &sql_survey_database) == 0)
         return true;
     const int64_t number = site->database->number;
-    if (site_number(site, "number") != number)
+    if (session_int(&site->session, "number") != number)
         return error_set(err, "a URL of order database %d leads to order database %s", (int)number,
-                         site_text(site, "number"));
+                         session_text(&site->session, "number"));
     site->was_read = true;
-    site->has_mover = site_number(site, "has_mover");
-    site->shards = survey->map.served[number] = (uint64_t)site_number(site, "shards");
-    site->frozen = (uint64_t)site_number(site, "frozen");
-    site->version = site_number(site, "version");
-    site->bytes = site_number(site, "bytes");
-    site->wal_bytes = site_number(site, "wal_bytes");
-    site->move_name = arena_text(&survey->arena, site_text(site, "name"));
+    site->has_mover = session_int(&site->session, "has_mover");
+    site->shards = survey->map.served[number] = (uint64_t)session_int(&site->session, "shards");
+    site->frozen = (uint64_t)session_int(&site->session, "frozen");
+    site->version = session_int(&site->session, "version");
+    site->bytes = session_int(&site->session, "bytes");
+    site->wal_bytes = session_int(&site->session, "wal_bytes");
+    site->move_name = arena_text(&survey->arena, session_text(&site->session, "name"));
     return !*site->move_name || add_record(survey, site, err);
 }
 
@@ -96,7 +96,7 @@ static bool open_as_mover(struct arena *arena, struct site *site, struct error *
                          site->database->admin_url_setting, site->database->name);
     site->session = session_open(url, "", MOVER_TIMEOUT);
     if (session_run(&site->session, &sql_find_unfit_server))
-        return error_set(err, "%s: %s", site->database->name, site_text(site, "problem"));
+        return error_set(err, "%s: %s", site->database->name, session_text(&site->session, "problem"));
     session_run(&site->session, &sql_become_mover);
     return strcmp(site->session.state, LOCK_NOT_AVAILABLE) != 0 ||
            error_set(err, "another `orderly shard` is at work on %s. See `orderly shard list`", site->database->name);

@@ -1,8 +1,8 @@
 /* Pages of Stripe's balance transactions with their sources expanded, one after another. */
 #include "common/domain/money.h"
 #include "services/payment-callback/providers/stripe/amounts.h"
+#include "tools/operations/members.h"
 #include "tools/operations/reconcile/bill/reading.h"
-#include "tools/orderly/members.h"
 
 enum { MAX_PAGE_BYTES = 4 << 20 };
 
