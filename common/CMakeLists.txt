@@ -12,6 +12,9 @@ embed_sql(common_messaging messaging_statements messaging/sql)
 embed_sql(common_messaging messaging_migrations messaging/migrations)
 
 list(APPEND below common/messaging)
+add_layer(common/jobs USES ${below})
+
+list(APPEND below common/jobs)
 add_layer(common/service USES ${below})
 
 # The domain is pure, so that rules can use it. Its handlers/ are those that every service has.

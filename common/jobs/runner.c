@@ -1,211 +1,152 @@
-#include "services/payment-callback/handlers/caller.h"
+#include "common/jobs/runner.h"
 
-#include "common/base/random.h"
 #include "common/base/stop.h"
-#include "services/payment-callback/handlers/provider_jobs.h"
-#include "services/payment-callback/providers/providers.h"
 
 #include <sys/eventfd.h>
 
-enum { POLL_EVERY_MS = 100, FIRST_RETRY_MS = 10, LONGEST_RETRY_MS = 500, DRAIN_MS = 2000, MAX_REQUESTS_A_CALL = 4 };
+enum { POLL_EVERY_MS = 100, RENEW_EVERY_MS = 1000, FIRST_RETRY_MS = 10, LONGEST_RETRY_MS = 500, DRAIN_MS = 2000 };
 
-METRIC(calls_made, INFRASTRUCTURE, "orderly_provider_calls_total", "Calls to providers.", "provider");
-METRIC(calls_failed, INFRASTRUCTURE, "orderly_provider_call_failures_total",
-       "Calls to providers that had no usable answer.", "provider");
-METRIC(calls_limited, INFRASTRUCTURE, "orderly_provider_calls_rate_limited_total",
-       "Calls that a provider refused as too many.");
-METRIC(calls_running, INFRASTRUCTURE, "orderly_provider_calls_running", "Calls to providers that are in flight.");
-
-static int64_t concurrency;
-static int wake_descriptor = -1;
-
-const struct setting caller_settings[] = {
-    {"ORDERLY_PROVIDER_CONCURRENCY", SETTING_NUMBER, &concurrency, "128", 4, 1024,
-     .help = "The most calls that one replica has in flight at one provider."},
-    {0},
-};
-
-struct caller {
-    struct worker worker;
-    struct http_client *client;
-    GQueue taken, running, ended; /* of struct leased_call, in the order in which a call passes through them */
-    int64_t next_turn_at, renewed_at, failures;
-    int64_t (*paused_until)[GROUP_COUNT]; /* for each provider */
-};
-
-void caller_wake(void) {
-    eventfd_write(wake_descriptor, 1);
+struct schedule schedule_from_row(const struct db_rows *row) {
+    return (struct schedule){.due_at = db_time(row, "due_at"),
+                             .calls = db_int(row, "calls"),
+                             .failures = db_int(row, "failures"),
+                             .checks = db_int(row, "checks"),
+                             .is_leased = db_bool(row, "is_leased")};
 }
 
-static provider_step *step_of(const struct call *call) {
-    const struct provider_kind *kind = call->provider->kind;
-    provider_step *const steps[] = {
-        [OPERATION_CREATE] = kind->create,
-        [OPERATION_QUERY] = kind->query,
-        [OPERATION_CLOSE] = kind->close,
-        [OPERATION_REFUND] = kind->refund,
-        [OPERATION_QUERY_REFUND] = kind->query_refund,
-    };
-    return steps[call->result.operation];
+void job_runner_init(struct job_runner *runner, const struct job_spec *spec) {
+    *runner = (struct job_runner){
+        .spec = spec, .client = http_client_new(spec->http), .wake_descriptor = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)};
 }
 
-static int64_t *pauses_of(const struct caller *caller, const struct provider *provider) {
-    return caller->paused_until[provider - providers_all()->at];
+void job_runner_add_pool(struct job_runner *runner, struct job_pool *pool) {
+    LIST_ADD(&runner->arena, runner->pools, pool);
 }
 
-/* A limit is on the whole account, so calls of that group pause. So do checks, for which nobody waits. */
-static void slow_down(struct caller *caller, const struct leased_call *leased) {
-    int64_t *paused_until = pauses_of(caller, leased->call.provider);
-    const int64_t until = clock_monotonic() + leased->call.result.wait + backoff(SECONDS(1), SECONDS(1), 0);
-    paused_until[leased->group] = MAX(paused_until[leased->group], until);
-    paused_until[GROUP_CHECK] = MAX(paused_until[GROUP_CHECK], until);
-    metric_add(&calls_limited, 0, 1);
+void job_runner_wake(const struct job_runner *runner) {
+    eventfd_write(runner->wake_descriptor, 1);
 }
 
-static void count_calls(const struct provider *provider, int64_t made, int64_t failed) {
-    metric_add(&calls_made, metric_series(&calls_made, provider->name), made);
-    metric_add(&calls_failed, metric_series(&calls_failed, provider->name), failed);
+static void job_free(void *job) {
+    arena_drop(&((struct job *)job)->arena);
+    g_free(job);
 }
 
-static void end_call(struct caller *caller, struct leased_call *leased) {
-    struct result *result = &leased->call.result;
-    if (result->is_rate_limited)
-        slow_down(caller, leased);
-    else if (result->operation == OPERATION_REFUND)
-        result->wait = MAX(result->wait, leased->call.provider->kind->refund_query_delay);
-    g_queue_remove(&caller->running, leased);
-    g_queue_push_tail(&caller->ended, leased);
-    count_calls(leased->call.provider, 1, result->outcome == OUTCOME_UNKNOWN);
-}
-
-static void end_as_unknown(struct caller *caller, struct leased_call *leased, const char *cause) {
-    leased->call.result.outcome = OUTCOME_UNKNOWN;
-    leased->call.result.cause = cause;
-    end_call(caller, leased);
-}
-
-static void advance(struct caller *caller, struct leased_call *leased, const struct http_reply *reply) {
-    if (reply && reply->failure) {
-        end_as_unknown(caller, leased, reply->failure);
+static void advance(struct job_runner *runner, struct job *job, const struct http_reply *reply) {
+    const struct http_call *call = runner->spec->advance(job, reply);
+    if (call) {
+        g_assert(!reply || !reply->failure);
+        http_client_send(runner->client, &job->arena, call, job);
         return;
     }
-    struct call *call = &leased->call;
-    call->replies += reply != NULL;
-    if (reply && reply->status == 429) {
-        call->result.is_rate_limited = true;
-        call->result.wait = http_retry_after(reply);
-        end_as_unknown(caller, leased, "HTTP 429");
-        return;
-    }
-    const struct http_call *request = step_of(call)(call, reply);
-    if (!request)
-        end_call(caller, leased);
-    else if (call->replies == MAX_REQUESTS_A_CALL)
-        end_as_unknown(caller, leased, "the operation took too many requests");
-    else
-        http_client_send(caller->client, &call->arena, request, leased);
+    g_queue_remove(&job->pool->running, job);
+    runner->running--;
+    g_queue_push_tail(&runner->ended, job);
 }
 
-static void take_due_calls(struct batch *batch, struct caller *caller, const struct provider *provider) {
-    int64_t room[GROUP_COUNT] = {
-        [GROUP_URGENT] = concurrency / 2, [GROUP_REFUND] = concurrency / 4, [GROUP_CHECK] = concurrency / 4};
-    for (const GList *link = caller->running.head; link; link = link->next) {
-        const struct leased_call *leased = link->data;
-        room[leased->group] -= leased->call.provider == provider;
+static void renew_leases(struct batch *batch, const struct job_pool *pool) {
+    struct db_columns leases = {0};
+    for (const GList *link = pool->running.head; link; link = link->next) {
+        const struct job *job = link->data;
+        db_add_row(batch->db, &leases, DB_TEXT(job->id), DB_INT(job->lease));
     }
-    for (enum call_group group = 0; group < GROUP_COUNT; group++)
-        if (clock_monotonic() < pauses_of(caller, provider)[group])
-            room[group] = 0;
-    leases_take(batch, provider, room, &caller->taken);
+    db_query_columns(batch->db, pool->renew, &leases, DB_INT(JOB_LEASE_MS));
 }
 
-/* Only recording waits for locks, and it comes first, so that a turn cannot be part of a deadlock. */
-static void handle_turn(struct batch *batch) {
-    struct caller *caller = batch->context;
-    leases_record(batch, &caller->ended);
-    if (clock_monotonic() - caller->renewed_at >= LEASE_RENEW_EVERY_MS) {
-        leases_renew(batch, &caller->running);
-        caller->renewed_at = clock_monotonic();
+/* Every statement is sent before any row is read, so that they share a round trip. */
+static void lease_due_jobs(struct batch *batch, struct job_runner *runner) {
+    LIST(struct db_rows *) due = {0};
+    EACH (pool, runner->pools) {
+        const int64_t room = clock_monotonic() < (*pool)->paused_until ? 0 : (*pool)->limit - (*pool)->running.length;
+        LIST_ADD(batch->arena, due, room > 0 ? runner->spec->lease(batch, *pool, room) : NULL);
+    }
+    for (size_t i = 0; i < due.count; i++) {
+        while (due.at[i] && db_next(due.at[i])) {
+            struct job *job = g_new(struct job, 1);
+            *job = (struct job){.pool = runner->pools.at[i], .lease = db_int(due.at[i], "calls")};
+            job->id = arena_text(&job->arena, db_text(due.at[i], "id"));
+            job->state = runner->spec->read(job, due.at[i]);
+            g_queue_push_tail(&runner->leased, job);
+        }
+    }
+}
+
+/* Only recording waits for locks, and it comes first, so that this cannot be part of a deadlock. */
+static void record_renew_and_lease(struct batch *batch) {
+    struct job_runner *runner = batch->context;
+    runner->spec->record(batch, &runner->ended);
+    if (clock_monotonic() - runner->renewed_at >= RENEW_EVERY_MS) {
+        EACH (pool, runner->pools)
+            renew_leases(batch, *pool);
+        runner->renewed_at = clock_monotonic();
     }
     if (!stop_is_requested())
-        EACH (provider, *providers_all())
-            take_due_calls(batch, caller, provider);
+        lease_due_jobs(batch, runner);
 }
 
-static void note_failure(struct caller *caller, const struct error *err) {
+static void note_failure(struct job_runner *runner, const struct error *err) {
     if (err->kind == ERROR_FATAL)
         stop_with_error(err);
-    else if ((caller->failures & (caller->failures + 1)) == 0)
-        log_warning("will try again", LOG_TEXT("lane", "caller"), LOG_ERROR(err));
-    if (err->kind == ERROR_POISON) /* their leases will run out, and the calls will be made again */
-        g_queue_clear_full(&caller->ended, leased_call_free);
-    g_queue_clear_full(&caller->taken, leased_call_free);
-    caller->renewed_at = 0;
-    caller->next_turn_at = clock_monotonic() + backoff(FIRST_RETRY_MS, LONGEST_RETRY_MS, caller->failures++);
+    else if (is_failure_worth_logging(runner->failures))
+        log_warning("will try again", LOG_TEXT("lane", runner->spec->name), LOG_ERROR(err));
+    if (err->kind == ERROR_POISON) /* their leases will run out, and they will be run again */
+        g_queue_clear_full(&runner->ended, job_free);
+    g_queue_clear_full(&runner->leased, job_free);
+    runner->renewed_at = 0;
+    runner->next_batch_at = clock_monotonic() + backoff(FIRST_RETRY_MS, LONGEST_RETRY_MS, runner->failures++);
 }
 
-static void take_turn(struct caller *caller) {
+static void run_batch(struct job_runner *runner) {
     struct error err;
-    if (!worker_run(&caller->worker, handle_turn, NULL, &err)) {
-        note_failure(caller, &err);
+    if (!worker_run(&runner->worker, record_renew_and_lease, NULL, &err)) {
+        note_failure(runner, &err);
         return;
     }
-    caller->failures = 0;
-    caller->next_turn_at = clock_monotonic() + POLL_EVERY_MS;
-    g_queue_clear_full(&caller->ended, leased_call_free);
-    for (struct leased_call *leased; (leased = g_queue_pop_head(&caller->taken));) {
-        g_queue_push_tail(&caller->running, leased);
-        advance(caller, leased, NULL);
+    runner->failures = 0;
+    runner->next_batch_at = clock_monotonic() + POLL_EVERY_MS;
+    g_queue_clear_full(&runner->ended, job_free);
+    for (struct job *job; (job = g_queue_pop_head(&runner->leased));) {
+        g_queue_push_tail(&job->pool->running, job);
+        runner->running++;
+        advance(runner, job, NULL);
     }
-    metric_set(&calls_running, 0, caller->running.length);
+    metric_set(runner->spec->running, 0, runner->running);
 }
 
-static void run_once(struct caller *caller) {
-    const bool can_record = caller->ended.length > 0 && caller->failures == 0;
-    http_client_wait(caller->client, (const int[]){wake_descriptor, stop_is_requested() ? -1 : stop_descriptor()},
-                     can_record ? 0 : caller->next_turn_at - clock_monotonic());
-    http_client_run(caller->client);
+int64_t job_runner_step(struct job_runner *runner) {
+    http_client_run(runner->client);
     struct http_reply reply;
-    for (struct leased_call *leased; (leased = http_client_collect(caller->client, &reply));)
-        advance(caller, leased, &reply);
+    for (struct job *job; (job = http_client_collect(runner->client, &reply));)
+        advance(runner, job, &reply);
 
     eventfd_t wakes = 0;
-    const bool has_work = eventfd_read(wake_descriptor, &wakes) == 0 || caller->ended.length > 0;
-    if ((has_work && caller->failures == 0) || clock_monotonic() >= caller->next_turn_at)
-        take_turn(caller);
+    const bool has_work = eventfd_read(runner->wake_descriptor, &wakes) == 0 || runner->ended.length > 0;
+    if ((has_work && runner->failures == 0) || clock_monotonic() >= runner->next_batch_at)
+        run_batch(runner);
+    const bool can_record = runner->ended.length > 0 && runner->failures == 0;
+    return can_record ? 0 : MAX(runner->next_batch_at - clock_monotonic(), 0);
 }
 
-/* What is not answered soon is handed back as unknown, for another replica to repeat. */
-static void drain(struct caller *caller) {
+void job_runner_close(struct job_runner *runner) {
+    http_client_free(runner->client);
+    EACH (pool, runner->pools)
+        for (struct job *job; (job = g_queue_peek_head(&(*pool)->running));)
+            advance(runner, job, &(struct http_reply){.failure = "the service is stopping"});
+    if (runner->ended.length > 0)
+        run_batch(runner);
+    g_queue_clear_full(&runner->ended, job_free);
+    worker_drop(&runner->worker);
+    arena_drop(&runner->arena);
+}
+
+void *job_runner_thread(void *argument) {
+    struct job_runner *runner = argument;
+    int64_t pause = 0;
+    for (; !stop_is_requested(); pause = job_runner_step(runner))
+        http_client_wait(runner->client, (const int[]){runner->wake_descriptor, stop_descriptor()}, pause);
     const int64_t deadline = clock_monotonic() + DRAIN_MS;
-    while (caller->running.length > 0 && clock_monotonic() < deadline)
-        run_once(caller);
-    http_client_abandon(caller->client);
-    while (caller->running.length > 0)
-        end_as_unknown(caller, g_queue_peek_head(&caller->running), "the service is stopping");
-    if (caller->ended.length > 0)
-        take_turn(caller);
-    g_queue_clear_full(&caller->ended, leased_call_free);
-}
-
-static void *run(void *argument) {
-    g_autofree struct caller *caller = argument;
-    while (!stop_is_requested())
-        run_once(caller);
-    drain(caller);
-    http_client_free(caller->client);
-    g_free(caller->paused_until);
-    worker_drop(&caller->worker);
+    for (; runner->running > 0 && clock_monotonic() < deadline; pause = job_runner_step(runner))
+        http_client_wait(runner->client, NULL, pause);
+    job_runner_close(runner);
     return NULL;
-}
-
-void caller_start(struct service *service) {
-    struct caller *caller = g_new0(struct caller, 1);
-    wake_descriptor = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-    caller->client = http_client_new(&provider_http);
-    caller->paused_until = g_malloc0_n(providers_all()->count, sizeof *caller->paused_until);
-    EACH (provider, *providers_all())
-        count_calls(provider, 0, 0); /* Prometheus sees no rise in a series that starts above 0 */
-    service_init_worker(service, &caller->worker, caller);
-    service_spawn(service, "caller", run, caller);
 }

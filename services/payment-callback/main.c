@@ -1,8 +1,8 @@
 #include "common/domain/addresses.h"
 #include "common/service/service.h"
 #include "services/payment-callback/handlers/callback_port.h"
-#include "services/payment-callback/handlers/caller.h"
 #include "services/payment-callback/handlers/handlers.h"
+#include "services/payment-callback/handlers/provider_jobs.h"
 #include "services/payment-callback/providers/alipay/alipay.h"
 #include "services/payment-callback/providers/providers.h"
 #include "services/payment-callback/providers/stripe/stripe.h"
@@ -17,7 +17,7 @@ static bool configure(struct error *err) {
 static bool start(struct service *service, struct error *err) {
     if (!callback_port_start(service, err))
         return false;
-    caller_start(service);
+    provider_jobs_start(service);
     return true;
 }
 
@@ -32,7 +32,7 @@ int main(int argc, char **argv) {
         .name = "payment-callback",
         .summary = "Carries out payment attempts and refunds at providers, and takes their callbacks.",
         .settings = {callback_port_settings, provider_settings, stripe_settings, alipay_settings, wechat_settings,
-                     caller_settings, provider_http_settings},
+                     provider_job_settings, provider_http_settings},
         .schema = "payment",
         .database_setting = "ORDERLY_PAYMENT_DATABASE_URL",
         .migrations = payment_migrations,

@@ -39,7 +39,7 @@ static void refund_changed(struct refund *refund, struct refund_effects effects)
     report_refund_if(effects.succeeded, refund, REFUND_REPORT__STATE__SUCCEEDED);
     report_refund_if(effects.failed, refund, REFUND_REPORT__STATE__FAILED);
     report_refund_if(effects.bounced, refund, REFUND_REPORT__STATE__BOUNCED);
-    if (effects.trouble != TROUBLE_NONE)
+    if (effects.exception != REFUND_EXCEPTION_NONE)
         ADD(world.queued, refund->id);
     if (refund->schedule.due_at)
         at_time(refund->schedule.due_at, call_about_refund, refund);
@@ -151,14 +151,14 @@ static void review_payments(const ReviewPayments *review) {
         if (attempt && review->ask_provider)
             attempt_recheck(attempt, world.now);
         if (attempt)
-            attempt_changed(attempt, attempt_recap(attempt));
+            attempt_changed(attempt, attempt_effects_so_far(attempt));
     }
     for (size_t i = 0; i < review->n_refund_ids; i++) {
         struct refund *refund = find_refund(review->refund_ids[i]);
         if (refund && review->ask_provider)
             refund_recheck(refund, world.now);
         if (refund)
-            refund_changed(refund, refund_recap(refund));
+            refund_changed(refund, refund_effects_so_far(refund));
     }
 }
 
@@ -177,13 +177,13 @@ void payments_receive(void *subject) {
 }
 
 void payments_hear_of_attempt(void *subject) {
-    const struct attempt_news *news = subject;
+    const struct attempt_update *news = subject;
     struct attempt *attempt = find_attempt(news->id);
-    attempt_changed(attempt, attempt_hear(&world.arena, attempt, news, world.now));
+    attempt_changed(attempt, attempt_apply_update(&world.arena, attempt, news, world.now));
 }
 
 void payments_hear_of_refund(void *subject) {
-    const struct refund_news *news = subject;
+    const struct refund_update *news = subject;
     struct refund *refund = find_refund(news->id);
-    refund_changed(refund, refund_hear(refund, news, world.now));
+    refund_changed(refund, refund_apply_update(refund, news, world.now));
 }

@@ -7,7 +7,7 @@
                                             : deliver(hear, arena_copy(&world.arena, &(state), sizeof(state))))
 
 void provider_is_visited(struct provider_payment *payment) {
-    struct attempt_news *state = &payment->state;
+    struct attempt_update *state = &payment->state;
     const bool is_open = state->status == ATTEMPT_OPEN;
     if (!*state->pay_url || (!is_open && !chance(40)))
         return;

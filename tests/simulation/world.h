@@ -28,12 +28,12 @@ struct request {
 };
 
 struct provider_payment {
-    struct attempt_news state;
+    struct attempt_update state;
     const struct attempt *terms;
 };
 
 struct provider_refund {
-    struct refund_news state;
+    struct refund_update state;
     const struct refund *terms;
 };
 

@@ -31,60 +31,62 @@ static callback_list store_callbacks(struct batch *batch, callback_list callback
     return unseen;
 }
 
-static void hear_of_attempt(struct store *store, const char *provider, const struct attempt_news *news,
-                            exception_list *exceptions) {
-    struct batch *batch = store->batch;
-    struct attempt *attempt = store_attempt(store, news->id);
+static void update_attempt(struct locked_payments *payments, const char *provider, const struct attempt_update *update,
+                           exception_list *exceptions) {
+    struct batch *batch = payments->batch;
+    struct attempt *attempt = payments_find_attempt(payments, update->id);
     if (attempt && strcmp(attempt->provider, provider) == 0) {
         batch_log(batch, "callback stored", LOG_ATTEMPT(attempt));
-        report_attempt(batch, attempt, attempt_hear(batch->arena, attempt, news, store->now));
+        report_attempt(batch, attempt, attempt_apply_update(batch->arena, attempt, update, payments->now));
         return;
     }
     batch_log(batch, "callback for an unknown payment", LOG_TEXT("provider", provider),
-              LOG_TEXT("payment_id", news->id));
-    EACH (charge, news->charges)
+              LOG_TEXT("payment_id", update->id));
+    EACH (charge, update->charges)
         LIST_ADD(batch->arena, *exceptions,
                  PB_NEW(batch->arena, Exception, .kind = "unknown_payment",
                         .detail =
                             "The provider took money under a payment id that was not opened with it, or is archived. "
                             "A charge that the archive lists has been dealt with.",
-                        .payment_id = news->id, .provider = provider, .reference = charge->reference,
+                        .payment_id = update->id, .provider = provider, .reference = charge->reference,
                         .amount = charge->amount, .currency = charge->currency));
 }
 
-static void hear_of_refund(struct store *store, const char *provider, const struct refund_news *news,
-                           exception_list *exceptions) {
-    struct batch *batch = store->batch;
-    struct refund *refund = store_refund(store, news->id);
+static void update_refund(struct locked_payments *payments, const char *provider, const struct refund_update *update,
+                          exception_list *exceptions) {
+    struct batch *batch = payments->batch;
+    struct refund *refund = payments_find_refund(payments, update->id);
     if (refund && strcmp(refund->provider, provider) == 0) {
         batch_log(batch, "callback stored", LOG_REFUND(refund));
-        report_refund(batch, refund, refund_hear(refund, news, store->now), exceptions);
+        report_refund(batch, refund, refund_apply_update(refund, update, payments->now), exceptions);
         return;
     }
-    batch_log(batch, "callback for an unknown refund", LOG_TEXT("provider", provider), LOG_TEXT("refund_id", news->id));
-    if (news->status == REFUND_BOUNCED || news->status == REFUND_FAILED)
+    batch_log(batch, "callback for an unknown refund", LOG_TEXT("provider", provider),
+              LOG_TEXT("refund_id", update->id));
+    if (update->status == REFUND_BOUNCED || update->status == REFUND_FAILED)
         LIST_ADD(batch->arena, *exceptions,
-                 PB_NEW(batch->arena, Exception, .kind = "refund_bounced", .refund_id = news->id, .provider = provider,
+                 PB_NEW(batch->arena, Exception, .kind = "refund_bounced", .refund_id = update->id,
+                        .provider = provider,
                         .detail = "A refund that is archived, or another system's, did not reach the buyer."));
 }
 
 void callbacks_apply(struct batch *batch, callback_list callbacks) {
     const callback_list unseen = store_callbacks(batch, callbacks);
-    struct store store = store_start(batch);
+    struct locked_payments payments = payments_begin(batch);
     exception_list exceptions = {0};
     EACH (it, unseen) {
         if (it->callback.attempt)
-            store_want_attempt(&store, it->callback.attempt->id);
+            payments_want_attempt(&payments, it->callback.attempt->id);
         if (it->callback.refund)
-            store_want_refund(&store, it->callback.refund->id);
+            payments_want_refund(&payments, it->callback.refund->id);
     }
-    store_load(&store);
+    payments_lock(&payments);
     EACH (it, unseen) {
         if (it->callback.attempt)
-            hear_of_attempt(&store, it->provider->name, it->callback.attempt, &exceptions);
+            update_attempt(&payments, it->provider->name, it->callback.attempt, &exceptions);
         if (it->callback.refund)
-            hear_of_refund(&store, it->provider->name, it->callback.refund, &exceptions);
+            update_refund(&payments, it->provider->name, it->callback.refund, &exceptions);
     }
-    store_save(&store);
+    payments_save(&payments);
     exceptions_raise(batch, exceptions);
 }

@@ -1,4 +1,4 @@
-/* Stores verified callbacks and applies their news. */
+/* Stores verified callbacks and applies their updates. */
 #pragma once
 
 #include "common/messaging/batch.h"

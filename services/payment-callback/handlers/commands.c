@@ -1,7 +1,7 @@
 #include "common/domain/addresses.h"
 #include "common/domain/money.h"
-#include "services/payment-callback/handlers/caller.h"
 #include "services/payment-callback/handlers/handlers.h"
+#include "services/payment-callback/handlers/provider_jobs.h"
 #include "services/payment-callback/handlers/reports.h"
 #include "services/payment-callback/handlers/reviews.h"
 #include "services/payment-callback/providers/providers.h"
@@ -12,7 +12,7 @@ METRIC(automatic_refunds, MONEY, "orderly_automatic_refunds_total", "Refunds beg
 
 /* The state of a batch. */
 struct commands {
-    struct store store;
+    struct locked_payments payments;
     struct db_columns checks, refunds;
     exception_list exceptions;
 };
@@ -22,11 +22,11 @@ static struct commands *commands_of(const struct batch *batch) {
 }
 
 static void begin(struct batch *batch) {
-    batch->state = ARENA_NEW(batch->arena, struct commands, .store = store_start(batch));
+    batch->state = ARENA_NEW(batch->arena, struct commands, .payments = payments_begin(batch));
 }
 
 static void load(struct batch *batch) {
-    store_load(&commands_of(batch)->store);
+    payments_lock(&commands_of(batch)->payments);
 }
 
 static int64_t asker_of(const struct work *work) {
@@ -41,31 +41,31 @@ static const char *validate_open(const Item *item) {
 }
 
 static void lock_for_open(struct batch *batch, struct work *work) {
-    store_want_attempt(&commands_of(batch)->store, work->item->open_attempt->payment_id);
+    payments_want_attempt(&commands_of(batch)->payments, work->item->open_attempt->payment_id);
 }
 
 static void open_attempt(struct batch *batch, const struct work *work) {
-    struct store *store = &commands_of(batch)->store;
+    struct locked_payments *payments = &commands_of(batch)->payments;
     const OpenAttempt *open = work->item->open_attempt;
-    if (store_attempt(store, open->payment_id))
+    if (payments_find_attempt(payments, open->payment_id))
         return;
     const struct provider *provider = providers_find(open->provider);
     const int64_t expires_at =
-        provider && provider->lifetime ? MIN(open->expires_at, store->now + provider->lifetime) : open->expires_at;
-    struct attempt *attempt = store_add_attempt(store, &(struct attempt){.id = open->payment_id,
-                                                                         .order_id = open->order_id,
-                                                                         .provider = open->provider,
-                                                                         .amount = open->amount,
-                                                                         .currency = open->currency,
-                                                                         .description = open->description,
-                                                                         .return_url = open->return_url,
-                                                                         .expires_at = expires_at,
-                                                                         .trace = work->item->trace,
-                                                                         .asked_by = asker_of(work),
-                                                                         .pay_url = "",
-                                                                         .remote_id = ""});
+        provider && provider->lifetime ? MIN(open->expires_at, payments->now + provider->lifetime) : open->expires_at;
+    struct attempt *attempt = payments_add_attempt(payments, &(struct attempt){.id = open->payment_id,
+                                                                               .order_id = open->order_id,
+                                                                               .provider = open->provider,
+                                                                               .amount = open->amount,
+                                                                               .currency = open->currency,
+                                                                               .description = open->description,
+                                                                               .return_url = open->return_url,
+                                                                               .expires_at = expires_at,
+                                                                               .trace = work->item->trace,
+                                                                               .asked_by = asker_of(work),
+                                                                               .pay_url = "",
+                                                                               .remote_id = ""});
     batch_log(batch, provider ? "attempt stored" : "attempt names no configured provider", LOG_ATTEMPT(attempt));
-    report_attempt(batch, attempt, attempt_begin(attempt, provider != NULL, store->now));
+    report_attempt(batch, attempt, attempt_begin(attempt, provider != NULL, payments->now));
 }
 
 static const char *validate_close(const Item *item) {
@@ -73,26 +73,26 @@ static const char *validate_close(const Item *item) {
 }
 
 static void lock_for_close(struct batch *batch, struct work *work) {
-    store_want_attempt(&commands_of(batch)->store, work->item->close_attempt->payment_id);
+    payments_want_attempt(&commands_of(batch)->payments, work->item->close_attempt->payment_id);
 }
 
 static void close_attempt(struct batch *batch, const struct work *work) {
-    struct store *store = &commands_of(batch)->store;
+    struct locked_payments *payments = &commands_of(batch)->payments;
     const CloseAttempt *close = work->item->close_attempt;
-    struct attempt *attempt = store_attempt(store, close->payment_id);
+    struct attempt *attempt = payments_find_attempt(payments, close->payment_id);
     if (!attempt) /* a tombstone, for the OpenAttempt that this overtook */
-        attempt = store_add_attempt(store, &(struct attempt){.id = close->payment_id,
-                                                             .order_id = close->order_id,
-                                                             .provider = close->provider,
-                                                             .currency = "",
-                                                             .description = "",
-                                                             .return_url = "",
-                                                             .trace = work->item->trace,
-                                                             .asked_by = asker_of(work),
-                                                             .pay_url = "",
-                                                             .remote_id = ""});
+        attempt = payments_add_attempt(payments, &(struct attempt){.id = close->payment_id,
+                                                                   .order_id = close->order_id,
+                                                                   .provider = close->provider,
+                                                                   .currency = "",
+                                                                   .description = "",
+                                                                   .return_url = "",
+                                                                   .trace = work->item->trace,
+                                                                   .asked_by = asker_of(work),
+                                                                   .pay_url = "",
+                                                                   .remote_id = ""});
     batch_log(batch, "asked to close the attempt", LOG_ATTEMPT(attempt));
-    report_attempt(batch, attempt, attempt_ask_to_close(attempt, store->now));
+    report_attempt(batch, attempt, attempt_ask_to_close(attempt, payments->now));
 }
 
 static void check_attempt(struct batch *batch, const struct work *work) {
@@ -100,11 +100,11 @@ static void check_attempt(struct batch *batch, const struct work *work) {
 }
 
 static void lock_for_review(struct batch *batch, struct work *work) {
-    review_want(&commands_of(batch)->store, work->item->review_payments);
+    review_want(&commands_of(batch)->payments, work->item->review_payments);
 }
 
 static void review_payments(struct batch *batch, const struct work *work) {
-    review_carry_out(&commands_of(batch)->store, work->item->review_payments);
+    review_apply(&commands_of(batch)->payments, work->item->review_payments);
 }
 
 static const char *validate_refund(const Item *item) {
@@ -141,11 +141,11 @@ static void save_refunds(struct batch *batch, const struct db_columns *refunds) 
 
 static void save(struct batch *batch) {
     struct commands *commands = batch->state;
-    store_save(&commands->store);
+    payments_save(&commands->payments);
     db_query_columns(batch->db, &sql_check_attempts_now, &commands->checks);
     save_refunds(batch, &commands->refunds);
     exceptions_raise(batch, commands->exceptions);
-    batch->after_commit = caller_wake;
+    batch->after_commit = provider_jobs_wake;
 }
 
 static const struct handler handlers[] = {

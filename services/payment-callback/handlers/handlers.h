@@ -3,7 +3,7 @@
 
 #include "common/messaging/handlers.h"
 
-/* What the order service and `orderly reconcile` send. It stores what is to be done, and caller.h does it. */
+/* What the order service and `orderly reconcile` send. It stores what is to be done, and provider_jobs.h does it. */
 extern const struct handler_table payment_queue_handlers;
 /* The gateway's calls about providers, the operators' queue and dead letters. */
 extern const struct handler_table payment_call_handlers;

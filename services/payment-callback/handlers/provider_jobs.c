@@ -1,8 +1,84 @@
 #include "services/payment-callback/handlers/provider_jobs.h"
 
+#include "common/jobs/runner.h"
 #include "services/payment-callback/handlers/reports.h"
+#include "services/payment-callback/providers/providers.h"
 #include "services/payment-callback/store/locked_payments.h"
 #include "services/payment-callback/store/sql.h"
+
+METRIC(calls_made, INFRASTRUCTURE, "orderly_provider_calls_total", "Calls to providers.", "provider");
+METRIC(calls_failed, INFRASTRUCTURE, "orderly_provider_call_failures_total",
+       "Calls to providers that had no usable answer.", "provider");
+METRIC(calls_limited, INFRASTRUCTURE, "orderly_provider_calls_rate_limited_total",
+       "Calls that a provider refused as too many.");
+METRIC(calls_running, INFRASTRUCTURE, "orderly_provider_calls_running", "Calls to providers that are in flight.");
+
+static int64_t concurrency;
+static struct job_runner runner;
+
+const struct setting provider_job_settings[] = {
+    {"ORDERLY_PROVIDER_CONCURRENCY", SETTING_NUMBER, &concurrency, "128", 4, 1024,
+     .help = "The most calls that one replica has in flight at one provider."},
+    {0},
+};
+
+/* The context of each of its pools. */
+struct provider_pools {
+    const struct provider *provider;
+    struct job_pool urgent, refunds, checks;
+};
+
+static struct db_rows *lease(struct batch *batch, const struct job_pool *pool, int64_t room) {
+    const struct provider_pools *pools = pool->context;
+    const char *provider = pools->provider->name;
+    if (pool == &pools->refunds)
+        return db_query(batch->db, &sql_lease_refunds, DB_TEXT(provider), DB_INT(room), DB_INT(JOB_LEASE_MS));
+    return db_query(batch->db, &sql_lease_attempts, DB_TEXT(provider), DB_INT(room), DB_INT(JOB_LEASE_MS),
+                    DB_BOOL(pool == &pools->urgent));
+}
+
+static void *read_call(struct job *job, const struct db_rows *row) {
+    const struct provider_pools *pools = job->pool->context;
+    struct call *call = ARENA_NEW(&job->arena, struct call, .arena = &job->arena, .provider = pools->provider,
+                                  .result.lease = job->lease);
+    if (job->pool == &pools->refunds) {
+        call->refund = refund_from_row(call->arena, row);
+        call->refund.charged = db_int(row, "charged");
+        call->result.operation = db_bool(row, "must_query") ? OPERATION_QUERY_REFUND : OPERATION_REFUND;
+    } else {
+        call->attempt = attempt_from_row(call->arena, row);
+        call->now = db_time(row, "now");
+        call->result.operation = attempt_next_operation(&call->attempt, call->now);
+    }
+    return call;
+}
+
+/* A limit is on the whole account, so calls of that pool pause. So do checks, for which nobody waits. */
+static void slow_down(struct job_pool *pool, int64_t wait) {
+    struct provider_pools *pools = pool->context;
+    const int64_t until = clock_monotonic() + wait + backoff(SECONDS(1), SECONDS(1), 0);
+    pool->paused_until = MAX(pool->paused_until, until);
+    pools->checks.paused_until = MAX(pools->checks.paused_until, until);
+    metric_add(&calls_limited, 0, 1);
+}
+
+static void count_calls(const struct provider *provider, int64_t made, int64_t failed) {
+    metric_add(&calls_made, metric_series(&calls_made, provider->name), made);
+    metric_add(&calls_failed, metric_series(&calls_failed, provider->name), failed);
+}
+
+static const struct http_call *advance(struct job *job, const struct http_reply *reply) {
+    struct call *call = job->state;
+    const struct http_call *request = call_advance(call, reply);
+    if (request)
+        return request;
+    if (call->result.is_rate_limited)
+        slow_down(job->pool, call->result.wait);
+    else if (call->result.operation == OPERATION_REFUND)
+        call->result.wait = MAX(call->result.wait, call->provider->kind->refund_query_delay);
+    count_calls(call->provider, 1, call->result.outcome == OUTCOME_UNKNOWN);
+    return NULL;
+}
 
 static const char *const operation_names[] = {
     [OPERATION_CREATE] = "create",
@@ -12,10 +88,9 @@ static const char *const operation_names[] = {
     [OPERATION_QUERY_REFUND] = "query refund",
 };
 
-/* A refusal, and the 1st, 2nd, 4th, 8th, ... failure in a row. */
 static bool is_worth_logging(const struct result *result, const struct schedule *before) {
     return result->outcome == OUTCOME_REFUSED ||
-           (result->outcome == OUTCOME_UNKNOWN && (before->failures & (before->failures + 1)) == 0);
+           (result->outcome == OUTCOME_UNKNOWN && is_failure_worth_logging(before->failures));
 }
 
 #define LOG_CALL(batch, result, ...)                                                                                   \
@@ -23,92 +98,73 @@ static bool is_worth_logging(const struct result *result, const struct schedule 
               LOG_TEXT("operation", operation_names[(result)->operation]), LOG_TEXT("error", (result)->cause),         \
               __VA_ARGS__)
 
-static void record_for_attempt(struct store *store, const struct call *call) {
-    struct attempt *attempt = store_attempt(store, call->attempt.id);
+static void record_for_attempt(struct locked_payments *payments, const struct call *call) {
+    struct attempt *attempt = payments_find_attempt(payments, call->attempt.id);
     if (!attempt) /* the transaction has failed */
         return;
     if (is_worth_logging(&call->result, &attempt->schedule))
-        LOG_CALL(store->batch, &call->result, LOG_ATTEMPT(attempt));
-    report_attempt(store->batch, attempt, attempt_after_call(store->batch->arena, attempt, &call->result, store->now));
+        LOG_CALL(payments->batch, &call->result, LOG_ATTEMPT(attempt));
+    report_attempt(payments->batch, attempt,
+                   attempt_after_call(payments->batch->arena, attempt, &call->result, payments->now));
 }
 
-static void record_for_refund(struct store *store, const struct call *call, exception_list *exceptions) {
-    struct refund *refund = store_refund(store, call->refund.id);
+static void record_for_refund(struct locked_payments *payments, const struct call *call, exception_list *exceptions) {
+    struct refund *refund = payments_find_refund(payments, call->refund.id);
     if (!refund)
         return;
     if (is_worth_logging(&call->result, &refund->schedule))
-        LOG_CALL(store->batch, &call->result, LOG_REFUND(refund));
-    report_refund(store->batch, refund, refund_after_call(refund, &call->result, store->now), exceptions);
+        LOG_CALL(payments->batch, &call->result, LOG_REFUND(refund));
+    report_refund(payments->batch, refund, refund_after_call(refund, &call->result, payments->now), exceptions);
 }
 
-void leases_record(struct batch *batch, const GQueue *ended) {
-    struct store store = store_start(batch);
+static void record(struct batch *batch, const GQueue *ended) {
+    struct locked_payments payments = payments_begin(batch);
     exception_list exceptions = {0};
     for (const GList *link = ended->head; link; link = link->next) {
-        const struct leased_call *leased = link->data;
-        if (leased->group == GROUP_REFUND)
-            store_want_refund(&store, leased->call.refund.id);
+        const struct call *call = ((const struct job *)link->data)->state;
+        if (call->refund.id)
+            payments_want_refund(&payments, call->refund.id);
         else
-            store_want_attempt(&store, leased->call.attempt.id);
+            payments_want_attempt(&payments, call->attempt.id);
     }
-    store_load(&store);
+    payments_lock(&payments);
     for (const GList *link = ended->head; link; link = link->next) {
-        const struct leased_call *leased = link->data;
-        if (leased->group == GROUP_REFUND)
-            record_for_refund(&store, &leased->call, &exceptions);
+        const struct call *call = ((const struct job *)link->data)->state;
+        if (call->refund.id)
+            record_for_refund(&payments, call, &exceptions);
         else
-            record_for_attempt(&store, &leased->call);
+            record_for_attempt(&payments, call);
     }
-    store_save(&store);
+    payments_save(&payments);
     exceptions_raise(batch, exceptions);
 }
 
-void leases_renew(struct batch *batch, const GQueue *running) {
-    struct db_columns attempts = {0}, refunds = {0};
-    for (const GList *link = running->head; link; link = link->next) {
-        const struct leased_call *leased = link->data;
-        if (leased->group == GROUP_REFUND)
-            db_add_row(batch->db, &refunds, DB_TEXT(leased->call.refund.id), DB_INT(leased->call.result.lease));
-        else
-            db_add_row(batch->db, &attempts, DB_TEXT(leased->call.attempt.id), DB_INT(leased->call.result.lease));
+static const struct job_spec spec = {
+    .name = "caller",
+    .http = &provider_http,
+    .running = &calls_running,
+    .lease = lease,
+    .read = read_call,
+    .advance = advance,
+    .record = record,
+};
+
+void provider_jobs_start(struct service *service) {
+    job_runner_init(&runner, &spec);
+    EACH (provider, *providers_all()) {
+        struct provider_pools *pools = ARENA_NEW(&runner.arena, struct provider_pools, provider);
+        pools->urgent = (struct job_pool){&sql_renew_attempt_leases, concurrency / 2, .context = pools};
+        pools->refunds = (struct job_pool){&sql_renew_refund_leases, concurrency / 4, .context = pools};
+        pools->checks = (struct job_pool){&sql_renew_attempt_leases, concurrency / 4, .context = pools};
+        job_runner_add_pool(&runner, &pools->urgent);
+        job_runner_add_pool(&runner, &pools->refunds);
+        job_runner_add_pool(&runner, &pools->checks);
+        count_calls(provider, 0, 0); /* Prometheus sees no rise in a series that starts above 0 */
     }
-    db_query_columns(batch->db, &sql_renew_attempt_leases, &attempts, DB_INT(LEASE_MS));
-    db_query_columns(batch->db, &sql_renew_refund_leases, &refunds, DB_INT(LEASE_MS));
+    service_init_worker(service, &runner.worker, &runner);
+    service_spawn(service, spec.name, job_runner_thread, &runner);
 }
 
-static struct leased_call *call_from_row(const struct provider *provider, enum call_group group,
-                                         const struct db_rows *row) {
-    struct leased_call *leased = g_new(struct leased_call, 1);
-    *leased = (struct leased_call){{.provider = provider, .result = {.lease = db_int(row, "calls")}}, group};
-    struct call *call = &leased->call;
-    if (group == GROUP_REFUND) {
-        call->refund = refund_from_row(&call->arena, row);
-        call->refund.charged = db_int(row, "charged");
-        call->result.operation = db_bool(row, "must_query") ? OPERATION_QUERY_REFUND : OPERATION_REFUND;
-    } else {
-        call->attempt = attempt_from_row(&call->arena, row);
-        call->now = db_time(row, "now");
-        call->result.operation = attempt_next_operation(&call->attempt, call->now);
-    }
-    return leased;
-}
-
-void leases_take(struct batch *batch, const struct provider *provider, const int64_t room[GROUP_COUNT], GQueue *taken) {
-    struct db_rows *rows[GROUP_COUNT] = {0};
-    for (enum call_group group = 0; group < GROUP_COUNT; group++) {
-        if (room[group] > 0 && group == GROUP_REFUND)
-            rows[group] =
-                db_query(batch->db, &sql_lease_refunds, DB_TEXT(provider->name), DB_INT(room[group]), DB_INT(LEASE_MS));
-        else if (room[group] > 0)
-            rows[group] = db_query(batch->db, &sql_lease_attempts, DB_TEXT(provider->name), DB_INT(room[group]),
-                                   DB_INT(LEASE_MS), DB_BOOL(group == GROUP_URGENT));
-    }
-    for (enum call_group group = 0; group < GROUP_COUNT; group++)
-        while (rows[group] && db_next(rows[group]))
-            g_queue_push_tail(taken, call_from_row(provider, group, rows[group]));
-}
-
-void leased_call_free(void *leased) {
-    arena_drop(&((struct leased_call *)leased)->call.arena);
-    g_free(leased);
+void provider_jobs_wake(void) {
+    job_runner_wake(&runner);
 }

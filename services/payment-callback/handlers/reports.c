@@ -11,12 +11,16 @@ METRIC(refund_reports, MONEY, "orderly_refund_reports_total", "What became of re
 
 static const struct {
     const char *kind, *detail;
-} troubles[] = {
-    [TROUBLE_AUTOMATIC_FAILED] = {"refund_failed", "An automatic refund failed. The money is still with the shop."},
-    [TROUBLE_BOUNCED] = {"refund_bounced", "A refund had succeeded, but the money came back to the shop."},
-    [TROUBLE_NEEDS_ATTENTION] = {"refund_needs_attention", "The provider holds a refund until a person acts there."},
-    [TROUBLE_PAID_AFTER_FAILURE] = {"refund_paid_after_failure", "The provider paid a refund that had failed."},
-    [TROUBLE_UNANSWERED] = {"refund_unanswered", "A refund has had no usable answer for an hour. It is still tried."},
+} refund_exceptions[] = {
+    [REFUND_EXCEPTION_AUTOMATIC_FAILED] = {"refund_failed",
+                                           "An automatic refund failed. The money is still with the shop."},
+    [REFUND_EXCEPTION_BOUNCED] = {"refund_bounced", "A refund had succeeded, but the money came back to the shop."},
+    [REFUND_EXCEPTION_NEEDS_ATTENTION] = {"refund_needs_attention",
+                                          "The provider holds a refund until a person acts there."},
+    [REFUND_EXCEPTION_PAID_AFTER_FAILURE] = {"refund_paid_after_failure",
+                                             "The provider paid a refund that had failed."},
+    [REFUND_EXCEPTION_UNANSWERED] = {"refund_unanswered",
+                                     "A refund has had no usable answer for an hour. It is still tried."},
 };
 
 static void send_attempt_report(struct batch *batch, const struct attempt *attempt, bool is_repeat, const char *message,
@@ -31,7 +35,7 @@ static void send_attempt_report(struct batch *batch, const struct attempt *attem
 
 void report_attempt(struct batch *batch, const struct attempt *attempt, struct attempt_effects effects) {
     struct arena *arena = batch->arena;
-    if (effects.opened) /* only a configured provider has news */
+    if (effects.opened) /* only a configured provider sends updates */
         send_attempt_report(batch, attempt, effects.is_repeat, "attempt opened",
                             PB_NEW(arena, AttemptReport, .state = ATTEMPT_REPORT__STATE__OPENED,
                                    .action = providers_find(attempt->provider)->action, .pay_url = attempt->pay_url));
@@ -68,13 +72,13 @@ void report_refund(struct batch *batch, const struct refund *refund, struct refu
         send_refund_report(batch, refund, effects.is_repeat, "refund failed", REFUND_REPORT__STATE__FAILED);
     if (effects.bounced)
         send_refund_report(batch, refund, effects.is_repeat, "refund bounced", REFUND_REPORT__STATE__BOUNCED);
-    if (effects.trouble == TROUBLE_NONE)
+    if (effects.exception == REFUND_EXCEPTION_NONE)
         return;
-    const char *detail = troubles[effects.trouble].detail;
+    const char *detail = refund_exceptions[effects.exception].detail;
     if (*effects.reason)
         detail = arena_printf(batch->arena, "%s Reason: %s", detail, effects.reason);
     LIST_ADD(batch->arena, *exceptions,
-             PB_NEW(batch->arena, Exception, .kind = troubles[effects.trouble].kind, .detail = detail,
+             PB_NEW(batch->arena, Exception, .kind = refund_exceptions[effects.exception].kind, .detail = detail,
                     .order_id = refund->order_id, .payment_id = refund->payment_id, .refund_id = refund->id,
                     .provider = refund->provider, .reference = refund->reference, .amount = refund->amount,
                     .currency = refund->currency));

@@ -5,7 +5,7 @@
 #include "services/payment-callback/rules/rules.h"
 
 void report_attempt(struct batch *batch, const struct attempt *attempt, struct attempt_effects effects);
-/* Trouble is added to `exceptions`. */
+/* What needs an operator is added to `exceptions`. */
 void report_refund(struct batch *batch, const struct refund *refund, struct refund_effects effects,
                    exception_list *exceptions);
 

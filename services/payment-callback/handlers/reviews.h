@@ -3,6 +3,6 @@
 
 #include "services/payment-callback/store/locked_payments.h"
 
-/* These go before and after store_load. */
-void review_want(struct store *store, const ReviewPayments *review);
-void review_carry_out(struct store *store, const ReviewPayments *review);
+/* These go before and after payments_lock. */
+void review_want(struct locked_payments *payments, const ReviewPayments *review);
+void review_apply(struct locked_payments *payments, const ReviewPayments *review);

@@ -2,30 +2,45 @@
 
 #include "common/base/clock.h"
 
-enum { MAX_TITLE_BYTES = 127, MAX_LISTED = 4 };
+enum { MAX_TITLE_BYTES = 127, MAX_LISTED = 4, MAX_REQUESTS_A_CALL = 4 };
 
-const struct http_call *call_end(struct call *call, enum outcome outcome, const char *cause, ...) {
-    va_list arguments;
-    va_start(arguments, cause);
-    call->result.outcome = outcome;
-    call->result.cause = arena_defer(&call->arena, g_free, g_strdup_vprintf(cause, arguments));
-    va_end(arguments);
-    return NULL;
+const struct http_call *call_advance(struct call *call, const struct http_reply *reply) {
+    if (reply && reply->failure)
+        return call_end(call, OUTCOME_UNKNOWN, reply->failure);
+    call->replies += reply != NULL;
+    if (reply && reply->status == 429) {
+        call->result.is_rate_limited = true;
+        call->result.wait = http_retry_after(reply);
+        return call_end(call, OUTCOME_UNKNOWN, "HTTP 429");
+    }
+    const struct provider_kind *kind = call->provider->kind;
+    provider_operation *const operations[] = {
+        [OPERATION_CREATE] = kind->create,
+        [OPERATION_QUERY] = kind->query,
+        [OPERATION_CLOSE] = kind->close,
+        [OPERATION_REFUND] = kind->refund,
+        [OPERATION_QUERY_REFUND] = kind->query_refund,
+    };
+    const struct http_call *request = operations[call->result.operation](call, reply);
+    if (request && call->replies == MAX_REQUESTS_A_CALL)
+        return call_end(call, OUTCOME_UNKNOWN, "the operation took too many requests");
+    return request;
 }
 
-static const struct http_call *end_as_answered(struct call *call) {
-    call->result.outcome = OUTCOME_ANSWERED;
-    call->result.cause = "";
+const struct http_call *call_end(struct call *call, enum outcome outcome, const char *cause) {
+    call->result.outcome = outcome;
+    call->result.cause = arena_text(call->arena, cause);
     return NULL;
 }
 
 const struct http_call *call_end_if_read(struct call *call, bool is_read, const struct error *err) {
-    return is_read ? end_as_answered(call) : call_end(call, OUTCOME_UNKNOWN, "unusable reply: %s", err->message);
+    return is_read ? call_end(call, OUTCOME_ANSWERED, "")
+                   : call_end(call, OUTCOME_UNKNOWN, arena_printf(call->arena, "unusable reply: %s", err->message));
 }
 
 const struct http_call *call_end_with_attempt(struct call *call, enum attempt_status status) {
-    call->result.attempt = (struct attempt_news){call->attempt.id, status, .pay_url = ""};
-    return end_as_answered(call);
+    call->result.attempt = (struct attempt_update){call->attempt.id, status, .pay_url = ""};
+    return call_end(call, OUTCOME_ANSWERED, "");
 }
 
 const struct http_call *call_end_with_pay_url(struct call *call, const char *pay_url) {
@@ -35,14 +50,14 @@ const struct http_call *call_end_with_pay_url(struct call *call, const char *pay
 }
 
 const struct http_call *call_end_with_refund(struct call *call, enum refund_status status) {
-    call->result.refund = (struct refund_news){call->refund.id, status, .reason = ""};
-    return end_as_answered(call);
+    call->result.refund = (struct refund_update){call->refund.id, status, .reason = ""};
+    return call_end(call, OUTCOME_ANSWERED, "");
 }
 
 const struct http_call *call_end_needing_attention(struct call *call, const char *reason) {
     call->result.refund =
-        (struct refund_news){call->refund.id, REFUND_PENDING, .needs_attention = true, .reason = reason};
-    return end_as_answered(call);
+        (struct refund_update){call->refund.id, REFUND_PENDING, .needs_attention = true, .reason = reason};
+    return call_end(call, OUTCOME_ANSWERED, "");
 }
 
 bool is_about(const char *id, const char *wanted, struct error *err) {

@@ -5,11 +5,11 @@
 
 #include <jansson.h>
 
-/* These end a call, and return NULL for its step to return. */
-const struct http_call *call_end(struct call *call, enum outcome outcome, const char *cause, ...) PRINTF(3);
-/* As answered if the result's news was read, and otherwise as unknown. */
+/* These end a call, and return NULL for its operation to return. */
+const struct http_call *call_end(struct call *call, enum outcome outcome, const char *cause);
+/* As answered if the result's update was read, and otherwise as unknown. */
 const struct http_call *call_end_if_read(struct call *call, bool is_read, const struct error *err);
-/* With news that says no more than the status. */
+/* With an update that says no more than the status. */
 const struct http_call *call_end_with_attempt(struct call *call, enum attempt_status status);
 const struct http_call *call_end_with_refund(struct call *call, enum refund_status status);
 /* With an attempt that is open. */

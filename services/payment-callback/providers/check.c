@@ -8,16 +8,15 @@ bool provider_check(const struct provider *provider, struct error *err) {
     uint8_t random[8];
     char hex[2 * sizeof random + 1];
     random_fill(random, sizeof random);
-    struct call call = {.provider = provider, .now = clock_now()};
-    call.attempt = (struct attempt){.id = arena_printf(&call.arena, "check_%s", hex_encode(hex, random, sizeof random)),
+    SCOPED(arena) arena = {0};
+    struct call call = {.arena = &arena, .provider = provider, .now = clock_now()};
+    call.attempt = (struct attempt){.id = arena_printf(&arena, "check_%s", hex_encode(hex, random, sizeof random)),
                                     .created_at = call.now};
 
-    const struct http_reply reply = http_fetch(&call.arena, &provider_http, provider->kind->check(&call, NULL));
-    if (!reply.failure)
-        provider->kind->check(&call, &reply);
+    const struct http_reply reply = http_fetch(&arena, &provider_http, provider->kind->check(&call, NULL));
+    if (reply.failure)
+        return error_set(err, "%s", reply.failure);
+    provider->kind->check(&call, &reply);
     const bool is_proven = call.result.outcome == OUTCOME_ANSWERED || call.result.outcome == OUTCOME_NOT_FOUND;
-    if (!is_proven)
-        error_set(err, "%s", reply.failure ? reply.failure : call.result.cause);
-    arena_drop(&call.arena);
-    return is_proven;
+    return is_proven || error_set(err, "%s", call.result.cause);
 }

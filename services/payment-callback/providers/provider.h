@@ -1,5 +1,5 @@
 /* What a kind of provider implements, in a folder of its own. It turns operations into HTTP requests, and replies and
- * callbacks into checked news. It keeps no state and decides nothing. */
+ * callbacks into checked updates. It keeps no state and decides nothing. */
 #pragma once
 
 #include "common/base/settings.h"
@@ -18,7 +18,7 @@ struct provider {
 
 /* One operation on an attempt or on a refund. */
 struct call {
-    struct arena arena;
+    struct arena *arena;
     const struct provider *provider;
     struct attempt attempt;
     struct refund refund;
@@ -31,13 +31,17 @@ struct call {
 /* Is called first without a reply, and then with the reply to each request that it returns. It ends by filling in the
  * result and returning NULL. So an operation can take several requests, or none. A request without a reply ends the
  * call as unknown. */
-typedef const struct http_call *provider_step(struct call *call, const struct http_reply *reply);
+typedef const struct http_call *provider_operation(struct call *call, const struct http_reply *reply);
 
-/* A verified callback. Kinds of event that mean nothing to Orderly have no news. */
+/* Runs the operation that the result names in that way, but ends it as unknown after a failure, a 429, or too many
+ * requests. */
+const struct http_call *call_advance(struct call *call, const struct http_reply *reply);
+
+/* A verified callback. Kinds of event that mean nothing to Orderly have no update. */
 struct callback {
     const char *id; /* the same in every delivery of one event */
-    const struct attempt_news *attempt;
-    const struct refund_news *refund;
+    const struct attempt_update *attempt;
+    const struct refund_update *refund;
 };
 
 struct bill;
@@ -49,15 +53,15 @@ struct provider_kind {
     bool needs_callback_url;
     int64_t refund_query_delay; /* how long after a refund was sent a query can be trusted to find it */
 
-    provider_step *create;
-    provider_step *query;
-    /* News of an attempt that is still open has the close repeated. Once it says otherwise, nobody can pay, even if a
-     * create is still on its way. */
-    provider_step *close;
-    provider_step *refund;
-    provider_step *query_refund;
+    provider_operation *create;
+    provider_operation *query;
+    /* An update that says that it is still open has the close repeated. Once it says otherwise, nobody can pay, even if
+     * a create is still on its way. */
+    provider_operation *close;
+    provider_operation *refund;
+    provider_operation *query_refund;
     /* Changes nothing, and ends as answered or not found only if the credentials are good. Its attempt is made up. */
-    provider_step *check;
+    provider_operation *check;
     /* Fetches the bill, or its next part. It is tried again unless the error is fatal. */
     bool (*fetch_bill)(struct arena *arena, struct bill *bill, struct error *err);
 

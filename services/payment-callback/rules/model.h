@@ -3,13 +3,7 @@
 
 #include "common/base/arena.h"
 #include "common/base/bytes.h"
-
-/* When to call the provider next. The migration explains each field. */
-struct schedule {
-    int64_t due_at; /* 0 for never */
-    int64_t calls, failures, checks;
-    bool is_leased;
-};
+#include "common/base/schedule.h"
 
 struct charge {
     const char *reference;
@@ -57,8 +51,8 @@ struct refund {
     struct schedule schedule;
 };
 
-/* News comes in a callback or a reply. It may be stale, and may have been heard before. */
-struct attempt_news {
+/* An update comes in a callback or a reply. It may be stale, or a repeat. */
+struct attempt_update {
     const char *id;
     enum attempt_status status; /* never ATTEMPT_CREATING */
     const char *pay_url;
@@ -66,7 +60,7 @@ struct attempt_news {
     const char *remote_id; /* or NULL */
 };
 
-struct refund_news {
+struct refund_update {
     const char *id;
     enum refund_status status;
     bool needs_attention;
@@ -78,7 +72,7 @@ enum operation { OPERATION_CREATE, OPERATION_QUERY, OPERATION_CLOSE, OPERATION_R
 
 enum outcome {
     OUTCOME_UNKNOWN,   /* the provider may or may not have acted */
-    OUTCOME_ANSWERED,  /* with news */
+    OUTCOME_ANSWERED,  /* with an update */
     OUTCOME_REFUSED,   /* a create or a refund, for good */
     OUTCOME_NOT_FOUND, /* by a query, or by a close that cannot stop a delayed create */
 };
@@ -89,8 +83,8 @@ struct result {
     int64_t lease; /* the schedule's `calls` when it began */
     enum outcome outcome;
     const char *cause; /* unless it was answered */
-    struct attempt_news attempt;
-    struct refund_news refund;
+    struct attempt_update attempt;
+    struct refund_update refund;
     int64_t wait; /* what the provider wants to pass before the next call about this */
     bool is_rate_limited;
 };

@@ -30,19 +30,8 @@ static int64_t jittered(int64_t gap) {
     return backoff(gap, gap, 0);
 }
 
-/* A call in flight loses its lease: its news will count, but it no longer decides what comes next. */
-static void plan(struct schedule *schedule, int64_t due_at) {
-    schedule->due_at = due_at;
-    schedule->is_leased = false;
-}
-
-static bool holds_lease(const struct schedule *schedule, const struct result *result) {
-    return schedule->is_leased && schedule->calls == result->lease;
-}
-
-static void plan_retry(struct schedule *schedule, int64_t now) {
-    plan(schedule, now + backoff(100, SECONDS(schedule->failures < QUICK_RETRIES ? 3 : 30), schedule->failures));
-    schedule->failures++;
+static void retry_call(struct schedule *schedule, int64_t now) {
+    schedule_retry(schedule, now, 100, SECONDS(schedule->failures < QUICK_RETRIES ? 3 : 30));
 }
 
 static bool is_live(const struct attempt *attempt) {
@@ -51,7 +40,7 @@ static bool is_live(const struct attempt *attempt) {
 
 static int64_t next_check_at(const struct attempt *attempt, int64_t now) {
     const int64_t checks = attempt->schedule.checks;
-    if (attempt->schedule.calls == 0) /* the provider has never heard of it */
+    if (attempt->schedule.calls == 0) /* the provider has never been told of it */
         return 0;
     if (attempt->status == ATTEMPT_OPEN)
         return now + backoff(FIRST_POLL, LONGEST_POLL, checks);
@@ -65,7 +54,7 @@ static void enter(struct attempt *attempt, enum attempt_status status, int64_t n
     if (is_live(attempt) && attempt->close_requested_at) /* the close is planned already */
         return;
     attempt->schedule.failures = attempt->schedule.checks = 0;
-    plan(&attempt->schedule, next_check_at(attempt, now));
+    schedule_at(&attempt->schedule, next_check_at(attempt, now));
 }
 
 static struct attempt_effects end_unpaid(struct attempt *attempt, enum attempt_status status, int64_t now) {
@@ -73,10 +62,10 @@ static struct attempt_effects end_unpaid(struct attempt *attempt, enum attempt_s
     return (struct attempt_effects){.ended_unpaid = true};
 }
 
-struct attempt_effects attempt_begin(struct attempt *attempt, bool is_on_offer, int64_t now) {
-    if (!is_on_offer)
+struct attempt_effects attempt_begin(struct attempt *attempt, bool is_configured, int64_t now) {
+    if (!is_configured)
         return end_unpaid(attempt, ATTEMPT_FAILED, now);
-    plan(&attempt->schedule, now);
+    schedule_at(&attempt->schedule, now);
     return (struct attempt_effects){0};
 }
 
@@ -89,7 +78,7 @@ struct attempt_effects attempt_ask_to_close(struct attempt *attempt, int64_t now
     if (attempt->schedule.calls == 0)
         return end_unpaid(attempt, ATTEMPT_CLOSED, now);
     attempt->schedule.failures = 0;
-    plan(&attempt->schedule, now);
+    schedule_at(&attempt->schedule, now);
     return (struct attempt_effects){0};
 }
 
@@ -100,12 +89,12 @@ static bool has_charge(const struct attempt *attempt, const char *reference) {
     return false;
 }
 
-struct attempt_effects attempt_hear(struct arena *arena, struct attempt *attempt, const struct attempt_news *news,
-                                    int64_t now) {
+struct attempt_effects attempt_apply_update(struct arena *arena, struct attempt *attempt,
+                                            const struct attempt_update *update, int64_t now) {
     struct attempt_effects effects = {0};
-    if (news->remote_id)
-        attempt->remote_id = news->remote_id;
-    EACH (charge, news->charges) {
+    if (update->remote_id)
+        attempt->remote_id = update->remote_id;
+    EACH (charge, update->charges) {
         if (!has_charge(attempt, charge->reference)) {
             LIST_ADD(arena, attempt->charges, *charge);
             effects.new_charges++;
@@ -113,13 +102,13 @@ struct attempt_effects attempt_hear(struct arena *arena, struct attempt *attempt
     }
     if (effects.new_charges > 0)
         enter(attempt, ATTEMPT_PAID, now);
-    else if (is_live(attempt) && (news->status == ATTEMPT_FAILED || news->status == ATTEMPT_CLOSED))
-        effects = end_unpaid(attempt, news->status, now);
+    else if (is_live(attempt) && (update->status == ATTEMPT_FAILED || update->status == ATTEMPT_CLOSED))
+        effects = end_unpaid(attempt, update->status, now);
 
     /* Also after a callback has overtaken the create's answer, for which a buyer may still be waiting. */
-    effects.opened = *news->pay_url && !*attempt->pay_url && attempt->status != ATTEMPT_CLOSED;
+    effects.opened = *update->pay_url && !*attempt->pay_url && attempt->status != ATTEMPT_CLOSED;
     if (effects.opened)
-        attempt->pay_url = news->pay_url;
+        attempt->pay_url = update->pay_url;
     if (effects.opened && attempt->status == ATTEMPT_CREATING)
         enter(attempt, ATTEMPT_OPEN, now);
     return effects;
@@ -134,21 +123,20 @@ enum operation attempt_next_operation(const struct attempt *attempt, int64_t now
 static void plan_after_query(struct attempt *attempt, enum outcome outcome, int64_t now) {
     struct schedule *schedule = &attempt->schedule;
     if (outcome == OUTCOME_UNKNOWN && (is_live(attempt) || schedule->failures + 1 < MAX_TRIES_OF_A_LATE_CHECK)) {
-        plan(schedule, now + backoff(FIRST_POLL, LONGEST_POLL, schedule->failures));
-        schedule->failures++;
+        schedule_retry(schedule, now, FIRST_POLL, LONGEST_POLL);
         return;
     }
     schedule->failures = 0;
     schedule->checks++;
-    plan(schedule, next_check_at(attempt, now));
+    schedule_at(schedule, next_check_at(attempt, now));
 }
 
 struct attempt_effects attempt_after_call(struct arena *arena, struct attempt *attempt, const struct result *result,
                                           int64_t now) {
     struct attempt_effects effects = {0};
     if (result->outcome == OUTCOME_ANSWERED)
-        effects = attempt_hear(arena, attempt, &result->attempt, now);
-    if (!holds_lease(&attempt->schedule, result))
+        effects = attempt_apply_update(arena, attempt, &result->attempt, now);
+    if (!schedule_is_leased_by(&attempt->schedule, result->lease))
         return effects;
     if (result->operation == OPERATION_CREATE && result->outcome == OUTCOME_REFUSED)
         return end_unpaid(attempt, ATTEMPT_FAILED, now);
@@ -160,67 +148,62 @@ struct attempt_effects attempt_after_call(struct arena *arena, struct attempt *a
     if (result->operation == OPERATION_QUERY)
         plan_after_query(attempt, result->outcome, now + result->wait);
     else
-        plan_retry(&attempt->schedule, now + result->wait);
+        retry_call(&attempt->schedule, now + result->wait);
     return effects;
 }
 
-struct attempt_effects attempt_recap(const struct attempt *attempt) {
+struct attempt_effects attempt_effects_so_far(const struct attempt *attempt) {
     return (struct attempt_effects){.opened = attempt->status == ATTEMPT_OPEN,
                                     .new_charges = attempt->charges.count,
                                     .ended_unpaid = !is_live(attempt) && attempt->status != ATTEMPT_PAID,
                                     .is_repeat = true};
 }
 
-static void hasten(struct schedule *schedule, int64_t now) {
-    if (!schedule->is_leased && (!schedule->due_at || schedule->due_at > now))
-        plan(schedule, now);
-}
-
 void attempt_recheck(struct attempt *attempt, int64_t now) {
-    if (attempt->schedule.calls == 0) /* the provider has never heard of it */
+    if (attempt->schedule.calls == 0) /* the provider has never been told of it */
         return;
     attempt->schedule.checks = 0; /* asking now must not use up the late checks */
-    hasten(&attempt->schedule, now);
+    schedule_now(&attempt->schedule, now);
 }
 
 static void plan_refund_check(struct refund *refund, int64_t now) {
     const int64_t first = refund->needs_attention ? LONGEST_REFUND_POLL : FIRST_REFUND_POLL;
     refund->schedule.failures = 0;
-    plan(&refund->schedule, now + backoff(first, LONGEST_REFUND_POLL, refund->schedule.checks));
+    schedule_at(&refund->schedule, now + backoff(first, LONGEST_REFUND_POLL, refund->schedule.checks));
     refund->schedule.checks++;
 }
 
 static struct refund_effects settle(struct refund *refund, enum refund_status status, const char *reason) {
-    /* A bounce implies the success that came before it, even if that news was lost. */
+    /* A bounce implies the success that came before it, even if that update was lost. */
     struct refund_effects effects = {.succeeded = refund->status == REFUND_PENDING && status != REFUND_FAILED,
                                      .failed = status == REFUND_FAILED,
                                      .bounced = status == REFUND_BOUNCED,
                                      .reason = reason};
     if (effects.bounced)
-        effects.trouble = TROUBLE_BOUNCED;
+        effects.exception = REFUND_EXCEPTION_BOUNCED;
     if (effects.failed && refund->is_automatic)
-        effects.trouble = TROUBLE_AUTOMATIC_FAILED;
+        effects.exception = REFUND_EXCEPTION_AUTOMATIC_FAILED;
     refund->status = status;
     refund->needs_attention = false;
-    plan(&refund->schedule, 0);
+    schedule_at(&refund->schedule, 0);
     return effects;
 }
 
-struct refund_effects refund_hear(struct refund *refund, const struct refund_news *news, int64_t now) {
-    static const struct refund_news of_another_amount = {
+struct refund_effects refund_apply_update(struct refund *refund, const struct refund_update *update, int64_t now) {
+    static const struct refund_update of_another_amount = {
         .status = REFUND_PENDING, .needs_attention = true, .reason = "It has another amount under this id."};
-    if (news->amount && news->amount != refund->amount)
-        news = &of_another_amount;
-    if (refund->status == REFUND_PENDING && news->status != REFUND_PENDING)
-        return settle(refund, news->status, news->reason);
-    if (refund->status == REFUND_SUCCEEDED && (news->status == REFUND_BOUNCED || news->status == REFUND_FAILED))
-        return settle(refund, REFUND_BOUNCED, news->reason);
-    if (refund->status == REFUND_FAILED && news->status == REFUND_SUCCEEDED)
-        return (struct refund_effects){.trouble = TROUBLE_PAID_AFTER_FAILURE, .reason = news->reason};
-    if (refund->status == REFUND_PENDING && news->needs_attention && !refund->needs_attention) {
+    if (update->amount && update->amount != refund->amount)
+        update = &of_another_amount;
+    if (refund->status == REFUND_PENDING && update->status != REFUND_PENDING)
+        return settle(refund, update->status, update->reason);
+    if (refund->status == REFUND_SUCCEEDED && (update->status == REFUND_BOUNCED || update->status == REFUND_FAILED))
+        return settle(refund, REFUND_BOUNCED, update->reason);
+    if (refund->status == REFUND_FAILED && update->status == REFUND_SUCCEEDED)
+        return (struct refund_effects){.exception = REFUND_EXCEPTION_PAID_AFTER_FAILURE, .reason = update->reason};
+    if (refund->status == REFUND_PENDING && update->needs_attention && !refund->needs_attention) {
         refund->needs_attention = true;
         plan_refund_check(refund, now);
-        return (struct refund_effects){.trouble = TROUBLE_NEEDS_ATTENTION, .reason = news->reason};
+        return (struct refund_effects){.exception = REFUND_EXCEPTION_NEEDS_ATTENTION, .reason = update->reason};
     }
     return (struct refund_effects){0};
 }
@@ -228,8 +211,8 @@ struct refund_effects refund_hear(struct refund *refund, const struct refund_new
 struct refund_effects refund_after_call(struct refund *refund, const struct result *result, int64_t now) {
     struct refund_effects effects = {0};
     if (result->outcome == OUTCOME_ANSWERED)
-        effects = refund_hear(refund, &result->refund, now);
-    if (!holds_lease(&refund->schedule, result))
+        effects = refund_apply_update(refund, &result->refund, now);
+    if (!schedule_is_leased_by(&refund->schedule, result->lease))
         return effects;
     switch (result->outcome) {
     case OUTCOME_ANSWERED:
@@ -242,18 +225,18 @@ struct refund_effects refund_after_call(struct refund *refund, const struct resu
         break;
     case OUTCOME_NOT_FOUND:
         refund->may_have_arrived = false;
-        plan(&refund->schedule, now);
+        schedule_at(&refund->schedule, now);
         break;
     case OUTCOME_UNKNOWN:
-        plan_retry(&refund->schedule, now + result->wait);
+        retry_call(&refund->schedule, now + result->wait);
         if (refund->schedule.failures == RETRIES_IN_AN_HOUR || refund->schedule.failures * result->wait >= HOURS(1))
-            return (struct refund_effects){.trouble = TROUBLE_UNANSWERED, .reason = result->cause};
+            return (struct refund_effects){.exception = REFUND_EXCEPTION_UNANSWERED, .reason = result->cause};
         break;
     }
     return effects;
 }
 
-struct refund_effects refund_recap(const struct refund *refund) {
+struct refund_effects refund_effects_so_far(const struct refund *refund) {
     return (struct refund_effects){.succeeded = refund->status == REFUND_SUCCEEDED,
                                    .failed = refund->status == REFUND_FAILED,
                                    .bounced = refund->status == REFUND_BOUNCED,
@@ -262,5 +245,5 @@ struct refund_effects refund_recap(const struct refund *refund) {
 
 void refund_recheck(struct refund *refund, int64_t now) {
     if (refund->status == REFUND_PENDING)
-        hasten(&refund->schedule, now);
+        schedule_now(&refund->schedule, now);
 }

@@ -14,37 +14,37 @@ struct attempt_effects {
     bool is_repeat; /* nothing has happened: it was all told before */
 };
 
-/* For a new attempt. One whose provider is not on offer fails at once. */
-struct attempt_effects attempt_begin(struct attempt *attempt, bool is_on_offer, int64_t now);
+/* For a new attempt. One whose provider is not configured fails at once. */
+struct attempt_effects attempt_begin(struct attempt *attempt, bool is_configured, int64_t now);
 struct attempt_effects attempt_ask_to_close(struct attempt *attempt, int64_t now);
-struct attempt_effects attempt_hear(struct arena *arena, struct attempt *attempt, const struct attempt_news *news,
-                                    int64_t now);
+struct attempt_effects attempt_apply_update(struct arena *arena, struct attempt *attempt,
+                                            const struct attempt_update *update, int64_t now);
 enum operation attempt_next_operation(const struct attempt *attempt, int64_t now);
 struct attempt_effects attempt_after_call(struct arena *arena, struct attempt *attempt, const struct result *result,
                                           int64_t now);
 /* All that the order service should know of it by now. */
-struct attempt_effects attempt_recap(const struct attempt *attempt);
+struct attempt_effects attempt_effects_so_far(const struct attempt *attempt);
 /* Makes the next call now, unless one is under way. */
 void attempt_recheck(struct attempt *attempt, int64_t now);
 
-enum refund_trouble {
-    TROUBLE_NONE,
-    TROUBLE_AUTOMATIC_FAILED,
-    TROUBLE_BOUNCED,
-    TROUBLE_NEEDS_ATTENTION,
-    TROUBLE_PAID_AFTER_FAILURE,
-    TROUBLE_UNANSWERED,
+enum refund_exception {
+    REFUND_EXCEPTION_NONE,
+    REFUND_EXCEPTION_AUTOMATIC_FAILED,
+    REFUND_EXCEPTION_BOUNCED,
+    REFUND_EXCEPTION_NEEDS_ATTENTION,
+    REFUND_EXCEPTION_PAID_AFTER_FAILURE,
+    REFUND_EXCEPTION_UNANSWERED,
 };
 
 /* What the order service must be told, and what operators must. */
 struct refund_effects {
     bool succeeded, failed, bounced;
     bool is_repeat;
-    enum refund_trouble trouble;
-    const char *reason; /* the provider's, with trouble */
+    enum refund_exception exception;
+    const char *reason; /* the provider's, with an exception */
 };
 
-struct refund_effects refund_hear(struct refund *refund, const struct refund_news *news, int64_t now);
+struct refund_effects refund_apply_update(struct refund *refund, const struct refund_update *update, int64_t now);
 struct refund_effects refund_after_call(struct refund *refund, const struct result *result, int64_t now);
-struct refund_effects refund_recap(const struct refund *refund);
+struct refund_effects refund_effects_so_far(const struct refund *refund);
 void refund_recheck(struct refund *refund, int64_t now);

@@ -1,5 +1,6 @@
 #include "services/payment-callback/store/locked_payments.h"
 
+#include "common/jobs/runner.h"
 #include "services/payment-callback/store/sql.h"
 
 #include <string.h>
@@ -25,17 +26,6 @@ static unsigned status_from_row(const struct db_rows *row, const char *const *na
             return status;
     g_error("the table's CHECK allows the unknown status %s", db_text(row, "status"));
 }
-
-static struct schedule schedule_from_row(const struct db_rows *row) {
-    return (struct schedule){.due_at = db_time(row, "due_at"),
-                             .calls = db_int(row, "calls"),
-                             .failures = db_int(row, "failures"),
-                             .checks = db_int(row, "checks"),
-                             .is_leased = db_bool(row, "is_leased")};
-}
-
-#define SCHEDULE_VALUES(schedule)                                                                                      \
-    DB_TIME((schedule).due_at), DB_BOOL((schedule).is_leased), DB_INT((schedule).failures), DB_INT((schedule).checks)
 
 static bytes trace_from_row(struct arena *arena, const struct db_rows *row) {
     const bytes trace = db_bytes(row, "trace");
@@ -82,41 +72,41 @@ struct refund refund_from_row(struct arena *arena, const struct db_rows *row) {
     };
 }
 
-struct store store_start(struct batch *batch) {
-    return (struct store){.batch = batch,
-                          .attempts_by_id = arena_table_by_text(batch->arena),
-                          .refunds_by_id = arena_table_by_text(batch->arena)};
+struct locked_payments payments_begin(struct batch *batch) {
+    return (struct locked_payments){.batch = batch,
+                                    .attempts_by_id = arena_table_by_text(batch->arena),
+                                    .refunds_by_id = arena_table_by_text(batch->arena)};
 }
 
-void store_want_attempt(struct store *store, const char *id) {
-    db_add_row(store->batch->db, &store->attempt_ids, DB_TEXT(id));
+void payments_want_attempt(struct locked_payments *payments, const char *id) {
+    db_add_row(payments->batch->db, &payments->attempt_ids, DB_TEXT(id));
 }
 
-void store_want_refund(struct store *store, const char *id) {
-    db_add_row(store->batch->db, &store->refund_ids, DB_TEXT(id));
+void payments_want_refund(struct locked_payments *payments, const char *id) {
+    db_add_row(payments->batch->db, &payments->refund_ids, DB_TEXT(id));
 }
 
-static struct attempt *keep_attempt(struct store *store, struct attempt attempt, bool is_new) {
-    struct stored_attempt *stored = ARENA_NEW(store->batch->arena, struct stored_attempt, attempt, is_new);
-    g_hash_table_insert(store->attempts_by_id, (char *)attempt.id, stored);
-    LIST_ADD(store->batch->arena, store->attempts, stored);
+static struct attempt *keep_attempt(struct locked_payments *payments, struct attempt attempt, bool is_new) {
+    struct stored_attempt *stored = ARENA_NEW(payments->batch->arena, struct stored_attempt, attempt, is_new);
+    g_hash_table_insert(payments->attempts_by_id, (char *)attempt.id, stored);
+    LIST_ADD(payments->batch->arena, payments->attempts, stored);
     return &stored->attempt;
 }
 
-void store_load(struct store *store) {
-    struct arena *arena = store->batch->arena;
-    struct db *db = store->batch->db;
-    if (store->attempt_ids.rows + store->refund_ids.rows == 0)
+void payments_lock(struct locked_payments *payments) {
+    struct arena *arena = payments->batch->arena;
+    struct db *db = payments->batch->db;
+    if (payments->attempt_ids.rows + payments->refund_ids.rows == 0)
         return;
-    struct db_rows *attempts = db_query_columns(db, &sql_lock_attempts, &store->attempt_ids);
-    struct db_rows *charges = db_query_columns(db, &sql_get_charges, &store->attempt_ids);
-    struct db_rows *refunds = db_query_columns(db, &sql_lock_refunds, &store->refund_ids);
-    store->now = db_now(db);
+    struct db_rows *attempts = db_query_columns(db, &sql_lock_attempts, &payments->attempt_ids);
+    struct db_rows *charges = db_query_columns(db, &sql_get_charges, &payments->attempt_ids);
+    struct db_rows *refunds = db_query_columns(db, &sql_lock_refunds, &payments->refund_ids);
+    payments->now = db_now(db);
 
     while (db_next(attempts))
-        keep_attempt(store, attempt_from_row(arena, attempts), false);
+        keep_attempt(payments, attempt_from_row(arena, attempts), false);
     while (db_next(charges)) {
-        struct stored_attempt *stored = g_hash_table_lookup(store->attempts_by_id, db_text(charges, "payment_id"));
+        struct stored_attempt *stored = g_hash_table_lookup(payments->attempts_by_id, db_text(charges, "payment_id"));
         if (!stored) { /* the attempt was added, and paid, between the two statements */
             db_fail(db, ERROR_RACE, "an attempt appeared while its batch was being loaded");
             break;
@@ -129,28 +119,28 @@ void store_load(struct store *store) {
     while (db_next(refunds)) {
         struct refund *refund = arena_alloc(arena, sizeof *refund);
         *refund = refund_from_row(arena, refunds);
-        g_hash_table_insert(store->refunds_by_id, (char *)refund->id, refund);
-        LIST_ADD(arena, store->refunds, refund);
+        g_hash_table_insert(payments->refunds_by_id, (char *)refund->id, refund);
+        LIST_ADD(arena, payments->refunds, refund);
     }
 }
 
-struct attempt *store_attempt(const struct store *store, const char *id) {
-    struct stored_attempt *stored = g_hash_table_lookup(store->attempts_by_id, id);
+struct attempt *payments_find_attempt(const struct locked_payments *payments, const char *id) {
+    struct stored_attempt *stored = g_hash_table_lookup(payments->attempts_by_id, id);
     return stored ? &stored->attempt : NULL;
 }
 
-struct refund *store_refund(const struct store *store, const char *id) {
-    return g_hash_table_lookup(store->refunds_by_id, id);
+struct refund *payments_find_refund(const struct locked_payments *payments, const char *id) {
+    return g_hash_table_lookup(payments->refunds_by_id, id);
 }
 
-struct attempt *store_add_attempt(struct store *store, const struct attempt *attempt) {
-    return keep_attempt(store, *attempt, true);
+struct attempt *payments_add_attempt(struct locked_payments *payments, const struct attempt *attempt) {
+    return keep_attempt(payments, *attempt, true);
 }
 
-static void save_attempts(struct store *store) {
-    struct db *db = store->batch->db;
+static void save_attempts(struct locked_payments *payments) {
+    struct db *db = payments->batch->db;
     struct db_columns added = {0}, changed = {0}, charges = {0};
-    EACH (stored, store->attempts) {
+    EACH (stored, payments->attempts) {
         const struct attempt *it = &(*stored)->attempt;
         if ((*stored)->is_new)
             db_add_row(db, &added, DB_TEXT(it->id), DB_INT(it->order_id), DB_TEXT(it->provider),
@@ -169,17 +159,17 @@ static void save_attempts(struct store *store) {
     db_query_columns(db, &sql_add_charges, &charges);
 }
 
-static void save_refunds(struct store *store) {
+static void save_refunds(struct locked_payments *payments) {
     struct db_columns changed = {0};
-    EACH (refund, store->refunds) {
+    EACH (refund, payments->refunds) {
         const struct refund *it = *refund;
-        db_add_row(store->batch->db, &changed, DB_TEXT(it->id), DB_TEXT(refund_statuses[it->status]),
+        db_add_row(payments->batch->db, &changed, DB_TEXT(it->id), DB_TEXT(refund_statuses[it->status]),
                    DB_BOOL(it->needs_attention), DB_BOOL(it->may_have_arrived), SCHEDULE_VALUES(it->schedule));
     }
-    db_query_columns(store->batch->db, &sql_save_refunds, &changed);
+    db_query_columns(payments->batch->db, &sql_save_refunds, &changed);
 }
 
-void store_save(struct store *store) {
-    save_attempts(store);
-    save_refunds(store);
+void payments_save(struct locked_payments *payments) {
+    save_attempts(payments);
+    save_refunds(payments);
 }

@@ -4,8 +4,8 @@
 #include "common/messaging/batch.h"
 #include "services/payment-callback/rules/model.h"
 
-/* Name the rows with store_want_*, call store_load, change them in place, then call store_save. */
-struct store {
+/* Name the rows with payments_want_*, call payments_lock, change them in place, then call payments_save. */
+struct locked_payments {
     struct batch *batch;
     int64_t now; /* the database's clock, under the locks */
 
@@ -15,16 +15,16 @@ struct store {
     LIST(struct refund *) refunds;
 };
 
-struct store store_start(struct batch *batch);
-void store_want_attempt(struct store *store, const char *id);
-void store_want_refund(struct store *store, const char *id);
-void store_load(struct store *store);
-void store_save(struct store *store);
+struct locked_payments payments_begin(struct batch *batch);
+void payments_want_attempt(struct locked_payments *payments, const char *id);
+void payments_want_refund(struct locked_payments *payments, const char *id);
+void payments_lock(struct locked_payments *payments);
+void payments_save(struct locked_payments *payments);
 
 /* NULL if there is none. */
-struct attempt *store_attempt(const struct store *store, const char *id);
-struct refund *store_refund(const struct store *store, const char *id);
-struct attempt *store_add_attempt(struct store *store, const struct attempt *attempt);
+struct attempt *payments_find_attempt(const struct locked_payments *payments, const char *id);
+struct refund *payments_find_refund(const struct locked_payments *payments, const char *id);
+struct attempt *payments_add_attempt(struct locked_payments *payments, const struct attempt *attempt);
 
 /* The current row of a query on that table, copied into the arena. An attempt comes without its charges. */
 struct attempt attempt_from_row(struct arena *arena, const struct db_rows *row);

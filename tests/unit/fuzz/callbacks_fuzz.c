@@ -13,9 +13,9 @@
 
 #define NOW SECONDS(1800000000)
 
-static void check_news(const struct attempt_news *news) {
-    g_assert(fuzz_is_text(news->id) && fuzz_is_text(news->pay_url));
-    EACH (charge, news->charges)
+static void check_update(const struct attempt_update *update) {
+    g_assert(fuzz_is_text(update->id) && fuzz_is_text(update->pay_url));
+    EACH (charge, update->charges)
         g_assert(charge->amount > 0 && charge->amount <= MONEY_MAX && fuzz_is_text(charge->reference) &&
                  fuzz_is_text(charge->currency));
 }
@@ -23,7 +23,7 @@ static void check_news(const struct attempt_news *news) {
 static void check_callback(enum verdict verdict, const struct callback *callback, const struct error *err) {
     g_assert(fuzz_is_text(verdict == CALLBACK_VERIFIED ? callback->id : err->message));
     if (verdict == CALLBACK_VERIFIED && callback->attempt)
-        check_news(callback->attempt);
+        check_update(callback->attempt);
     if (verdict == CALLBACK_VERIFIED && callback->refund)
         g_assert(fuzz_is_text(callback->refund->id) && fuzz_is_text(callback->refund->reason));
 }
@@ -55,10 +55,10 @@ static void read_as_wechat(struct arena *arena, bytes body) {
                                   .api_keys = (char *[]){arena_text(arena, "0123456789abcdef0123456789abcdef"), NULL}};
     struct error err;
     struct callback callback = {0};
-    struct attempt_news news;
+    struct attempt_update update;
     check_callback(wechat_read_event(arena, &wechat, body, &callback, &err), &callback, &err);
-    if (wechat_read_transaction(arena, &wechat, json_read_object(arena, body, &err), &news, &err))
-        check_news(&news);
+    if (wechat_read_transaction(arena, &wechat, json_read_object(arena, body, &err), &update, &err))
+        check_update(&update);
     g_assert(fuzz_is_text(wechat_read_reply(arena, &wechat, &(struct http_reply){400, body}).cause));
 }
 
@@ -75,11 +75,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
 
     struct callback callback = {0};
     if (generic_parse_event(&arena, webhook.body, "redirect", &callback, &err) && callback.attempt)
-        check_news(callback.attempt);
-    struct attempt_news attempt = {0};
+        check_update(callback.attempt);
+    struct attempt_update attempt = {0};
     if (generic_parse_payment(&arena, webhook.body, "P1_1", "qr", &attempt, &err))
-        check_news(&attempt);
-    struct refund_news refund = {0};
+        check_update(&attempt);
+    struct refund_update refund = {0};
     if (generic_parse_refund(&arena, webhook.body, "R1_1", &refund, &err))
         g_assert(strcmp(refund.id, "R1_1") == 0 && fuzz_is_text(refund.reason));
     g_assert(fuzz_is_text(generic_parse_error_code(&arena, webhook.body)));

@@ -5,12 +5,12 @@
 #define PAY_URL "https://pay.example/1"
 
 static int64_t now = SECONDS(1800000000);
-static const struct attempt_news open_news = {"p1", ATTEMPT_OPEN, PAY_URL};
-static const struct attempt_news closed_news = {"p1", ATTEMPT_CLOSED, PAY_URL};
-static const struct attempt_news failed_news = {"p1", ATTEMPT_FAILED, ""};
+static const struct attempt_update open_news = {"p1", ATTEMPT_OPEN, PAY_URL};
+static const struct attempt_update closed_news = {"p1", ATTEMPT_CLOSED, PAY_URL};
+static const struct attempt_update failed_news = {"p1", ATTEMPT_FAILED, ""};
 
-static struct attempt_news paid_news(const char *reference) {
-    struct attempt_news news = {"p1", ATTEMPT_PAID, ""};
+static struct attempt_update paid_news(const char *reference) {
+    struct attempt_update news = {"p1", ATTEMPT_PAID, ""};
     LIST_ADD(test_arena, news.charges, (struct charge){reference, 1000, "EUR"});
     return news;
 }
@@ -19,8 +19,8 @@ static void expect_silence(struct attempt_effects effects) {
     ck_assert(!effects.opened && !effects.ended_unpaid && effects.new_charges == 0);
 }
 
-static struct attempt_effects hear(struct attempt *attempt, struct attempt_news news) {
-    return attempt_hear(test_arena, attempt, &news, now);
+static struct attempt_effects hear(struct attempt *attempt, struct attempt_update news) {
+    return attempt_apply_update(test_arena, attempt, &news, now);
 }
 
 /* Moves the clock to the next call, and leases the attempt as the SQL does. */
@@ -37,7 +37,7 @@ static struct attempt_effects end_call(struct attempt *attempt, struct result ca
     return attempt_after_call(test_arena, attempt, &call, now);
 }
 
-static struct attempt_effects answer(struct attempt *attempt, struct result call, struct attempt_news news) {
+static struct attempt_effects answer(struct attempt *attempt, struct result call, struct attempt_update news) {
     call.attempt = news;
     return end_call(attempt, call, OUTCOME_ANSWERED);
 }
@@ -141,7 +141,7 @@ UNIT(each_charge_is_reported_once) {
     struct attempt *attempt = open_attempt();
     ck_assert_uint_eq(hear(attempt, paid_news("c1")).new_charges, 1);
     expect_silence(hear(attempt, paid_news("c1")));
-    struct attempt_news both = paid_news("c2");
+    struct attempt_update both = paid_news("c2");
     LIST_ADD(test_arena, both.charges, (struct charge){"c1", 1000, "EUR"});
     LIST_ADD(test_arena, both.charges, (struct charge){"c2", 1000, "EUR"});
     ck_assert_uint_eq(hear(attempt, both).new_charges, 1);
@@ -223,8 +223,8 @@ END_TEST
 
 UNIT(a_recap_does_not_give_out_the_page_of_a_closed_attempt) {
     struct attempt *attempt = open_attempt();
-    ck_assert(attempt_recap(attempt).opened && !attempt_recap(attempt).ended_unpaid);
+    ck_assert(attempt_effects_so_far(attempt).opened && !attempt_effects_so_far(attempt).ended_unpaid);
     hear(attempt, closed_news);
-    ck_assert(!attempt_recap(attempt).opened && attempt_recap(attempt).ended_unpaid);
+    ck_assert(!attempt_effects_so_far(attempt).opened && attempt_effects_so_far(attempt).ended_unpaid);
 }
 END_TEST

@@ -4,7 +4,7 @@
 #include "tests/support/unit.h"
 
 static struct error err;
-static struct attempt_news news;
+static struct attempt_update update;
 
 /* JSON is written here with single quotes. */
 static bytes json(const char *text) {
@@ -12,7 +12,7 @@ static bytes json(const char *text) {
 }
 
 static bool reads_payment(const char *text) {
-    return generic_parse_payment(test_arena, json(text), "p1", "redirect", &news, &err);
+    return generic_parse_payment(test_arena, json(text), "p1", "redirect", &update, &err);
 }
 
 static bool reads_charge(const char *members) {
@@ -23,12 +23,12 @@ UNIT(a_payment_is_read_with_all_its_charges) {
     ck_assert(reads_payment("{'id':'p1','status':'closed','pay_url':'https://pay.example/1','new':1,'charges':["
                             "{'reference':'c1','amount':500,'currency':'JPY'},"
                             "{'reference':'c2','amount':9007199254740991,'currency':'XBT'}]}"));
-    ck_assert_int_eq(news.status, ATTEMPT_PAID);
-    ck_assert_str_eq(news.pay_url, "https://pay.example/1");
-    ck_assert_uint_eq(news.charges.count, 2);
-    ck_assert_int_eq(news.charges.at[0].amount, 500);
-    ck_assert_str_eq(news.charges.at[0].currency, "JPY");
-    ck_assert_str_eq(news.charges.at[1].reference, "c2");
+    ck_assert_int_eq(update.status, ATTEMPT_PAID);
+    ck_assert_str_eq(update.pay_url, "https://pay.example/1");
+    ck_assert_uint_eq(update.charges.count, 2);
+    ck_assert_int_eq(update.charges.at[0].amount, 500);
+    ck_assert_str_eq(update.charges.at[0].currency, "JPY");
+    ck_assert_str_eq(update.charges.at[1].reference, "c2");
 }
 END_TEST
 
@@ -76,11 +76,11 @@ UNIT(a_buyer_is_only_redirected_to_a_web_address) {
                                 arena_printf(test_arena, "https://a/%01991d", 0)};
     for (size_t i = 0; i < G_N_ELEMENTS(urls); i++) {
         ck_assert(reads_payment(arena_printf(test_arena, "{'id':'p1','status':'pending','pay_url':'%s'}", urls[i])));
-        ck_assert_str_eq(news.pay_url, "");
+        ck_assert_str_eq(update.pay_url, "");
     }
     const bytes scanned = json("{'id':'p1','status':'pending','pay_url':'weixin://wxpay/1'}");
-    ck_assert(generic_parse_payment(test_arena, scanned, "p1", "qr", &news, &err));
-    ck_assert_str_eq(news.pay_url, "weixin://wxpay/1");
+    ck_assert(generic_parse_payment(test_arena, scanned, "p1", "qr", &update, &err));
+    ck_assert_str_eq(update.pay_url, "weixin://wxpay/1");
 }
 END_TEST
 
@@ -107,7 +107,8 @@ static const struct provider *acme(void) {
 }
 
 UNIT(a_create_sends_the_amount_in_minor_units_and_text_as_text) {
-    struct call call = {.provider = acme(), .attempt = {"p1", 7, "acme", 1230, "KWD", "a \"b\"", "", SECONDS(60)}};
+    struct call call = {
+        .arena = test_arena, .provider = acme(), .attempt = {"p1", 7, "acme", 1230, "KWD", "a \"b\"", "", SECONDS(60)}};
     const struct http_call *request = call.provider->kind->create(&call, NULL);
     ck_assert_str_eq(request->method, "PUT");
     ck_assert_str_eq(request->url, "http://127.0.0.1/base/v1/payments/p1");
@@ -115,18 +116,16 @@ UNIT(a_create_sends_the_amount_in_minor_units_and_text_as_text) {
     ck_assert_str_eq(request->body, (char *)json("{'order_id':'7','amount':1230,'currency':'KWD','description':"
                                                  "'a \\'b\\'','expires_at':'1970-01-01T00:01:00.000Z'}")
                                         .data);
-    arena_drop(&call.arena);
 }
 END_TEST
 
-static enum outcome outcome_of(provider_step *step, struct call call, long status, const char *body) {
-    ck_assert_ptr_null(step(&call, &(struct http_reply){status, json(body)}));
-    arena_drop(&call.arena);
+static enum outcome outcome_of(provider_operation *operation, struct call call, long status, const char *body) {
+    ck_assert_ptr_null(operation(&call, &(struct http_reply){status, json(body)}));
     return call.result.outcome;
 }
 
 UNIT(only_a_clear_reply_settles_an_attempt) {
-    const struct call call = {.provider = acme(), .attempt.id = "p1"};
+    const struct call call = {.arena = test_arena, .provider = acme(), .attempt.id = "p1"};
     const struct provider_kind *kind = call.provider->kind;
     const char *open = "{'id':'p1','status':'pending','pay_url':'https://a'}";
     ck_assert_int_eq(outcome_of(kind->create, call, 201, open), OUTCOME_ANSWERED);
@@ -141,7 +140,7 @@ UNIT(only_a_clear_reply_settles_an_attempt) {
 END_TEST
 
 UNIT(only_a_clear_reply_settles_a_refund) {
-    const struct call call = {.provider = acme(), .refund.id = "r1"};
+    const struct call call = {.arena = test_arena, .provider = acme(), .refund.id = "r1"};
     const struct provider_kind *kind = call.provider->kind;
     ck_assert_int_eq(outcome_of(kind->refund, call, 200, "{'id':'r1','status':'failed'}"), OUTCOME_ANSWERED);
     ck_assert_int_eq(outcome_of(kind->refund, call, 200, "{'id':'r2','status':'failed'}"), OUTCOME_UNKNOWN);

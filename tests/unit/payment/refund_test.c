@@ -5,11 +5,11 @@
 #define NOW SECONDS(1800000000)
 
 static void expect_silence(struct refund_effects effects) {
-    ck_assert(!effects.succeeded && !effects.failed && !effects.bounced && effects.trouble == TROUBLE_NONE);
+    ck_assert(!effects.succeeded && !effects.failed && !effects.bounced && effects.exception == REFUND_EXCEPTION_NONE);
 }
 
 static struct refund_effects hear(struct refund *refund, enum refund_status status) {
-    return refund_hear(refund, &(struct refund_news){"r1", status, .reason = ""}, NOW);
+    return refund_apply_update(refund, &(struct refund_update){"r1", status, .reason = ""}, NOW);
 }
 
 /* Leases the refund as the SQL does, and ends the call. */
@@ -52,10 +52,10 @@ END_TEST
 UNIT(only_an_automatic_refund_troubles_operators_by_failing) {
     struct refund by_staff = {"r1"}, automatic = {"r2", .is_automatic = true};
     const struct refund_effects watched = hear(&by_staff, REFUND_FAILED);
-    ck_assert(watched.failed && !watched.succeeded && watched.trouble == TROUBLE_NONE);
+    ck_assert(watched.failed && !watched.succeeded && watched.exception == REFUND_EXCEPTION_NONE);
     const struct refund_effects unwatched =
         call(&automatic, (struct result){.outcome = OUTCOME_REFUSED, .cause = "no"});
-    ck_assert(unwatched.failed && unwatched.trouble == TROUBLE_AUTOMATIC_FAILED);
+    ck_assert(unwatched.failed && unwatched.exception == REFUND_EXCEPTION_AUTOMATIC_FAILED);
     ck_assert_str_eq(unwatched.reason, "no");
 }
 END_TEST
@@ -63,7 +63,8 @@ END_TEST
 UNIT(a_failure_after_a_success_is_a_bounce) {
     struct refund refund = {"r1", .status = REFUND_SUCCEEDED};
     const struct refund_effects effects = hear(&refund, REFUND_FAILED);
-    ck_assert(effects.bounced && !effects.failed && !effects.succeeded && effects.trouble == TROUBLE_BOUNCED);
+    ck_assert(effects.bounced && !effects.failed && !effects.succeeded &&
+              effects.exception == REFUND_EXCEPTION_BOUNCED);
     expect_silence(hear(&refund, REFUND_BOUNCED));
 }
 END_TEST
@@ -80,7 +81,7 @@ END_TEST
 UNIT(a_refund_that_needs_a_person_stays_pending_and_is_checked_slowly) {
     struct refund refund = {"r1"};
     const struct result held = {.outcome = OUTCOME_ANSWERED, .refund.needs_attention = true};
-    ck_assert_int_eq(call(&refund, held).trouble, TROUBLE_NEEDS_ATTENTION);
+    ck_assert_int_eq(call(&refund, held).exception, REFUND_EXCEPTION_NEEDS_ATTENTION);
     expect_silence(call(&refund, held));
     ck_assert_int_eq(refund.status, REFUND_PENDING);
     ck_assert_int_ge(refund.schedule.due_at, NOW + MINUTES(5));
@@ -91,14 +92,14 @@ END_TEST
 UNIT(money_that_leaves_after_a_failure_goes_to_operators) {
     struct refund refund = {"r1", .status = REFUND_FAILED};
     const struct refund_effects effects = hear(&refund, REFUND_SUCCEEDED);
-    ck_assert(!effects.succeeded && effects.trouble == TROUBLE_PAID_AFTER_FAILURE);
+    ck_assert(!effects.succeeded && effects.exception == REFUND_EXCEPTION_PAID_AFTER_FAILURE);
 }
 END_TEST
 
 UNIT(a_refund_without_an_answer_goes_to_operators_after_about_an_hour_and_is_still_tried) {
     struct refund refund = {"r1"};
     int64_t waited = 0;
-    while (waited < DAYS(1) && !call(&refund, (struct result){.outcome = OUTCOME_UNKNOWN}).trouble)
+    while (waited < DAYS(1) && !call(&refund, (struct result){.outcome = OUTCOME_UNKNOWN}).exception)
         waited += refund.schedule.due_at - NOW;
     ck_assert(waited > MINUTES(45) && waited < MINUTES(75));
     expect_silence(call(&refund, (struct result){.outcome = OUTCOME_UNKNOWN}));
@@ -109,7 +110,8 @@ END_TEST
 UNIT(long_waits_between_unanswered_calls_do_not_keep_a_refund_from_operators) {
     struct refund refund = {"r1"};
     int64_t waited = 0;
-    while (waited < DAYS(1) && !call(&refund, (struct result){.outcome = OUTCOME_UNKNOWN, .wait = MINUTES(1)}).trouble)
+    while (waited < DAYS(1) &&
+           !call(&refund, (struct result){.outcome = OUTCOME_UNKNOWN, .wait = MINUTES(1)}).exception)
         waited += refund.schedule.due_at - NOW;
     ck_assert(waited > MINUTES(45) && waited < MINUTES(75));
 }

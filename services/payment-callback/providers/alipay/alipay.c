@@ -42,16 +42,16 @@ const struct setting alipay_settings[] = {
     {0},
 };
 
-static const struct http_call *ask(struct call *call, const char *method, json_t *content) {
-    return alipay_request(&call->arena, call->provider->settings, (struct alipay_message){method, content});
+static const struct http_call *request_for(struct call *call, const char *method, json_t *content) {
+    return alipay_request(call->arena, call->provider->settings, (struct alipay_message){method, content});
 }
 
-static const struct http_call *ask_about_trade(struct call *call, const char *method) {
-    return ask(call, method, json_pack("{ss}", "out_trade_no", call->attempt.id));
+static const struct http_call *request_about_trade(struct call *call, const char *method) {
+    return request_for(call, method, json_pack("{ss}", "out_trade_no", call->attempt.id));
 }
 
-static struct alipay_reply answer_to(struct call *call, const char *method, const struct http_reply *reply) {
-    const struct alipay_reply answer = alipay_read_reply(&call->arena, call->provider->settings, method, reply);
+static struct alipay_reply read_reply(struct call *call, const char *method, const struct http_reply *reply) {
+    const struct alipay_reply answer = alipay_read_reply(call->arena, call->provider->settings, method, reply);
     call->result.is_rate_limited = answer.is_rate_limit;
     return answer;
 }
@@ -69,10 +69,6 @@ static bool is_refused_as(struct alipay_reply answer, const char *sub_code) {
     return json_says(answer.content, "sub_code", sub_code);
 }
 
-static const struct http_call *end_as(struct call *call, enum outcome outcome, struct alipay_reply answer) {
-    return call_end(call, outcome, "%s", answer.cause);
-}
-
 static int64_t payable_until(const struct attempt *attempt) {
     return MAX(attempt->expires_at, attempt->created_at + SHORTEST_TRADE);
 }
@@ -84,27 +80,27 @@ static const struct http_call *begin_trade(struct call *call) {
     struct alipay_message message = {PRECREATE,
                                      json_pack("{ss ss ss ss}", "out_trade_no", attempt->id, "total_amount",
                                                money_format(attempt->amount, "CNY").text, "subject",
-                                               plain_title(&call->arena, attempt), "time_expire",
-                                               china_time(&call->arena, payable_until(attempt), ALIPAY_TIME)),
+                                               plain_title(call->arena, attempt), "time_expire",
+                                               china_time(call->arena, payable_until(attempt), ALIPAY_TIME)),
                                      call->provider->callback_url};
     if (strcmp(call->provider->action, "qr") == 0)
-        return alipay_request(&call->arena, call->provider->settings, message);
+        return alipay_request(call->arena, call->provider->settings, message);
     message.method = "alipay.trade.page.pay";
     message.return_url = attempt->return_url;
     json_object_set_new(message.content, "product_code", json_string("FAST_INSTANT_TRADE_PAY"));
-    return call_end_with_pay_url(call, alipay_link(&call->arena, call->provider->settings, message));
+    return call_end_with_pay_url(call, alipay_link(call->arena, call->provider->settings, message));
 }
 
 static const struct http_call *create_trade(struct call *call, const struct http_reply *reply) {
     if (!reply)
         return begin_trade(call);
-    const struct alipay_reply answer = answer_to(call, PRECREATE, reply);
+    const struct alipay_reply answer = read_reply(call, PRECREATE, reply);
     const char *qr_code = json_text(answer.content, "qr_code", MAX_URL_LENGTH);
     if (has_worked_on(answer, call->attempt.id) && *qr_code)
         return call_end_with_pay_url(call, qr_code);
     const bool is_refused = json_text(answer.content, "code", MAX_CODE_LENGTH)[0] == '4' && !answer.is_rate_limit &&
                             !is_refused_as(answer, "ACQ.SYSTEM_ERROR");
-    return end_as(call, is_refused ? OUTCOME_REFUSED : OUTCOME_UNKNOWN, answer);
+    return call_end(call, is_refused ? OUTCOME_REFUSED : OUTCOME_UNKNOWN, answer.cause);
 }
 
 /* A trade exists only once the buyer has logged in or scanned. Until its deadline, a link without one can be paid. */
@@ -114,42 +110,42 @@ static const struct http_call *end_without_trade(struct call *call, struct alipa
         return call_end_with_attempt(call, ATTEMPT_CLOSED);
     if (call->result.operation == OPERATION_CLOSE)
         call->result.wait = MIN(left, LONGEST_GAP_BETWEEN_CLOSES);
-    return end_as(call, OUTCOME_NOT_FOUND, answer);
+    return call_end(call, OUTCOME_NOT_FOUND, answer.cause);
 }
 
 static const struct http_call *query_trade(struct call *call, const struct http_reply *reply) {
     if (!reply)
-        return ask_about_trade(call, QUERY);
-    const struct alipay_reply answer = answer_to(call, QUERY, reply);
+        return request_about_trade(call, QUERY);
+    const struct alipay_reply answer = read_reply(call, QUERY, reply);
     struct error err;
     if (is_refused_as(answer, "ACQ.TRADE_NOT_EXIST"))
         return end_without_trade(call, answer);
     if (!has_worked_on(answer, call->attempt.id))
-        return end_as(call, OUTCOME_UNKNOWN, answer);
-    return call_end_if_read(call, alipay_read_trade(&call->arena, answer.content, &call->result.attempt, &err), &err);
+        return call_end(call, OUTCOME_UNKNOWN, answer.cause);
+    return call_end_if_read(call, alipay_read_trade(call->arena, answer.content, &call->result.attempt, &err), &err);
 }
 
 /* Not alipay.trade.cancel, which would refund a paid trade. */
 static const struct http_call *close_trade(struct call *call, const struct http_reply *reply) {
     if (!reply)
-        return ask_about_trade(call, CLOSE);
+        return request_about_trade(call, CLOSE);
     if (call->replies > 1)
         return query_trade(call, reply);
-    const struct alipay_reply answer = answer_to(call, CLOSE, reply);
+    const struct alipay_reply answer = read_reply(call, CLOSE, reply);
     if (has_worked_on(answer, call->attempt.id))
         return call_end_with_attempt(call, ATTEMPT_CLOSED);
     if (is_refused_as(answer, "ACQ.TRADE_NOT_EXIST"))
         return end_without_trade(call, answer);
-    return answer.is_rate_limit ? end_as(call, OUTCOME_UNKNOWN, answer) : query_trade(call, NULL);
+    return answer.is_rate_limit ? call_end(call, OUTCOME_UNKNOWN, answer.cause) : query_trade(call, NULL);
 }
 
 static const struct http_call *send_refund(struct call *call, const struct http_reply *reply) {
     const struct refund *refund = &call->refund;
     if (!reply)
-        return ask(call, REFUND,
-                   json_pack("{ss ss ss}", "out_trade_no", refund->payment_id, "out_request_no", refund->id,
-                             "refund_amount", money_format(refund->amount, "CNY").text));
-    const struct alipay_reply answer = answer_to(call, REFUND, reply);
+        return request_for(call, REFUND,
+                           json_pack("{ss ss ss}", "out_trade_no", refund->payment_id, "out_request_no", refund->id,
+                                     "refund_amount", money_format(refund->amount, "CNY").text));
+    const struct alipay_reply answer = read_reply(call, REFUND, reply);
     if (has_worked_on(answer, refund->payment_id))
         return call_end_with_refund(call,
                                     json_says(answer.content, "fund_change", "Y") ? REFUND_SUCCEEDED : REFUND_PENDING);
@@ -159,28 +155,29 @@ static const struct http_call *send_refund(struct call *call, const struct http_
     const bool is_final = is_refused_as(answer, "ACQ.SELLER_BALANCE_NOT_ENOUGH") ||
                           is_refused_as(answer, "ACQ.TRADE_HAS_FINISHED") ||
                           is_refused_as(answer, "ACQ.REASON_TRADE_REFUND_FEE_ERR");
-    return end_as(call, is_final ? OUTCOME_REFUSED : OUTCOME_UNKNOWN, answer);
+    return call_end(call, is_final ? OUTCOME_REFUSED : OUTCOME_UNKNOWN, answer.cause);
 }
 
 static const struct http_call *query_refund(struct call *call, const struct http_reply *reply) {
     const struct refund *refund = &call->refund;
     if (!reply)
-        return ask(call, QUERY_REFUND,
-                   json_pack("{ss ss}", "out_trade_no", refund->payment_id, "out_request_no", refund->id));
-    const struct alipay_reply answer = answer_to(call, QUERY_REFUND, reply);
+        return request_for(call, QUERY_REFUND,
+                           json_pack("{ss ss}", "out_trade_no", refund->payment_id, "out_request_no", refund->id));
+    const struct alipay_reply answer = read_reply(call, QUERY_REFUND, reply);
     if (!has_worked(answer))
-        return end_as(call, OUTCOME_UNKNOWN, answer);
+        return call_end(call, OUTCOME_UNKNOWN, answer.cause);
     if (!json_says(answer.content, "refund_status", "REFUND_SUCCESS"))
-        return end_as(call, OUTCOME_NOT_FOUND, answer);
-    struct refund_news *news = &call->result.refund;
+        return call_end(call, OUTCOME_NOT_FOUND, answer.cause);
+    struct refund_update *update = &call->result.refund;
     struct error err;
-    *news = (struct refund_news){json_text(answer.content, "out_request_no", MAX_NAME_LENGTH), REFUND_SUCCEEDED,
-                                 .reason = ""};
+    *update = (struct refund_update){json_text(answer.content, "out_request_no", MAX_NAME_LENGTH), REFUND_SUCCEEDED,
+                                     .reason = ""};
     const bool has_amount = json_object_get(answer.content, "refund_amount") != NULL;
-    return call_end_if_read(call,
-                            is_about(news->id, refund->id, &err) &&
-                                (!has_amount || alipay_read_yuan(answer.content, "refund_amount", &news->amount, &err)),
-                            &err);
+    return call_end_if_read(
+        call,
+        is_about(update->id, refund->id, &err) &&
+            (!has_amount || alipay_read_yuan(answer.content, "refund_amount", &update->amount, &err)),
+        &err);
 }
 
 static bool says_of_bill(struct alipay_reply answer, const char *code) {

@@ -14,14 +14,14 @@ bool alipay_read_yuan(const json_t *object, const char *key, int64_t *fen, struc
     return *fen > 0 || error_set(err, "%s must be yuan, such as \"12.30\"", key);
 }
 
-bool alipay_read_trade(struct arena *arena, const json_t *trade, struct attempt_news *news, struct error *err) {
-    *news = (struct attempt_news){.status = ATTEMPT_OPEN, .pay_url = ""};
-    if (!json_read_name(trade, "out_trade_no", &news->id, err))
+bool alipay_read_trade(struct arena *arena, const json_t *trade, struct attempt_update *update, struct error *err) {
+    *update = (struct attempt_update){.status = ATTEMPT_OPEN, .pay_url = ""};
+    if (!json_read_name(trade, "out_trade_no", &update->id, err))
         return false;
     if (json_says(trade, "trade_status", "WAIT_BUYER_PAY"))
         return true;
     if (json_says(trade, "trade_status", "TRADE_CLOSED")) { /* also once refunded in full, which unpays nothing here */
-        news->status = ATTEMPT_CLOSED;
+        update->status = ATTEMPT_CLOSED;
         return true;
     }
     if (!json_says(trade, "trade_status", "TRADE_SUCCESS") && !json_says(trade, "trade_status", "TRADE_FINISHED"))
@@ -30,8 +30,8 @@ bool alipay_read_trade(struct arena *arena, const json_t *trade, struct attempt_
     if (!json_read_name(trade, "trade_no", &charge.reference, err) ||
         !alipay_read_yuan(trade, "total_amount", &charge.amount, err))
         return false;
-    news->status = ATTEMPT_PAID;
-    LIST_ADD(arena, news->charges, charge);
+    update->status = ATTEMPT_PAID;
+    LIST_ADD(arena, update->charges, charge);
     return true;
 }
 
@@ -53,7 +53,7 @@ enum verdict alipay_read_notice(struct arena *arena, const struct alipay *alipay
         return CALLBACK_MALFORMED;
     if (is_about_a_refund(notice))
         return CALLBACK_VERIFIED;
-    struct attempt_news *news = arena_alloc(arena, sizeof *news);
-    callback->attempt = news;
-    return alipay_read_trade(arena, notice, news, err) ? CALLBACK_VERIFIED : CALLBACK_MALFORMED;
+    struct attempt_update *update = arena_alloc(arena, sizeof *update);
+    callback->attempt = update;
+    return alipay_read_trade(arena, notice, update, err) ? CALLBACK_VERIFIED : CALLBACK_MALFORMED;
 }

@@ -16,35 +16,35 @@ static const struct http_call *request_for(struct call *call, const char *method
                                            const char *id, const char *suffix, const char *body) {
     const struct generic *generic = call->provider->settings;
     return ARENA_NEW(
-        &call->arena, struct http_call, .method = method,
-        .url = arena_printf(&call->arena, "%s/v1/%s/%s%s", generic->url, collection, id, suffix),
+        call->arena, struct http_call, .method = method,
+        .url = arena_printf(call->arena, "%s/v1/%s/%s%s", generic->url, collection, id, suffix),
         .headers = {generic->authorization, "Accept: application/json", body ? "Content-Type: application/json" : NULL},
         .body = body);
 }
 
 static const struct http_call *end_as(struct call *call, enum outcome outcome, const struct http_reply *reply) {
-    const char *code = generic_parse_error_code(&call->arena, reply->body);
-    return call_end(call, outcome, "HTTP %ld%s%s", reply->status, *code ? " " : "", code);
+    const char *code = generic_parse_error_code(call->arena, reply->body);
+    return call_end(call, outcome, arena_printf(call->arena, "HTTP %ld%s%s", reply->status, *code ? " " : "", code));
 }
 
 /* Reads the payment or the refund that the call is about. */
-static const struct http_call *end_with_news(struct call *call, const struct http_reply *reply) {
+static const struct http_call *end_with_update(struct call *call, const struct http_reply *reply) {
     if (reply->status != 200 && reply->status != 201)
         return end_as(call, OUTCOME_UNKNOWN, reply);
     struct result *result = &call->result;
     struct error err;
     const bool is_usable = call->refund.id
-                               ? generic_parse_refund(&call->arena, reply->body, call->refund.id, &result->refund, &err)
-                               : generic_parse_payment(&call->arena, reply->body, call->attempt.id,
+                               ? generic_parse_refund(call->arena, reply->body, call->refund.id, &result->refund, &err)
+                               : generic_parse_payment(call->arena, reply->body, call->attempt.id,
                                                        call->provider->action, &result->attempt, &err);
     return call_end_if_read(call, is_usable, &err);
 }
 
 /* A bare 404 could come from a proxy, or from a wrong base URL. */
 static const struct http_call *end_query(struct call *call, const struct http_reply *reply, const char *missing) {
-    if (reply->status == 404 && strcmp(generic_parse_error_code(&call->arena, reply->body), missing) == 0)
+    if (reply->status == 404 && strcmp(generic_parse_error_code(call->arena, reply->body), missing) == 0)
         return end_as(call, OUTCOME_NOT_FOUND, reply);
-    return end_with_news(call, reply);
+    return end_with_update(call, reply);
 }
 
 static const char *describe_attempt(struct arena *arena, const struct attempt *attempt) {
@@ -64,10 +64,10 @@ static const char *describe_refund(struct arena *arena, const struct refund *ref
 static const struct http_call *create_payment(struct call *call, const struct http_reply *reply) {
     if (!reply)
         return request_for(call, "PUT", "payments", call->attempt.id, "",
-                           describe_attempt(&call->arena, &call->attempt));
+                           describe_attempt(call->arena, &call->attempt));
     if (reply->status / 100 == 4 && reply->status != 408 && reply->status != 429)
         return end_as(call, OUTCOME_REFUSED, reply);
-    end_with_news(call, reply);
+    end_with_update(call, reply);
     struct result *result = &call->result;
     if (result->outcome == OUTCOME_ANSWERED && result->attempt.status == ATTEMPT_OPEN && !*result->attempt.pay_url)
         return call_end(call, OUTCOME_REFUSED, "the reply has no usable pay_url");
@@ -83,13 +83,13 @@ static const struct http_call *query_payment(struct call *call, const struct htt
 static const struct http_call *close_payment(struct call *call, const struct http_reply *reply) {
     if (!reply)
         return request_for(call, "POST", "payments", call->attempt.id, "/close", "{}");
-    return end_with_news(call, reply);
+    return end_with_update(call, reply);
 }
 
 static const struct http_call *send_refund(struct call *call, const struct http_reply *reply) {
     if (!reply)
-        return request_for(call, "PUT", "refunds", call->refund.id, "", describe_refund(&call->arena, &call->refund));
-    return reply->status == 422 ? end_as(call, OUTCOME_REFUSED, reply) : end_with_news(call, reply);
+        return request_for(call, "PUT", "refunds", call->refund.id, "", describe_refund(call->arena, &call->refund));
+    return reply->status == 422 ? end_as(call, OUTCOME_REFUSED, reply) : end_with_update(call, reply);
 }
 
 static const struct http_call *query_refund(struct call *call, const struct http_reply *reply) {

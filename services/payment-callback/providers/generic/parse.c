@@ -31,54 +31,54 @@ static bool read_charges(struct arena *arena, const json_t *array, charge_list *
     return true;
 }
 
-static bool read_payment(struct arena *arena, const json_t *object, const char *action, struct attempt_news *news,
+static bool read_payment(struct arena *arena, const json_t *object, const char *action, struct attempt_update *update,
                          struct error *err) {
-    *news = (struct attempt_news){.pay_url = json_text(object, "pay_url", MAX_URL_LENGTH)};
-    if (strcmp(action, "redirect") == 0 && !http_is_url(news->pay_url))
-        news->pay_url = "";
-    if (!json_read_name(object, "id", &news->id, err) ||
-        !read_charges(arena, json_object_get(object, "charges"), &news->charges, err))
+    *update = (struct attempt_update){.pay_url = json_text(object, "pay_url", MAX_URL_LENGTH)};
+    if (strcmp(action, "redirect") == 0 && !http_is_url(update->pay_url))
+        update->pay_url = "";
+    if (!json_read_name(object, "id", &update->id, err) ||
+        !read_charges(arena, json_object_get(object, "charges"), &update->charges, err))
         return false;
     if (has_status(object, "pending"))
-        news->status = ATTEMPT_OPEN;
+        update->status = ATTEMPT_OPEN;
     else if (has_status(object, "failed"))
-        news->status = ATTEMPT_FAILED;
+        update->status = ATTEMPT_FAILED;
     else if (has_status(object, "closed"))
-        news->status = ATTEMPT_CLOSED;
+        update->status = ATTEMPT_CLOSED;
     else if (!has_status(object, "succeeded"))
         return error_set(err, "status must be pending, succeeded, failed or closed");
-    else if (news->charges.count == 0)
+    else if (update->charges.count == 0)
         return error_set(err, "charges must not be empty when the status is succeeded");
-    if (news->charges.count > 0)
-        news->status = ATTEMPT_PAID;
+    if (update->charges.count > 0)
+        update->status = ATTEMPT_PAID;
     return true;
 }
 
-static bool read_refund(const json_t *object, struct refund_news *news, struct error *err) {
-    *news = (struct refund_news){.status = REFUND_PENDING,
-                                 .needs_attention = has_status(object, "needs_attention"),
-                                 .reason = json_text(object, "reason", MAX_REASON_LENGTH)};
+static bool read_refund(const json_t *object, struct refund_update *update, struct error *err) {
+    *update = (struct refund_update){.status = REFUND_PENDING,
+                                     .needs_attention = has_status(object, "needs_attention"),
+                                     .reason = json_text(object, "reason", MAX_REASON_LENGTH)};
     if (has_status(object, "succeeded"))
-        news->status = REFUND_SUCCEEDED;
+        update->status = REFUND_SUCCEEDED;
     else if (has_status(object, "failed"))
-        news->status = REFUND_FAILED;
+        update->status = REFUND_FAILED;
     else if (has_status(object, "bounced"))
-        news->status = REFUND_BOUNCED;
-    else if (!has_status(object, "pending") && !news->needs_attention)
+        update->status = REFUND_BOUNCED;
+    else if (!has_status(object, "pending") && !update->needs_attention)
         return error_set(err, "status must be pending, needs_attention, succeeded, failed or bounced");
-    return json_read_name(object, "id", &news->id, err);
+    return json_read_name(object, "id", &update->id, err);
 }
 
 bool generic_parse_payment(struct arena *arena, bytes body, const char *id, const char *action,
-                           struct attempt_news *news, struct error *err) {
+                           struct attempt_update *update, struct error *err) {
     const json_t *object = json_read_object(arena, body, err);
-    return object && read_payment(arena, object, action, news, err) && is_about(news->id, id, err);
+    return object && read_payment(arena, object, action, update, err) && is_about(update->id, id, err);
 }
 
-bool generic_parse_refund(struct arena *arena, bytes body, const char *id, struct refund_news *news,
+bool generic_parse_refund(struct arena *arena, bytes body, const char *id, struct refund_update *update,
                           struct error *err) {
     const json_t *object = json_read_object(arena, body, err);
-    return object && read_refund(object, news, err) && is_about(news->id, id, err);
+    return object && read_refund(object, update, err) && is_about(update->id, id, err);
 }
 
 bool generic_parse_event(struct arena *arena, bytes body, const char *action, struct callback *callback,
@@ -88,14 +88,14 @@ bool generic_parse_event(struct arena *arena, bytes body, const char *action, st
     if (!event || !json_read_name(event, "type", &type, err))
         return false;
     if (strcmp(type, "payment.updated") == 0) {
-        struct attempt_news *news = arena_alloc(arena, sizeof *news);
-        callback->attempt = news;
-        return read_payment(arena, json_object_get(event, "data"), action, news, err) || error_wrap(err, "data");
+        struct attempt_update *update = arena_alloc(arena, sizeof *update);
+        callback->attempt = update;
+        return read_payment(arena, json_object_get(event, "data"), action, update, err) || error_wrap(err, "data");
     }
     if (strcmp(type, "refund.updated") == 0) {
-        struct refund_news *news = arena_alloc(arena, sizeof *news);
-        callback->refund = news;
-        return read_refund(json_object_get(event, "data"), news, err) || error_wrap(err, "data");
+        struct refund_update *update = arena_alloc(arena, sizeof *update);
+        callback->refund = update;
+        return read_refund(json_object_get(event, "data"), update, err) || error_wrap(err, "data");
     }
     return true;
 }

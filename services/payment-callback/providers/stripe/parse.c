@@ -32,13 +32,13 @@ static bool read_money(const json_t *object, const char *key, int64_t *amount, c
     return *amount <= MONEY_MAX || error_set(err, "%s is too large", key);
 }
 
-bool stripe_read_session(struct arena *arena, const json_t *session, struct attempt_news *news, struct error *err) {
+bool stripe_read_session(struct arena *arena, const json_t *session, struct attempt_update *update, struct error *err) {
     const char *url = json_text(session, "url", 2 * MAX_URL_LENGTH);
-    *news = (struct attempt_news){stripe_attempt_id(session), ATTEMPT_OPEN, http_is_url(url) ? url : ""};
-    if (!read_id(session, "id", &news->remote_id, err))
+    *update = (struct attempt_update){stripe_attempt_id(session), ATTEMPT_OPEN, http_is_url(url) ? url : ""};
+    if (!read_id(session, "id", &update->remote_id, err))
         return false;
     if (json_says(session, "status", "expired"))
-        news->status = ATTEMPT_CLOSED;
+        update->status = ATTEMPT_CLOSED;
     else if (!json_says(session, "status", "open") && !json_says(session, "status", "complete"))
         return error_set(err, "status must be open, complete or expired");
     if (!json_says(session, "payment_status", "paid")) /* a complete one may be waiting for a bank */
@@ -49,23 +49,23 @@ bool stripe_read_session(struct arena *arena, const json_t *session, struct atte
     if (!read_id(session, "payment_intent", &charge.reference, err) ||
         !read_money(session, "amount_total", &charge.amount, currency, err))
         return false;
-    news->status = ATTEMPT_PAID;
-    LIST_ADD(arena, news->charges, charge);
+    update->status = ATTEMPT_PAID;
+    LIST_ADD(arena, update->charges, charge);
     return true;
 }
 
-bool stripe_read_refund(const json_t *refund, struct refund_news *news, struct error *err) {
-    *news =
-        (struct refund_news){stripe_refund_id(refund), REFUND_PENDING, json_says(refund, "status", "requires_action"),
-                             json_text(refund, "failure_reason", MAX_REASON_LENGTH)};
+bool stripe_read_refund(const json_t *refund, struct refund_update *update, struct error *err) {
+    *update =
+        (struct refund_update){stripe_refund_id(refund), REFUND_PENDING, json_says(refund, "status", "requires_action"),
+                               json_text(refund, "failure_reason", MAX_REASON_LENGTH)};
     if (json_says(refund, "status", "succeeded"))
-        news->status = REFUND_SUCCEEDED;
+        update->status = REFUND_SUCCEEDED;
     else if (json_says(refund, "status", "failed") || json_says(refund, "status", "canceled"))
-        news->status = REFUND_FAILED; /* which, after a success, is a bounce */
-    else if (!json_says(refund, "status", "pending") && !news->needs_attention)
+        update->status = REFUND_FAILED; /* which, after a success, is a bounce */
+    else if (!json_says(refund, "status", "pending") && !update->needs_attention)
         return error_set(err, "status must be pending, requires_action, succeeded, failed or canceled");
     char currency[4];
-    return read_money(refund, "amount", &news->amount, currency, err);
+    return read_money(refund, "amount", &update->amount, currency, err);
 }
 
 bool stripe_read_next_page(const json_t *list, const char **after, struct error *err) {
@@ -76,22 +76,22 @@ bool stripe_read_next_page(const json_t *list, const char **after, struct error 
     return json_is_false(has_more) || read_id(json_array_get(data, json_array_size(data) - 1), "id", after, err);
 }
 
-static bool read_news(struct arena *arena, const json_t *event, struct callback *callback, struct error *err) {
+static bool read_update(struct arena *arena, const json_t *event, struct callback *callback, struct error *err) {
     const json_t *object = json_object_get(json_object_get(event, "data"), "object");
     const char *type = NULL;
     if (!json_read_name(event, "id", &callback->id, err) || !json_read_name(event, "type", &type, err))
         return false;
     if (g_str_has_prefix(type, "checkout.session.") && *stripe_attempt_id(object)) {
-        struct attempt_news *news = arena_alloc(arena, sizeof *news);
-        callback->attempt = news;
-        if (!stripe_read_session(arena, object, news, err))
+        struct attempt_update *update = arena_alloc(arena, sizeof *update);
+        callback->attempt = update;
+        if (!stripe_read_session(arena, object, update, err))
             return false;
-        if (news->status == ATTEMPT_OPEN && strcmp(type, "checkout.session.async_payment_failed") == 0)
-            news->status = ATTEMPT_FAILED;
+        if (update->status == ATTEMPT_OPEN && strcmp(type, "checkout.session.async_payment_failed") == 0)
+            update->status = ATTEMPT_FAILED;
     } else if (g_str_has_prefix(type, "refund.") && *stripe_refund_id(object)) {
-        struct refund_news *news = arena_alloc(arena, sizeof *news);
-        callback->refund = news;
-        return stripe_read_refund(object, news, err);
+        struct refund_update *update = arena_alloc(arena, sizeof *update);
+        callback->refund = update;
+        return stripe_read_refund(object, update, err);
     }
     return true;
 }
@@ -106,5 +106,5 @@ enum verdict stripe_read_event(struct arena *arena, bytes body, bool is_live, st
         error_set(err, "the event is from a connected account, or from another mode than ORDERLY_STRIPE_SECRET_KEY");
         return CALLBACK_UNVERIFIED;
     }
-    return read_news(arena, event, callback, err) ? CALLBACK_VERIFIED : CALLBACK_MALFORMED;
+    return read_update(arena, event, callback, err) ? CALLBACK_VERIFIED : CALLBACK_MALFORMED;
 }

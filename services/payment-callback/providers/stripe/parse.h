@@ -9,9 +9,9 @@
 const char *stripe_attempt_id(const json_t *session);
 const char *stripe_refund_id(const json_t *refund);
 
-MUST_CHECK bool stripe_read_session(struct arena *arena, const json_t *session, struct attempt_news *news,
+MUST_CHECK bool stripe_read_session(struct arena *arena, const json_t *session, struct attempt_update *update,
                                     struct error *err);
-MUST_CHECK bool stripe_read_refund(const json_t *refund, struct refund_news *news, struct error *err);
+MUST_CHECK bool stripe_read_refund(const json_t *refund, struct refund_update *update, struct error *err);
 /* The id after which a list goes on, or "" if this is its last page. */
 MUST_CHECK bool stripe_read_next_page(const json_t *list, const char **after, struct error *err);
 

@@ -27,29 +27,29 @@ const struct setting stripe_settings[] = {
 };
 
 static const struct http_call *get(struct call *call, const char *path) {
-    return stripe_request(&call->arena, call->provider->settings, path, NULL, NULL);
+    return stripe_request(call->arena, call->provider->settings, path, NULL, NULL);
 }
 
 static const struct http_call *end_as(struct call *call, enum outcome outcome, struct stripe_error error) {
     call->result.is_rate_limited = error.is_rate_limit;
     if (error.will_persist && outcome == OUTCOME_UNKNOWN)
         call->result.wait = SECONDS(5);
-    return call_end(call, outcome, "%s", error.cause);
+    return call_end(call, outcome, error.cause);
 }
 
 static const struct http_call *end_as_unknown(struct call *call, const struct http_reply *reply) {
-    return end_as(call, OUTCOME_UNKNOWN, stripe_read_error(&call->arena, reply));
+    return end_as(call, OUTCOME_UNKNOWN, stripe_read_error(call->arena, reply));
 }
 
 static const struct http_call *end_with_session(struct call *call, const struct http_reply *reply) {
     if (reply->status != 200)
         return end_as_unknown(call, reply);
-    struct attempt_news *news = &call->result.attempt;
+    struct attempt_update *update = &call->result.attempt;
     struct error err;
-    const json_t *session = json_read_object(&call->arena, reply->body, &err);
+    const json_t *session = json_read_object(call->arena, reply->body, &err);
     return call_end_if_read(call,
-                            session && stripe_read_session(&call->arena, session, news, &err) &&
-                                is_about(news->id, call->attempt.id, &err),
+                            session && stripe_read_session(call->arena, session, update, &err) &&
+                                is_about(update->id, call->attempt.id, &err),
                             &err);
 }
 
@@ -80,20 +80,20 @@ static const struct http_call *create_session(struct call *call, const struct ht
         int64_t amount = 0;
         struct error err;
         if (!stripe_amount_from_ours(attempt->amount, attempt->currency, &amount, &err))
-            return call_end(call, OUTCOME_REFUSED, "%s", err.message);
-        return stripe_request(&call->arena, call->provider->settings, "/v1/checkout/sessions",
-                              describe_session(&call->arena, attempt, amount), attempt->id);
+            return call_end(call, OUTCOME_REFUSED, err.message);
+        return stripe_request(call->arena, call->provider->settings, "/v1/checkout/sessions",
+                              describe_session(call->arena, attempt, amount), attempt->id);
     }
     if (reply->status == 200)
         return end_with_session(call, reply);
     /* Stripe replays a 500 for a day. Nobody has the URL of whatever it made, so the buyer may safely start again. */
-    const struct stripe_error error = stripe_read_error(&call->arena, reply);
+    const struct stripe_error error = stripe_read_error(call->arena, reply);
     const bool is_stuck = reply->status == 500 && attempt->schedule.failures >= MAX_REPLAYS_OF_A_500;
     return end_as(call, error.will_persist || is_stuck ? OUTCOME_REFUSED : OUTCOME_UNKNOWN, error);
 }
 
 static const char *session_path(struct call *call, const char *suffix) {
-    return arena_printf(&call->arena, "/v1/checkout/sessions/%s%s", call->attempt.remote_id, suffix);
+    return arena_printf(call->arena, "/v1/checkout/sessions/%s%s", call->attempt.remote_id, suffix);
 }
 
 static const struct http_call *query_session(struct call *call, const struct http_reply *reply) {
@@ -104,7 +104,7 @@ static const struct http_call *query_session(struct call *call, const struct htt
 
 /* Without an idempotency key, so that no error is replayed. */
 static const struct http_call *expire(struct call *call) {
-    return stripe_request(&call->arena, call->provider->settings, session_path(call, "/expire"), "", NULL);
+    return stripe_request(call->arena, call->provider->settings, session_path(call, "/expire"), "", NULL);
 }
 
 /* There is no look-up by our id, so a session whose create went unanswered is found by repeating that. */
@@ -130,10 +130,10 @@ static const struct http_call *close_session(struct call *call, const struct htt
 }
 
 static const struct http_call *end_with_refund(struct call *call, const json_t *refund) {
-    struct refund_news *news = &call->result.refund;
+    struct refund_update *update = &call->result.refund;
     struct error err;
-    return call_end_if_read(call, stripe_read_refund(refund, news, &err) && is_about(news->id, call->refund.id, &err),
-                            &err);
+    return call_end_if_read(
+        call, stripe_read_refund(refund, update, &err) && is_about(update->id, call->refund.id, &err), &err);
 }
 
 static const struct http_call *request_refund(struct call *call) {
@@ -141,20 +141,20 @@ static const struct http_call *request_refund(struct call *call) {
     int64_t amount = 0;
     struct error err;
     if (!stripe_amount_from_ours(refund->amount, refund->currency, &amount, &err))
-        return call_end(call, OUTCOME_REFUSED, "%s", err.message);
-    GString *form = arena_string(&call->arena);
+        return call_end(call, OUTCOME_REFUSED, err.message);
+    GString *form = arena_string(call->arena);
     form_add(form, "payment_intent", refund->reference);
-    form_add(form, "amount", arena_printf(&call->arena, "%" PRId64, amount));
+    form_add(form, "amount", arena_printf(call->arena, "%" PRId64, amount));
     form_add(form, "metadata[refund]", refund->id);
-    return stripe_request(&call->arena, call->provider->settings, "/v1/refunds", form->str, refund->id);
+    return stripe_request(call->arena, call->provider->settings, "/v1/refunds", form->str, refund->id);
 }
 
 static const struct http_call *list_refunds(struct call *call, const char *after) {
-    GString *query = arena_string(&call->arena);
+    GString *query = arena_string(call->arena);
     form_add(query, "payment_intent", call->refund.reference);
     form_add(query, "limit", "100");
     form_add(query, "starting_after", after);
-    return get(call, arena_printf(&call->arena, "/v1/refunds?%s", query->str));
+    return get(call, arena_printf(call->arena, "/v1/refunds?%s", query->str));
 }
 
 static const struct http_call *query_refund(struct call *call, const struct http_reply *reply) {
@@ -164,7 +164,7 @@ static const struct http_call *query_refund(struct call *call, const struct http
         return end_as_unknown(call, reply);
     struct error err;
     const char *after = NULL;
-    const json_t *list = json_read_object(&call->arena, reply->body, &err), *refunds = json_object_get(list, "data");
+    const json_t *list = json_read_object(call->arena, reply->body, &err), *refunds = json_object_get(list, "data");
     if (!list || !stripe_read_next_page(list, &after, &err))
         return call_end_if_read(call, false, &err);
     for (size_t i = 0; i < json_array_size(refunds); i++)
@@ -182,8 +182,8 @@ static const struct http_call *send_refund(struct call *call, const struct http_
     }
     struct error ignored;
     if (reply->status == 200)
-        return end_with_refund(call, json_read_object(&call->arena, reply->body, &ignored));
-    const struct stripe_error error = stripe_read_error(&call->arena, reply);
+        return end_with_refund(call, json_read_object(call->arena, reply->body, &ignored));
+    const struct stripe_error error = stripe_read_error(call->arena, reply);
     /* Stripe may yet finish what ended in a 500, so a fresh key could pay twice. */
     if (reply->status / 100 == 5 && error.will_persist)
         return call_end_needing_attention(call,
@@ -198,7 +198,7 @@ static const struct http_call *check(struct call *call, const struct http_reply 
         return end_as_unknown(call, reply);
     struct error err;
     const char *after = NULL;
-    const json_t *list = json_read_object(&call->arena, reply->body, &err);
+    const json_t *list = json_read_object(call->arena, reply->body, &err);
     return call_end_if_read(call, list && stripe_read_next_page(list, &after, &err), &err);
 }
 

@@ -9,14 +9,14 @@ static bool is_ours(const struct wechat *wechat, const json_t *object, bool has_
 }
 
 bool wechat_read_transaction(struct arena *arena, const struct wechat *wechat, const json_t *transaction,
-                             struct attempt_news *news, struct error *err) {
-    *news = (struct attempt_news){.status = ATTEMPT_OPEN, .pay_url = ""};
+                             struct attempt_update *update, struct error *err) {
+    *update = (struct attempt_update){.status = ATTEMPT_OPEN, .pay_url = ""};
     const char *state = NULL;
-    if (!json_read_name(transaction, "out_trade_no", &news->id, err) ||
+    if (!json_read_name(transaction, "out_trade_no", &update->id, err) ||
         !json_read_name(transaction, "trade_state", &state, err))
         return false;
     if (strcmp(state, "CLOSED") == 0)
-        news->status = ATTEMPT_CLOSED;
+        update->status = ATTEMPT_CLOSED;
     if (strcmp(state, "SUCCESS") != 0 && strcmp(state, "REFUND") != 0) /* what is being refunded was paid */
         return true;
 
@@ -28,22 +28,22 @@ bool wechat_read_transaction(struct arena *arena, const struct wechat *wechat, c
     if (!is_ours(wechat, transaction, true, err) || !json_read_amount(amount, "total", &charge.amount, err) ||
         !json_read_name(transaction, "transaction_id", &charge.reference, err))
         return false;
-    news->status = ATTEMPT_PAID;
-    LIST_ADD(arena, news->charges, charge);
+    update->status = ATTEMPT_PAID;
+    LIST_ADD(arena, update->charges, charge);
     return true;
 }
 
-bool wechat_read_refund(const json_t *refund, const char *status_key, struct refund_news *news, struct error *err) {
-    *news = (struct refund_news){
+bool wechat_read_refund(const json_t *refund, const char *status_key, struct refund_update *update, struct error *err) {
+    *update = (struct refund_update){
         .status = REFUND_PENDING, .needs_attention = json_says(refund, status_key, "ABNORMAL"), .reason = ""};
     if (json_says(refund, status_key, "SUCCESS"))
-        news->status = REFUND_SUCCEEDED;
+        update->status = REFUND_SUCCEEDED;
     else if (json_says(refund, status_key, "CLOSED"))
-        news->status = REFUND_FAILED;
-    else if (!json_says(refund, status_key, "PROCESSING") && !news->needs_attention)
+        update->status = REFUND_FAILED;
+    else if (!json_says(refund, status_key, "PROCESSING") && !update->needs_attention)
         return error_set(err, "%s must be PROCESSING, ABNORMAL, SUCCESS or CLOSED", status_key);
-    return json_read_name(refund, "out_refund_no", &news->id, err) &&
-           json_read_amount(json_object_get(refund, "amount"), "refund", &news->amount, err);
+    return json_read_name(refund, "out_refund_no", &update->id, err) &&
+           json_read_amount(json_object_get(refund, "amount"), "refund", &update->amount, err);
 }
 
 enum verdict wechat_read_event(struct arena *arena, const struct wechat *wechat, bytes body, struct callback *callback,
@@ -59,11 +59,11 @@ enum verdict wechat_read_event(struct arena *arena, const struct wechat *wechat,
     if (!resource || !is_ours(wechat, resource, is_payment, err))
         return CALLBACK_UNVERIFIED;
     if (is_payment) {
-        struct attempt_news *news = arena_alloc(arena, sizeof *news);
-        callback->attempt = news;
-        return wechat_read_transaction(arena, wechat, resource, news, err) ? CALLBACK_VERIFIED : CALLBACK_MALFORMED;
+        struct attempt_update *update = arena_alloc(arena, sizeof *update);
+        callback->attempt = update;
+        return wechat_read_transaction(arena, wechat, resource, update, err) ? CALLBACK_VERIFIED : CALLBACK_MALFORMED;
     }
-    struct refund_news *news = arena_alloc(arena, sizeof *news);
-    callback->refund = news;
-    return wechat_read_refund(resource, "refund_status", news, err) ? CALLBACK_VERIFIED : CALLBACK_MALFORMED;
+    struct refund_update *update = arena_alloc(arena, sizeof *update);
+    callback->refund = update;
+    return wechat_read_refund(resource, "refund_status", update, err) ? CALLBACK_VERIFIED : CALLBACK_MALFORMED;
 }

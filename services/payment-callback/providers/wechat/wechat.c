@@ -28,19 +28,19 @@ const struct setting wechat_settings[] = {
     {0},
 };
 
-static const struct http_call *ask(struct call *call, const char *path, json_t *body) {
+static const struct http_call *request_for(struct call *call, const char *path, json_t *body) {
     const struct wechat *wechat = call->provider->settings;
     const int64_t failures = call->refund.id ? call->refund.schedule.failures : call->attempt.schedule.failures;
-    const char *url = arena_printf(&call->arena, "%s%s", wechat->urls.at[failures % wechat->urls.count], path);
-    return wechat_request(&call->arena, wechat, url, body ? json_dump_compact(&call->arena, body) : NULL);
+    const char *url = arena_printf(call->arena, "%s%s", wechat->urls.at[failures % wechat->urls.count], path);
+    return wechat_request(call->arena, wechat, url, body ? json_dump_compact(call->arena, body) : NULL);
 }
 
 static bool has_code(struct wechat_reply answer, const char *code) {
     return strcmp(answer.code, code) == 0;
 }
 
-static struct wechat_reply answer_to(struct call *call, const struct http_reply *reply) {
-    const struct wechat_reply answer = wechat_read_reply(&call->arena, call->provider->settings, reply);
+static struct wechat_reply read_reply(struct call *call, const struct http_reply *reply) {
+    const struct wechat_reply answer = wechat_read_reply(call->arena, call->provider->settings, reply);
     call->result.is_rate_limited = has_code(answer, "FREQUENCYLIMITED");
     return answer;
 }
@@ -50,86 +50,83 @@ static bool is_refusal(const struct http_reply *reply, struct wechat_reply answe
            !has_code(answer, "SYSTEMERROR");
 }
 
-static const struct http_call *end_as(struct call *call, enum outcome outcome, struct wechat_reply answer) {
-    return call_end(call, outcome, "%s", answer.cause);
-}
-
 /* Repeating it kills the earlier code_url, which is safe because it is repeated only while none is known. */
 static const struct http_call *create_transaction(struct call *call, const struct http_reply *reply) {
     const struct attempt *attempt = &call->attempt;
     if (strcmp(attempt->currency, "CNY") != 0)
         return call_end(call, OUTCOME_REFUSED, "WeChat Pay takes only CNY");
     if (!reply)
-        return ask(call, TRANSACTIONS "/native",
-                   json_pack("{ss ss ss ss ss ss s{sI ss}}", "appid", app_id, "mchid", merchant_id, "description",
-                             plain_title(&call->arena, attempt), "out_trade_no", attempt->id, "time_expire",
-                             china_time(&call->arena, attempt->expires_at, "%Y-%m-%dT%H:%M:%S+08:00"), "notify_url",
-                             call->provider->callback_url, "amount", "total", (json_int_t)attempt->amount, "currency",
-                             "CNY"));
-    const struct wechat_reply answer = answer_to(call, reply);
+        return request_for(
+            call, TRANSACTIONS "/native",
+            json_pack("{ss ss ss ss ss ss s{sI ss}}", "appid", app_id, "mchid", merchant_id, "description",
+                      plain_title(call->arena, attempt), "out_trade_no", attempt->id, "time_expire",
+                      china_time(call->arena, attempt->expires_at, "%Y-%m-%dT%H:%M:%S+08:00"), "notify_url",
+                      call->provider->callback_url, "amount", "total", (json_int_t)attempt->amount, "currency", "CNY"));
+    const struct wechat_reply answer = read_reply(call, reply);
     const char *code_url = json_text(answer.content, "code_url", MAX_URL_LENGTH);
     if (*code_url)
         return call_end_with_pay_url(call, code_url);
-    return end_as(call, is_refusal(reply, answer) ? OUTCOME_REFUSED : OUTCOME_UNKNOWN, answer);
+    return call_end(call, is_refusal(reply, answer) ? OUTCOME_REFUSED : OUTCOME_UNKNOWN, answer.cause);
 }
 
 static const struct http_call *query_transaction(struct call *call, const struct http_reply *reply) {
     if (!reply)
-        return ask(call,
-                   arena_printf(&call->arena, TRANSACTIONS "/out-trade-no/%s?mchid=%s", call->attempt.id, merchant_id),
-                   NULL);
-    const struct wechat_reply answer = answer_to(call, reply);
+        return request_for(
+            call, arena_printf(call->arena, TRANSACTIONS "/out-trade-no/%s?mchid=%s", call->attempt.id, merchant_id),
+            NULL);
+    const struct wechat_reply answer = read_reply(call, reply);
     if (!answer.has_worked)
-        return end_as(call, has_code(answer, "ORDERNOTEXIST") ? OUTCOME_NOT_FOUND : OUTCOME_UNKNOWN, answer);
-    struct attempt_news *news = &call->result.attempt;
+        return call_end(call, has_code(answer, "ORDERNOTEXIST") ? OUTCOME_NOT_FOUND : OUTCOME_UNKNOWN, answer.cause);
+    struct attempt_update *update = &call->result.attempt;
     struct error err;
     return call_end_if_read(
         call,
-        wechat_read_transaction(&call->arena, call->provider->settings, answer.content, news, &err) &&
-            is_about(news->id, call->attempt.id, &err),
+        wechat_read_transaction(call->arena, call->provider->settings, answer.content, update, &err) &&
+            is_about(update->id, call->attempt.id, &err),
         &err);
 }
 
 static const struct http_call *close_transaction(struct call *call, const struct http_reply *reply) {
     if (!reply)
-        return ask(call, arena_printf(&call->arena, TRANSACTIONS "/out-trade-no/%s/close", call->attempt.id),
-                   json_pack("{ss}", "mchid", merchant_id));
+        return request_for(call, arena_printf(call->arena, TRANSACTIONS "/out-trade-no/%s/close", call->attempt.id),
+                           json_pack("{ss}", "mchid", merchant_id));
     if (call->replies > 1)
         return query_transaction(call, reply);
-    const struct wechat_reply answer = answer_to(call, reply);
+    const struct wechat_reply answer = read_reply(call, reply);
     if (answer.has_worked)
         return call_end_with_attempt(call, ATTEMPT_CLOSED);
-    return call->result.is_rate_limited ? end_as(call, OUTCOME_UNKNOWN, answer) : query_transaction(call, NULL);
+    return call->result.is_rate_limited ? call_end(call, OUTCOME_UNKNOWN, answer.cause) : query_transaction(call, NULL);
 }
 
 static const struct http_call *end_with_refund(struct call *call, struct wechat_reply answer) {
     if (!answer.has_worked)
-        return end_as(call, OUTCOME_UNKNOWN, answer);
-    struct refund_news *news = &call->result.refund;
+        return call_end(call, OUTCOME_UNKNOWN, answer.cause);
+    struct refund_update *update = &call->result.refund;
     struct error err;
     return call_end_if_read(
-        call, wechat_read_refund(answer.content, "status", news, &err) && is_about(news->id, call->refund.id, &err),
+        call, wechat_read_refund(answer.content, "status", update, &err) && is_about(update->id, call->refund.id, &err),
         &err);
 }
 
 static const struct http_call *send_refund(struct call *call, const struct http_reply *reply) {
     const struct refund *refund = &call->refund;
     if (!reply)
-        return ask(call, REFUNDS,
-                   json_pack("{ss ss ss s{sI sI ss}}", "out_trade_no", refund->payment_id, "out_refund_no", refund->id,
-                             "notify_url", call->provider->callback_url, "amount", "refund", (json_int_t)refund->amount,
-                             "total", (json_int_t)refund->charged, "currency", "CNY"));
-    const struct wechat_reply answer = answer_to(call, reply);
+        return request_for(call, REFUNDS,
+                           json_pack("{ss ss ss s{sI sI ss}}", "out_trade_no", refund->payment_id, "out_refund_no",
+                                     refund->id, "notify_url", call->provider->callback_url, "amount", "refund",
+                                     (json_int_t)refund->amount, "total", (json_int_t)refund->charged, "currency",
+                                     "CNY"));
+    const struct wechat_reply answer = read_reply(call, reply);
     if (answer.is_signed && is_refusal(reply, answer) && reply->status != 401)
-        return end_as(call, OUTCOME_REFUSED, answer);
+        return call_end(call, OUTCOME_REFUSED, answer.cause);
     return end_with_refund(call, answer);
 }
 
 static const struct http_call *query_refund(struct call *call, const struct http_reply *reply) {
     if (!reply)
-        return ask(call, arena_printf(&call->arena, REFUNDS "/%s", call->refund.id), NULL);
-    const struct wechat_reply answer = answer_to(call, reply);
-    return has_code(answer, "RESOURCENOTEXISTS") ? end_as(call, OUTCOME_NOT_FOUND, answer)
+        return request_for(call, arena_printf(call->arena, REFUNDS "/%s", call->refund.id), NULL);
+    const struct wechat_reply answer = read_reply(call, reply);
+    return has_code(answer, "RESOURCENOTEXISTS") ? call_end(call, OUTCOME_NOT_FOUND, answer.cause)
                                                  : end_with_refund(call, answer);
 }
 
