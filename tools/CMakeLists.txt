@@ -7,7 +7,7 @@ embed_text(tools_development_sandbox sandbox_schema ${CMAKE_CURRENT_SOURCE_DIR}/
 embed_text(tools_development_sandbox sandbox_pay_page ${CMAKE_CURRENT_SOURCE_DIR}/development/sandbox/pay_page.html)
 add_program(orderly-sandbox tools/development/sandbox)
 
-set(below ${COMMON})
+set(below ${COMMON} services/payment-callback/providers)
 foreach(service gateway order inventory payment-callback timeout)
   list(APPEND below services/${service}/admin)
 endforeach()

@@ -3,10 +3,7 @@
 #include "services/payment-callback/handlers/callback_port.h"
 #include "services/payment-callback/handlers/handlers.h"
 #include "services/payment-callback/handlers/provider_jobs.h"
-#include "services/payment-callback/providers/alipay/alipay.h"
-#include "services/payment-callback/providers/providers.h"
-#include "services/payment-callback/providers/stripe/stripe.h"
-#include "services/payment-callback/providers/wechat/wechat.h"
+#include "services/payment-callback/providers/registry.h"
 #include "services/payment-callback/store/migrations.h"
 #include "services/payment-callback/store/sql.h"
 
@@ -31,8 +28,8 @@ int main(int argc, char **argv) {
     const struct service_spec spec = {
         .name = "payment-callback",
         .summary = "Carries out payment attempts and refunds at providers, and takes their callbacks.",
-        .settings = {callback_port_settings, provider_settings, stripe_settings, alipay_settings, wechat_settings,
-                     provider_job_settings, provider_http_settings},
+        .settings = {callback_port_settings, provider_settings, built_in_provider_settings(), provider_job_settings,
+                     provider_http_settings},
         .schema = "payment",
         .database_setting = "ORDERLY_PAYMENT_DATABASE_URL",
         .migrations = payment_migrations,

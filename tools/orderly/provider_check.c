@@ -1,5 +1,4 @@
-#include "services/payment-callback/providers/check.h"
-#include "services/payment-callback/providers/providers.h"
+#include "services/payment-callback/providers/registry.h"
 #include "tools/development/up/provider_settings.h"
 #include "tools/development/up/stack.h"
 #include "tools/orderly/commands.h"
@@ -9,9 +8,9 @@ static bool is_not_configured(const struct invocation *call, struct error *err) 
     EACH (provider, *providers_all())
         g_string_append_printf(names, "%s%s", names->len ? ", " : "", provider->name);
     return error_set(err,
-                     "no provider named \"%s\" is configured (there are: %s). stripe, alipay and wechat are on when "
+                     "no provider named \"%s\" is configured (there are: %s). %s are on when "
                      "their keys are set, and ORDERLY_PROVIDERS names the others",
-                     call->operand, names->len ? names->str : "none");
+                     call->operand, names->len ? names->str : "none", built_in_provider_names(", ", " and "));
 }
 
 static bool run(const struct invocation *call, struct error *err) {

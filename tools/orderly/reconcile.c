@@ -1,4 +1,4 @@
-#include "services/payment-callback/providers/providers.h"
+#include "services/payment-callback/providers/registry.h"
 #include "tools/operations/schemas.h"
 #include "tools/operations/sheet/numbers.h"
 #include "tools/orderly/commands.h"
@@ -44,14 +44,13 @@ static bool request_bills(struct arena *arena, request_list *requests, struct er
     for (char **bill = given.bills; bill && *bill; bill++) {
         const char *equals = strchr(*bill, '=');
         if (!equals || equals == *bill || !equals[1])
-            return error_set(err, "--bill is \"%s\", but must be like alipay=bill.zip", *bill);
+            return error_set(err, "--bill is \"%s\", but must be like %s", *bill, example_bill());
         struct bill_request request = usual;
         request.provider = arena_copy(arena, *bill, equals - *bill);
         request.path = equals + 1;
-        if (!providers_find(request.provider) && bill_kind_named(request.provider) == bill_kind_named(""))
-            return error_set(err,
-                             "--bill names \"%s\", which is neither stripe, alipay, wechat nor in ORDERLY_PROVIDERS",
-                             request.provider);
+        if (!providers_find(request.provider) && bill_format_of(request.provider) == bill_format_of(""))
+            return error_set(err, "--bill names \"%s\", which is neither %s nor in ORDERLY_PROVIDERS", request.provider,
+                             built_in_provider_names(", ", ", "));
         if (is_requested(requests, request.provider))
             return error_set(err, "--bill names %s twice, but a run takes one day's bill", request.provider);
         LIST_ADD(arena, *requests, request);

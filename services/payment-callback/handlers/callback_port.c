@@ -3,7 +3,7 @@
 #include "common/base/stop.h"
 #include "services/payment-callback/handlers/callbacks.h"
 #include "services/payment-callback/providers/adapter.h"
-#include "services/payment-callback/providers/providers.h"
+#include "services/payment-callback/providers/registry.h"
 
 #define PATH_PREFIX "/callbacks/"
 

@@ -75,17 +75,17 @@ void callbacks_apply(struct batch *batch, callback_list callbacks) {
     struct locked_payments payments = payments_begin(batch);
     exception_list exceptions = {0};
     EACH (it, unseen) {
-        if (it->callback.attempt)
-            payments_want_attempt(&payments, it->callback.attempt->id);
-        if (it->callback.refund)
-            payments_want_refund(&payments, it->callback.refund->id);
+        if (it->callback.attempt.id)
+            payments_want_attempt(&payments, it->callback.attempt.id);
+        if (it->callback.refund.id)
+            payments_want_refund(&payments, it->callback.refund.id);
     }
     payments_lock(&payments);
     EACH (it, unseen) {
-        if (it->callback.attempt)
-            update_attempt(&payments, it->provider->name, it->callback.attempt, &exceptions);
-        if (it->callback.refund)
-            update_refund(&payments, it->provider->name, it->callback.refund, &exceptions);
+        if (it->callback.attempt.id)
+            update_attempt(&payments, it->provider->name, &it->callback.attempt, &exceptions);
+        if (it->callback.refund.id)
+            update_refund(&payments, it->provider->name, &it->callback.refund, &exceptions);
     }
     payments_save(&payments);
     exceptions_raise(batch, exceptions);

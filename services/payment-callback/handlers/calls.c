@@ -1,7 +1,7 @@
 #include "common/domain/handlers/dead_letters.h"
 #include "services/payment-callback/handlers/exceptions.h"
 #include "services/payment-callback/handlers/handlers.h"
-#include "services/payment-callback/providers/providers.h"
+#include "services/payment-callback/providers/registry.h"
 
 static void list_providers(struct batch *batch, const struct work *work) {
     struct arena *arena = batch->arena;

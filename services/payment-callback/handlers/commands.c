@@ -4,7 +4,7 @@
 #include "services/payment-callback/handlers/provider_jobs.h"
 #include "services/payment-callback/handlers/reports.h"
 #include "services/payment-callback/handlers/reviews.h"
-#include "services/payment-callback/providers/providers.h"
+#include "services/payment-callback/providers/registry.h"
 #include "services/payment-callback/store/locked_payments.h"
 #include "services/payment-callback/store/sql.h"
 

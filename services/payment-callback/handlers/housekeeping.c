@@ -1,6 +1,6 @@
 #include "services/payment-callback/handlers/exceptions.h"
 #include "services/payment-callback/handlers/handlers.h"
-#include "services/payment-callback/providers/providers.h"
+#include "services/payment-callback/providers/registry.h"
 #include "services/payment-callback/store/sql.h"
 
 enum { MAX_ROWS_PRUNED = 2000 };

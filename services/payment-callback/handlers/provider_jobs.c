@@ -2,7 +2,7 @@
 
 #include "common/jobs/runner.h"
 #include "services/payment-callback/handlers/reports.h"
-#include "services/payment-callback/providers/providers.h"
+#include "services/payment-callback/providers/registry.h"
 #include "services/payment-callback/store/locked_payments.h"
 #include "services/payment-callback/store/sql.h"
 

@@ -2,7 +2,7 @@
 
 #include "common/domain/addresses.h"
 #include "common/domain/routing.h"
-#include "services/payment-callback/providers/providers.h"
+#include "services/payment-callback/providers/registry.h"
 
 METRIC(attempt_reports, MONEY, "orderly_attempt_reports_total", "What became of payment attempts.", "state",
        &attempt_report__state__descriptor);

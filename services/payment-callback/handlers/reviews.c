@@ -1,7 +1,7 @@
 #include "services/payment-callback/handlers/reviews.h"
 
 #include "services/payment-callback/handlers/reports.h"
-#include "services/payment-callback/providers/providers.h"
+#include "services/payment-callback/providers/registry.h"
 #include "services/payment-callback/store/sql.h"
 
 void review_want(struct locked_payments *payments, const ReviewPayments *review) {

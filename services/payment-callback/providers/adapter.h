@@ -25,7 +25,7 @@ void acknowledge_with_no_content(struct http_request *request);
 const char *json_dump_compact(struct arena *arena, json_t *json);
 /* Adds `name=value` to a form or a query, with the value escaped. An empty value is left out. */
 void form_add(GString *form, const char *name, const char *value);
-/* The description in at most 127 bytes, without what Alipay or WeChat Pay refuse or leave unescaped in a bill. */
+/* The description in at most 127 bytes, without what Chinese providers refuse or leave unescaped in a bill. */
 const char *plain_title(struct arena *arena, const struct attempt *attempt);
 /* `format` is that of g_date_time_format. */
 const char *china_time(struct arena *arena, int64_t time, const char *format);

@@ -1,9 +1,8 @@
-#include "services/payment-callback/providers/bills.h"
+#include "services/payment-callback/providers/bill_download.h"
 
 #include "common/base/clock.h"
 #include "common/base/random.h"
-#include "services/payment-callback/providers/bill_fetching.h"
-#include "services/payment-callback/providers/providers.h"
+#include "services/payment-callback/providers/registry.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -17,7 +16,7 @@ bool bill_refused(const struct http_reply *reply, const char *cause, struct erro
     return false;
 }
 
-bool bill_fetch_file(struct arena *arena, struct bill *bill, struct http_call request, struct error *err) {
+bool bill_fetch_file(struct arena *arena, struct bill_download *bill, struct http_call request, struct error *err) {
     request.download = bill->file;
     request.max_reply_bytes = BILL_MAX_BYTES;
     const struct http_reply reply = http_client_fetch(bill->client, arena, &request);
@@ -29,7 +28,7 @@ static bool could_not_write(struct error *err) {
     return error_set(err, "could not write the file: %s", g_strerror(errno));
 }
 
-static bool fetch_part(struct bill *bill, struct error *err) {
+static bool fetch_part(struct bill_download *bill, struct error *err) {
     const off_t start = ftello(bill->file);
     for (int tries = 1;; tries++) {
         SCOPED(arena) arena = {0};
@@ -43,7 +42,7 @@ static bool fetch_part(struct bill *bill, struct error *err) {
     }
 }
 
-static bool fetch_parts(struct bill *bill, struct error *err) {
+static bool fetch_parts(struct bill_download *bill, struct error *err) {
     do {
         if (!fetch_part(bill, err))
             return false;
@@ -55,7 +54,7 @@ static bool fetch_parts(struct bill *bill, struct error *err) {
 
 bool bill_download(const struct provider *provider, const char *date, FILE *file, enum bill_state *state,
                    struct error *err) {
-    struct bill bill = {provider, date, .file = file, .state = BILL_WRITTEN};
+    struct bill_download bill = {.provider = provider, .date = date, .file = file, .state = BILL_WRITTEN};
     g_autofree char *midnight = g_strconcat(date, "T00:00:00Z", NULL);
     if (!time_parse(midnight, &bill.utc_midnight))
         return error_set(err, "the date of a bill is written YYYY-MM-DD");

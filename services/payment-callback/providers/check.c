@@ -1,8 +1,6 @@
-#include "services/payment-callback/providers/check.h"
-
 #include "common/base/clock.h"
 #include "common/base/random.h"
-#include "services/payment-callback/providers/providers.h"
+#include "services/payment-callback/providers/registry.h"
 
 bool provider_check(const struct provider *provider, struct error *err) {
     uint8_t random[8];

@@ -40,3 +40,15 @@ bool json_read_amount(const json_t *object, const char *key, int64_t *amount, st
     *amount = json_integer_value(json_object_get(object, key));
     return (*amount >= 1 && *amount <= MONEY_MAX) || error_set(err, "%s must be an integer from 1 to 2^53 - 1", key);
 }
+
+bool json_read_status(const json_t *object, const char *key, const struct status_name *names, unsigned *status,
+                      struct error *err) {
+    g_autoptr(GString) known = g_string_new("");
+    for (; names->name; names++) {
+        *status = names->status;
+        if (json_says(object, key, names->name))
+            return true;
+        g_string_append_printf(known, "%s%s", !known->len ? "" : names[1].name ? ", " : " or ", names->name);
+    }
+    return error_set(err, "%s must be %s", key, known->str);
+}

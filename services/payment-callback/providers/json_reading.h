@@ -20,3 +20,11 @@ bool json_says(const json_t *object, const char *key, const char *text);
 MUST_CHECK bool json_read_name(const json_t *object, const char *key, const char **text, struct error *err);
 /* From 1 to MONEY_MAX. */
 MUST_CHECK bool json_read_amount(const json_t *object, const char *key, int64_t *amount, struct error *err);
+
+/* A provider's word for an attempt_status or a refund_status. Lists end in {0}. */
+struct status_name {
+    const char *name;
+    unsigned status;
+};
+MUST_CHECK bool json_read_status(const json_t *object, const char *key, const struct status_name *names,
+                                 unsigned *status, struct error *err);

@@ -5,6 +5,7 @@
 #include "common/base/settings.h"
 #include "common/http/client.h"
 #include "common/http/server.h"
+#include "services/payment-callback/providers/bill_format.h"
 #include "services/payment-callback/rules/model.h"
 
 struct provider {
@@ -37,19 +38,24 @@ typedef const struct http_call *provider_operation(struct call *call, const stru
  * requests. */
 const struct http_call *call_advance(struct call *call, const struct http_reply *reply);
 
-/* A verified callback. Kinds of event that mean nothing to Orderly have no update. */
+/* A verified callback. An update that it lacks has a NULL id; an event that means nothing to Orderly lacks both. */
 struct callback {
     const char *id; /* the same in every delivery of one event */
-    const struct attempt_update *attempt;
-    const struct refund_update *refund;
+    struct attempt_update attempt;
+    struct refund_update refund;
 };
 
-struct bill;
+struct bill_download;
 
 enum verdict { CALLBACK_VERIFIED, CALLBACK_UNVERIFIED, CALLBACK_MALFORMED };
 
 struct provider_kind {
-    const char *name; /* "generic", "stripe", "alipay" or "wechat" */
+    const char *name;
+    const char *title; /* as people write it */
+    /* Named ORDERLY_<NAME>_*. Any secret among them turns the provider on. */
+    const struct setting *settings;
+    /* Checks the settings, which are loaded, and sets the provider's action, settings and lifetime. */
+    bool (*configure)(struct arena *arena, struct provider *provider, struct error *err);
     bool needs_callback_url;
     int64_t refund_query_delay; /* how long after a refund was sent a query can be trusted to find it */
 
@@ -62,8 +68,9 @@ struct provider_kind {
     provider_operation *query_refund;
     /* Changes nothing, and ends as answered or not found only if the credentials are good. Its attempt is made up. */
     provider_operation *check;
+    const struct bill_format *bill_format;
     /* Fetches the bill, or its next part. It is tried again unless the error is fatal. */
-    bool (*fetch_bill)(struct arena *arena, struct bill *bill, struct error *err);
+    bool (*fetch_bill)(struct arena *arena, struct bill_download *bill, struct error *err);
 
     /* Verifies the raw bytes before it reads any. The callback lives in the request's arena. */
     enum verdict (*verify_callback)(const struct provider *provider, struct http_request *request, int64_t now,

@@ -20,7 +20,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     g_assert(file && fwrite(data, 1, size, file) == size && fflush(file) == 0);
     const char *const kinds[] = {"generic", "stripe", "alipay", "wechat"};
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
-        struct bill bill = {bill_kind_named(kinds[i]), .take = check, .context = &bill};
+        struct bill bill = {bill_format_of(kinds[i]), .take = check, .context = &bill};
         struct error err = {0};
         if (!bill_read(&bill, file, &err))
             g_assert(*err.message && !strchr(err.message, '\x1b'));

@@ -22,10 +22,10 @@ static void check_update(const struct attempt_update *update) {
 
 static void check_callback(enum verdict verdict, const struct callback *callback, const struct error *err) {
     g_assert(fuzz_is_text(verdict == CALLBACK_VERIFIED ? callback->id : err->message));
-    if (verdict == CALLBACK_VERIFIED && callback->attempt)
-        check_update(callback->attempt);
-    if (verdict == CALLBACK_VERIFIED && callback->refund)
-        g_assert(fuzz_is_text(callback->refund->id) && fuzz_is_text(callback->refund->reason));
+    if (verdict == CALLBACK_VERIFIED && callback->attempt.id)
+        check_update(&callback->attempt);
+    if (verdict == CALLBACK_VERIFIED && callback->refund.id)
+        g_assert(fuzz_is_text(callback->refund.id) && fuzz_is_text(callback->refund.reason));
 }
 
 static void read_as_stripe(struct arena *arena, const struct webhook *input) {
@@ -74,8 +74,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         g_assert(fuzz_is_text(err.message));
 
     struct callback callback = {0};
-    if (generic_parse_event(&arena, webhook.body, "redirect", &callback, &err) && callback.attempt)
-        check_update(callback.attempt);
+    if (generic_parse_event(&arena, webhook.body, "redirect", &callback, &err) && callback.attempt.id)
+        check_update(&callback.attempt);
     struct attempt_update attempt = {0};
     if (generic_parse_payment(&arena, webhook.body, "P1_1", "qr", &attempt, &err))
         check_update(&attempt);

@@ -38,9 +38,9 @@ static void write_row(const struct bill_row *row, void *rows) {
 /* The rows, or else the complaint. */
 static const char *outcome_of(const char *kind, const char *contents, size_t size) {
     GString *rows = arena_string(test_arena);
-    struct bill bill = {bill_kind_named(kind), 0, given_mark, write_row, rows};
+    struct bill bill = {bill_format_of(kind), 0, given_mark, write_row, rows};
     if (given_date)
-        ck_assert(time_parse(arena_printf(test_arena, "%sT00:00:00+0%d:00", given_date, bill.kind->utc_offset_hours),
+        ck_assert(time_parse(arena_printf(test_arena, "%sT00:00:00+0%d:00", given_date, bill.format->utc_offset_hours),
                              &bill.day));
     FILE *file = tmpfile();
     ck_assert(file && fwrite(contents, 1, size, file) == size);

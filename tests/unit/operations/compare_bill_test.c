@@ -8,7 +8,7 @@ static struct bill_review review;
 static struct bundle bundle;
 
 static void given_bill(const char *kind) {
-    const struct bill_kind *its = bill_kind_named(kind);
+    const struct bill_format *its = bill_format_of(kind);
     const int64_t day = bill_day_of(its, NOON);
     review = (struct bill_review){kind, its, day, DAY + DAYS(2), DAY + DAYS(2), .compared_since = day};
     bundle = (struct bundle){0};
@@ -25,7 +25,7 @@ static struct money *booked(const char *refund_id, int64_t begun_at, int64_t boo
 
 static struct billed *billed(enum movement movement, const char *refund_id) {
     static const struct attempt_state ended = {7};
-    const bool has_ids = !review.kind->lacks_our_ids;
+    const bool has_ids = !review.format->lacks_our_ids;
     LIST_ADD(test_arena, bundle.rows,
              (struct billed){{2, movement, has_ids ? "P7_1" : "", refund_id, "ch_1", "", 500, "EUR", NOON},
                              has_ids ? &ended : NULL});
@@ -54,7 +54,7 @@ UNIT(money_that_no_bill_lists_is_missed_on_exactly_one_day) {
                 if (!*found())
                     continue;
                 missed++;
-                ck_assert_int_ge(review.day, bill_day_of(review.kind, at + MINUTES(4)));
+                ck_assert_int_ge(review.day, bill_day_of(review.format, at + MINUTES(4)));
             }
             ck_assert_int_eq(missed, 1);
         }

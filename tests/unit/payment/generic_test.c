@@ -1,6 +1,6 @@
 #include "common/base/clock.h"
-#include "services/payment-callback/providers/generic/generic.h"
 #include "services/payment-callback/providers/generic/parse.h"
+#include "services/payment-callback/providers/registry.h"
 #include "tests/support/unit.h"
 
 static struct error err;
@@ -88,10 +88,11 @@ UNIT(an_event_has_news_of_its_type_or_none) {
     struct callback refund = {0}, unknown = {0}, broken = {0};
     const bytes held = json("{'type':'refund.updated','data':{'id':'r1','status':'needs_attention','reason':'why'}}");
     ck_assert(generic_parse_event(test_arena, held, "redirect", &refund, &err));
-    ck_assert(!refund.attempt && refund.refund->status == REFUND_PENDING && refund.refund->needs_attention);
-    ck_assert_str_eq(refund.refund->reason, "why");
+    ck_assert(!refund.attempt.id && refund.refund.id && refund.refund.status == REFUND_PENDING &&
+              refund.refund.needs_attention);
+    ck_assert_str_eq(refund.refund.reason, "why");
     ck_assert(generic_parse_event(test_arena, json("{'type':'payout.sent','data':7}"), "redirect", &unknown, &err));
-    ck_assert(!unknown.attempt && !unknown.refund);
+    ck_assert(!unknown.attempt.id && !unknown.refund.id);
     ck_assert(!generic_parse_event(test_arena, json("{'type':'payment.updated'}"), "redirect", &broken, &err));
     ck_assert(!generic_parse_event(test_arena, json("{'data':{}}"), "redirect", &broken, &err));
 }
@@ -101,8 +102,8 @@ static const struct provider *acme(void) {
     g_setenv("ORDERLY_PROVIDER_ACME_URL", "http://127.0.0.1/base/", TRUE);
     g_setenv("ORDERLY_PROVIDER_ACME_API_KEY", "key", TRUE);
     g_setenv("ORDERLY_PROVIDER_ACME_WEBHOOK_SECRET", "whsec_b2xkLW9sZC1vbGQtb2xkLW9sZC1vbGQt", TRUE);
-    struct provider *provider = ARENA_NEW(test_arena, struct provider, "acme");
-    ck_assert_msg(generic_configure(test_arena, provider, &err), "%s", err.message);
+    struct provider *provider = ARENA_NEW(test_arena, struct provider, "acme", .kind = &generic_kind);
+    ck_assert_msg(generic_kind.configure(test_arena, provider, &err), "%s", err.message);
     return provider;
 }
 

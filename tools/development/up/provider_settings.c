@@ -1,12 +1,14 @@
 #include "tools/development/up/provider_settings.h"
 
+#include "services/payment-callback/providers/registry.h"
 #include "tools/development/up/stack.h"
 
 static json_t *settings_in(char **environment) {
+    g_autofree char *built_ins = g_ascii_strup(built_in_provider_names("|", "|"), -1);
+    g_autofree char *pattern = g_strdup_printf("^ORDERLY_(PROVIDERS|CALLBACK_URL|(PROVIDER|%s)_\\w+)=.", built_ins);
     json_t *settings = json_object();
     for (char **entry = environment; *entry; entry++) {
-        if (!g_regex_match_simple("^ORDERLY_(PROVIDERS|CALLBACK_URL|(PROVIDER|STRIPE|ALIPAY|WECHAT)_\\w+)=.", *entry,
-                                  G_REGEX_RAW | G_REGEX_DOTALL, 0))
+        if (!g_regex_match_simple(pattern, *entry, G_REGEX_RAW | G_REGEX_DOTALL, 0))
             continue;
         g_auto(GStrv) pair = g_strsplit(*entry, "=", 2);
         g_autofree char *path = g_str_has_suffix(pair[0], "_FILE") ? g_canonicalize_filename(pair[1], NULL) : NULL;

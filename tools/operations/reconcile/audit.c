@@ -13,7 +13,7 @@ bool is_requested(const request_list *requests, const char *provider) {
 
 /* A provider whose settings were forgotten must not pass for clean. */
 static bool check_providers(const struct book *book, const request_list *requests, int64_t date, struct error *err) {
-    const int64_t day = date ? date : bill_day_of(bill_kind_named(""), db_now(book->db)) - DAYS(1);
+    const int64_t day = date ? date : bill_day_of(bill_format_of(""), db_now(book->db)) - DAYS(1);
     struct db_rows *rows = db_query(book->db, &sql_list_paid_providers, DB_TIME(day), DB_TIME(day + DAYS(1)));
     if (!book_commit(book, err))
         return false;

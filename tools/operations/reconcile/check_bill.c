@@ -38,7 +38,7 @@ static bool spool_booked_keys(struct bill_check *check, struct error *err) {
             after_microseconds = db_int(rows, "microseconds");
             g_string_assign(after_id, db_text(rows, "payment_id"));
             if (strcmp(db_text(rows, "provider"), review->provider) == 0)
-                spool_add(check->spool, bundle_key(review->kind, after_id->str, db_text(rows, "reference")), NULL);
+                spool_add(check->spool, bundle_key(review->format, after_id->str, db_text(rows, "reference")), NULL);
         }
     }
     return true;
@@ -90,7 +90,7 @@ static bool read_books(const struct bill_check *check, const struct page *page, 
     struct db_rows *attempts =
         db_query_columns(db, &sql_read_attempt_states, &page->payment_ids, DB_TEXT(review->provider));
     struct db_rows *rows = db_query_columns(db, &sql_read_money_of_keys, &page->keys, DB_TEXT(review->provider),
-                                            DB_BOOL(review->kind->lacks_our_ids));
+                                            DB_BOOL(review->format->lacks_our_ids));
     if (!book_commit(check->book, err))
         return false;
     GHashTable *by_id = arena_table_by_text(check->page);
@@ -105,8 +105,8 @@ static bool read_books(const struct bill_check *check, const struct page *page, 
         struct money money = money_from_row(rows);
         money.begun_at = db_time(rows, "begun_at");
         money.was_sighted = db_bool(rows, "was_sighted");
-        struct bundle *bundle =
-            g_hash_table_lookup(page->by_key, bundle_key(review->kind, money.about.payment_id, money.about.reference));
+        struct bundle *bundle = g_hash_table_lookup(
+            page->by_key, bundle_key(review->format, money.about.payment_id, money.about.reference));
         LIST_ADD(check->page, bundle->booked, money);
     }
     return true;
@@ -186,7 +186,7 @@ bool check_bill(struct audit *audit, const struct bill_request *request, struct 
     struct fetched bill;
     if (!bill_fetch(check.book, request, check.spool, &bill, err))
         return false;
-    check.review = (struct bill_review){request->provider, bill_kind_named(request->provider), bill.day,
+    check.review = (struct bill_review){request->provider, bill_format_of(request->provider), bill.day,
                                         .complete_until = bill.complete_until};
     if (!require_unarchived(&check, err) || !spool_booked_keys(&check, err) || !read_history(&check, err))
         return false;
@@ -199,7 +199,7 @@ bool check_bill(struct audit *audit, const struct bill_request *request, struct 
         db_query(check.book->db, &sql_add_compared_day, DB_TEXT(request->provider), DB_TIME(bill.day));
     const char *source = request->path ? "file" : "download";
     LIST_ADD(audit->report.arena, audit->report.bills,
-             (struct bill_summary){request->provider, bill_date_of(check.review.kind, bill.day),
+             (struct bill_summary){request->provider, bill_date_of(check.review.format, bill.day),
                                    bill.is_absent ? "absent" : source, is_whole_day, bill.rows, check.review.in_flight,
                                    check.review.undecided});
     return book_commit(check.book, err);

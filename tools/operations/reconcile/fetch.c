@@ -1,7 +1,7 @@
 #include "tools/operations/reconcile/fetch.h"
 
-#include "services/payment-callback/providers/bills.h"
-#include "services/payment-callback/providers/providers.h"
+#include "services/payment-callback/providers/bill_download.h"
+#include "services/payment-callback/providers/registry.h"
 #include "tools/operations/sql/reconcile/payment.h"
 
 #include <errno.h>
@@ -18,18 +18,18 @@ struct fetching {
     int64_t now; /* by the clock that money is booked by */
 };
 
-const char *bundle_key(const struct bill_kind *kind, const char *payment_id, const char *reference) {
-    return kind->lacks_our_ids ? reference : payment_id;
+const char *bundle_key(const struct bill_format *format, const char *payment_id, const char *reference) {
+    return format->lacks_our_ids ? reference : payment_id;
 }
 
 static void spool_row(const struct bill_row *row, void *context) {
     const struct fetching *fetching = context;
-    spool_add(fetching->spool, bundle_key(fetching->bill.kind, row->payment_id, row->reference), row);
+    spool_add(fetching->spool, bundle_key(fetching->bill.format, row->payment_id, row->reference), row);
 }
 
 static void default_to_yesterday(struct fetching *fetching) {
     if (!fetching->bill.day)
-        fetching->bill.day = bill_day_of(fetching->bill.kind, fetching->now) - DAYS(1);
+        fetching->bill.day = bill_day_of(fetching->bill.format, fetching->now) - DAYS(1);
 }
 
 static bool download(struct fetching *fetching, struct fetched *fetched, struct error *err) {
@@ -43,7 +43,7 @@ static bool download(struct fetching *fetching, struct fetched *fetched, struct 
     (void)remove(path);
     g_autoptr(FILE) file = fdopen(descriptor, "w+b");
     enum bill_state state = BILL_EMPTY;
-    if (!bill_download(providers_find(fetching->request->provider), bill_date_of(bill->kind, bill->day).text, file,
+    if (!bill_download(providers_find(fetching->request->provider), bill_date_of(bill->format, bill->day).text, file,
                        &state, err))
         return false;
     fetched->complete_until = fetching->now;
@@ -82,15 +82,17 @@ static bool read_given(struct fetching *fetching, struct fetched *fetched, struc
 
 bool bill_fetch(const struct book *payments, const struct bill_request *request, struct spool *spool,
                 struct fetched *fetched, struct error *err) {
-    const struct bill_kind *kind = bill_kind_named(request->provider);
-    const int64_t day = request->date ? request->date - HOURS(kind->utc_offset_hours) : 0;
-    struct fetching fetching = {
-        payments, request, spool, {kind, day, request->decimal_mark, spool_row, &fetching}, db_now(payments->db)};
+    const struct bill_format *format = bill_format_of(request->provider);
+    const int64_t day = request->date ? request->date - HOURS(format->utc_offset_hours) : 0;
+    struct fetching fetching = {.payments = payments, .request = request, .spool = spool, .now = db_now(payments->db)};
+    fetching.bill = (struct bill){
+        .format = format, .day = day, .decimal_mark = request->decimal_mark, .take = spool_row, .context = &fetching};
     *fetched = (struct fetched){0};
     if (!book_commit(payments, err))
         return false;
     if (day > fetching.now)
-        return error_set(err, "%s has not begun yet in UTC%+d", bill_date_of(kind, day).text, kind->utc_offset_hours);
+        return error_set(err, "%s has not begun yet in UTC%+d", bill_date_of(format, day).text,
+                         format->utc_offset_hours);
     if (!(request->path ? read_given(&fetching, fetched, err) : download(&fetching, fetched, err)))
         return false;
     fetched->day = fetching.bill.day;

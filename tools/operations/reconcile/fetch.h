@@ -11,8 +11,8 @@ struct fetched {
     bool is_absent;         /* the provider has none, which can also mean "not yet" */
 };
 
-/* What a bill's rows and the books' money are brought together by. */
-const char *bundle_key(const struct bill_kind *kind, const char *payment_id, const char *reference);
+/* What a bill's rows and our own money are brought together by. */
+const char *bundle_key(const struct bill_format *format, const char *payment_id, const char *reference);
 
 MUST_CHECK bool bill_fetch(const struct book *payments, const struct bill_request *request, struct spool *spool,
                            struct fetched *fetched, struct error *err);

@@ -1,11 +1,10 @@
-#include "services/payment-callback/providers/alipay/alipay.h"
-
+/* Alipay's classic gateway, by page pay or QR code. A charge's reference is its trade_no. */
 #include "common/domain/limits.h"
 #include "common/domain/money.h"
 #include "services/payment-callback/providers/adapter.h"
 #include "services/payment-callback/providers/alipay/certificates.h"
 #include "services/payment-callback/providers/alipay/parse.h"
-#include "services/payment-callback/providers/bill_fetching.h"
+#include "services/payment-callback/providers/bill_download.h"
 #include "services/payment-callback/providers/json_reading.h"
 
 #define PRECREATE "alipay.trade.precreate"
@@ -24,7 +23,7 @@ static const char *const actions[] = {"redirect", "qr", NULL};
 static const char *app_id, *seller_id, *private_key, *public_keys, *app_cert, *root_cert, *api_url;
 static int64_t action;
 
-const struct setting alipay_settings[] = {
+static const struct setting settings[] = {
     {"ORDERLY_ALIPAY_APP_ID", SETTING_TEXT, &app_id, "", .help = "The application's APPID."},
     {"ORDERLY_ALIPAY_SELLER_ID", SETTING_TEXT, &seller_id, "", .help = "The PID of the account that is paid, `2088…`."},
     {"ORDERLY_ALIPAY_PRIVATE_KEY", SETTING_SECRET, &private_key, "",
@@ -77,12 +76,12 @@ static const struct http_call *begin_trade(struct call *call) {
     const struct attempt *attempt = &call->attempt;
     if (strcmp(attempt->currency, "CNY") != 0 || attempt->amount > MAX_FEN)
         return call_end(call, OUTCOME_REFUSED, "Alipay takes only CNY, up to 100,000,000");
-    struct alipay_message message = {PRECREATE,
-                                     json_pack("{ss ss ss ss}", "out_trade_no", attempt->id, "total_amount",
-                                               money_format(attempt->amount, "CNY").text, "subject",
-                                               plain_title(call->arena, attempt), "time_expire",
-                                               china_time(call->arena, payable_until(attempt), ALIPAY_TIME)),
-                                     call->provider->callback_url};
+    struct alipay_message message = {.method = PRECREATE,
+                                     .content = json_pack("{ss ss ss ss}", "out_trade_no", attempt->id, "total_amount",
+                                                          money_format(attempt->amount, "CNY").text, "subject",
+                                                          plain_title(call->arena, attempt), "time_expire",
+                                                          china_time(call->arena, payable_until(attempt), ALIPAY_TIME)),
+                                     .notify_url = call->provider->callback_url};
     if (strcmp(call->provider->action, "qr") == 0)
         return alipay_request(call->arena, call->provider->settings, message);
     message.method = "alipay.trade.page.pay";
@@ -180,19 +179,37 @@ static const struct http_call *query_refund(struct call *call, const struct http
         &err);
 }
 
+static const struct bill_format bill_format = {
+    .name = "alipay",
+    .example_file = "bill.zip",
+    .utc_offset_hours = 8,
+    .columns = {[FIELD_TYPE] = {"业务类型"},
+                [FIELD_TIME] = {"完成时间"},
+                [FIELD_PAYMENT_ID] = {"商户订单号"},
+                [FIELD_REFUND_ID] = {"退款批次号/请求号"},
+                [FIELD_REFERENCE] = {"支付宝交易号"},
+                [FIELD_AMOUNT] = {"订单金额（元）", "订单金额"}},
+    .types = {{"交易", MOVEMENT_CHARGE}, {"退款", MOVEMENT_REFUND}},
+    .currency = "CNY",
+    .ending = ENDING_COMMENTS,
+    .count_names = {"#交易合计", "#退款合计"},
+    .count_unit = "笔",
+    .has_loose_quotes = true,
+};
+
 static bool says_of_bill(struct alipay_reply answer, const char *code) {
     const char *sub_code = json_text(answer.content, "sub_code", MAX_CODE_LENGTH), *dot = strchr(sub_code, '.');
     return json_says(answer.content, "bill_file_code", code) || g_ascii_strcasecmp(dot ? dot + 1 : sub_code, code) == 0;
 }
 
 /* The link lasts only 30 seconds, so even a refusal is worth another try with a new one. */
-static bool download(struct arena *arena, struct bill *bill, const char *url, struct error *err) {
+static bool download(struct arena *arena, struct bill_download *bill, const char *url, struct error *err) {
     const bool is_fetched = bill_fetch_file(arena, bill, (struct http_call){"GET", url}, err);
     err->kind = ERROR_OUTAGE;
     return is_fetched;
 }
 
-static bool fetch_bill(struct arena *arena, struct bill *bill, struct error *err) {
+static bool fetch_bill(struct arena *arena, struct bill_download *bill, struct error *err) {
     const struct alipay *alipay = bill->provider->settings;
     const struct alipay_message message = {QUERY_BILL,
                                            json_pack("{ss ss}", "bill_type", "trade", "bill_date", bill->date)};
@@ -222,25 +239,11 @@ static void acknowledge_callback(struct http_request *request) {
     http_respond(request, 200, "text/plain", HTTP_TEXT("success"));
 }
 
-static const struct provider_kind kind = {
-    .name = "alipay",
-    .needs_callback_url = true,
-    .refund_query_delay = SECONDS(10),
-    .create = create_trade,
-    .query = query_trade,
-    .close = close_trade,
-    .refund = send_refund,
-    .query_refund = query_refund,
-    .check = query_trade,
-    .fetch_bill = fetch_bill,
-    .verify_callback = verify_callback,
-    .acknowledge_callback = acknowledge_callback,
-};
-
-bool alipay_configure(struct arena *arena, struct provider *provider, struct error *err) {
+static bool configure(struct arena *arena, struct provider *provider, struct error *err) {
     struct alipay *alipay = ARENA_NEW(arena, struct alipay, .app_id = app_id, .seller_id = seller_id);
-    const int64_t lifetime = strcmp(actions[action], "qr") == 0 ? HOURS(2) : DAYS(14);
-    *provider = (struct provider){provider->name, actions[action], &kind, alipay, lifetime, provider->callback_url};
+    provider->action = actions[action];
+    provider->settings = alipay;
+    provider->lifetime = strcmp(provider->action, "qr") == 0 ? HOURS(2) : DAYS(14);
     alipay->private_key = rsa_read_private_key(arena, "ORDERLY_ALIPAY_PRIVATE_KEY", private_key, err);
     return alipay->private_key &&
            rsa_read_trusted_keys(arena, "ORDERLY_ALIPAY_PUBLIC_KEY", public_keys, alipay->private_key, &alipay->trusted,
@@ -251,3 +254,22 @@ bool alipay_configure(struct arena *arena, struct provider *provider, struct err
                            "the account's PID, 16 digits that begin with 2088", err) &&
            setting_read_url(arena, "ORDERLY_ALIPAY_API_URL", api_url, &alipay->url, err);
 }
+
+const struct provider_kind alipay_kind = {
+    .name = "alipay",
+    .title = "Alipay",
+    .settings = settings,
+    .configure = configure,
+    .needs_callback_url = true,
+    .refund_query_delay = SECONDS(10),
+    .create = create_trade,
+    .query = query_trade,
+    .close = close_trade,
+    .refund = send_refund,
+    .query_refund = query_refund,
+    .check = query_trade,
+    .bill_format = &bill_format,
+    .fetch_bill = fetch_bill,
+    .verify_callback = verify_callback,
+    .acknowledge_callback = acknowledge_callback,
+};

@@ -15,22 +15,22 @@ bool alipay_read_yuan(const json_t *object, const char *key, int64_t *fen, struc
 }
 
 bool alipay_read_trade(struct arena *arena, const json_t *trade, struct attempt_update *update, struct error *err) {
-    *update = (struct attempt_update){.status = ATTEMPT_OPEN, .pay_url = ""};
-    if (!json_read_name(trade, "out_trade_no", &update->id, err))
+    /* A trade also closes once it is refunded in full, which unpays nothing here. */
+    static const struct status_name statuses[] = {{"WAIT_BUYER_PAY", ATTEMPT_OPEN},
+                                                  {"TRADE_CLOSED", ATTEMPT_CLOSED},
+                                                  {"TRADE_SUCCESS", ATTEMPT_PAID},
+                                                  {"TRADE_FINISHED", ATTEMPT_PAID},
+                                                  {0}};
+    *update = (struct attempt_update){.pay_url = ""};
+    if (!json_read_name(trade, "out_trade_no", &update->id, err) ||
+        !json_read_status(trade, "trade_status", statuses, &update->status, err))
         return false;
-    if (json_says(trade, "trade_status", "WAIT_BUYER_PAY"))
+    if (update->status != ATTEMPT_PAID)
         return true;
-    if (json_says(trade, "trade_status", "TRADE_CLOSED")) { /* also once refunded in full, which unpays nothing here */
-        update->status = ATTEMPT_CLOSED;
-        return true;
-    }
-    if (!json_says(trade, "trade_status", "TRADE_SUCCESS") && !json_says(trade, "trade_status", "TRADE_FINISHED"))
-        return error_set(err, "trade_status must be WAIT_BUYER_PAY, TRADE_CLOSED, TRADE_SUCCESS or TRADE_FINISHED");
     struct charge charge = {.currency = "CNY"};
     if (!json_read_name(trade, "trade_no", &charge.reference, err) ||
         !alipay_read_yuan(trade, "total_amount", &charge.amount, err))
         return false;
-    update->status = ATTEMPT_PAID;
     LIST_ADD(arena, update->charges, charge);
     return true;
 }
@@ -53,7 +53,5 @@ enum verdict alipay_read_notice(struct arena *arena, const struct alipay *alipay
         return CALLBACK_MALFORMED;
     if (is_about_a_refund(notice))
         return CALLBACK_VERIFIED;
-    struct attempt_update *update = arena_alloc(arena, sizeof *update);
-    callback->attempt = update;
-    return alipay_read_trade(arena, notice, update, err) ? CALLBACK_VERIFIED : CALLBACK_MALFORMED;
+    return alipay_read_trade(arena, notice, &callback->attempt, err) ? CALLBACK_VERIFIED : CALLBACK_MALFORMED;
 }

@@ -1,10 +1,9 @@
-#include "services/payment-callback/providers/generic/generic.h"
-
+/* Providers that speak Orderly's own protocol, which docs/payments.md defines. */
 #include "common/base/clock.h"
 #include "common/domain/ids.h"
 #include "common/http/signature.h"
 #include "services/payment-callback/providers/adapter.h"
-#include "services/payment-callback/providers/bill_fetching.h"
+#include "services/payment-callback/providers/bill_download.h"
 #include "services/payment-callback/providers/generic/parse.h"
 
 struct generic {
@@ -98,7 +97,22 @@ static const struct http_call *query_refund(struct call *call, const struct http
     return end_query(call, reply, "unknown_refund");
 }
 
-static bool fetch_bill(struct arena *arena, struct bill *bill, struct error *err) {
+static const struct bill_format bill_format = {
+    .name = "generic",
+    .columns = {[FIELD_TYPE] = {"type"},
+                [FIELD_TIME] = {"at"},
+                [FIELD_PAYMENT_ID] = {"payment_id"},
+                [FIELD_REFUND_ID] = {"refund_id"},
+                [FIELD_REFERENCE] = {"reference"},
+                [FIELD_AMOUNT] = {"amount"},
+                [FIELD_CURRENCY] = {"currency"}},
+    .types = {{"charge", MOVEMENT_CHARGE}, {"refund", MOVEMENT_REFUND}, {"bounce", MOVEMENT_BOUNCE}},
+    .counts_minor_units = true,
+    .ending = ENDING_END_ROW,
+    .count_names = {"end"},
+};
+
+static bool fetch_bill(struct arena *arena, struct bill_download *bill, struct error *err) {
     const struct generic *generic = bill->provider->settings;
     const struct http_call request = {"GET", arena_printf(arena, "%s/v1/bills/%s", generic->url, bill->date),
                                       .headers = {generic->authorization, "Accept: text/csv"}};
@@ -117,20 +131,8 @@ static enum verdict verify_callback(const struct provider *provider, struct http
                                                                                                 : CALLBACK_MALFORMED;
 }
 
-static const struct provider_kind kind = {
-    .name = "generic",
-    .create = create_payment,
-    .query = query_payment,
-    .close = close_payment,
-    .refund = send_refund,
-    .query_refund = query_refund,
-    .check = query_payment,
-    .fetch_bill = fetch_bill,
-    .verify_callback = verify_callback,
-    .acknowledge_callback = acknowledge_with_no_content,
-};
-
-bool generic_configure(struct arena *arena, struct provider *provider, struct error *err) {
+/* Its settings are ORDERLY_PROVIDER_<NAME>_*, so it loads them itself. */
+static bool configure(struct arena *arena, struct provider *provider, struct error *err) {
     static const char *const actions[] = {"redirect", "qr", NULL};
     g_autofree char *name = g_ascii_strup(provider->name, -1);
     const char *prefix = arena_printf(arena, "ORDERLY_PROVIDER_%s", name);
@@ -155,6 +157,22 @@ bool generic_configure(struct arena *arena, struct provider *provider, struct er
         return error_wrap(err, "%s_WEBHOOK_SECRET", prefix);
     generic->url = arena_copy(arena, url, strlen(url) - g_str_has_suffix(url, "/"));
     generic->authorization = arena_printf(arena, "Authorization: Bearer %s", api_key);
-    *provider = (struct provider){provider->name, actions[action], &kind, generic};
+    provider->action = actions[action];
+    provider->settings = generic;
     return true;
 }
+
+const struct provider_kind generic_kind = {
+    .name = "generic",
+    .configure = configure,
+    .create = create_payment,
+    .query = query_payment,
+    .close = close_payment,
+    .refund = send_refund,
+    .query_refund = query_refund,
+    .check = query_payment,
+    .bill_format = &bill_format,
+    .fetch_bill = fetch_bill,
+    .verify_callback = verify_callback,
+    .acknowledge_callback = acknowledge_with_no_content,
+};

@@ -6,9 +6,14 @@
 
 enum { MAX_CHARGES = 100 };
 
-static bool has_status(const json_t *object, const char *status) {
-    return json_says(object, "status", status);
-}
+static const struct status_name payment_statuses[] = {{"pending", ATTEMPT_OPEN},
+                                                      {"succeeded", ATTEMPT_PAID},
+                                                      {"failed", ATTEMPT_FAILED},
+                                                      {"closed", ATTEMPT_CLOSED},
+                                                      {0}};
+static const struct status_name refund_statuses[] = {
+    {"pending", REFUND_PENDING}, {"needs_attention", REFUND_PENDING}, {"succeeded", REFUND_SUCCEEDED},
+    {"failed", REFUND_FAILED},   {"bounced", REFUND_BOUNCED},         {0}};
 
 static bool read_charge(const json_t *object, struct charge *charge, struct error *err) {
     charge->currency = json_text(object, "currency", 3);
@@ -37,17 +42,10 @@ static bool read_payment(struct arena *arena, const json_t *object, const char *
     if (strcmp(action, "redirect") == 0 && !http_is_url(update->pay_url))
         update->pay_url = "";
     if (!json_read_name(object, "id", &update->id, err) ||
-        !read_charges(arena, json_object_get(object, "charges"), &update->charges, err))
+        !read_charges(arena, json_object_get(object, "charges"), &update->charges, err) ||
+        !json_read_status(object, "status", payment_statuses, &update->status, err))
         return false;
-    if (has_status(object, "pending"))
-        update->status = ATTEMPT_OPEN;
-    else if (has_status(object, "failed"))
-        update->status = ATTEMPT_FAILED;
-    else if (has_status(object, "closed"))
-        update->status = ATTEMPT_CLOSED;
-    else if (!has_status(object, "succeeded"))
-        return error_set(err, "status must be pending, succeeded, failed or closed");
-    else if (update->charges.count == 0)
+    if (update->status == ATTEMPT_PAID && update->charges.count == 0)
         return error_set(err, "charges must not be empty when the status is succeeded");
     if (update->charges.count > 0)
         update->status = ATTEMPT_PAID;
@@ -55,18 +53,10 @@ static bool read_payment(struct arena *arena, const json_t *object, const char *
 }
 
 static bool read_refund(const json_t *object, struct refund_update *update, struct error *err) {
-    *update = (struct refund_update){.status = REFUND_PENDING,
-                                     .needs_attention = has_status(object, "needs_attention"),
+    *update = (struct refund_update){.needs_attention = json_says(object, "status", "needs_attention"),
                                      .reason = json_text(object, "reason", MAX_REASON_LENGTH)};
-    if (has_status(object, "succeeded"))
-        update->status = REFUND_SUCCEEDED;
-    else if (has_status(object, "failed"))
-        update->status = REFUND_FAILED;
-    else if (has_status(object, "bounced"))
-        update->status = REFUND_BOUNCED;
-    else if (!has_status(object, "pending") && !update->needs_attention)
-        return error_set(err, "status must be pending, needs_attention, succeeded, failed or bounced");
-    return json_read_name(object, "id", &update->id, err);
+    return json_read_status(object, "status", refund_statuses, &update->status, err) &&
+           json_read_name(object, "id", &update->id, err);
 }
 
 bool generic_parse_payment(struct arena *arena, bytes body, const char *id, const char *action,
@@ -87,16 +77,11 @@ bool generic_parse_event(struct arena *arena, bytes body, const char *action, st
     const char *type = NULL;
     if (!event || !json_read_name(event, "type", &type, err))
         return false;
-    if (strcmp(type, "payment.updated") == 0) {
-        struct attempt_update *update = arena_alloc(arena, sizeof *update);
-        callback->attempt = update;
-        return read_payment(arena, json_object_get(event, "data"), action, update, err) || error_wrap(err, "data");
-    }
-    if (strcmp(type, "refund.updated") == 0) {
-        struct refund_update *update = arena_alloc(arena, sizeof *update);
-        callback->refund = update;
-        return read_refund(json_object_get(event, "data"), update, err) || error_wrap(err, "data");
-    }
+    const json_t *data = json_object_get(event, "data");
+    if (strcmp(type, "payment.updated") == 0)
+        return read_payment(arena, data, action, &callback->attempt, err) || error_wrap(err, "data");
+    if (strcmp(type, "refund.updated") == 0)
+        return read_refund(data, &callback->refund, err) || error_wrap(err, "data");
     return true;
 }
 

@@ -1,8 +1,8 @@
-/* Pages of Stripe's balance transactions with their sources expanded, one after another. */
+/* A bill is a CSV report, or pages of balance transactions with their sources expanded, one after another. */
 #include "common/domain/money.h"
+#include "services/payment-callback/providers/json_reading.h"
 #include "services/payment-callback/providers/stripe/amounts.h"
-#include "tools/operations/members.h"
-#include "tools/operations/reconcile/bill/reading.h"
+#include "services/payment-callback/providers/stripe/parse.h"
 
 enum { MAX_PAGE_BYTES = 4 << 20 };
 
@@ -19,33 +19,36 @@ static size_t read_byte(void *buffer, G_GNUC_UNUSED size_t size, void *context) 
     return byte != EOF;
 }
 
-static bool add_transaction(struct bill *bill, const json_t *transaction, size_t number, struct error *err) {
+static bool add_transaction(const json_t *transaction, size_t number, bill_row_adder *add, void *context,
+                            struct error *err) {
     struct bill_row row = {number};
-    const char *category = member_text(transaction, "reporting_category");
+    const char *category = json_text(transaction, "reporting_category", MAX_PAGE_BYTES);
     if (!*category)
         return error_set(err, "Row %zu has no reporting_category, so it is no balance transaction.", number);
-    if (!bill_movement_named(bill, category, &row.movement) || row.movement == MOVEMENT_OTHER)
+    if (!bill_movement_named(&stripe_bill_format, category, &row.movement) || row.movement == MOVEMENT_OTHER)
         return true;
 
     /* The transaction's own amount is in the currency that the shop is paid in. */
     const json_t *source = json_object_get(transaction, "source"), *labels = json_object_get(source, "metadata");
-    const json_int_t amount = member_number(source, "amount");
-    g_autofree char *currency = g_ascii_strup(member_text(source, "currency"), -1);
+    const json_int_t amount = json_integer_value(json_object_get(source, "amount"));
+    g_autofree char *currency = g_ascii_strup(json_text(source, "currency", MAX_PAGE_BYTES), -1);
     if (amount <= 0 || amount > MONEY_MAX || currency_decimals(currency) < 0)
         return error_set(err, "Row %zu has no source with an amount and a currency. Ask with expand[]=data.source.",
                          number);
-    const json_int_t second = member_number(transaction, "created");
-    row.payment_id = member_text(labels, "attempt");
-    row.refund_id = row.movement == MOVEMENT_CHARGE ? "" : member_text(labels, "refund");
-    row.source = member_text(source, "id");
-    row.reference = *member_text(source, "payment_intent") ? member_text(source, "payment_intent") : row.source;
+    const json_int_t second = json_integer_value(json_object_get(transaction, "created"));
+    row.payment_id = json_text(labels, "attempt", MAX_PAGE_BYTES);
+    row.refund_id = row.movement == MOVEMENT_CHARGE ? "" : json_text(labels, "refund", MAX_PAGE_BYTES);
+    row.source = json_text(source, "id", MAX_PAGE_BYTES);
+    row.reference = json_text(source, "payment_intent", MAX_PAGE_BYTES);
+    if (!*row.reference)
+        row.reference = row.source;
     row.amount = stripe_amount_to_ours(amount, currency);
     row.currency = currency;
     row.at = SECONDS(CLAMP(second, 0, UINT32_MAX));
-    return bill_add(bill, &row, err);
+    return add(context, &row, err);
 }
 
-bool stripe_pages_read(struct bill *bill, FILE *file, struct error *err) {
+static bool read_pages(FILE *file, bill_row_adder *add, void *context, struct error *err) {
     size_t rows = 0, pages = 0;
     for (bool has_more = true; has_more;) {
         struct page_input input = {file};
@@ -60,10 +63,26 @@ bool stripe_pages_read(struct bill *bill, FILE *file, struct error *err) {
         if (!json_is_array(data) || !json_is_boolean(more))
             return error_set(err, "Page %zu is not a JSON list with `data` and `has_more`.", pages);
         for (size_t i = 0; i < json_array_size(data); i++)
-            if (!add_transaction(bill, json_array_get(data, i), ++rows, err))
+            if (!add_transaction(json_array_get(data, i), ++rows, add, context, err))
                 return false;
         has_more = json_is_true(more);
     }
     char more = 0;
     return fscanf(file, " %c", &more) != 1 || error_set(err, "Something follows page %zu, which is the last.", pages);
 }
+
+/* `gross` and `currency` are what the shop is paid in, which need not be what the buyer paid. */
+const struct bill_format stripe_bill_format = {
+    .name = "stripe",
+    .lacks_our_ids = true,
+    .lists_failed_refunds = true,
+    .columns = {[FIELD_TYPE] = {"reporting_category"},
+                [FIELD_TIME] = {"created", "created_utc"},
+                [FIELD_REFERENCE] = {"payment_intent_id"},
+                [FIELD_AMOUNT] = {"customer_facing_amount"},
+                [FIELD_CURRENCY] = {"customer_facing_currency"},
+                [FIELD_SOURCE] = {"source_id"}},
+    .types = {{"charge", MOVEMENT_CHARGE}, {"refund", MOVEMENT_REFUND}, {"refund_failure", MOVEMENT_BOUNCE}},
+    .has_further_types = true,
+    .read_json = read_pages,
+};

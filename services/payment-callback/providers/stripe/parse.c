@@ -5,6 +5,13 @@
 #include "services/payment-callback/providers/json_reading.h"
 #include "services/payment-callback/providers/stripe/amounts.h"
 
+static const struct status_name session_statuses[] = {
+    {"open", ATTEMPT_OPEN}, {"complete", ATTEMPT_OPEN}, {"expired", ATTEMPT_CLOSED}, {0}};
+/* A failure after a success is a bounce. */
+static const struct status_name refund_statuses[] = {
+    {"pending", REFUND_PENDING}, {"requires_action", REFUND_PENDING}, {"succeeded", REFUND_SUCCEEDED},
+    {"failed", REFUND_FAILED},   {"canceled", REFUND_FAILED},         {0}};
+
 /* Not client_reference_id, which a buyer can choose on a Payment Link. */
 const char *stripe_attempt_id(const json_t *session) {
     return json_text(json_object_get(session, "metadata"), "attempt", MAX_NAME_LENGTH);
@@ -16,8 +23,10 @@ const char *stripe_refund_id(const json_t *refund) {
 
 /* Ids go into URLs. */
 static bool read_id(const json_t *object, const char *key, const char **id, struct error *err) {
-    return json_read_name(object, key, id, err) && (!(*id)[strspn(*id, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_")] ||
-                                                    error_set(err, "%s must be of letters, digits and _", key));
+    if (!json_read_name(object, key, id, err))
+        return false;
+    return !(*id)[strspn(*id, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_")] ||
+           error_set(err, "%s must be of letters, digits and _", key);
 }
 
 static bool read_money(const json_t *object, const char *key, int64_t *amount, char currency[4], struct error *err) {
@@ -34,13 +43,10 @@ static bool read_money(const json_t *object, const char *key, int64_t *amount, c
 
 bool stripe_read_session(struct arena *arena, const json_t *session, struct attempt_update *update, struct error *err) {
     const char *url = json_text(session, "url", 2 * MAX_URL_LENGTH);
-    *update = (struct attempt_update){stripe_attempt_id(session), ATTEMPT_OPEN, http_is_url(url) ? url : ""};
-    if (!read_id(session, "id", &update->remote_id, err))
+    *update = (struct attempt_update){.id = stripe_attempt_id(session), .pay_url = http_is_url(url) ? url : ""};
+    if (!read_id(session, "id", &update->remote_id, err) ||
+        !json_read_status(session, "status", session_statuses, &update->status, err))
         return false;
-    if (json_says(session, "status", "expired"))
-        update->status = ATTEMPT_CLOSED;
-    else if (!json_says(session, "status", "open") && !json_says(session, "status", "complete"))
-        return error_set(err, "status must be open, complete or expired");
     if (!json_says(session, "payment_status", "paid")) /* a complete one may be waiting for a bank */
         return true;
 
@@ -55,17 +61,12 @@ bool stripe_read_session(struct arena *arena, const json_t *session, struct atte
 }
 
 bool stripe_read_refund(const json_t *refund, struct refund_update *update, struct error *err) {
-    *update =
-        (struct refund_update){stripe_refund_id(refund), REFUND_PENDING, json_says(refund, "status", "requires_action"),
-                               json_text(refund, "failure_reason", MAX_REASON_LENGTH)};
-    if (json_says(refund, "status", "succeeded"))
-        update->status = REFUND_SUCCEEDED;
-    else if (json_says(refund, "status", "failed") || json_says(refund, "status", "canceled"))
-        update->status = REFUND_FAILED; /* which, after a success, is a bounce */
-    else if (!json_says(refund, "status", "pending") && !update->needs_attention)
-        return error_set(err, "status must be pending, requires_action, succeeded, failed or canceled");
+    *update = (struct refund_update){.id = stripe_refund_id(refund),
+                                     .needs_attention = json_says(refund, "status", "requires_action"),
+                                     .reason = json_text(refund, "failure_reason", MAX_REASON_LENGTH)};
     char currency[4];
-    return read_money(refund, "amount", &update->amount, currency, err);
+    return json_read_status(refund, "status", refund_statuses, &update->status, err) &&
+           read_money(refund, "amount", &update->amount, currency, err);
 }
 
 bool stripe_read_next_page(const json_t *list, const char **after, struct error *err) {
@@ -81,18 +82,14 @@ static bool read_update(struct arena *arena, const json_t *event, struct callbac
     const char *type = NULL;
     if (!json_read_name(event, "id", &callback->id, err) || !json_read_name(event, "type", &type, err))
         return false;
-    if (g_str_has_prefix(type, "checkout.session.") && *stripe_attempt_id(object)) {
-        struct attempt_update *update = arena_alloc(arena, sizeof *update);
-        callback->attempt = update;
-        if (!stripe_read_session(arena, object, update, err))
-            return false;
-        if (update->status == ATTEMPT_OPEN && strcmp(type, "checkout.session.async_payment_failed") == 0)
-            update->status = ATTEMPT_FAILED;
-    } else if (g_str_has_prefix(type, "refund.") && *stripe_refund_id(object)) {
-        struct refund_update *update = arena_alloc(arena, sizeof *update);
-        callback->refund = update;
-        return stripe_read_refund(object, update, err);
-    }
+    if (g_str_has_prefix(type, "refund.") && *stripe_refund_id(object))
+        return stripe_read_refund(object, &callback->refund, err);
+    if (!g_str_has_prefix(type, "checkout.session.") || !*stripe_attempt_id(object))
+        return true;
+    if (!stripe_read_session(arena, object, &callback->attempt, err))
+        return false;
+    if (callback->attempt.status == ATTEMPT_OPEN && strcmp(type, "checkout.session.async_payment_failed") == 0)
+        callback->attempt.status = ATTEMPT_FAILED;
     return true;
 }
 

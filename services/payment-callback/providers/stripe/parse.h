@@ -5,6 +5,8 @@
 
 #include <jansson.h>
 
+extern const struct bill_format stripe_bill_format;
+
 /* Our id on a session or a refund; "" on one that Orderly did not make. */
 const char *stripe_attempt_id(const json_t *session);
 const char *stripe_refund_id(const json_t *refund);

@@ -1,8 +1,7 @@
-#include "services/payment-callback/providers/stripe/stripe.h"
-
+/* Stripe, through hosted Checkout Sessions. A charge's reference is its PaymentIntent. */
 #include "common/base/clock.h"
 #include "services/payment-callback/providers/adapter.h"
-#include "services/payment-callback/providers/bill_fetching.h"
+#include "services/payment-callback/providers/bill_download.h"
 #include "services/payment-callback/providers/json_reading.h"
 #include "services/payment-callback/providers/stripe/amounts.h"
 #include "services/payment-callback/providers/stripe/api.h"
@@ -18,7 +17,7 @@ enum { MAX_REPLAYS_OF_A_500 = 3 };
 
 static const char *secret_key, *webhook_secrets, *api_url;
 
-const struct setting stripe_settings[] = {
+static const struct setting settings[] = {
     {"ORDERLY_STRIPE_SECRET_KEY", SETTING_SECRET, &secret_key, "", .help = "Turns Stripe on: `sk_…` or `rk_…`."},
     {"ORDERLY_STRIPE_WEBHOOK_SECRET", SETTING_SECRET, &webhook_secrets, "",
      .help = "The webhook endpoint's `whsec_…`, or up to four separated by commas."},
@@ -202,7 +201,7 @@ static const struct http_call *check(struct call *call, const struct http_reply 
     return call_end_if_read(call, list && stripe_read_next_page(list, &after, &err), &err);
 }
 
-static bool fetch_bill(struct arena *arena, struct bill *bill, struct error *err) {
+static bool fetch_bill(struct arena *arena, struct bill_download *bill, struct error *err) {
     GString *query = arena_string(arena);
     form_add(query, "created[gte]", arena_printf(arena, "%" PRId64, bill->utc_midnight / 1000));
     form_add(query, "created[lt]", arena_printf(arena, "%" PRId64, (bill->utc_midnight + DAYS(1)) / 1000));
@@ -233,20 +232,7 @@ static enum verdict verify_callback(const struct provider *provider, struct http
     return stripe_read_event(&request->arena, request->body, stripe->is_live, callback, err);
 }
 
-static const struct provider_kind kind = {
-    .name = "stripe",
-    .create = create_session,
-    .query = query_session,
-    .close = close_session,
-    .refund = send_refund,
-    .query_refund = query_refund,
-    .check = check,
-    .fetch_bill = fetch_bill,
-    .verify_callback = verify_callback,
-    .acknowledge_callback = acknowledge_with_no_content,
-};
-
-bool stripe_configure(struct arena *arena, struct provider *provider, struct error *err) {
+static bool configure(struct arena *arena, struct provider *provider, struct error *err) {
     struct stripe *stripe = arena_alloc(arena, sizeof *stripe);
     if (!setting_matches("ORDERLY_STRIPE_SECRET_KEY", secret_key, "[sr]k_(live|test)_[!-~]+",
                          "a secret or restricted key, which begins with sk_live_, sk_test_, rk_live_ or rk_test_",
@@ -257,6 +243,25 @@ bool stripe_configure(struct arena *arena, struct provider *provider, struct err
                                                 "the webhook endpoint's signing secret, which begins with whsec_", err);
     stripe->authorization = arena_printf(arena, "Authorization: Bearer %s", secret_key);
     stripe->is_live = g_str_has_prefix(secret_key + strlen("sk_"), "live");
-    *provider = (struct provider){provider->name, "redirect", &kind, stripe, LONGEST_SESSION};
+    provider->action = "redirect";
+    provider->settings = stripe;
+    provider->lifetime = LONGEST_SESSION;
     return stripe->webhook_secrets != NULL;
 }
+
+const struct provider_kind stripe_kind = {
+    .name = "stripe",
+    .title = "Stripe",
+    .settings = settings,
+    .configure = configure,
+    .create = create_session,
+    .query = query_session,
+    .close = close_session,
+    .refund = send_refund,
+    .query_refund = query_refund,
+    .check = check,
+    .bill_format = &stripe_bill_format,
+    .fetch_bill = fetch_bill,
+    .verify_callback = verify_callback,
+    .acknowledge_callback = acknowledge_with_no_content,
+};

@@ -77,8 +77,12 @@ struct wechat_reply wechat_read_reply(struct arena *arena, const struct wechat *
     const char *advice = reply->status == 401 ? "; check ORDERLY_WECHAT_MERCHANT_ID, ORDERLY_WECHAT_PRIVATE_KEY and "
                                                 "ORDERLY_WECHAT_CERT_SERIAL"
                                               : "";
-    return (struct wechat_reply){is_success, is_signed, is_success ? content : NULL, without_underscores(arena, code),
-                                 arena_printf(arena, "HTTP %ld%s%s%s", reply->status, *code ? " " : "", code, advice)};
+    return (struct wechat_reply){
+        .has_worked = is_success,
+        .is_signed = is_signed,
+        .content = is_success ? content : NULL,
+        .code = without_underscores(arena, code),
+        .cause = arena_printf(arena, "HTTP %ld%s%s%s", reply->status, *code ? " " : "", code, advice)};
 }
 
 /* AES-256-GCM. The tag follows the `size` bytes of `sealed`. */

@@ -34,15 +34,14 @@ bool wechat_read_transaction(struct arena *arena, const struct wechat *wechat, c
 }
 
 bool wechat_read_refund(const json_t *refund, const char *status_key, struct refund_update *update, struct error *err) {
-    *update = (struct refund_update){
-        .status = REFUND_PENDING, .needs_attention = json_says(refund, status_key, "ABNORMAL"), .reason = ""};
-    if (json_says(refund, status_key, "SUCCESS"))
-        update->status = REFUND_SUCCEEDED;
-    else if (json_says(refund, status_key, "CLOSED"))
-        update->status = REFUND_FAILED;
-    else if (!json_says(refund, status_key, "PROCESSING") && !update->needs_attention)
-        return error_set(err, "%s must be PROCESSING, ABNORMAL, SUCCESS or CLOSED", status_key);
-    return json_read_name(refund, "out_refund_no", &update->id, err) &&
+    static const struct status_name statuses[] = {{"PROCESSING", REFUND_PENDING},
+                                                  {"ABNORMAL", REFUND_PENDING},
+                                                  {"SUCCESS", REFUND_SUCCEEDED},
+                                                  {"CLOSED", REFUND_FAILED},
+                                                  {0}};
+    *update = (struct refund_update){.needs_attention = json_says(refund, status_key, "ABNORMAL"), .reason = ""};
+    return json_read_status(refund, status_key, statuses, &update->status, err) &&
+           json_read_name(refund, "out_refund_no", &update->id, err) &&
            json_read_amount(json_object_get(refund, "amount"), "refund", &update->amount, err);
 }
 
@@ -58,12 +57,7 @@ enum verdict wechat_read_event(struct arena *arena, const struct wechat *wechat,
     const json_t *resource = wechat_decrypt(arena, wechat, json_object_get(event, "resource"), err);
     if (!resource || !is_ours(wechat, resource, is_payment, err))
         return CALLBACK_UNVERIFIED;
-    if (is_payment) {
-        struct attempt_update *update = arena_alloc(arena, sizeof *update);
-        callback->attempt = update;
-        return wechat_read_transaction(arena, wechat, resource, update, err) ? CALLBACK_VERIFIED : CALLBACK_MALFORMED;
-    }
-    struct refund_update *update = arena_alloc(arena, sizeof *update);
-    callback->refund = update;
-    return wechat_read_refund(resource, "refund_status", update, err) ? CALLBACK_VERIFIED : CALLBACK_MALFORMED;
+    const bool is_read = is_payment ? wechat_read_transaction(arena, wechat, resource, &callback->attempt, err)
+                                    : wechat_read_refund(resource, "refund_status", &callback->refund, err);
+    return is_read ? CALLBACK_VERIFIED : CALLBACK_MALFORMED;
 }

@@ -1,8 +1,7 @@
-#include "services/payment-callback/providers/wechat/wechat.h"
-
+/* WeChat Pay's API v3, for a direct merchant, by Native QR code. A charge's reference is its transaction_id. */
 #include "common/domain/limits.h"
 #include "services/payment-callback/providers/adapter.h"
-#include "services/payment-callback/providers/bill_fetching.h"
+#include "services/payment-callback/providers/bill_download.h"
 #include "services/payment-callback/providers/json_reading.h"
 #include "services/payment-callback/providers/wechat/parse.h"
 
@@ -11,7 +10,7 @@
 
 static const char *app_id, *merchant_id, *private_key, *serial, *api_keys, *public_keys, *public_key_ids, *api_urls;
 
-const struct setting wechat_settings[] = {
+static const struct setting settings[] = {
     {"ORDERLY_WECHAT_APP_ID", SETTING_TEXT, &app_id, "", .help = "The `appid` that is bound to the merchant."},
     {"ORDERLY_WECHAT_MERCHANT_ID", SETTING_TEXT, &merchant_id, "", .help = "The `mchid`."},
     {"ORDERLY_WECHAT_PRIVATE_KEY", SETTING_SECRET, &private_key, "",
@@ -130,6 +129,25 @@ static const struct http_call *query_refund(struct call *call, const struct http
                                                  : end_with_refund(call, answer);
 }
 
+/* 应结订单金额 and 退款金额 leave out coupons. */
+static const struct bill_format bill_format = {
+    .name = "wechat",
+    .utc_offset_hours = 8,
+    .lists_failed_refunds = true,
+    .columns = {[FIELD_TYPE] = {"交易状态"},
+                [FIELD_TIME] = {"交易时间"},
+                [FIELD_PAYMENT_ID] = {"商户订单号"},
+                [FIELD_REFUND_ID] = {"商户退款单号"},
+                [FIELD_REFERENCE] = {"微信订单号"},
+                [FIELD_AMOUNT] = {"订单金额"},
+                [FIELD_REFUND_AMOUNT] = {"申请退款金额"},
+                [FIELD_CURRENCY] = {"货币种类"}},
+    .types = {{"SUCCESS", MOVEMENT_CHARGE}, {"REFUND", MOVEMENT_REFUND}, {"REVOKED", MOVEMENT_OTHER}},
+    .ending = ENDING_SUMMARY,
+    .count_names = {"总交易单数"},
+    .has_loose_quotes = true,
+};
+
 static bool has_sha1(FILE *file, const char *expected) {
     g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA1);
     uint8_t block[BUFSIZ];
@@ -140,7 +158,7 @@ static bool has_sha1(FILE *file, const char *expected) {
 }
 
 /* The file comes unsigned, but the answer that gives its hash is signed. */
-static bool fetch_bill(struct arena *arena, struct bill *bill, struct error *err) {
+static bool fetch_bill(struct arena *arena, struct bill_download *bill, struct error *err) {
     const struct wechat *wechat = bill->provider->settings;
     const char *url =
         arena_printf(arena, "%s/v3/bill/tradebill?bill_date=%s&bill_type=ALL", wechat->urls.at[0], bill->date);
@@ -174,22 +192,6 @@ static void refuse_callback(struct http_request *request, unsigned status, const
     const char *body = json_dump_compact(&request->arena, json_pack("{ss ss}", "code", "FAIL", "message", detail));
     http_respond(request, status, "application/json", HTTP_TEXT(body));
 }
-
-static const struct provider_kind kind = {
-    .name = "wechat",
-    .needs_callback_url = true,
-    .refund_query_delay = MINUTES(1),
-    .create = create_transaction,
-    .query = query_transaction,
-    .close = close_transaction,
-    .refund = send_refund,
-    .query_refund = query_refund,
-    .check = query_transaction,
-    .fetch_bill = fetch_bill,
-    .verify_callback = verify_callback,
-    .acknowledge_callback = acknowledge_with_no_content,
-    .refuse_callback = refuse_callback,
-};
 
 static const char *serial_of(struct arena *arena, const X509 *certificate) {
     const ASN1_INTEGER *number = X509_get0_serialNumber(certificate);
@@ -225,10 +227,12 @@ static bool read_urls(struct arena *arena, struct wechat *wechat, struct error *
     return texts != NULL;
 }
 
-bool wechat_configure(struct arena *arena, struct provider *provider, struct error *err) {
+static bool configure(struct arena *arena, struct provider *provider, struct error *err) {
     struct wechat *wechat =
         ARENA_NEW(arena, struct wechat, .app_id = app_id, .merchant_id = merchant_id, .serial = serial);
-    *provider = (struct provider){provider->name, "qr", &kind, wechat, HOURS(2), provider->callback_url};
+    provider->action = "qr";
+    provider->settings = wechat;
+    provider->lifetime = HOURS(2);
     wechat->private_key = rsa_read_private_key(arena, "ORDERLY_WECHAT_PRIVATE_KEY", private_key, err);
     if (!wechat->private_key || !read_trusted_keys(arena, wechat, err) || !read_urls(arena, wechat, err) ||
         !setting_matches("ORDERLY_WECHAT_APP_ID", app_id, "\\w{1,32}", "the appid, such as wx1234567890abcdef", err) ||
@@ -240,3 +244,23 @@ bool wechat_configure(struct arena *arena, struct provider *provider, struct err
                                          "the APIv3 key, of 32 characters", err);
     return wechat->api_keys != NULL;
 }
+
+const struct provider_kind wechat_kind = {
+    .name = "wechat",
+    .title = "WeChat Pay",
+    .settings = settings,
+    .configure = configure,
+    .needs_callback_url = true,
+    .refund_query_delay = MINUTES(1),
+    .create = create_transaction,
+    .query = query_transaction,
+    .close = close_transaction,
+    .refund = send_refund,
+    .query_refund = query_refund,
+    .check = query_transaction,
+    .bill_format = &bill_format,
+    .fetch_bill = fetch_bill,
+    .verify_callback = verify_callback,
+    .acknowledge_callback = acknowledge_with_no_content,
+    .refuse_callback = refuse_callback,
+};

@@ -1,4 +1,3 @@
-#include "services/payment-callback/providers/bills.h"
 #include "tools/operations/reconcile/bill/reading.h"
 
 #include <errno.h>
@@ -9,17 +8,6 @@
 #include <zip.h>
 
 enum { MAX_BYTES_OF_IDS = 2000, MAX_ZIP_MEMBERS = 100 };
-
-bool bill_movement_named(const struct bill *bill, const char *word, enum movement *movement) {
-    const struct layout *layout = bill->kind->layout;
-    for (size_t i = 0; layout->types[i].word; i++) {
-        *movement = layout->types[i].movement;
-        if (g_ascii_strcasecmp(word, layout->types[i].word) == 0)
-            return true;
-    }
-    *movement = MOVEMENT_OTHER;
-    return layout->has_further_types && *word;
-}
 
 bool bill_covers(const struct bill *bill, int64_t time) {
     return time >= bill->day - CLOCK_MARGIN && time < bill->day + DAYS(1) + CLOCK_MARGIN;
@@ -36,8 +24,9 @@ static bool has_plain_ids(const struct bill_row *row) {
     return size <= MAX_BYTES_OF_IDS;
 }
 
-bool bill_add(struct bill *bill, const struct bill_row *row, struct error *err) {
-    const bool needs_our_ids = !bill->kind->lacks_our_ids;
+bool bill_add(void *context, const struct bill_row *row, struct error *err) {
+    struct bill *bill = context;
+    const bool needs_our_ids = !bill->format->lacks_our_ids;
     if (!*row->reference)
         return error_set(err, "Row %zu lacks the provider's id of the charge.", row->number);
     if (needs_our_ids && !*row->payment_id)
@@ -48,12 +37,12 @@ bool bill_add(struct bill *bill, const struct bill_row *row, struct error *err) 
     if (row->at < DAYS(2))
         return error_set(err, "Row %zu has no usable time.", row->number);
     if (!bill->day)
-        bill->day = bill_day_of(bill->kind, row->at);
+        bill->day = bill_day_of(bill->format, row->at);
     if (!bill_covers(bill, row->at))
         return error_set(err,
                          "Row %zu is of %s, not of %s. A bill must hold one day in UTC%+d, the one that --date names.",
-                         row->number, bill_date_of(bill->kind, row->at).text, bill_date_of(bill->kind, bill->day).text,
-                         bill->kind->utc_offset_hours);
+                         row->number, bill_date_of(bill->format, row->at).text,
+                         bill_date_of(bill->format, bill->day).text, bill->format->utc_offset_hours);
     bill->rows++;
     bill->latest_at = MAX(bill->latest_at, row->at);
     bill->take(row, bill->context);
@@ -66,7 +55,10 @@ static bool refuse_size(struct error *err) {
 
 static ssize_t read_file(void *file, char *buffer, size_t size, struct error *err) {
     const size_t count = fread(buffer, 1, size, file);
-    return !ferror(file) || error_set(err, "%s.", g_strerror(errno)) ? (ssize_t)count : -1;
+    if (!ferror(file))
+        return (ssize_t)count;
+    error_set(err, "%s.", g_strerror(errno));
+    return -1;
 }
 
 struct member {
@@ -79,10 +71,14 @@ static ssize_t read_member(void *handle, char *buffer, size_t size, struct error
     const zip_int64_t count = zip_fread(member->file, buffer, size);
     if (count < 0)
         error_set(err, "The ZIP is damaged: %s.", zip_file_strerror(member->file));
-    return count >= 0 && ((*member->room -= count) >= 0 || refuse_size(err)) ? count : -1;
+    else if ((*member->room -= count) < 0)
+        refuse_size(err);
+    else
+        return count;
+    return -1;
 }
 
-/* Members are told by their headers, which spares decoding their names. Alipay's summary has none of ours. */
+/* Members are told by their headers, which spares decoding their names. A summary beside the bill has none of ours. */
 static bool read_members(struct bill *bill, zip_t *zip, struct error *err) {
     const zip_int64_t count = zip_get_num_entries(zip, 0);
     if (zip_name_locate(zip, "[Content_Types].xml", 0) >= 0 || zip_name_locate(zip, "mimetype", 0) >= 0)
@@ -103,7 +99,7 @@ static bool read_members(struct bill *bill, zip_t *zip, struct error *err) {
             return false;
         has_bill |= is_read;
     }
-    return has_bill || error_set(err, "No file in the ZIP has the columns of %s bills.", bill->kind->name);
+    return has_bill || error_set(err, "No file in the ZIP has the columns of %s bills.", bill->format->name);
 }
 
 static bool read_zip(struct bill *bill, FILE *file, struct error *err) {
@@ -128,7 +124,7 @@ bool bill_read(struct bill *bill, FILE *file, struct error *err) {
         return refuse_size(err);
     if (g_str_has_prefix(start, "PK\3\4"))
         return read_zip(bill, file, err);
-    if (*g_strchug(start) == '{' && bill->kind == bill_kind_named("stripe"))
-        return stripe_pages_read(bill, file, err);
+    if (*g_strchug(start) == '{' && bill->format->read_json)
+        return bill->format->read_json(file, bill_add, bill, err);
     return csv_bill_read(bill, (struct input){read_file, file}, &(bool){false}, err);
 }

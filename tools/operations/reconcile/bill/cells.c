@@ -53,10 +53,10 @@ static bool read_delivered_time(GTimeZone *zone, const char *cell, int64_t *time
 }
 
 const char *cell_read_time(const struct bill *bill, const char *cell, int64_t *time) {
-    static GTimeZone *zones[24];
-    GTimeZone **zone = &zones[bill->kind->utc_offset_hours];
+    static GTimeZone *zones[12 + 1 + 14]; /* by their offsets in hours, from -12 */
+    GTimeZone **zone = &zones[12 + bill->format->utc_offset_hours];
     if (!*zone)
-        *zone = g_time_zone_new_offset(bill->kind->utc_offset_hours * 3600);
+        *zone = g_time_zone_new_offset(bill->format->utc_offset_hours * 3600);
     if (read_delivered_time(*zone, cell, time))
         return NULL;
 
@@ -76,7 +76,7 @@ const char *cell_read_time(const struct bill *bill, const char *cell, int64_t *t
     return readings > 1 && !bill->day ? "could be more than one date. Name the bill's day with --date" : NULL;
 }
 
-const char *cell_read_amount(struct arena *arena, const struct layout *layout, const struct number_style *style,
+const char *cell_read_amount(struct arena *arena, const struct bill_format *format, const struct number_style *style,
                              const char *cell, struct bill_row *row) {
     if (row->movement != MOVEMENT_CHARGE) {
         const char *minus = strstr(cell, "−");
@@ -85,7 +85,7 @@ const char *cell_read_amount(struct arena *arena, const struct layout *layout, c
             memset(copy + (minus - cell), ' ', strlen("−"));
         cell = g_strdelimit(copy, "-()", ' ');
     }
-    if (layout->counts_minor_units)
+    if (format->counts_minor_units)
         return read_count(arena, style, cell, 0, MONEY_MAX, &row->amount);
     return read_price(arena, style, cell + (*cell == '+'), row->currency, &row->amount);
 }

@@ -20,5 +20,5 @@ bool ids_are_rounded(const struct id_evidence *evidence);
 
 const char *cell_read_time(const struct bill *bill, const char *cell, int64_t *time);
 /* Providers disagree on the sign of a refund, so it is dropped. */
-const char *cell_read_amount(struct arena *arena, const struct layout *layout, const struct number_style *style,
+const char *cell_read_amount(struct arena *arena, const struct bill_format *format, const struct number_style *style,
                              const char *cell, struct bill_row *row);

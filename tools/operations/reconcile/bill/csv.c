@@ -51,7 +51,7 @@ static GString *decode_start(struct arena *arena, struct stream *stream, const c
 static struct number_style learn_numbers(const struct bill *bill, const struct sheet *sheet,
                                          struct header_place place) {
     struct number_style style = {bill->decimal_mark};
-    const size_t position = table_find_field(bill->kind->layout, &sheet->rows.at[place.index], FIELD_AMOUNT);
+    const size_t position = table_find_field(bill->format, &sheet->rows.at[place.index], FIELD_AMOUNT);
     for (size_t i = place.index + 1; i < sheet->rows.count; i++)
         number_style_observe(&style, sheet_cell(&sheet->rows.at[i], position));
     if (!style.seen && place.delimiter == ',')
@@ -62,13 +62,13 @@ static struct number_style learn_numbers(const struct bill *bill, const struct s
 /* Looks at the first buffer, and sets up the stream and the table for what it finds. */
 static bool find_header(struct stream *stream, struct table *table, struct error *err) {
     SCOPED(arena) scratch = {0};
-    const struct bill_kind *kind = table->bill->kind;
-    const int wanted = table_wanted_names(kind->layout);
+    const struct bill_format *format = table->bill->format;
+    const int wanted = table_wanted_names(format);
     struct header_place best = {0};
     struct sheet sheet = {0};
     for (size_t i = 0; i < G_N_ELEMENTS(charsets) && best.names < wanted; i++) {
         const char *text = decode_start(&scratch, stream, charsets[i])->str;
-        const struct header_place place = sheet_find_header(text, table_count_names, kind->layout, wanted);
+        const struct header_place place = sheet_find_header(text, table_count_names, format, wanted);
         if (place.names <= best.names)
             continue;
         best = place;
@@ -78,13 +78,11 @@ static bool find_header(struct stream *stream, struct table *table, struct error
     if (stream->raw_size == 0)
         return error_set(err, "The file is empty.");
     if (best.names < wanted)
-        return table_refuse_header(kind, best.names ? &sheet.rows.at[best.index] : &(struct sheet_row){0}, err);
+        return table_refuse_header(format, best.names ? &sheet.rows.at[best.index] : &(struct sheet_row){0}, err);
     table->rows_above_header = best.index;
     table->numbers = learn_numbers(table->bill, &sheet, best);
-    /* Alipay and WeChat Pay leave quotes in titles as they are. */
-    const bool is_loose = kind->layout->ending == ENDING_COMMENTS || kind->layout->ending == ENDING_SUMMARY;
-    stream->splitter =
-        splitter_new(&table->arena, best.delimiter, is_loose ? QUOTES_LOOSE : QUOTES_STRICT, table_take_row, table);
+    stream->splitter = splitter_new(&table->arena, best.delimiter,
+                                    format->has_loose_quotes ? QUOTES_LOOSE : QUOTES_STRICT, table_take_row, table);
     return true;
 }
 
@@ -94,7 +92,7 @@ static bool check_row_size(const struct stream *stream, size_t size, struct erro
 }
 
 static bool feed_line(struct stream *stream, char *line, size_t size, struct error *err) {
-    /* In WeChat Pay's own lines a quote never opens a cell, even after a comma. */
+    /* In a line whose cells begin with backticks, a quote never opens a cell, even after a comma. */
     const bool has_only_stray_quotes = *line == '`' && !memmem(line, size, "\"`", 2);
     for (size_t i = 0; has_only_stray_quotes && i < size; i++)
         line[i] = line[i] == '"' ? '\'' : line[i];
@@ -134,8 +132,9 @@ static bool feed_all(struct stream *stream, GIConv converter, struct error *err)
 static bool finish(struct stream *stream, const struct table *table, struct error *err) {
     if (splitter_finish(stream->splitter, err))
         return table_finish(table, stream->text->len == 0, err);
-    return !table->has_fault &&
-           error_set(err, "The bill is truncated, or row %zu has an unclosed quote.", stream->row_number);
+    if (table->has_fault) /* which the splitter has passed on in err */
+        return false;
+    return error_set(err, "The bill is truncated, or row %zu has an unclosed quote.", stream->row_number);
 }
 
 bool csv_bill_read(struct bill *bill, struct input input, bool *has_header, struct error *err) {

@@ -31,40 +31,40 @@ static size_t find_column(const struct sheet_row *row, const char *name, size_t 
     return ABSENT;
 }
 
-size_t table_find_field(const struct layout *layout, const struct sheet_row *row, enum field field) {
+size_t table_find_field(const struct bill_format *format, const struct sheet_row *row, enum field field) {
     size_t position = ABSENT;
-    for (const char *const *name = layout->columns[field]; *name; name++) {
+    for (const char *const *name = format->columns[field]; *name; name++) {
         const size_t found = find_column(row, *name, 0);
         position = found == ABSENT ? position : found;
     }
     return position;
 }
 
-int table_count_names(const struct sheet_row *row, const void *layout) {
+int table_count_names(const struct sheet_row *row, const void *format) {
     int names = 0;
     for (enum field field = 0; field < FIELD_SOURCE; field++)
-        names += table_find_field(layout, row, field) != ABSENT;
+        names += table_find_field(format, row, field) != ABSENT;
     return names;
 }
 
-int table_wanted_names(const struct layout *layout) {
+int table_wanted_names(const struct bill_format *format) {
     int names = 0;
     for (enum field field = 0; field < FIELD_SOURCE; field++)
-        names += layout->columns[field][0] != NULL;
+        names += format->columns[field][0] != NULL;
     return names;
 }
 
-bool table_refuse_header(const struct bill_kind *kind, const struct sheet_row *row, struct error *err) {
+bool table_refuse_header(const struct bill_format *format, const struct sheet_row *row, struct error *err) {
     g_autoptr(GString) names = g_string_new("");
     for (enum field field = 0; field < FIELD_SOURCE; field++)
-        if (kind->layout->columns[field][0] && table_find_field(kind->layout, row, field) == ABSENT)
-            g_string_append_printf(names, "%s%s", names->len ? ", " : "", kind->layout->columns[field][0]);
-    return error_set(err, "It has no header that names these columns of %s bills: %s.", kind->name, names->str);
+        if (format->columns[field][0] && table_find_field(format, row, field) == ABSENT)
+            g_string_append_printf(names, "%s%s", names->len ? ", " : "", format->columns[field][0]);
+    return error_set(err, "It has no header that names these columns of %s bills: %s.", format->name, names->str);
 }
 
 static bool take_header(struct table *table, const struct sheet_row *row, struct error *err) {
     for (enum field field = 0; field < FIELD_COUNT; field++) {
-        const size_t position = table->position[field] = table_find_field(table->bill->kind->layout, row, field);
+        const size_t position = table->position[field] = table_find_field(table->bill->format, row, field);
         if (position != ABSENT && find_column(row, row->cells.at[position], position + 1) != ABSENT)
             return error_set(err, "Row %zu names the column %s twice.", row->number,
                              text_quoted(&table->arena, row->cells.at[position]));
@@ -81,7 +81,7 @@ static const char *cell_of(struct table *table, const struct sheet_row *row, enu
 static bool accept_cell(struct table *table, const struct sheet_row *row, enum field field, const char *complaint,
                         struct error *err) {
     return !complaint ||
-           error_set(err, "Row %zu, column %s: %s %s.", row->number, table->bill->kind->layout->columns[field][0],
+           error_set(err, "Row %zu, column %s: %s %s.", row->number, table->bill->format->columns[field][0],
                      text_quoted(&table->arena, cell_of(table, row, field)), complaint);
 }
 
@@ -92,8 +92,8 @@ static bool read_id(struct table *table, const struct sheet_row *row, enum field
 }
 
 static bool read_money(struct table *table, const struct sheet_row *row, struct bill_row *read, struct error *err) {
-    const struct layout *layout = table->bill->kind->layout;
-    read->currency = layout->currency;
+    const struct bill_format *format = table->bill->format;
+    read->currency = format->currency;
     if (!read->currency)
         read->currency = arena_defer(&table->arena, g_free, g_ascii_strup(cell_of(table, row, FIELD_CURRENCY), -1));
     if (currency_decimals(read->currency) < 0)
@@ -101,7 +101,7 @@ static bool read_money(struct table *table, const struct sheet_row *row, struct 
     const bool has_own_column = read->movement != MOVEMENT_CHARGE && table->position[FIELD_REFUND_AMOUNT] != ABSENT;
     const enum field field = has_own_column ? FIELD_REFUND_AMOUNT : FIELD_AMOUNT;
     const char *cell = cell_of(table, row, field);
-    return accept_cell(table, row, field, cell_read_amount(&table->arena, layout, &table->numbers, cell, read), err);
+    return accept_cell(table, row, field, cell_read_amount(&table->arena, format, &table->numbers, cell, read), err);
 }
 
 static bool take_movement(struct table *table, const struct sheet_row *row, struct error *err) {
@@ -110,7 +110,7 @@ static bool take_movement(struct table *table, const struct sheet_row *row, stru
     if (row->cells.count > table->width)
         return error_set(err, "Row %zu has more cells than the header. Put a text that has a separator in quotes.",
                          row->number);
-    if (!bill_movement_named(table->bill, cell_of(table, row, FIELD_TYPE), &read.movement))
+    if (!bill_movement_named(table->bill->format, cell_of(table, row, FIELD_TYPE), &read.movement))
         return accept_cell(table, row, FIELD_TYPE, "is no known type of row", err);
     if (read.movement == MOVEMENT_OTHER)
         return true;
@@ -121,7 +121,7 @@ static bool take_movement(struct table *table, const struct sheet_row *row, stru
         !accept_cell(table, row, FIELD_TIME, cell_read_time(table->bill, cell_of(table, row, FIELD_TIME), &read.at),
                      err))
         return false;
-    if (read.movement == MOVEMENT_CHARGE) /* WeChat Pay writes 0 */
+    if (read.movement == MOVEMENT_CHARGE) /* some bills write 0 */
         read.refund_id = "";
     if (!*read.reference)
         read.reference = read.source;
@@ -139,9 +139,13 @@ static bool take_count(struct table *table, const struct sheet_row *row, const c
 }
 
 static bool take_comment(struct table *table, const struct sheet_row *row, const char *comment, struct error *err) {
-    if (!g_str_has_prefix(comment, "#交易合计") && !g_str_has_prefix(comment, "#退款合计"))
+    const char *const *name = table->bill->format->count_names;
+    while (*name && !g_str_has_prefix(comment, *name))
+        name++;
+    if (!*name)
         return true;
-    const char *digits = comment + strcspn(comment, G_CSET_DIGITS), *end = strstr(digits, "笔");
+    const char *digits = comment + strcspn(comment, G_CSET_DIGITS),
+               *end = strstr(digits, table->bill->format->count_unit);
     return take_count(table, row, end ? arena_copy(&table->arena, digits, end - digits) : comment, err);
 }
 
@@ -152,7 +156,7 @@ static const char *first_cell(struct table *table, const struct sheet_row *row) 
     return cell_unwrapped(&table->arena, sheet_cell(row, position));
 }
 
-/* WeChat Pay quotes nothing, so a comma in a title makes a cell more: one that does not start with a backtick. */
+/* In a bill that quotes nothing, a comma in a title makes a cell more: one that does not start with a backtick. */
 static struct sheet_row without_title_tails(struct table *table, const struct sheet_row *row) {
     struct sheet_row marked = {row->number, row->width};
     for (size_t i = 0; row->cells.count > table->width && i < row->cells.count; i++)
@@ -163,7 +167,7 @@ static struct sheet_row without_title_tails(struct table *table, const struct sh
 
 static bool has_known_type(struct table *table, const struct sheet_row *row) {
     enum movement movement = MOVEMENT_OTHER;
-    return bill_movement_named(table->bill, cell_of(table, row, FIELD_TYPE), &movement);
+    return bill_movement_named(table->bill->format, cell_of(table, row, FIELD_TYPE), &movement);
 }
 
 /* Notes and sums that someone added. One that hid a real row would show in the count. */
@@ -172,24 +176,24 @@ static bool is_remark(struct table *table, const struct sheet_row *row) {
 }
 
 static bool take_body_row(struct table *table, const struct sheet_row *written, struct error *err) {
-    const struct layout *layout = table->bill->kind->layout;
+    const struct bill_format *format = table->bill->format;
     const struct sheet_row row = without_title_tails(table, written);
     const char *first = first_cell(table, &row), *type = cell_of(table, &row, FIELD_TYPE);
     if (table->is_summary_next) {
         table->is_summary_next = false;
         return take_count(table, &row, cell_unwrapped(&table->arena, sheet_cell(&row, table->count_position)), err);
     }
-    if (layout->ending == ENDING_SUMMARY && !has_known_type(table, &row)) {
-        table->count_position = find_column(&row, "总交易单数", 0);
+    if (format->ending == ENDING_SUMMARY && !has_known_type(table, &row)) {
+        table->count_position = find_column(&row, format->count_names[0], 0);
         table->is_summary_next = table->count_position != ABSENT;
         if (table->is_summary_next)
             return true;
     }
-    if (layout->ending == ENDING_COMMENTS && *first == '#')
+    if (format->ending == ENDING_COMMENTS && *first == '#')
         return take_comment(table, &row, first, err);
-    if (layout->ending == ENDING_END_ROW && is_same_name(type, "end"))
+    if (format->ending == ENDING_END_ROW && is_same_name(type, format->count_names[0]))
         return take_count(table, &row, cell_of(table, &row, FIELD_AMOUNT), err);
-    const bool is_header_again = is_same_name(type, layout->columns[FIELD_TYPE][0]);
+    const bool is_header_again = is_same_name(type, format->columns[FIELD_TYPE][0]);
     return is_header_again || is_remark(table, &row) || take_movement(table, &row, err);
 }
 
@@ -210,20 +214,20 @@ bool table_take_row(const struct sheet_row *row, void *context, struct error *er
 }
 
 bool table_finish(const struct table *table, bool ends_with_line_end, struct error *err) {
-    const struct layout *layout = table->bill->kind->layout;
-    if (layout->ending != ENDING_NONE && !table->has_ending)
+    const struct bill_format *format = table->bill->format;
+    if (format->ending != ENDING_NONE && !table->has_ending)
         return error_set(err, "The bill is truncated: its closing total is missing. Download it again.");
-    if (layout->ending == ENDING_NONE && !ends_with_line_end && table->last_width < table->width)
+    if (format->ending == ENDING_NONE && !ends_with_line_end && table->last_width < table->width)
         return error_set(err, "The bill is truncated: its last row is incomplete. Download it again.");
     if (table->has_fault)
         return error_set(err, "%s%s", table->fault.message, ends_with_line_end ? "" : " Is the bill truncated?");
-    if (layout->ending != ENDING_NONE && table->listed != table->declared)
+    if (format->ending != ENDING_NONE && table->listed != table->declared)
         return error_set(err,
                          "The bill is truncated or edited: its total counts %" PRId64 " rows, but it has %" PRId64 ".",
                          table->declared, table->listed);
     for (enum field field = 0; field < FIELD_COUNT; field++)
         if (ids_are_rounded(&table->ids[field]))
             return error_set(err, "A spreadsheet has rounded the ids in the column %s. " ROUNDING_ADVICE ".",
-                             layout->columns[field][0]);
+                             format->columns[field][0]);
     return true;
 }

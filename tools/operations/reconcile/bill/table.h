@@ -21,12 +21,12 @@ struct table {
 };
 
 /* SIZE_MAX if the row does not name it. */
-size_t table_find_field(const struct layout *layout, const struct sheet_row *row, enum field field);
-/* A name_counter whose context is the layout. */
-int table_count_names(const struct sheet_row *row, const void *layout);
-int table_wanted_names(const struct layout *layout);
+size_t table_find_field(const struct bill_format *format, const struct sheet_row *row, enum field field);
+/* A name_counter whose context is the format. */
+int table_count_names(const struct sheet_row *row, const void *format);
+int table_wanted_names(const struct bill_format *format);
 /* Says which columns a row that is nearly the header lacks. Returns false. */
-bool table_refuse_header(const struct bill_kind *kind, const struct sheet_row *row, struct error *err);
+bool table_refuse_header(const struct bill_format *format, const struct sheet_row *row, struct error *err);
 
 /* A row_taker whose context is the table. */
 MUST_CHECK bool table_take_row(const struct sheet_row *row, void *table, struct error *err);

@@ -25,7 +25,7 @@ static bool is_refund(const struct money *money) {
 }
 
 static bool is_due_with(const struct bill_review *review, const struct money *money) {
-    return money->booked_at && bill_day_of(review->kind, money->booked_at + CLOCK_MARGIN) == review->day;
+    return money->booked_at && bill_day_of(review->format, money->booked_at + CLOCK_MARGIN) == review->day;
 }
 
 static bool may_be_of_day(const struct bill_review *review, const struct money *money) {
@@ -52,7 +52,7 @@ static struct topic topic_of(const struct matching *matching, const struct bille
 static const char *shown_bill(const struct matching *matching) {
     const struct bill_review *review = matching->review;
     return arena_printf(matching->arena, "%s's bill of %s", review->provider,
-                        bill_date_of(review->kind, review->day).text);
+                        bill_date_of(review->format, review->day).text);
 }
 
 static const char *shown(struct arena *arena, const struct topic *about, bool is_a_refund) {
@@ -129,7 +129,7 @@ static void take_booked(const struct matching *matching, const struct billed *bi
         report_row(matching, BILL_AMOUNT, billed, money,
                    arena_printf(matching->arena, ", which is booked as %s",
                                 shown_money(matching->arena, money->about.amount, money->about.currency)));
-    else if (money->status == REFUND__STATUS__FAILED && !review->kind->lists_failed_refunds)
+    else if (money->status == REFUND__STATUS__FAILED && !review->format->lists_failed_refunds)
         report_row(matching, REFUND_PAID_AFTER_FAILURE, billed, money, ", which is booked as failed");
     if (!is_due_with(review, money))
         LIST_ADD(matching->arena, review->sightings, money->about);

@@ -69,7 +69,7 @@ struct bundle {
 /* One bill's comparison. */
 struct bill_review {
     const char *provider;
-    const struct bill_kind *kind;
+    const struct bill_format *format;
     int64_t day, now;
     int64_t complete_until; /* money that was booked later may be too new for the bill */
     int64_t compared_since; /* every earlier bill from this day on has been compared */

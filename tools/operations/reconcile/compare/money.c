@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-/* A refund that is missing may have been paid before it was lost. Stripe knows its id again for only 24 hours. */
+/* A refund that is missing may have been paid before it was lost. A provider may forget its id after a day. */
 #define SAFE_TO_RESEND_FOR HOURS(23)
 
 struct review {
