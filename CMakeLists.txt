@@ -55,7 +55,7 @@ pkg_check_modules(LIBPQ REQUIRED IMPORTED_TARGET libpq)
 pkg_check_modules(CJOSE REQUIRED IMPORTED_TARGET cjose)
 pkg_check_modules(CURL REQUIRED IMPORTED_TARGET libcurl)
 find_library(NATS_LIBRARY nats REQUIRED)
-find_library(HTTP_PARSER_LIBRARY http_parser REQUIRED)
+include(cmake/llhttp.cmake)
 add_link_options(LINKER:--as-needed)
 
 # Parsing a request makes dozens of small allocations. The sanitizers bring their own allocator.

@@ -1,6 +1,7 @@
 #include "common/http/connection.h"
 
 #include "common/base/clock.h"
+#include "common/http/problem.h"
 
 #include <errno.h>
 #include <sys/epoll.h>
@@ -50,9 +51,9 @@ static void watch(struct http_connection *connection, uint32_t wanted) {
     http_watch(connection->server, connection->socket, connection, &connection->events, wanted);
 }
 
-static void enter(struct http_connection *connection, enum stage stage, int64_t patience, uint32_t events) {
+static void enter(struct http_connection *connection, enum stage stage, int64_t timeout, uint32_t events) {
     connection->stage = stage;
-    connection->expires_at = clock_monotonic() + patience;
+    connection->expires_at = clock_monotonic() + timeout;
     watch(connection, events);
 }
 
@@ -121,13 +122,12 @@ void http_respond(struct http_request *request, unsigned status, const char *con
 }
 
 static void respond_to_fault(const struct http_reader *reader) {
-    const bool is_too_long = reader->parser.http_errno == HPE_HEADER_OVERFLOW;
-    const unsigned status = is_too_long ? HTTP_STATUS_REQUEST_HEADER_FIELDS_TOO_LARGE : HTTP_STATUS_BAD_REQUEST;
-    const char *problem = arena_printf(
-        &reader->request->arena,
-        "{\"type\":\"about:blank\",\"title\":\"%s\",\"status\":%u,\"code\":\"%s\",\"detail\":\"Bad HTTP: %s.\"}\n",
-        http_reason(status), status, is_too_long ? "too_large" : "malformed_request", reader->fault);
-    http_respond(reader->request, status, "application/problem+json", HTTP_TEXT(problem));
+    struct arena *arena = &reader->request->arena;
+    const struct http_problem problem = {.status = reader->is_head_too_large ? 431 : 400,
+                                         .code = reader->is_head_too_large ? "too_large" : "malformed_request",
+                                         .detail = arena_printf(arena, "Bad HTTP: %s.", reader->fault)};
+    const GString *out = g_string_append(http_problem_open(arena_string(arena), problem), "}\n");
+    http_respond(reader->request, problem.status, HTTP_PROBLEM_JSON, HTTP_TEXT(out->str));
 }
 
 static void take_input(struct http_connection *connection, bytes input) {

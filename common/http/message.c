@@ -1,10 +1,11 @@
 #include "common/http/message.h"
 
-#include "common/base/append.h"
+#include <ctype.h>
 
-#include <time.h>
-
+/* What callbacks return. */
 enum { GO_ON, STOP = -1 };
+/* A chunk's size and its two line breaks, which do not count towards the limit of the head. */
+enum { CHUNK_FRAME_BYTES = 16 };
 
 /* Text mostly comes in one piece. For a trickle the room doubles, so that memory stays in proportion. */
 static void extend(struct arena *arena, bytes *text, const char *more, size_t size) {
@@ -18,54 +19,62 @@ static void extend(struct arena *arena, bytes *text, const char *more, size_t si
 }
 
 static int refuse(struct http_reader *reader, const char *fault) {
-    reader->fault = fault;
+    reader->fault = reader->fault ? reader->fault : fault;
+    reader->is_whole = true;
     return STOP;
 }
 
-static int finish(http_parser *parser) {
-    ((struct http_reader *)parser->data)->is_whole = true;
-    http_parser_pause(parser, true);
+/* Framing is all that is not body: the head, chunks' sizes and extensions, and trailers. llhttp sets it no limit, and
+ * version 8 lets through bare line feeds and folded lines, which a proxy in front might read in another way. */
+static void check_framing(struct http_reader *reader, const char *end) {
+    const char *at = reader->unchecked;
+    reader->framing_bytes += MAX(end - at, 0);
+    if (reader->framing_bytes > HTTP_MAX_HEAD_BYTES) {
+        reader->is_head_too_large = true;
+        refuse(reader, "too many header bytes seen; overflow detected");
+    }
+    while (at < end) {
+        const char *feed = memchr(at, '\n', end - at);
+        if (reader->last_framing_byte == '\n' && (*at == ' ' || *at == '\t'))
+            refuse(reader, "a line is folded");
+        if (feed && (feed == at ? reader->last_framing_byte : feed[-1]) != '\r')
+            refuse(reader, "a line does not end in CRLF");
+        reader->has_first_line |= feed != NULL;
+        at = feed ? feed + 1 : end;
+        reader->last_framing_byte = at[-1];
+    }
+}
+
+static int on_target(llhttp_t *parser, const char *text, size_t size) {
+    struct http_reader *reader = parser->data;
+    extend(&reader->request->arena, &reader->target, text, size);
     return GO_ON;
 }
 
-static void end_header(struct http_reader *reader) {
-    if (reader->piece != &reader->value)
-        return;
-    LIST_ADD(&reader->request->arena, reader->request->headers,
-             (struct http_field){(char *)reader->name.data, g_strchomp((char *)reader->value.data)});
+static int on_name(llhttp_t *parser, const char *text, size_t size) {
+    struct http_reader *reader = parser->data;
+    if (!reader->has_head)
+        extend(&reader->request->arena, &reader->name, text, size);
+    return GO_ON;
+}
+
+static int on_value(llhttp_t *parser, const char *text, size_t size) {
+    struct http_reader *reader = parser->data;
+    if (!reader->has_head)
+        extend(&reader->request->arena, &reader->value, text, size);
+    return GO_ON;
+}
+
+static int on_header(llhttp_t *parser) {
+    struct http_reader *reader = parser->data;
+    if (reader->has_head)
+        return GO_ON;
+    if (reader->name.len == 0)
+        return refuse(reader, "a header has no name");
+    const char *value = reader->value.len ? g_strchomp((char *)reader->value.data) : "";
+    LIST_ADD(&reader->request->arena, reader->request->headers, (struct http_field){(char *)reader->name.data, value});
     reader->name = reader->value = (bytes){0};
-}
-
-static int take_piece(struct http_reader *reader, bytes *piece, const char *text, size_t size) {
-    if (memchr(text, '\0', size))
-        return refuse(reader, "it holds a NUL");
-    if (!reader->has_head)
-        extend(&reader->request->arena, reader->piece = piece, text, size);
     return GO_ON;
-}
-
-static int on_target(http_parser *parser, const char *text, size_t size) {
-    struct http_reader *reader = parser->data;
-    return take_piece(reader, &reader->target, text, size);
-}
-
-static int on_name(http_parser *parser, const char *text, size_t size) {
-    struct http_reader *reader = parser->data;
-    if (memchr(text, ' ', size)) /* a proxy in front might take "Content-Length :" for another header */
-        return refuse(reader, "a header's name holds a space");
-    if (!reader->has_head)
-        end_header(reader);
-    return take_piece(reader, &reader->name, text, size);
-}
-
-static int on_value(http_parser *parser, const char *text, size_t size) {
-    struct http_reader *reader = parser->data;
-    return take_piece(reader, &reader->value, text, size);
-}
-
-static char *part_of_target(struct http_reader *reader, const struct http_parser_url *url, int part) {
-    return arena_copy(&reader->request->arena, reader->target.data + url->field_data[part].off,
-                      url->field_data[part].len);
 }
 
 static void split_query(struct http_request *request, char *query) {
@@ -77,47 +86,86 @@ static void split_query(struct http_request *request, char *query) {
     }
 }
 
-static int drop_body(http_parser *parser) {
-    struct http_request *request = ((struct http_reader *)parser->data)->request;
-    request->is_too_large = true;
-    request->body = BYTES("", 0);
-    return finish(parser);
+/* False unless it is a path, "*" or an absolute URL. */
+static bool split_target(struct http_request *request, char *target) {
+    if (*target != '/' && *target != '*') {
+        char *host = strstr(target, "://");
+        if (!host)
+            return false;
+        host += strlen("://");
+        target = host + strcspn(host, "/?#");
+    }
+    target[strcspn(target, "#")] = '\0';
+    request->path = strsep(&target, "?");
+    if (target)
+        split_query(request, target);
+    return true;
 }
 
-static int on_head(http_parser *parser) {
+static int drop_body(struct http_reader *reader) {
+    reader->request->is_too_large = reader->is_whole = true;
+    reader->request->body = BYTES("", 0);
+    return STOP;
+}
+
+/* The rules of RFC 9112 that llhttp leaves to its user. */
+static const char *fault_of_head(const llhttp_t *parser, const struct http_request *request) {
+    if (parser->http_major != 1)
+        return "its version is neither 1.0 nor 1.1";
+    int hosts = 0;
+    EACH (header, request->headers) {
+        hosts += strcasecmp(header->name, "Host") == 0;
+        if (strcasecmp(header->name, "Transfer-Encoding") == 0 &&
+            (parser->http_minor == 0 || strcasecmp(header->value, "chunked") != 0))
+            return "the only Transfer-Encoding is chunked, in HTTP/1.1";
+    }
+    return hosts > 1 || (hosts == 0 && parser->http_minor > 0) ? "it needs exactly one Host header" : NULL;
+}
+
+static int on_head(llhttp_t *parser) {
     struct http_reader *reader = parser->data;
     struct http_request *request = reader->request;
-    struct http_parser_url url = {0};
-    end_header(reader);
     reader->has_head = true;
-    if (http_parser_parse_url((char *)reader->target.data, reader->target.len, false, &url) != 0)
+    if (parser->type == HTTP_RESPONSE)
+        return GO_ON;
+    request->method = llhttp_method_name(parser->method);
+    const char *fault = fault_of_head(parser, request);
+    if (fault)
+        return refuse(reader, fault);
+    if (!reader->target.len || !split_target(request, (char *)reader->target.data))
         return refuse(reader, "its target is not a path");
-    request->method = http_method_str(parser->method);
-    request->path = part_of_target(reader, &url, UF_PATH);
-    if (url.field_data[UF_QUERY].len)
-        split_query(request, part_of_target(reader, &url, UF_QUERY));
-    if (parser->flags & F_CONTENTLENGTH && parser->content_length > HTTP_MAX_BODY_BYTES)
-        return drop_body(parser);
+    if (parser->flags & F_CONTENT_LENGTH && parser->content_length > reader->max_body_bytes)
+        return drop_body(reader);
     reader->wants_continue = parser->http_minor > 0 && http_header(request, "Expect");
     return GO_ON;
 }
 
-static int on_body(http_parser *parser, const char *data, size_t size) {
-    struct http_request *request = ((struct http_reader *)parser->data)->request;
-    if (request->body.len + size > HTTP_MAX_BODY_BYTES)
-        return drop_body(parser);
+static int on_body(llhttp_t *parser, const char *data, size_t size) {
+    struct http_reader *reader = parser->data;
+    struct http_request *request = reader->request;
+    check_framing(reader, data);
+    reader->unchecked = data + size;
+    reader->framing_bytes -= CHUNK_FRAME_BYTES;
+    if (request->body.len + size > reader->max_body_bytes)
+        return drop_body(reader);
     if (request->body.len == 0)
         request->body.data = NULL;
     extend(&request->arena, &request->body, data, size);
     return GO_ON;
 }
 
-static const http_parser_settings callbacks = {.on_url = on_target,
-                                               .on_header_field = on_name,
-                                               .on_header_value = on_value,
-                                               .on_headers_complete = on_head,
-                                               .on_body = on_body,
-                                               .on_message_complete = finish};
+static int on_end(llhttp_t *parser) {
+    ((struct http_reader *)parser->data)->is_whole = true;
+    return HPE_PAUSED;
+}
+
+static const llhttp_settings_t callbacks = {.on_url = on_target,
+                                            .on_header_field = on_name,
+                                            .on_header_value = on_value,
+                                            .on_header_value_complete = on_header,
+                                            .on_headers_complete = on_head,
+                                            .on_body = on_body,
+                                            .on_message_complete = on_end};
 
 void http_reader_reset(struct http_reader *reader) {
     if (reader->request) {
@@ -127,52 +175,53 @@ void http_reader_reset(struct http_reader *reader) {
     *reader = (struct http_reader){0};
 }
 
-static void begin_request(struct http_reader *reader) {
+static void begin_message(struct http_reader *reader, llhttp_type_t type, size_t max_body_bytes) {
     struct arena arena = {0};
     reader->request = ARENA_NEW(&arena, struct http_request, .method = "", .body = BYTES("", 0));
     reader->request->arena = arena;
+    reader->max_body_bytes = max_body_bytes;
+    llhttp_init(&reader->parser, type, &callbacks);
     reader->parser.data = reader;
-    http_parser_init(&reader->parser, HTTP_REQUEST);
+}
+
+static size_t parse(struct http_reader *reader, const char *input, size_t size) {
+    reader->unchecked = input;
+    const bool has_stopped = llhttp_execute(&reader->parser, input, size) != HPE_OK;
+    const char *end = has_stopped ? llhttp_get_error_pos(&reader->parser) : input + size;
+    if (has_stopped && !reader->is_whole)
+        refuse(reader, llhttp_get_error_reason(&reader->parser));
+    check_framing(reader, end);
+    reader->unchecked = NULL;
+    return end - input;
 }
 
 size_t http_read(struct http_reader *reader, bytes input) {
     if (!reader->request)
-        begin_request(reader);
-    const size_t taken = http_parser_execute(&reader->parser, &callbacks, (char *)input.data, input.len);
-    if (!reader->is_whole && !reader->fault && reader->parser.http_errno != HPE_OK)
-        reader->fault = http_errno_description(reader->parser.http_errno);
-    reader->is_whole |= reader->fault != NULL;
-    return taken;
+        begin_message(reader, HTTP_REQUEST, HTTP_MAX_BODY_BYTES);
+    const char *text = (const char *)input.data;
+    size_t taken = 0;
+    /* llhttp wants a target in ASCII, but clients such as curl send a query as it was typed. */
+    for (size_t at = 0; !reader->has_first_line && !reader->is_whole && at < input.len && text[at] != '\n'; at++) {
+        if (isascii(input.data[at]))
+            continue;
+        char escape[4] = "%";
+        hex_encode(escape + 1, text + at, 1);
+        parse(reader, text + taken, at - taken);
+        if (!reader->is_whole)
+            parse(reader, escape, strlen(escape));
+        taken = at + 1;
+    }
+    return reader->is_whole ? taken : taken + parse(reader, text + taken, input.len - taken);
+}
+
+size_t http_read_response(struct http_reader *reader, bytes input, size_t max_body_bytes) {
+    if (!reader->request)
+        begin_message(reader, HTTP_RESPONSE, max_body_bytes);
+    if (input.len == 0)
+        llhttp_finish(&reader->parser);
+    return input.len ? parse(reader, (const char *)input.data, input.len) : 0;
 }
 
 bool http_reader_can_go_on(const struct http_reader *reader) {
-    return !reader->fault && !reader->request->is_too_large && http_should_keep_alive(&reader->parser);
-}
-
-__attribute__((constructor)) static void limit_heads(void) {
-    http_parser_set_max_header_size(HTTP_MAX_HEAD_BYTES);
-}
-
-static const char *date_now(void) {
-    static _Thread_local char text[40];
-    static _Thread_local time_t written_at;
-    const time_t now = time(NULL);
-    if (now != written_at)
-        (void)strftime(text, sizeof text, "%a, %d %b %Y %H:%M:%S GMT", gmtime_r(&now, &(struct tm){0}));
-    written_at = now;
-    return text;
-}
-
-void http_write_response(GString *out, const struct http_request *request, unsigned status, bytes body) {
-    const bool has_body = status != HTTP_STATUS_NO_CONTENT && status != HTTP_STATUS_NOT_MODIFIED;
-    append_number(append_text(out, "HTTP/1.1 "), status);
-    append_text(append_text(out, " "), http_reason(status));
-    append_text(append_text(out, "\r\nDate: "), date_now());
-    if (has_body)
-        append_number(append_text(out, "\r\nContent-Length: "), body.len);
-    EACH (header, request->response_headers)
-        append_text(append_text(append_text(append_text(out, "\r\n"), header->name), ": "), header->value);
-    append_text(out, "\r\n\r\n");
-    if (has_body && strcmp(request->method, "HEAD") != 0)
-        append_bytes(out, body.data, body.len);
+    return !reader->fault && !reader->request->is_too_large && llhttp_should_keep_alive(&reader->parser);
 }

@@ -1,8 +1,6 @@
 /* What a handler asks of its request. */
 #include "common/http/server.h"
 
-#include <http_parser.h>
-
 const char *http_header(const struct http_request *request, const char *name) {
     EACH (header, request->headers)
         if (strcasecmp(header->name, name) == 0)
@@ -33,8 +31,4 @@ void http_add_header(struct http_request *request, const char *name, const char 
     if (!strpbrk(value, "\r\n"))
         LIST_ADD(&request->arena, request->response_headers,
                  (struct http_field){name, arena_text(&request->arena, value)});
-}
-
-const char *http_reason(unsigned status) {
-    return http_status_str(status);
 }

@@ -1,9 +1,9 @@
 #include "tools/development/load/pool.h"
 
 #include "common/base/clock.h"
+#include "common/http/message.h"
 
 #include <errno.h>
-#include <http_parser.h>
 #include <netdb.h>
 #include <netinet/tcp.h>
 #include <string.h>
@@ -26,9 +26,8 @@ struct connection {
     void *sender; /* NULL while idle */
     int64_t sent_at;
     int failure; /* an errno */
-    GString *unsent, *body, *location, *retry_after, *header_name;
-    http_parser parser;
-    bool is_in_header_value, is_complete;
+    GString *unsent;
+    struct http_reader reader;
 };
 
 struct pool {
@@ -40,47 +39,11 @@ struct pool {
     LIST(struct server *) servers;
 };
 
-static int on_header_name(http_parser *parser, const char *text, size_t size) {
-    struct connection *connection = parser->data;
-    if (connection->is_in_header_value)
-        g_string_truncate(connection->header_name, 0);
-    connection->is_in_header_value = false;
-    g_string_append_len(connection->header_name, text, (gssize)size);
-    return 0;
-}
-
-static int on_header_value(http_parser *parser, const char *text, size_t size) {
-    struct connection *connection = parser->data;
-    connection->is_in_header_value = true;
-    if (strcasecmp(connection->header_name->str, "Location") == 0)
-        g_string_append_len(connection->location, text, (gssize)size);
-    else if (strcasecmp(connection->header_name->str, "Retry-After") == 0)
-        g_string_append_len(connection->retry_after, text, (gssize)size);
-    return 0;
-}
-
-static int on_body(http_parser *parser, const char *text, size_t size) {
-    struct connection *connection = parser->data;
-    return g_string_append_len(connection->body, text, (gssize)size)->len > MAX_BODY_BYTES;
-}
-
-static int on_complete(http_parser *parser) {
-    ((struct connection *)parser->data)->is_complete = true;
-    return 0;
-}
-
-static const http_parser_settings parsing = {.on_header_field = on_header_name,
-                                             .on_header_value = on_header_value,
-                                             .on_body = on_body,
-                                             .on_message_complete = on_complete};
-
 static void connection_free(struct connection *connection) {
     if (connection->socket >= 0)
         close(connection->socket);
-    GString *const strings[] = {connection->unsent, connection->body, connection->location, connection->retry_after,
-                                connection->header_name};
-    for (size_t i = 0; i < G_N_ELEMENTS(strings); i++)
-        g_string_free(strings[i], true);
+    g_string_free(connection->unsent, true);
+    http_reader_reset(&connection->reader);
     g_free(connection);
 }
 
@@ -164,15 +127,7 @@ static bool watch(const struct pool *pool, struct connection *connection, int op
 
 static struct connection *connect_to(const struct pool *pool, struct server *server) {
     struct connection *made = g_new(struct connection, 1);
-    *made = (struct connection){
-        .link.data = made,
-        .server = server,
-        .unsent = g_string_new(""),
-        .body = g_string_new(""),
-        .location = g_string_new(""),
-        .retry_after = g_string_new(""),
-        .header_name = g_string_new(""),
-    };
+    *made = (struct connection){.link.data = made, .server = server, .unsent = g_string_new("")};
     made->socket = socket(server->address.ss_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
     if (made->socket < 0 || setsockopt(made->socket, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int)) != 0 ||
         (connect(made->socket, (struct sockaddr *)&server->address, server->address_size) && errno != EINPROGRESS) ||
@@ -194,12 +149,7 @@ void pool_send(struct pool *pool, struct server *server, const GString *request,
     struct connection *connection = idle ? idle->data : connect_to(pool, server);
     connection->sender = sender;
     connection->sent_at = clock_monotonic();
-    connection->is_complete = false;
-    g_string_truncate(connection->body, 0);
-    g_string_truncate(connection->location, 0);
-    g_string_truncate(connection->retry_after, 0);
-    connection->parser.data = connection;
-    http_parser_init(&connection->parser, HTTP_RESPONSE);
+    http_reader_reset(&connection->reader);
 
     const size_t sent = connection->failure ? 0 : send_some(connection, request);
     if (!connection->failure && sent < request->len) {
@@ -213,12 +163,16 @@ void pool_send(struct pool *pool, struct server *server, const GString *request,
 static void receive(struct connection *connection) {
     char buffer[16384];
     const ssize_t size = recv(connection->socket, buffer, sizeof buffer, 0);
-    if (size < 0 && errno != EAGAIN)
-        connection->failure = errno;
-    else if (size >= 0 && http_parser_execute(&connection->parser, &parsing, buffer, size) != (size_t)size)
-        connection->failure = size ? EPROTO : ECONNRESET;
-    else if (size == 0)
+    if (size < 0) {
+        connection->failure = errno == EAGAIN ? 0 : errno;
+        return;
+    }
+    struct http_reader *reader = &connection->reader;
+    const size_t taken = http_read_response(reader, BYTES(buffer, size), MAX_BODY_BYTES);
+    if (size == 0)
         connection->failure = ECONNRESET;
+    else if (taken != (size_t)size || reader->fault || reader->request->is_too_large)
+        connection->failure = EPROTO;
 }
 
 static void make_progress(const struct pool *pool, struct connection *connection, uint32_t events) {
@@ -231,13 +185,25 @@ static void make_progress(const struct pool *pool, struct connection *connection
     }
 }
 
+static struct reply reply_of(const struct connection *connection) {
+    const struct http_reader *reader = &connection->reader;
+    if (!reader->is_whole || reader->fault || reader->request->is_too_large)
+        return (struct reply){
+            .failure = g_strerror(connection->failure), .body = "", .location = "", .retry_after = ""};
+    const char *location = http_header(reader->request, "Location"),
+               *wait = http_header(reader->request, "Retry-After");
+    return (struct reply){.status = reader->parser.status_code,
+                          .failure = "",
+                          .body = (const char *)reader->request->body.data,
+                          .location = location ? location : "",
+                          .retry_after = wait ? wait : ""};
+}
+
 static void conclude(GQueue *queue, struct connection *connection, reply_handler *handle, void *context) {
     g_queue_unlink(queue, &connection->link);
-    const struct reply reply = {connection->is_complete ? (int)connection->parser.status_code : 0,
-                                connection->is_complete ? "" : g_strerror(connection->failure), connection->body->str,
-                                connection->location->str, connection->retry_after->str};
+    const struct reply reply = reply_of(connection);
     handle(context, g_steal_pointer(&connection->sender), &reply);
-    if (connection->failure || connection->unsent->len || !http_should_keep_alive(&connection->parser))
+    if (connection->failure || connection->unsent->len || !http_reader_can_go_on(&connection->reader))
         connection_free(connection);
     else
         g_queue_push_head_link(&connection->server->idle, &connection->link);
@@ -253,7 +219,7 @@ void pool_wait(struct pool *pool, int timeout, reply_handler *handle, void *cont
             connection_free(connection);
         } else if (!connection->failure) {
             make_progress(pool, connection, events[i].events);
-            if (connection->is_complete || connection->failure)
+            if (connection->reader.is_whole || connection->failure)
                 conclude(&pool->busy, connection, handle, context);
         }
     }
