@@ -13,6 +13,7 @@ add_unit_tests(load tools_development)
 add_unit_tests(operations tools_operations)
 add_unit_tests(order services_order_rules)
 add_unit_tests(payment services_payment-callback)
+add_unit_tests(routing services_gateway services_inventory services_order services_payment-callback services_timeout)
 
 embed_text(unit-order architecture_md ${PROJECT_SOURCE_DIR}/docs/architecture.md)
 target_compile_definitions(unit-operations PRIVATE SAMPLE_BILLS="${CMAKE_CURRENT_SOURCE_DIR}/fuzz/seeds/bills")
