@@ -1,5 +1,7 @@
 #include "common/base/stop.h"
 
+#include "common/base/clock.h"
+
 #include <glib.h>
 #include <poll.h>
 #include <signal.h>
@@ -43,4 +45,10 @@ void stop_wait(int64_t duration) {
 
 int stop_descriptor(void) {
     return descriptor;
+}
+
+bool pause_before(int64_t deadline) {
+    enum { PAUSE_MS = 20 };
+    g_usleep(PAUSE_MS * G_TIME_SPAN_MILLISECOND);
+    return clock_monotonic() < deadline;
 }

@@ -15,5 +15,7 @@ bool stop_is_requested(void);
 const struct error *stop_failure(void);
 /* Sleeps for that long, or until a stop is requested. */
 void stop_wait(int64_t duration);
+/* For a loop that polls: sleeps for a moment, and is false once clock_monotonic() has reached the deadline. */
+bool pause_before(int64_t deadline);
 /* A descriptor that becomes readable, and stays so, when a stop is requested. */
 int stop_descriptor(void);

@@ -18,7 +18,7 @@ static struct envelope_writer *writer_for(struct batch *batch, enum channel chan
     struct outgoing fresh = {
         channel, arena_text(batch->arena, address), {.packed = arena_string(batch->arena)}, is_deferred};
     if (channel == CHANNEL_QUEUE)
-        fresh.writer = envelope_start(fresh.writer.packed, batch->sender, clock_now());
+        fresh.writer = envelope_start(fresh.writer.packed, batch->sender, clock_now() + batch->clock_offset);
     LIST_ADD(batch->arena, batch->outgoing, fresh);
     return &batch->outgoing.at[batch->outgoing.count - 1].writer;
 }

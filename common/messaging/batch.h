@@ -39,7 +39,8 @@ struct batch {
     void (*after_commit)(void); /* set by a handler that has stored work for another thread, to wake it */
 
     const char *sender;
-    const char *queue; /* NULL unless the items came from one */
+    int64_t clock_offset; /* added to the time in envelopes' ids, by a tool that does not trust its own clock */
+    const char *queue;    /* NULL unless the items came from one */
     LIST(struct outgoing) outgoing;
     LIST(struct tally) tallies;
     LIST(struct span) spans;

@@ -5,7 +5,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-struct dead_letter dead_letter_from_row(struct arena *arena, const char *table_name, const struct db_rows *row) {
+static struct dead_letter dead_letter_from_row(struct arena *arena, const char *table_name, const struct db_rows *row) {
     const int64_t number = db_int(row, "id");
     return (struct dead_letter){.number = number,
                                 .id = arena_printf(arena, "%s:%" PRId64, table_name, number),
@@ -13,6 +13,23 @@ struct dead_letter dead_letter_from_row(struct arena *arena, const char *table_n
                                 .reason = db_text(row, "reason"),
                                 .created_at = db_time(row, "created_at"),
                                 .body = db_bytes(row, "body")};
+}
+
+dead_letter_list dead_letters_find(struct db *db, const char *table_name, int64_t first, int64_t last, int64_t limit) {
+    dead_letter_list found = {0};
+    struct db_rows *rows = db_query(db, &sql_find_dead_letters, DB_INT(first), DB_INT(last), DB_INT(limit));
+    while (db_next(rows))
+        LIST_ADD(db_arena(db), found, dead_letter_from_row(db_arena(db), table_name, rows));
+    return found;
+}
+
+int64_t dead_letters_last_number(struct db *db) {
+    struct db_rows *row = db_query(db, &sql_find_last_dead_letter);
+    return db_next(row) ? db_int(row, "id") : 0;
+}
+
+struct db_rows *dead_letter_discard(struct db *db, const struct dead_letter *letter) {
+    return db_query(db, &sql_discard_dead_letter, DB_INT(letter->number));
 }
 
 static Item *item_of(const Envelope *envelope) {

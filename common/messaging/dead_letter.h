@@ -13,9 +13,13 @@ struct dead_letter {
     int64_t created_at;
     bytes body;
 };
+typedef LIST(struct dead_letter) dead_letter_list;
 
-/* From the current row of find_dead_letters.sql. */
-struct dead_letter dead_letter_from_row(struct arena *arena, const char *table_name, const struct db_rows *row);
+/* At most `limit` of those numbered from `first` to `last`, in that order. */
+dead_letter_list dead_letters_find(struct db *db, const char *table_name, int64_t first, int64_t last, int64_t limit);
+int64_t dead_letters_last_number(struct db *db);
+/* The result has no row if somebody else has just dealt with it. */
+struct db_rows *dead_letter_discard(struct db *db, const struct dead_letter *letter);
 
 /* NULL if its body is no envelope of one known item. */
 Item *dead_letter_item(struct arena *arena, const struct dead_letter *letter);

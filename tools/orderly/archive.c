@@ -1,10 +1,10 @@
 #include "tools/operations/archive/archive.h"
-#include "common/base/json_writer.h"
 #include "tools/operations/schemas.h"
 #include "tools/orderly/commands.h"
 #include "tools/orderly/options.h"
 
 #include <inttypes.h>
+#include <jansson.h>
 #include <stdio.h>
 
 /* Outlasts idempotency keys, the event feed, and the providers' repeats of a callback. */
@@ -39,16 +39,12 @@ static struct outcome outcome_of(const struct archive *archive) {
                             verdicts[KEEP_ACTIVE] + changed_meanwhile, verdicts[KEEP_DISAGREEING]};
 }
 
-static void print_json(GString *out, struct outcome outcome, int64_t cutoff) {
-    json_write_open(out, '{');
-    json_write_text(json_write_key(out, "before"), time_format(cutoff).text);
-    json_write_int(json_write_key(out, "archived"), outcome.archived);
-    json_write_int(json_write_key(out, "files"), outcome.files);
-    json_write_int(json_write_key(out, "unfinished"), outcome.unfinished);
-    json_write_int(json_write_key(out, "active"), outcome.active);
-    json_write_int(json_write_key(out, "disagreeing"), outcome.disagreeing);
-    json_write_close(out, '}');
-    puts(out->str);
+static void print_json(struct outcome outcome, int64_t cutoff) {
+    json_auto_t *object = json_pack("{ss sI sI sI sI sI}", "before", time_format(cutoff).text, "archived",
+                                    outcome.archived, "files", outcome.files, "unfinished", outcome.unfinished,
+                                    "active", outcome.active, "disagreeing", outcome.disagreeing);
+    json_dumpf(object, stdout, JSON_COMPACT);
+    putchar('\n');
 }
 
 static void print_text(struct outcome outcome, int64_t cutoff) {
@@ -69,12 +65,12 @@ static bool read_options(G_GNUC_UNUSED const struct invocation *call, struct err
     return option_read_duration("--older-than", given.age, LEAST_AGE, GREATEST_AGE, &age, err);
 }
 
-static bool run(const struct invocation *call, struct error *err) {
+static bool run(G_GNUC_UNUSED const struct invocation *call, struct error *err) {
     SCOPED(archive) archive = {0};
     if (!archive_run(&archive, age, given.is_dry_run ? NULL : given.folder, err))
         return error_wrap(err, "stopped after %" PRId64 " orders", archive.removed);
     if (given.as_json)
-        print_json(arena_string(call->arena), outcome_of(&archive), archive.cutoff);
+        print_json(outcome_of(&archive), archive.cutoff);
     else
         print_text(outcome_of(&archive), archive.cutoff);
     return true;

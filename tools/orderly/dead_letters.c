@@ -1,6 +1,6 @@
 #include "common/domain/dead_letters.h"
+#include "common/messaging/admin.h"
 #include "common/messaging/dead_letter.h"
-#include "common/messaging/sql.h"
 #include "tools/operations/schemas.h"
 #include "tools/orderly/commands.h"
 
@@ -8,54 +8,48 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { LETTERS_AT_ONCE = 100 };
+enum { PAGE_ROWS = 100 };
 
 static gboolean as_json;
 
 static struct {
-    struct dead_letter_table box; /* has no name for `all` */
+    struct dead_letter_table table; /* has no name for `all` */
     int64_t number;
 } chosen;
 
 /* One database's dead letters. */
-struct box {
+struct table {
     const char *name;
-    struct arena arena;
-    struct db_schema schema;
     struct db *db;
+    struct arena *arena;
 };
 
 /* Says why it fails. */
-typedef bool letter_action(struct box *box, const struct dead_letter *letter, struct error *err);
+typedef bool dead_letter_action(const struct table *table, const struct dead_letter *dead_letter, struct error *err);
 
 struct tally {
     int64_t found, failed;
 };
 
-static void box_drop(struct box *box) {
-    arena_drop(&box->arena);
-    g_clear_pointer(&box->db, db_free);
-}
-
-/* Acts on the letters from `first` to `last` that are there now: one that is replayed may come back meanwhile. */
-static bool visit_box(const struct database *place, int64_t first, int64_t last, letter_action *act,
-                      struct tally *tally, struct error *err) {
-    SCOPED(box) box = {place->name};
-    box.schema = (struct db_schema){
-        place->schema->db->name, place->url, {place->schema->db->migrations[0]}, {messaging_statements}};
-    box.db = db_new(&box.schema, &box.arena);
-    struct db_rows *newest = db_query(box.db, &sql_find_last_dead_letter);
-    if (db_next(newest))
-        last = MIN(last, db_int(newest, "id"));
-    for (int count = LETTERS_AT_ONCE; count == LETTERS_AT_ONCE; arena_drop(&box.arena)) {
-        struct db_rows *rows = db_query(box.db, &sql_find_dead_letters, DB_INT(first), DB_INT(last), DB_INT(count));
-        if (!db_commit(box.db, err))
-            return error_wrap(err, "could not read the dead letters of %s", box.name);
-        for (count = 0; db_next(rows); count++, tally->found++) {
-            const struct dead_letter letter = dead_letter_from_row(&box.arena, box.name, rows);
-            first = letter.number + 1;
-            if (!act(&box, &letter, err)) {
-                (void)fprintf(stderr, "%s: %s\n", letter.id, err->message);
+/* Acts on the dead letters from `first` to `last` that are there now: one that is replayed may come back meanwhile. */
+static bool visit_table(const struct database *database, int64_t first, int64_t last, dead_letter_action *act,
+                        struct tally *tally, struct error *err) {
+    SCOPED(arena) lasting = {0};
+    SCOPED(arena) page = {0};
+    struct db_schema schema = messaging_schema;
+    schema.name = database->schema->db->name;
+    struct db *db = database_open(&lasting, &schema, database->url, &page);
+    const int64_t newest = dead_letters_last_number(db);
+    for (size_t count = PAGE_ROWS; count == PAGE_ROWS; arena_drop(&page)) {
+        const dead_letter_list found = dead_letters_find(db, database->name, first, MIN(last, newest), PAGE_ROWS);
+        if (!db_commit(db, err))
+            return error_wrap(err, "could not read the dead letters of %s", database->name);
+        count = found.count;
+        EACH (dead_letter, found) {
+            first = dead_letter->number + 1;
+            tally->found++;
+            if (!act(&(struct table){database->name, db, &page}, dead_letter, err)) {
+                (void)fprintf(stderr, "%s: %s\n", dead_letter->id, err->message);
                 tally->failed++;
             }
         }
@@ -68,92 +62,92 @@ static bool all_went_well(struct tally tally, struct error *err) {
 }
 
 /* A database that is down keeps nobody from the others. */
-static bool visit_all(letter_action *act, struct error *err) {
+static bool visit_all(dead_letter_action *act, struct error *err) {
     SCOPED(arena) arena = {0};
-    const database_list places = databases_list(&arena);
+    const database_list databases = databases_list(&arena);
     struct tally tally = {0};
-    int boxes = 0, unread = 0;
-    EACH (place, places) {
-        if (place->schema == &schemas[GATEWAY]) /* it handles no queue */
+    int tables = 0, unread = 0;
+    EACH (database, databases) {
+        if (database->schema == &schemas[GATEWAY]) /* it handles no queue */
             continue;
-        boxes += *place->url != '\0';
-        if (!*place->url) {
-            (void)fprintf(stderr, "%s: skipped, because %s is not set\n", place->name, place->url_setting);
-        } else if (!visit_box(place, 1, INT64_MAX, act, &tally, err)) {
+        tables += *database->url != '\0';
+        if (!*database->url) {
+            (void)fprintf(stderr, "%s: skipped, because %s is not set\n", database->name, database->url_setting);
+        } else if (!visit_table(database, 1, INT64_MAX, act, &tally, err)) {
             (void)fprintf(stderr, "%s\n", err->message);
             unread++;
         }
     }
-    if (!boxes)
+    if (!tables)
         return error_set(err, "no database is named. Set the services' URLs, or give --dir");
     if (unread)
-        return error_set(err, "%d of %d databases could not be read", unread, boxes);
+        return error_set(err, "%d of %d databases could not be read", unread, tables);
     if (!tally.found)
         (void)fprintf(stderr, "There are no dead letters.\n");
     return all_went_well(tally, err);
 }
 
-static bool visit_one(const char *id, letter_action *act, struct error *err) {
+static bool visit_one(const char *id, dead_letter_action *act, struct error *err) {
     SCOPED(arena) arena = {0};
-    const database_list places = databases_list(&arena);
-    const struct database *place = NULL;
-    EACH (each, places)
-        place = strcmp(each->name, chosen.box.name) == 0 ? each : place;
-    if (!place || !*place->url)
+    const database_list databases = databases_list(&arena);
+    const struct database *database = NULL;
+    EACH (each, databases)
+        database = strcmp(each->name, chosen.table.name) == 0 ? each : database;
+    if (!database || !*database->url)
         return error_set(err, "%s is not set. Set it, or give --dir",
-                         place ? place->url_setting : order_database_named(chosen.box.name)->url_setting);
+                         database ? database->url_setting : order_database_named(chosen.table.name)->url_setting);
     struct tally tally = {0};
-    if (!visit_box(place, chosen.number, chosen.number, act, &tally, err))
+    if (!visit_table(database, chosen.number, chosen.number, act, &tally, err))
         return false;
     if (!tally.found)
         return error_set(err, "there is no dead letter %s; see `orderly dead-letters list`", id);
     return all_went_well(tally, err);
 }
 
-/* In ASCII, so that no text in a letter can steer a terminal. */
-static void print_json(struct box *box, const struct dead_letter *letter, size_t flags) {
-    json_auto_t *shown = dead_letter_as_json(&box->arena, letter);
+/* In ASCII, so that no text in a dead letter can steer a terminal. */
+static void print_json(const struct table *table, const struct dead_letter *dead_letter, size_t flags) {
+    json_auto_t *shown = dead_letter_as_json(table->arena, dead_letter);
     json_dumpf(shown, stdout, flags | JSON_ENSURE_ASCII);
     putchar('\n');
 }
 
-static bool list(struct box *box, const struct dead_letter *letter, G_GNUC_UNUSED struct error *err) {
-    g_autofree char *reason = g_strescape(letter->reason, "\"");
+static bool list(const struct table *table, const struct dead_letter *dead_letter, G_GNUC_UNUSED struct error *err) {
+    g_autofree char *reason = g_strescape(dead_letter->reason, "\"");
     if (as_json)
-        print_json(box, letter, JSON_COMPACT);
+        print_json(table, dead_letter, JSON_COMPACT);
     else
-        printf("%-14s %s  %-18s %s\n", letter->id, time_format(letter->created_at).text,
-               dead_letter_kind(&box->arena, letter), reason);
+        printf("%-14s %s  %-18s %s\n", dead_letter->id, time_format(dead_letter->created_at).text,
+               dead_letter_kind(table->arena, dead_letter), reason);
     return true;
 }
 
-static bool show(struct box *box, const struct dead_letter *letter, G_GNUC_UNUSED struct error *err) {
-    print_json(box, letter, JSON_INDENT(2));
+static bool show(const struct table *table, const struct dead_letter *dead_letter, G_GNUC_UNUSED struct error *err) {
+    print_json(table, dead_letter, JSON_INDENT(2));
     return true;
 }
 
-static bool commit_taking(struct box *box, struct db_rows *taken, struct error *err) {
-    return db_commit(box->db, err) && (db_next(taken) || error_set(err, "somebody else has just dealt with it"));
+static bool commit_taking(const struct table *table, struct db_rows *taken, struct error *err) {
+    return db_commit(table->db, err) && (db_next(taken) || error_set(err, "somebody else has just dealt with it"));
 }
 
-static bool replay(struct box *box, const struct dead_letter *letter, struct error *err) {
-    const char *refusal = dead_letter_replay_refusal(dead_letter_item(&box->arena, letter));
+static bool replay(const struct table *table, const struct dead_letter *dead_letter, struct error *err) {
+    const char *refusal = dead_letter_replay_refusal(dead_letter_item(table->arena, dead_letter));
     if (refusal)
         return error_set(err, "can only be discarded: %s", refusal);
-    if (!commit_taking(box, dead_letter_replay(box->db, &box->arena, letter, dead_letter_table_named(box->name).sender),
-                       err))
+    if (!commit_taking(
+            table,
+            dead_letter_replay(table->db, table->arena, dead_letter, dead_letter_table_named(table->name).sender), err))
         return false;
-    printf("Queued %s again.\n", letter->id);
+    printf("Queued %s again.\n", dead_letter->id);
     return true;
 }
 
-static bool discard(struct box *box, const struct dead_letter *letter, struct error *err) {
-    return commit_taking(box, db_query(box->db, &sql_discard_dead_letter, DB_INT(letter->number)), err) &&
-           show(box, letter, err);
+static bool discard(const struct table *table, const struct dead_letter *dead_letter, struct error *err) {
+    return commit_taking(table, dead_letter_discard(table->db, dead_letter), err) && show(table, dead_letter, err);
 }
 
 static bool read_id(const struct invocation *call, struct error *err) {
-    return dead_letter_id_parse(call->operand, &chosen.box, &chosen.number) ||
+    return dead_letter_id_parse(call->operand, &chosen.table, &chosen.number) ||
            error_set(err, "\"%s\" is no id such as orders:7, which `orderly dead-letters list` gives", call->operand);
 }
 
@@ -170,7 +164,7 @@ static bool run_show(const struct invocation *call, struct error *err) {
 }
 
 static bool run_replay(const struct invocation *call, struct error *err) {
-    return chosen.box.name ? visit_one(call->operand, replay, err) : visit_all(replay, err);
+    return chosen.table.name ? visit_one(call->operand, replay, err) : visit_all(replay, err);
 }
 
 static bool run_discard(const struct invocation *call, struct error *err) {

@@ -27,7 +27,7 @@ static const GOptionEntry options[] = {
     {0},
 };
 
-static int64_t patience = USUAL_PATIENCE;
+static int64_t timeout = DEFAULT_WAIT;
 static struct bill_request usual; /* what the options say of every bill */
 static bool has_findings;
 
@@ -36,7 +36,7 @@ static bool read_options(G_GNUC_UNUSED const struct invocation *call, struct err
     if (given.date && (!g_regex_match_simple("^2\\d{3}-\\d\\d-\\d\\d$", given.date, G_REGEX_RAW, 0) ||
                        !time_parse(midnight, &usual.date)))
         return error_set(err, "--date is \"%s\", but must be a day such as 2026-03-01", given.date);
-    return option_read_duration("--wait", given.wait, 0, DAYS(1), &patience, err) &&
+    return option_read_duration("--wait", given.wait, 0, DAYS(1), &timeout, err) &&
            decimal_mark_named(given.decimal, &usual.decimal_mark, err);
 }
 
@@ -65,21 +65,21 @@ static bool request_bills(struct arena *arena, request_list *requests, struct er
 }
 
 static bool run(const struct invocation *call, struct error *err) {
-    SCOPED(audit)
-    audit = {.books.patience = patience,
-             .report = {call->arena, given.as_json ? print_finding_json : print_finding_text},
-             .repairs = given.repair};
+    SCOPED(reconciliation) reconciliation = {.repairs = given.repair};
+    struct reconciliation_report *report = &reconciliation.report;
+    *report = (struct reconciliation_report){call->arena, given.as_json ? print_finding_json : print_finding_text};
     request_list requests = {0};
-    if (!providers_load(err) || !request_bills(call->arena, &requests, err) || !books_open(&audit.books, err))
+    if (!providers_load(err) || !request_bills(call->arena, &requests, err) ||
+        !connections_open(&reconciliation.connections, timeout, err))
         return false;
-    audit_run(&audit, &requests, usual.date);
-    given.as_json ? print_summary_json(&audit.report) : print_summary_text(&audit.report);
-    has_findings = audit.report.findings > 0;
+    reconciliation_run(&reconciliation, &requests, usual.date);
+    given.as_json ? print_summary_json(report) : print_summary_text(report);
+    has_findings = report->findings > 0;
     (void)fflush(stdout);
-    const size_t errors = audit.report.errors.count;
+    const size_t errors = report->errors.count;
     for (size_t i = 0; i + 1 < errors; i++)
-        (void)fprintf(stderr, "orderly: %s\n", audit.report.errors.at[i]);
-    return errors == 0 || error_set(err, "%s", audit.report.errors.at[errors - 1]);
+        (void)fprintf(stderr, "orderly: %s\n", report->errors.at[i]);
+    return errors == 0 || error_set(err, "%s", report->errors.at[errors - 1]);
 }
 
 static int exit_status(bool succeeded) {

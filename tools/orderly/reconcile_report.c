@@ -15,7 +15,7 @@ static void write_id_or_null(GString *out, const char *key, uint64_t id) {
     id ? json_write_id(json_write_key(out, key), id) : json_write_null(json_write_key(out, key));
 }
 
-void print_finding_json(const struct audit_report *report, const struct finding *finding) {
+void print_finding_json(const struct reconciliation_report *report, const struct finding *finding) {
     const struct topic *about = &finding->about;
     g_autoptr(GString) out = g_string_new(report->findings == 0 ? JSON_START "\n" : ",\n");
     json_write_open(out, '{');
@@ -36,15 +36,15 @@ void print_finding_json(const struct audit_report *report, const struct finding 
     (void)fputs(out->str, stdout);
 }
 
-void print_finding_text(G_GNUC_UNUSED const struct audit_report *report, const struct finding *finding) {
+void print_finding_text(G_GNUC_UNUSED const struct reconciliation_report *report, const struct finding *finding) {
     const char *remark = finding->repair.len > 0 ? " [repairable]" : "";
     printf("%s: %s%s\n", finding_kind_name(finding->kind), finding->detail,
            finding->is_repaired ? " [repaired]" : remark);
 }
 
-void print_summary_json(const struct audit_report *report) {
+void print_summary_json(const struct reconciliation_report *report) {
     GString *out = g_string_append(arena_string(report->arena), report->findings ? "\n]" : JSON_START "]");
-    json_write_text(json_write_key(out, "outcome"), audit_report_outcome(report));
+    json_write_text(json_write_key(out, "outcome"), reconciliation_outcome(report));
     json_write_int(json_write_key(out, "accepted"), report->accepted);
     json_write_int(json_write_key(out, "skus"), report->skus);
     json_write_int(json_write_key(out, "orders"), report->orders);
@@ -76,7 +76,7 @@ static const char *plural(int64_t count) {
     return count == 1 ? "" : "s";
 }
 
-void print_summary_text(const struct audit_report *report) {
+void print_summary_text(const struct reconciliation_report *report) {
     printf("%sBooks: %" PRId64 " SKU%s, %" PRId64 " order%s.\n", report->findings ? "\n" : "", report->skus,
            plural(report->skus), report->orders, plural(report->orders));
     EACH (bill, report->bills) {

@@ -29,25 +29,18 @@ static DeadLetter *shown(struct batch *batch, const char *service, const struct 
                   .replayable = !dead_letter_replay_refusal(item), .created_at = letter->created_at);
 }
 
-static bool find(struct batch *batch, const char *service, int64_t number, struct dead_letter *letter) {
-    struct db_rows *row = db_query(batch->db, &sql_find_dead_letters, DB_INT(number), DB_INT(number), DB_INT(1));
-    if (!db_next(row))
-        return false;
-    *letter = dead_letter_from_row(batch->arena, service, row);
-    return true;
-}
-
 static DeadLetterList *list(struct batch *batch, const DeadLetterCall *call) {
     struct page page = page_start(batch->arena, call->before, call->limit);
     DeadLetterList *found = PB_NEW(batch->arena, DeadLetterList);
     size_t size = 0;
     for (struct db_rows *ids = db_query(batch->db, &sql_list_dead_letters, PAGE_BOUNDS(page)); page_next(&page, ids);) {
-        struct dead_letter letter;
-        if (!find(batch, call->service, page.last_id, &letter))
+        const struct dead_letter *letter =
+            dead_letters_find(batch->db, call->service, page.last_id, page.last_id, 1).at;
+        if (!letter)
             continue;
-        DeadLetter *entry = shown(batch, call->service, &letter);
+        DeadLetter *entry = shown(batch, call->service, letter);
         PB_ADD(batch->arena, found, data, entry);
-        size += letter.body.len + dead_letter__get_packed_size(entry);
+        size += letter->body.len + dead_letter__get_packed_size(entry);
         if (size >= FULL_PAGE_BYTES)
             page.limit = page.taken;
     }
@@ -59,22 +52,21 @@ static void replay_or_discard(struct batch *batch, const struct work *work) {
     const DeadLetterCall *call = work->item->dead_letter_call;
     const bool is_replay = call->action == DEAD_LETTER_CALL__ACTION__REPLAY;
     struct arena *arena = batch->arena;
-    struct dead_letter letter;
-    const bool exists = find(batch, call->service, call->number, &letter);
-    const char *refusal = exists && is_replay ? dead_letter_replay_refusal(dead_letter_item(arena, &letter)) : NULL;
+    const struct dead_letter *letter = dead_letters_find(batch->db, call->service, call->number, call->number, 1).at;
+    const char *refusal = letter && is_replay ? dead_letter_replay_refusal(dead_letter_item(arena, letter)) : NULL;
     if (refusal) {
         batch_answer(batch, work,
                      PROBLEM(arena, INVALID_REQUEST, "This dead letter can only be discarded: %s.", refusal));
         return;
     }
-    if (!exists || !db_next(is_replay ? dead_letter_replay(batch->db, arena, &letter, batch->sender)
-                                      : db_query(batch->db, &sql_discard_dead_letter, DB_INT(letter.number)))) {
+    if (!letter || !db_next(is_replay ? dead_letter_replay(batch->db, arena, letter, batch->sender)
+                                      : dead_letter_discard(batch->db, letter))) {
         batch_answer(
             batch, work,
             PROBLEM(arena, NOT_FOUND, "There is no such dead letter. It may have been replayed or discarded already."));
         return;
     }
-    const DeadLetter *taken = shown(batch, call->service, &letter);
+    const DeadLetter *taken = shown(batch, call->service, letter);
     batch_log(batch, is_replay ? "dead letter replayed" : "dead letter discarded", LOG_TEXT("letter_id", taken->id),
               LOG_TEXT("kind", taken->kind), LOG_ID("order_id", taken->order_id));
     batch_answer(batch, work, taken);

@@ -1,1 +1,1 @@
-SELECT queue FROM reconcile_outbox WHERE queue <> 'timeout' AND envelope_id <= $1::bytea LIMIT 1
+SELECT queue FROM reconcile_outbox WHERE queue <> $1::text AND envelope_id <= $2::bytea LIMIT 1

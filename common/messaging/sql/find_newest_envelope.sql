@@ -1,2 +1,2 @@
--- Timers make no difference to the books.
-SELECT envelope_id FROM reconcile_outbox WHERE queue <> 'timeout' ORDER BY envelope_id DESC LIMIT 1
+-- $1 a queue to leave out.
+SELECT envelope_id FROM reconcile_outbox WHERE queue <> $1::text ORDER BY envelope_id DESC LIMIT 1

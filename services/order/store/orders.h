@@ -4,5 +4,7 @@
 #include "common/domain/messages.h"
 #include "common/postgres/db.h"
 
-/* From a row with id, version, status and document. A damaged one gives NULL and fails the transaction. */
+/* From a row with id, version, status and document. NULL if it is damaged. */
+Order *order_decode(struct arena *arena, const struct db_rows *row);
+/* The same for a handler, which also needs a reserving order's reservation. A damaged one fails the transaction. */
 Order *order_from_row(struct db *db, struct arena *arena, const struct db_rows *row);

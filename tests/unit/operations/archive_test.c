@@ -7,18 +7,18 @@
 
 #define CUTOFF DAYS(20000)
 
-static struct dossier dossier;
+static struct order_record record;
 static Order *order;
 
 static void given_cancelled_order(void) {
     order = PB_NEW(test_arena, Order, .id = 7, .status = ORDER__STATUS__CANCELLED, .total = 500, .currency = "EUR");
     PB_ADD(test_arena, order, lines, PB_NEW(test_arena, Line, .sku = "kettle", .quantity = 2));
-    dossier = (struct dossier){7, order, .changed_at = CUTOFF - 1};
-    LIST_ADD(test_arena, dossier.holds, (struct held_line){"kettle", "ada", "released", 2});
+    record = (struct order_record){7, order, .changed_at = CUTOFF - 1};
+    LIST_ADD(test_arena, record.holds, (struct held_line){"kettle", "ada", "released", 2});
 }
 
 static enum archive_verdict verdict(void) {
-    return archive_judge(test_arena, &dossier, false, CUTOFF);
+    return archive_judge(test_arena, &record, false, CUTOFF);
 }
 
 UNIT(an_order_is_kept_until_all_its_times_lie_before_the_cutoff) {
@@ -27,7 +27,7 @@ UNIT(an_order_is_kept_until_all_its_times_lie_before_the_cutoff) {
     Refund *refund = PB_NEW(test_arena, Refund, .id = "R7_1", .status = REFUND__STATUS__FAILED);
     PB_ADD(test_arena, order, payments, attempt);
     PB_ADD(test_arena, order, refunds, refund);
-    int64_t *const times[] = {&dossier.changed_at, &order->expires_at, &order->completes_at, &attempt->ended_at,
+    int64_t *const times[] = {&record.changed_at, &order->expires_at, &order->completes_at, &attempt->ended_at,
                               &refund->ended_at};
     for (size_t i = 0; i < G_N_ELEMENTS(times); i++) {
         *times[i] = CUTOFF;
@@ -35,34 +35,34 @@ UNIT(an_order_is_kept_until_all_its_times_lie_before_the_cutoff) {
         *times[i] = CUTOFF - 1;
         ck_assert_int_eq(verdict(), ARCHIVE_ORDER);
     }
-    ck_assert_int_eq(archive_judge(test_arena, &dossier, true, CUTOFF), KEEP_ACTIVE);
+    ck_assert_int_eq(archive_judge(test_arena, &record, true, CUTOFF), KEEP_ACTIVE);
     attempt->status = PAYMENT__STATUS__PENDING;
     ck_assert_int_eq(verdict(), KEEP_ACTIVE);
 }
 
 UNIT(a_discrepancy_is_never_archived) {
     given_cancelled_order();
-    dossier.holds.at[0].state = "held";
+    record.holds.at[0].state = "held";
     ck_assert_int_eq(verdict(), KEEP_DISAGREEING);
-    dossier.order = NULL;
+    record.order = NULL;
     ck_assert_int_eq(verdict(), KEEP_REST);
-    dossier.holds.at[0].state = "sold";
+    record.holds.at[0].state = "sold";
     ck_assert_int_eq(verdict(), ARCHIVE_LEFTOVERS);
-    dossier.is_damaged = true;
+    record.is_damaged = true;
     ck_assert_int_eq(verdict(), KEEP_DISAGREEING);
 }
 
 UNIT(the_horizon_excuses_neither_later_money_nor_held_units) {
-    dossier = (struct dossier){7, .archived_before = CUTOFF};
-    LIST_ADD(test_arena, dossier.holds, (struct held_line){"kettle", "ada", "sold", 2});
-    LIST_ADD(test_arena, dossier.charges,
+    record = (struct order_record){7, .archived_before = CUTOFF};
+    LIST_ADD(test_arena, record.holds, (struct held_line){"kettle", "ada", "sold", 2});
+    LIST_ADD(test_arena, record.charges,
              (struct money){{7, "acme", "P7_1", "", "ch_1", 500, "EUR"}, .booked_at = CUTOFF - 1});
     SCOPED(findings) findings = {0};
-    compare_order(test_arena, &dossier, CUTOFF, &findings);
+    compare_order(test_arena, &record, CUTOFF, &findings);
     ck_assert_uint_eq(findings.list.count, 0);
-    dossier.holds.at[0].state = "held";
-    dossier.charges.at[0].booked_at = CUTOFF;
-    compare_order(test_arena, &dossier, CUTOFF, &findings);
+    record.holds.at[0].state = "held";
+    record.charges.at[0].booked_at = CUTOFF;
+    compare_order(test_arena, &record, CUTOFF, &findings);
     ck_assert_uint_eq(findings.list.count, 2);
 }
 

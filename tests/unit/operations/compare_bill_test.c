@@ -5,37 +5,37 @@
 #define NOON (DAY + HOURS(12))
 
 static struct bill_review review;
-static struct bundle bundle;
+static struct bill_group group;
 
 static void given_bill(const char *kind) {
     const struct bill_format *its = bill_format_of(kind);
     const int64_t day = bill_day_of(its, NOON);
     review = (struct bill_review){kind, its, day, DAY + DAYS(2), DAY + DAYS(2), .compared_since = day};
-    bundle = (struct bundle){0};
+    group = (struct bill_group){0};
 }
 
 static struct money *booked(const char *refund_id, int64_t begun_at, int64_t booked_at) {
-    LIST_ADD(test_arena, bundle.booked,
+    LIST_ADD(test_arena, group.booked,
              (struct money){{7, review.provider, "P7_1", refund_id, "ch_1", 500, "EUR"},
                             REFUND__STATUS__SUCCEEDED,
                             .begun_at = begun_at,
                             .booked_at = booked_at});
-    return &bundle.booked.at[bundle.booked.count - 1];
+    return &group.booked.at[group.booked.count - 1];
 }
 
 static struct billed *billed(enum movement movement, const char *refund_id) {
     static const struct attempt_state ended = {7};
     const bool has_ids = !review.format->lacks_our_ids;
-    LIST_ADD(test_arena, bundle.rows,
+    LIST_ADD(test_arena, group.rows,
              (struct billed){{2, movement, has_ids ? "P7_1" : "", refund_id, "ch_1", "", 500, "EUR", NOON},
                              has_ids ? &ended : NULL});
-    return &bundle.rows.at[bundle.rows.count - 1];
+    return &group.rows.at[group.rows.count - 1];
 }
 
 static const char *found(void) {
     SCOPED(findings) findings = {0};
-    review.sightings.count = 0;
-    compare_bundle(test_arena, &review, &bundle, &findings);
+    review.matches.count = 0;
+    compare_bill_group(test_arena, &review, &group, &findings);
     GString *kinds = arena_string(test_arena);
     EACH (finding, findings.list)
         g_string_append_printf(kinds, "%s%s", kinds->len ? " " : "", finding_kind_name(finding->kind));
@@ -68,7 +68,7 @@ UNIT(money_that_began_the_day_before_waits_for_that_days_bill) {
     ck_assert_int_eq(review.undecided, 1);
     review.compared_since = DAY - DAYS(1);
     ck_assert_str_eq(found(), "charge_not_billed");
-    charge->was_sighted = true;
+    charge->was_matched = true;
     ck_assert_str_eq(found(), "");
 }
 
@@ -76,9 +76,9 @@ UNIT(only_money_that_another_day_will_look_for_is_remembered) {
     given_bill("generic");
     struct money *charge = booked("", NOON, NOON);
     billed(MOVEMENT_CHARGE, "");
-    ck_assert(!*found() && review.sightings.count == 0);
+    ck_assert(!*found() && review.matches.count == 0);
     charge->booked_at = DAY + DAYS(1) + HOURS(6);
-    ck_assert(!*found() && review.sightings.count == 1);
+    ck_assert(!*found() && review.matches.count == 1);
 }
 
 UNIT(money_that_is_newer_than_the_bill_is_not_missed) {
@@ -96,7 +96,7 @@ UNIT(a_charge_that_is_still_polled_for_is_in_flight_for_an_hour) {
     review.now = NOON + MINUTES(59);
     ck_assert_str_eq(found(), "charge_not_booked");
     charge->attempt = &(struct attempt_state){7, .is_live = true};
-    ck_assert(!*found() && review.in_flight == 1 && review.sightings.count == 1);
+    ck_assert(!*found() && review.in_flight == 1 && review.matches.count == 1);
     review.now = NOON + MINUTES(61);
     ck_assert_str_eq(found(), "charge_not_booked");
     charge->attempt = NULL;

@@ -3,13 +3,13 @@
 
 #define NOW DAYS(20000)
 
-static struct dossier dossier;
+static struct order_record record;
 static Order *order;
 
 /* The kinds found, each followed by the type of its repair. */
 static const char *found(void) {
     SCOPED(findings) findings = {0};
-    compare_order(test_arena, &dossier, NOW, &findings);
+    compare_order(test_arena, &record, NOW, &findings);
     GString *kinds = arena_string(test_arena);
     EACH (finding, findings.list) {
         g_string_append_printf(kinds, "%s%s", kinds->len ? " " : "", finding_kind_name(finding->kind));
@@ -22,16 +22,16 @@ static const char *found(void) {
 static void given_order(Order__Status status, int64_t total, const char *hold_state) {
     order = PB_NEW(test_arena, Order, .id = 7, .status = status, .total = total, .currency = "EUR", .expires_at = NOW);
     PB_ADD(test_arena, order, lines, PB_NEW(test_arena, Line, .sku = "kettle", .quantity = 2));
-    dossier = (struct dossier){7, order};
+    record = (struct order_record){7, order};
     if (hold_state)
-        LIST_ADD(test_arena, dossier.holds, (struct held_line){"kettle", "ada", hold_state, 2});
+        LIST_ADD(test_arena, record.holds, (struct held_line){"kettle", "ada", hold_state, 2});
 }
 
 static Payment *given_charge(const char *reference, bool pays_order) {
     Payment *payment = PB_NEW(test_arena, Payment, .id = "P7_1", .provider = "acme", .reference = reference,
                               .amount = 500, .status = PAYMENT__STATUS__SUCCEEDED, .pays_order = pays_order);
     PB_ADD(test_arena, order, payments, payment);
-    LIST_ADD(test_arena, dossier.charges, (struct money){{7, "acme", "P7_1", "", reference, 500, "EUR"}});
+    LIST_ADD(test_arena, record.charges, (struct money){{7, "acme", "P7_1", "", reference, 500, "EUR"}});
     return payment;
 }
 
@@ -47,7 +47,7 @@ static Refund *given_refund(const char *id, Refund__Status listed, Refund__Statu
     PB_ADD(test_arena, order, refunds, refund);
     order->refunded_total += listed == REFUND__STATUS__SUCCEEDED && !refund->automatic ? 200 : 0;
     if (booked)
-        LIST_ADD(test_arena, dossier.refunds, (struct money){{7, "acme", "P7_1", id, "ch_1", 200, "EUR"}, booked});
+        LIST_ADD(test_arena, record.refunds, (struct money){{7, "acme", "P7_1", id, "ch_1", 200, "EUR"}, booked});
     return refund;
 }
 
@@ -89,26 +89,26 @@ UNIT(one_line_that_contradicts_forbids_settling_the_others) {
     given_paid_order();
     order->lines[0]->restocked = 1;
     ck_assert_str_eq(found(), "hold_unsettled:SettleStock");
-    LIST_ADD(test_arena, dossier.holds, (struct held_line){"mug", "ada", "sold", 1});
+    LIST_ADD(test_arena, record.holds, (struct held_line){"mug", "ada", "sold", 1});
     ck_assert_str_eq(found(), "hold_mismatch");
     given_paid_order();
-    dossier.holds.at[0].restocked = 1;
+    record.holds.at[0].restocked = 1;
     ck_assert_str_eq(found(), "hold_mismatch");
     given_paid_order();
-    dossier.holds.at[0].quantity = 3;
+    record.holds.at[0].quantity = 3;
     ck_assert_str_eq(found(), "hold_mismatch");
 }
 
 UNIT(a_hold_without_an_order_is_released_only_if_nobody_paid) {
     given_paid_order();
-    dossier.order = NULL;
-    dossier.holds.at[0].state = "held";
+    record.order = NULL;
+    record.holds.at[0].state = "held";
     ck_assert_str_eq(found(), "hold_without_order charge_without_order");
-    dossier.charges.count = 0;
+    record.charges.count = 0;
     ck_assert_str_eq(found(), "hold_without_order:SettleStock");
-    dossier.holds.at[0].state = "sold";
+    record.holds.at[0].state = "sold";
     ck_assert_str_eq(found(), "hold_without_order");
-    dossier.holds.at[0].state = "released";
+    record.holds.at[0].state = "released";
     ck_assert_str_eq(found(), "");
 }
 
@@ -132,18 +132,18 @@ UNIT(every_charge_pays_is_returned_or_is_queued) {
     ck_assert_str_eq(found(), "");
     given_charge("ch_2", false);
     ck_assert_str_eq(found(), "charge_not_returned");
-    dossier.charges.at[1].is_queued = true;
+    record.charges.at[1].is_queued = true;
     ck_assert_str_eq(found(), "");
-    dossier.charges.at[1].is_queued = false;
+    record.charges.at[1].is_queued = false;
     given_refund("A1", REFUND__STATUS__PENDING, REFUND__STATUS__PENDING);
     ck_assert_str_eq(found(), "");
     given_charge("ch_3", false);
     ck_assert_str_eq(found(), "charge_not_returned");
 
     given_paid_order();
-    dossier.charges.at[0].about.currency = "USD";
+    record.charges.at[0].about.currency = "USD";
     ck_assert_str_eq(found(), "charge_mismatch");
-    dossier.charges.count = 0;
+    record.charges.count = 0;
     ck_assert_str_eq(found(), "paid_without_charge");
     given_order(ORDER__STATUS__CANCELLED, 500, "released");
     given_charge("ch_1", true);
@@ -174,7 +174,7 @@ UNIT(a_lost_refund_is_sent_for_its_own_charge_and_only_while_its_id_is_remembere
     given_refund("A1", REFUND__STATUS__PENDING, REFUND__STATUS__PENDING);
     Refund *lost = given_refund("A2", REFUND__STATUS__PENDING, 0);
     SCOPED(findings) findings = {0};
-    compare_order(test_arena, &dossier, NOW, &findings);
+    compare_order(test_arena, &record, NOW, &findings);
     const SendRefund *repair = PB_UNPACK(test_arena, Item, findings.list.at[0].repair)->send_refund;
     ck_assert_str_eq(repair->refund_id, "A2");
     ck_assert_str_eq(repair->reference, "ch_3");
@@ -200,10 +200,10 @@ UNIT(a_charge_is_not_applied_once_it_was_returned_or_the_units_are_gone) {
     given_order(ORDER__STATUS__PAYING, 500, "held");
     given_charge("ch_1", false)->reference = "";
     ck_assert_str_eq(found(), "charge_not_applied:AttemptReport");
-    dossier.holds.at[0].state = "released";
+    record.holds.at[0].state = "released";
     ck_assert_str_eq(found(), "hold_mismatch charge_not_applied");
-    dossier.holds.at[0].state = "held";
-    LIST_ADD(test_arena, dossier.refunds,
+    record.holds.at[0].state = "held";
+    LIST_ADD(test_arena, record.refunds,
              (struct money){{7, "acme", "P7_1", "A7_1", "ch_1", 500, "EUR"}, REFUND__STATUS__SUCCEEDED});
     ck_assert_str_eq(found(), "charge_not_applied refund_mismatch");
 }

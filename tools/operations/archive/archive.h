@@ -1,4 +1,4 @@
-/* One run of `orderly archive`: pages of old orders go to a file, and once that is sealed they leave the books. */
+/* One run of `orderly archive`: pages of old orders go to a file, and once that is sealed they leave the databases. */
 #pragma once
 
 #include "tools/operations/archive/folder.h"
@@ -7,7 +7,7 @@
 
 /* Starts as {0}. */
 struct archive {
-    struct books books;
+    struct connections connections;
     struct archive_folder folder; /* left closed in a dry run */
     int64_t began_at, cutoff;
 

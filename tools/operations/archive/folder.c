@@ -1,7 +1,10 @@
 #include "tools/operations/archive/folder.h"
 
+#include "common/base/random.h"
+
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <sys/file.h>
 #include <unistd.h>
@@ -27,8 +30,7 @@ bool archive_folder_open(struct archive_folder *folder, const char *path, struct
     *folder = (struct archive_folder){path, descriptor};
     if (flock(descriptor, LOCK_EX | LOCK_NB) != 0)
         return errno == EWOULDBLOCK ? error_set(err, "another run is writing to %s", path) : fail(path, err);
-    g_autofree char *run = g_uuid_string_random();
-    g_snprintf(folder->draft, sizeof folder->draft, DRAFT_PREFIX "%s", run);
+    g_snprintf(folder->draft, sizeof folder->draft, DRAFT_PREFIX "%016" PRIx64, (uint64_t)random_below(INT64_MAX));
     return remove_drafts(folder, err);
 }
 

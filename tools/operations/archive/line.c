@@ -6,9 +6,9 @@
 /* Members may be added without a new number. */
 enum { FORMAT = 1 };
 
-static void write_holds(GString *out, const struct dossier *dossier) {
+static void write_holds(GString *out, const struct order_record *record) {
     json_write_open(out, '[');
-    EACH (hold, dossier->holds) {
+    EACH (hold, record->holds) {
         json_write_open(out, '{');
         json_write_text(json_write_key(out, "sku"), hold->sku);
         json_write_text(json_write_key(out, "state"), hold->state);
@@ -38,21 +38,21 @@ static void write_money(GString *out, money_list list) {
     json_write_close(out, ']');
 }
 
-void archive_write_line(GString *out, const struct dossier *dossier, const History *history) {
+void archive_write_line(GString *out, const struct order_record *record, const History *history) {
     g_string_truncate(out, 0);
     json_write_open(out, '{');
     json_write_int(json_write_key(out, "format"), FORMAT);
-    json_write_id(json_write_key(out, "id"), dossier->order_id);
-    pb_write_json(json_write_key(out, "order"), dossier->order, FOR_STAFF);
-    if (dossier->order && *dossier->order->placed_by_actor)
-        json_write_text(json_write_key(out, "placed_by_actor"), dossier->order->placed_by_actor);
+    json_write_id(json_write_key(out, "id"), record->order_id);
+    pb_write_json(json_write_key(out, "order"), record->order, FOR_STAFF);
+    if (record->order && *record->order->placed_by_actor)
+        json_write_text(json_write_key(out, "placed_by_actor"), record->order->placed_by_actor);
     json_write_open(json_write_key(out, "history"), '[');
     for (size_t i = 0; history && i < history->n_data; i++)
         pb_write_json(out, history->data[i], FOR_STAFF);
     json_write_close(out, ']');
-    write_holds(json_write_key(out, "holds"), dossier);
-    write_money(json_write_key(out, "charges"), dossier->charges);
-    write_money(json_write_key(out, "refunds"), dossier->refunds);
+    write_holds(json_write_key(out, "holds"), record);
+    write_money(json_write_key(out, "charges"), record->charges);
+    write_money(json_write_key(out, "refunds"), record->refunds);
     json_write_close(out, '}');
     g_string_append_c(out, '\n');
 }

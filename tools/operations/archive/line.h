@@ -4,4 +4,4 @@
 #include "tools/operations/reconcile/compare/compare.h"
 
 /* `history` may be NULL. */
-void archive_write_line(GString *out, const struct dossier *dossier, const History *history);
+void archive_write_line(GString *out, const struct order_record *record, const History *history);

@@ -8,9 +8,9 @@ static bool is_finished(Order__Status status) {
 }
 
 /* Deadlines count even if the order ended before them, because their timers still come, and must find it. */
-static int64_t quiet_since(const struct dossier *dossier) {
-    const Order *order = dossier->order;
-    int64_t latest = MAX(dossier->changed_at, MAX(order->expires_at, order->completes_at));
+static int64_t quiet_since(const struct order_record *record) {
+    const Order *order = record->order;
+    int64_t latest = MAX(record->changed_at, MAX(order->expires_at, order->completes_at));
     EACH_IN (payment, order, payments)
         latest = MAX(latest, payment->status == PAYMENT__STATUS__PENDING ? INT64_MAX : payment->ended_at);
     EACH_IN (refund, order, refunds)
@@ -18,9 +18,9 @@ static int64_t quiet_since(const struct dossier *dossier) {
     return latest;
 }
 
-static bool has_leftovers(const struct dossier *dossier) {
-    bool has_any = dossier->charges.count + dossier->refunds.count > 0;
-    EACH (hold, dossier->holds) {
+static bool has_leftovers(const struct order_record *record) {
+    bool has_any = record->charges.count + record->refunds.count > 0;
+    EACH (hold, record->holds) {
         if (strcmp(hold->state, "held") == 0)
             return false;
         has_any |= !hold->uses_allowance;
@@ -28,16 +28,17 @@ static bool has_leftovers(const struct dossier *dossier) {
     return has_any;
 }
 
-enum archive_verdict archive_judge(struct arena *scratch, const struct dossier *dossier, bool is_busy, int64_t cutoff) {
-    if (dossier->is_damaged)
+enum archive_verdict archive_judge(struct arena *scratch, const struct order_record *record, bool is_busy,
+                                   int64_t cutoff) {
+    if (record->is_damaged)
         return KEEP_DISAGREEING;
-    if (!dossier->order)
-        return !is_busy && has_leftovers(dossier) ? ARCHIVE_LEFTOVERS : KEEP_REST;
-    if (!is_finished(dossier->order->status))
+    if (!record->order)
+        return !is_busy && has_leftovers(record) ? ARCHIVE_LEFTOVERS : KEEP_REST;
+    if (!is_finished(record->order->status))
         return KEEP_UNFINISHED;
-    if (is_busy || quiet_since(dossier) >= cutoff)
+    if (is_busy || quiet_since(record) >= cutoff)
         return KEEP_ACTIVE;
     SCOPED(findings) findings = {0};
-    compare_order(scratch, dossier, cutoff, &findings);
+    compare_order(scratch, record, cutoff, &findings);
     return findings.list.count ? KEEP_DISAGREEING : ARCHIVE_ORDER;
 }

@@ -1,4 +1,4 @@
-/* What may be archived, as a pure function of what the books say. */
+/* What may be archived, as a pure function of what the databases say. */
 #pragma once
 
 #include "tools/operations/reconcile/compare/compare.h"
@@ -13,5 +13,6 @@ enum archive_verdict {
     ARCHIVE_VERDICT_COUNT,
 };
 
-/* `is_busy` is the payment service's word: see find_busy_orders.sql. */
-enum archive_verdict archive_judge(struct arena *scratch, const struct dossier *dossier, bool is_busy, int64_t cutoff);
+/* `is_busy` is the payment service's word: see payment_find_busy. */
+enum archive_verdict archive_judge(struct arena *scratch, const struct order_record *record, bool is_busy,
+                                   int64_t cutoff);

@@ -4,8 +4,8 @@
 #include "common/postgres/session.h"
 #include "common/postgres/url.h"
 #include "tools/operations/migrate/provision.h"
+#include "tools/operations/migrate/sql.h"
 #include "tools/operations/schemas.h"
-#include "tools/operations/sql/migrate.h"
 
 static int64_t timeout;
 

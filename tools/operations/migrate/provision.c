@@ -2,7 +2,7 @@
 
 #include "common/postgres/session.h"
 #include "common/postgres/url.h"
-#include "tools/operations/sql/migrate.h"
+#include "tools/operations/migrate/sql.h"
 
 bool provision(const char *admin_url, const char *service_url, const char *schema, int64_t timeout, struct error *err) {
     SCOPED(arena) arena = {0};

@@ -1,6 +1,6 @@
 /* Sorts a bill's rows together with the keys of the day's booked money, and compares them a page of keys at a time. */
+#include "common/base/stop.h"
 #include "tools/operations/reconcile/fetch.h"
-#include "tools/operations/sql/reconcile/payment.h"
 
 #include <string.h>
 
@@ -11,8 +11,8 @@ enum { PAGE_ROWS = 2000, MAX_ROWS_PER_KEY = 5000 };
 #define CALLBACK_TIME SECONDS(3)
 
 struct bill_check {
-    struct audit *audit;
-    const struct book *book;
+    struct reconciliation *run;
+    const struct connection *payment;
     struct arena *page;
     struct spool *spool;
     struct bill_review review;
@@ -29,16 +29,17 @@ static bool spool_booked_keys(struct bill_check *check, struct error *err) {
     const int64_t from = review->day - CLOCK_MARGIN, until = MIN(from + DAYS(1), review->complete_until);
     g_autoptr(GString) after_id = g_string_new("");
     int64_t after_microseconds = from * 1000;
-    for (int count = PAGE_ROWS; count >= PAGE_ROWS && until > from; arena_drop(check->page)) {
-        struct db_rows *rows = db_query(check->book->db, &sql_list_booked_money, DB_INT(after_microseconds),
-                                        DB_TEXT(after_id->str), DB_TIME(until), DB_INT(PAGE_ROWS));
-        if (!book_commit(check->book, err))
+    for (size_t count = PAGE_ROWS; count >= PAGE_ROWS && until > from; arena_drop(check->page)) {
+        const booking_list bookings = payment_list_bookings(
+            check->payment->db, (struct booking){after_microseconds, after_id->str}, until, PAGE_ROWS);
+        if (!connection_commit(check->payment, err))
             return false;
-        for (count = 0; db_next(rows); count++) {
-            after_microseconds = db_int(rows, "microseconds");
-            g_string_assign(after_id, db_text(rows, "payment_id"));
-            if (strcmp(db_text(rows, "provider"), review->provider) == 0)
-                spool_add(check->spool, bundle_key(review->format, after_id->str, db_text(rows, "reference")), NULL);
+        count = bookings.count;
+        EACH (booking, bookings) {
+            after_microseconds = booking->microseconds;
+            g_string_assign(after_id, booking->payment_id);
+            if (strcmp(booking->provider, review->provider) == 0)
+                spool_add(check->spool, group_key(review->format, booking->payment_id, booking->reference), NULL);
         }
     }
     return true;
@@ -46,19 +47,15 @@ static bool spool_booked_keys(struct bill_check *check, struct error *err) {
 
 static bool read_history(struct bill_check *check, struct error *err) {
     struct bill_review *review = &check->review;
-    struct db_rows *days =
-        db_query(check->book->db, &sql_list_compared_days, DB_TEXT(review->provider), DB_TIME(review->day));
-    review->now = db_now(check->book->db);
-    review->compared_since = review->day;
-    while (db_next(days) && db_time(days, "began_at") == review->compared_since - DAYS(1))
-        review->compared_since -= DAYS(1);
-    return book_commit(check->book, err);
+    review->compared_since = payment_compared_since(check->payment->db, review->provider, review->day);
+    review->now = db_now(check->payment->db);
+    return connection_commit(check->payment, err);
 }
 
 struct page {
-    LIST(struct bundle *) bundles;
+    LIST(struct bill_group *) groups;
     GHashTable *by_key;
-    struct db_columns keys, payment_ids;
+    text_list keys, payment_ids;
 };
 
 static bool take_page(const struct bill_check *check, struct page *page, struct error *err) {
@@ -66,48 +63,38 @@ static bool take_page(const struct bill_check *check, struct page *page, struct 
     size_t taken = 0;
     for (const char *next = NULL; taken < PAGE_ROWS && (next = spool_peek(check->spool));) {
         char *key = arena_text(check->page, next);
-        struct bundle *bundle = arena_alloc(check->page, sizeof *bundle);
-        LIST_ADD(check->page, page->bundles, bundle);
-        g_hash_table_insert(page->by_key, key, bundle);
-        db_add_row(check->book->db, &page->keys, DB_TEXT(key));
+        struct bill_group *group = arena_alloc(check->page, sizeof *group);
+        LIST_ADD(check->page, page->groups, group);
+        g_hash_table_insert(page->by_key, key, group);
+        LIST_ADD(check->page, page->keys, key);
         for (; (next = spool_peek(check->spool)) && strcmp(next, key) == 0; taken++) {
             const struct bill_row row = spool_take(check->spool, check->page);
-            if (bundle->rows.count == MAX_ROWS_PER_KEY)
+            if (group->rows.count == MAX_ROWS_PER_KEY)
                 return error_set(err, "row %zu is one of over %d for the same payment", row.number, MAX_ROWS_PER_KEY);
             if (row.number)
-                LIST_ADD(check->page, bundle->rows, (struct billed){row});
+                LIST_ADD(check->page, group->rows, (struct billed){row});
             if (*row.payment_id && g_hash_table_add(seen_ids, (char *)row.payment_id))
-                db_add_row(check->book->db, &page->payment_ids, DB_TEXT(row.payment_id));
+                LIST_ADD(check->page, page->payment_ids, row.payment_id);
         }
     }
     return spool_check(check->spool, err);
 }
 
 /* Attempts are read first. One that is paid in between then has its charge, or else still counts as live. */
-static bool read_books(const struct bill_check *check, const struct page *page, struct error *err) {
+static bool read_payments(const struct bill_check *check, const struct page *page, struct error *err) {
     const struct bill_review *review = &check->review;
-    struct db *db = check->book->db;
-    struct db_rows *attempts =
-        db_query_columns(db, &sql_read_attempt_states, &page->payment_ids, DB_TEXT(review->provider));
-    struct db_rows *rows = db_query_columns(db, &sql_read_money_of_keys, &page->keys, DB_TEXT(review->provider),
-                                            DB_BOOL(review->format->lacks_our_ids));
-    if (!book_commit(check->book, err))
+    struct db *db = check->payment->db;
+    GHashTable *attempts = payment_read_attempts(db, review->provider, page->payment_ids);
+    const money_list booked = payment_read_money(db, review->provider, page->keys, review->format->lacks_our_ids);
+    if (!connection_commit(check->payment, err))
         return false;
-    GHashTable *by_id = arena_table_by_text(check->page);
-    while (db_next(attempts))
-        g_hash_table_insert(by_id, (char *)db_text(attempts, "id"),
-                            ARENA_NEW(check->page, struct attempt_state, (uint64_t)db_int(attempts, "order_id"),
-                                      db_bool(attempts, "is_live")));
-    EACH (bundle, page->bundles)
-        EACH (billed, (*bundle)->rows)
-            billed->attempt = g_hash_table_lookup(by_id, billed->row.payment_id);
-    while (db_next(rows)) {
-        struct money money = money_from_row(rows);
-        money.begun_at = db_time(rows, "begun_at");
-        money.was_sighted = db_bool(rows, "was_sighted");
-        struct bundle *bundle = g_hash_table_lookup(
-            page->by_key, bundle_key(review->format, money.about.payment_id, money.about.reference));
-        LIST_ADD(check->page, bundle->booked, money);
+    EACH (group, page->groups)
+        EACH (billed, (*group)->rows)
+            billed->attempt = g_hash_table_lookup(attempts, billed->row.payment_id);
+    EACH (money, booked) {
+        struct bill_group *group = g_hash_table_lookup(
+            page->by_key, group_key(review->format, money->about.payment_id, money->about.reference));
+        LIST_ADD(check->page, group->booked, *money);
     }
     return true;
 }
@@ -115,49 +102,45 @@ static bool read_books(const struct bill_check *check, const struct page *page, 
 static bool compare_page(struct bill_check *check, struct error *err) {
     struct bill_review *review = &check->review;
     struct page page = {.by_key = arena_table_by_text(check->page)};
-    if (!take_page(check, &page, err) || !read_books(check, &page, err))
+    if (!take_page(check, &page, err) || !read_payments(check, &page, err))
         return false;
-    EACH (bundle, page.bundles)
-        compare_bundle(check->page, review, *bundle, &check->findings);
-    struct db_columns sightings = {0};
-    EACH (it, review->sightings)
-        db_add_row(check->book->db, &sightings, DB_TEXT(it->reference), DB_TEXT(it->refund_id),
-                   DB_TEXT(it->payment_id));
-    db_query_columns(check->book->db, &sql_add_sightings, &sightings, DB_TEXT(review->provider));
-    const bool is_saved = book_commit(check->book, err);
-    memset(&review->sightings, 0, sizeof review->sightings);
+    EACH (group, page.groups)
+        compare_bill_group(check->page, review, *group, &check->findings);
+    payment_add_bill_matches(check->payment->db, review->provider, review->matches);
+    const bool is_saved = connection_commit(check->payment, err);
+    review->matches = (topic_list){0};
     arena_drop(check->page);
     return is_saved;
 }
 
 /* Whether the provider is still being asked about the attempt, and whether its charge has been booked. */
-static bool look_for_charge(struct books *books, struct finding *finding, bool *is_asking, struct error *err) {
-    const struct book *book = &books->all[PAYMENT_BOOK];
+static bool look_for_charge(struct connections *connections, struct finding *finding, bool *is_asking,
+                            struct error *err) {
+    const struct connection *payment = connections->payment;
     const struct topic *about = &finding->about;
-    struct db_columns id = {0};
-    db_add_row(book->db, &id, DB_TEXT(about->payment_id));
-    struct db_rows *attempt = db_query_columns(book->db, &sql_read_attempt_states, &id, DB_TEXT(about->provider));
-    struct db_rows *rows =
-        db_query_columns(book->db, &sql_read_money_of_keys, &id, DB_TEXT(about->provider), DB_BOOL(false));
-    const bool is_read = book_commit(book, err);
-    *is_asking = db_next(attempt) && db_bool(attempt, "is_being_asked");
-    while (db_next(rows))
-        finding->is_repaired |=
-            !*db_text(rows, "refund_id") && strcmp(db_text(rows, "reference"), about->reference) == 0;
-    arena_drop(&books->page);
+    const text_list id = {(const char *[]){about->payment_id}, 1};
+    const struct attempt_state *attempt =
+        g_hash_table_lookup(payment_read_attempts(payment->db, about->provider, id), about->payment_id);
+    const money_list booked = payment_read_money(payment->db, about->provider, id, false);
+    const bool is_read = connection_commit(payment, err);
+    *is_asking = attempt && attempt->is_being_asked;
+    EACH (money, booked)
+        finding->is_repaired |= !*money->about.refund_id && strcmp(money->about.reference, about->reference) == 0;
+    arena_drop(&connections->page);
     return is_read;
 }
 
-static bool verify_repairs(struct audit *audit, struct finding *const *findings, size_t count, struct error *err) {
-    const int64_t since = clock_monotonic();
+static bool verify_repairs(struct reconciliation *run, struct finding *const *findings, size_t count,
+                           struct error *err) {
+    const int64_t deadline = clock_monotonic() + run->connections.timeout;
     for (size_t i = 0; i < count; i++) {
         bool is_asking = false;
         do {
-            if (!look_for_charge(&audit->books, findings[i], &is_asking, err))
+            if (!look_for_charge(&run->connections, findings[i], &is_asking, err))
                 return false;
-        } while (is_asking && !findings[i]->is_repaired && books_pause(&audit->books, since));
+        } while (is_asking && !findings[i]->is_repaired && pause_before(deadline));
     }
-    return books_await_messages(&audit->books, err);
+    return connections_await_messages(&run->connections, err);
 }
 
 static bool compare_all(struct bill_check *check, bool is_absent, struct error *err) {
@@ -168,23 +151,23 @@ static bool compare_all(struct bill_check *check, bool is_absent, struct error *
             return error_set(err, "there is none yet, though money moved that day. Try again later");
         has_more = spool_peek(check->spool) != NULL;
         if ((!has_more || check->findings.list.count >= FINDINGS_AT_ONCE) &&
-            !audit_conclude(check->audit, &check->findings, verify_repairs, err))
+            !reconciliation_conclude(check->run, &check->findings, verify_repairs, err))
             return false;
     }
     return spool_check(check->spool, err);
 }
 
 static bool require_unarchived(const struct bill_check *check, struct error *err) {
-    const int64_t horizon = books_archived_before(&check->audit->books);
-    return book_commit(check->book, err) &&
+    const int64_t horizon = payment_archive_horizon(check->payment->db);
+    return connection_commit(check->payment, err) &&
            (check->review.day - CLOCK_MARGIN >= horizon ||
             error_set(err, "money from before %s has been archived", time_format(horizon).text));
 }
 
-bool check_bill(struct audit *audit, const struct bill_request *request, struct error *err) {
-    SCOPED(bill_check) check = {audit, &audit->books.all[PAYMENT_BOOK], &audit->books.page, spool_new()};
+bool check_bill(struct reconciliation *run, const struct bill_request *request, struct error *err) {
+    SCOPED(bill_check) check = {run, run->connections.payment, &run->connections.page, spool_new()};
     struct fetched bill;
-    if (!bill_fetch(check.book, request, check.spool, &bill, err))
+    if (!bill_fetch(check.payment, request, check.spool, &bill, err))
         return false;
     check.review = (struct bill_review){request->provider, bill_format_of(request->provider), bill.day,
                                         .complete_until = bill.complete_until};
@@ -196,11 +179,11 @@ bool check_bill(struct audit *audit, const struct bill_request *request, struct 
 
     const bool is_whole_day = bill.complete_until >= bill.day + DAYS(1);
     if (is_whole_day && !bill.is_absent)
-        db_query(check.book->db, &sql_add_compared_day, DB_TEXT(request->provider), DB_TIME(bill.day));
+        payment_add_compared_day(check.payment->db, request->provider, bill.day);
     const char *source = request->path ? "file" : "download";
-    LIST_ADD(audit->report.arena, audit->report.bills,
+    LIST_ADD(run->report.arena, run->report.bills,
              (struct bill_summary){request->provider, bill_date_of(check.review.format, bill.day),
                                    bill.is_absent ? "absent" : source, is_whole_day, bill.rows, check.review.in_flight,
                                    check.review.undecided});
-    return book_commit(check.book, err);
+    return connection_commit(check.payment, err);
 }

@@ -2,7 +2,6 @@
 
 #include "services/payment-callback/providers/bill_download.h"
 #include "services/payment-callback/providers/registry.h"
-#include "tools/operations/sql/reconcile/payment.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -11,20 +10,20 @@
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
 
 struct fetching {
-    const struct book *payments;
+    const struct connection *payments;
     const struct bill_request *request;
     struct spool *spool;
     struct bill bill;
     int64_t now; /* by the clock that money is booked by */
 };
 
-const char *bundle_key(const struct bill_format *format, const char *payment_id, const char *reference) {
+const char *group_key(const struct bill_format *format, const char *payment_id, const char *reference) {
     return format->lacks_our_ids ? reference : payment_id;
 }
 
 static void spool_row(const struct bill_row *row, void *context) {
     const struct fetching *fetching = context;
-    spool_add(fetching->spool, bundle_key(fetching->bill.format, row->payment_id, row->reference), row);
+    spool_add(fetching->spool, group_key(fetching->bill.format, row->payment_id, row->reference), row);
 }
 
 static void default_to_yesterday(struct fetching *fetching) {
@@ -62,10 +61,9 @@ static bool date_file(const struct fetching *fetching, FILE *file, struct fetche
     fetched->complete_until = saved_at < bill->day ? fetching->now : saved_at; /* some copies lose their time */
     if (fetched->complete_until >= bill->day + DAYS(1))
         return true;
-    if (db_next(db_query(fetching->payments->db, &sql_find_money_since, DB_TEXT(fetching->request->provider),
-                         DB_TIME(fetched->complete_until))))
+    if (payment_has_booked_since(fetching->payments->db, fetching->request->provider, fetched->complete_until))
         fetched->complete_until = MIN(fetched->complete_until, bill->latest_at - CLOCK_MARGIN);
-    return book_commit(fetching->payments, err);
+    return connection_commit(fetching->payments, err);
 }
 
 static bool read_given(struct fetching *fetching, struct fetched *fetched, struct error *err) {
@@ -80,7 +78,7 @@ static bool read_given(struct fetching *fetching, struct fetched *fetched, struc
     return date_file(fetching, file, fetched, err);
 }
 
-bool bill_fetch(const struct book *payments, const struct bill_request *request, struct spool *spool,
+bool bill_fetch(const struct connection *payments, const struct bill_request *request, struct spool *spool,
                 struct fetched *fetched, struct error *err) {
     const struct bill_format *format = bill_format_of(request->provider);
     const int64_t day = request->date ? request->date - HOURS(format->utc_offset_hours) : 0;
@@ -88,7 +86,7 @@ bool bill_fetch(const struct book *payments, const struct bill_request *request,
     fetching.bill = (struct bill){
         .format = format, .day = day, .decimal_mark = request->decimal_mark, .take = spool_row, .context = &fetching};
     *fetched = (struct fetched){0};
-    if (!book_commit(payments, err))
+    if (!connection_commit(payments, err))
         return false;
     if (day > fetching.now)
         return error_set(err, "%s has not begun yet in UTC%+d", bill_date_of(format, day).text,

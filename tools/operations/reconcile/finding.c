@@ -44,9 +44,11 @@ void findings_add(struct findings *findings, enum finding_kind kind, struct topi
     LIST_ADD(arena, findings->list, (struct finding){kind, about, without_controls(kept(arena, detail))});
 }
 
-void findings_offer_repair(struct findings *findings, const void *message) {
+void findings_offer_repair(struct findings *findings, enum repair_origin origin, const void *message) {
     struct arena *arena = &findings->arena;
-    findings->list.at[findings->list.count - 1].repair = pb_pack(arena, pb_choose(PB_NEW(arena, Item), message));
+    struct finding *latest = &findings->list.at[findings->list.count - 1];
+    latest->repair_origin = origin;
+    latest->repair = pb_pack(arena, pb_choose(PB_NEW(arena, Item), message));
 }
 
 char *finding_identity(struct arena *arena, const struct finding *finding) {

@@ -1,7 +1,7 @@
-/* A disagreement between two books. */
+/* A disagreement between two databases, or between one and a bill. */
 #pragma once
 
-#include "common/domain/messages.h"
+#include "services/payment-callback/admin/admin.h"
 
 #define FINDING_KINDS(X)                                                                                               \
     X(STOCK_LEDGER, "stock_ledger")                                                                                    \
@@ -35,19 +35,15 @@
 enum finding_kind { FINDING_KINDS(AS_KIND) };
 const char *finding_kind_name(enum finding_kind kind);
 
-/* The kind, payment_id, refund_id, provider and reference are its key in the operators' queue. */
-struct topic {
-    uint64_t order_id;
-    const char *provider, *payment_id, *refund_id, *reference;
-    int64_t amount;
-    const char *currency;
-};
+/* The service that sent a message which was lost. */
+enum repair_origin { SENT_BY_ORDER, SENT_BY_PAYMENT };
 
 struct finding {
     enum finding_kind kind;
     struct topic about; /* its text is never NULL */
     const char *detail;
     bytes repair; /* a packed Item: the message that was lost. Empty unless it is safe to send */
+    enum repair_origin repair_origin;
 
     int64_t entry; /* in the operators' queue; 0 if it has none */
     bool is_new, is_accepted, is_repaired;
@@ -63,7 +59,7 @@ void findings_drop(struct findings *findings);
 void findings_add(struct findings *findings, enum finding_kind kind, struct topic about, const char *detail_format, ...)
     PRINTF(4);
 /* Gives the latest finding its repair, one of the kinds of Item. */
-void findings_offer_repair(struct findings *findings, const void *message);
+void findings_offer_repair(struct findings *findings, enum repair_origin origin, const void *message);
 
 /* Equal for two findings only if they say the same of the same thing. */
 char *finding_identity(struct arena *arena, const struct finding *finding);

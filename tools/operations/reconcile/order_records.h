@@ -1,22 +1,21 @@
-/* Reads all books by order id, a page at a time, with no snapshot that could hold up a sale. */
+/* Reads all databases by order id, a page at a time, with no snapshot that could hold up a sale. */
 #pragma once
 
-#include "tools/operations/reconcile/books.h"
+#include "tools/operations/reconcile/compare/compare.h"
+#include "tools/operations/reconcile/connections.h"
 
-/* It lives in the books' `page`. */
-struct dossiers {
+/* It lives in the connections' `page`. */
+struct record_page {
     struct arena *arena;
     GHashTable *by_id;
-    LIST(struct dossier *) all;
+    LIST(struct order_record *) all;
     int64_t orders; /* how many of them have one */
     int64_t now;
 };
 
-struct extent {
-    int64_t page_end, newest; /* 0 if nothing follows */
-};
+#define ONE_RANGE(first, last) ((range_list){&(struct id_range){first, last}, 1})
 
-MUST_CHECK bool dossiers_measure(const struct books *books, int64_t after, struct extent *extent, struct error *err);
-void dossiers_add_range(struct books *books, struct db_columns *ranges, uint64_t first, uint64_t last);
-MUST_CHECK bool dossiers_read(struct books *books, const struct db_columns *ranges, struct dossiers *page,
-                              struct error *err);
+MUST_CHECK bool order_records_measure(const struct connections *connections, int64_t after, struct extent *extent,
+                                      struct error *err);
+MUST_CHECK bool order_records_read(struct connections *connections, range_list ids, struct record_page *page,
+                                   struct error *err);

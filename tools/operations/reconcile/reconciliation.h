@@ -1,7 +1,8 @@
 /* One run of `orderly reconcile`: its three checks, and what becomes of their findings. */
 #pragma once
 
-#include "tools/operations/reconcile/books.h"
+#include "tools/operations/reconcile/compare/compare.h"
+#include "tools/operations/reconcile/connections.h"
 
 /* A check concludes once it holds this many findings. */
 enum { FINDINGS_AT_ONCE = 5000 };
@@ -15,9 +16,10 @@ struct bill_summary {
 };
 
 /* Starts with its first two members. */
-struct audit_report {
+struct reconciliation_report {
     struct arena *arena;
-    void (*show_finding)(const struct audit_report *report, const struct finding *finding); /* before it is counted */
+    void (*show_finding)(const struct reconciliation_report *report,
+                         const struct finding *finding); /* before it is counted */
     int64_t findings, queued, unqueued, repairable, repaired, accepted;
     int64_t skus, orders;
     LIST(struct bill_summary) bills;
@@ -25,11 +27,11 @@ struct audit_report {
 };
 
 /* "clean", "findings" or "incomplete". */
-const char *audit_report_outcome(const struct audit_report *report);
+const char *reconciliation_outcome(const struct reconciliation_report *report);
 
-struct audit {
-    struct books books;
-    struct audit_report report;
+struct reconciliation {
+    struct connections connections;
+    struct reconciliation_report report;
     bool repairs;
 };
 
@@ -43,15 +45,16 @@ typedef LIST(struct bill_request) request_list;
 bool is_requested(const request_list *requests, const char *provider);
 
 /* Runs every check. What fails is noted in the report, and does not stop the others. `date` is as in the requests. */
-void audit_run(struct audit *audit, const request_list *requests, int64_t date);
-void audit_drop(struct audit *audit);
+void reconciliation_run(struct reconciliation *run, const request_list *requests, int64_t date);
+void reconciliation_drop(struct reconciliation *run);
 
-MUST_CHECK bool check_stock(struct audit *audit, struct error *err);
-MUST_CHECK bool check_orders(struct audit *audit, struct error *err);
-MUST_CHECK bool check_bill(struct audit *audit, const struct bill_request *request, struct error *err);
+MUST_CHECK bool check_stock(struct reconciliation *run, struct error *err);
+MUST_CHECK bool check_orders(struct reconciliation *run, struct error *err);
+MUST_CHECK bool check_bill(struct reconciliation *run, const struct bill_request *request, struct error *err);
 
 /* Sets `is_repaired` on each of these findings that is gone. */
-typedef bool repair_verifier(struct audit *audit, struct finding *const *findings, size_t count, struct error *err);
+typedef bool repair_verifier(struct reconciliation *run, struct finding *const *findings, size_t count,
+                             struct error *err);
 /* Queues the findings, repairs them if that was asked for, reports them, and empties the list. */
-MUST_CHECK bool audit_conclude(struct audit *audit, struct findings *findings, repair_verifier *verify,
-                               struct error *err);
+MUST_CHECK bool reconciliation_conclude(struct reconciliation *run, struct findings *findings, repair_verifier *verify,
+                                        struct error *err);

@@ -1,6 +1,6 @@
 #include "tools/operations/reconcile/spool.h"
 
-#include "tools/operations/sql/reconcile/spool.h"
+#include "tools/operations/reconcile/sql.h"
 
 #include <sqlite3.h>
 

@@ -1,4 +1,4 @@
-/* A bill's rows in a temporary file, to be read back sorted by key once the whole bill has proved sound.
+/* A bill's rows in a temporary file, to be read back sorted by key once the whole bill has proved valid.
  * The first failure sticks, and spool_check reports it. */
 #pragma once
 

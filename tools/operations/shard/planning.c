@@ -49,26 +49,6 @@ const char *shards_as_bigint(struct arena *arena, uint64_t shards) {
     return arena_printf(arena, "%" PRId64, (int64_t)shards);
 }
 
-unsigned shards_count(uint64_t shards) {
-    return (unsigned)__builtin_popcountll(shards);
-}
-
-uint64_t map_unserved(const struct shard_map *map) {
-    uint64_t served = 0;
-    for (size_t i = 0; i < MAX_ORDER_DATABASES; i++)
-        served |= map->served[i];
-    return ~served;
-}
-
-uint64_t map_served_twice(const struct shard_map *map) {
-    uint64_t once = 0, twice = 0;
-    for (size_t i = 0; i < MAX_ORDER_DATABASES; i++) {
-        twice |= once & map->served[i];
-        once |= map->served[i];
-    }
-    return twice;
-}
-
 transfer_list transfers_to(struct arena *arena, const struct shard_map *map, uint64_t shards, unsigned to) {
     transfer_list transfers = {0};
     for (unsigned from = 0; from < MAX_ORDER_DATABASES; from++)

@@ -1,13 +1,7 @@
 /* Which shards go where. A set of shards has one bit for each, as in the table `ownership`. */
 #pragma once
 
-#include "common/base/arena.h"
-#include "common/domain/addresses.h"
-
-struct shard_map {
-    bool has_database[MAX_ORDER_DATABASES];
-    uint64_t served[MAX_ORDER_DATABASES];
-};
+#include "services/order/admin/admin.h"
 
 struct transfer {
     uint64_t shards;
@@ -21,10 +15,6 @@ MUST_CHECK bool shards_parse(const char *text, uint64_t *shards, struct error *e
 const char *shards_format(struct arena *arena, uint64_t shards);
 /* As a statement's parameter. */
 const char *shards_as_bigint(struct arena *arena, uint64_t shards);
-unsigned shards_count(uint64_t shards);
-
-uint64_t map_unserved(const struct shard_map *map);
-uint64_t map_served_twice(const struct shard_map *map);
 
 /* Both need a map in which each shard is served once. */
 transfer_list transfers_to(struct arena *arena, const struct shard_map *map, uint64_t shards, unsigned to);

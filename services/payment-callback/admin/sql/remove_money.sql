@@ -3,7 +3,7 @@ WITH charges AS (
     DELETE FROM charge WHERE order_id = ANY ($1::bigint[]) RETURNING provider, reference, payment_id
 ), refunds AS (
     DELETE FROM refund WHERE order_id = ANY ($1::bigint[])
-), sightings AS (
+), matches AS (
     DELETE FROM bill_sighting WHERE ctid = ANY (ARRAY(
         SELECT found.ctid FROM charges, LATERAL (
             SELECT ctid FROM bill_sighting

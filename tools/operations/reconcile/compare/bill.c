@@ -2,7 +2,7 @@
  *
  * Money moves at the provider at some moment between when we began it and when we booked it. If a midnight lies in
  * between, it may be on either day's bill. It is missed only with the last of those bills, and only if the earlier
- * ones were compared and left no sighting of it. */
+ * ones were compared and had no match for it. */
 #include "tools/operations/reconcile/compare/compare.h"
 
 #include <string.h>
@@ -15,9 +15,9 @@
 struct matching {
     struct arena *arena;
     struct bill_review *review;
-    const struct bundle *bundle;
+    const struct bill_group *group;
     struct findings *findings;
-    bool *is_billed; /* by position in bundle->booked */
+    bool *is_billed; /* by position in group->booked */
 };
 
 static bool is_refund(const struct money *money) {
@@ -42,7 +42,7 @@ static struct topic topic_of(const struct matching *matching, const struct bille
     const char *refund_id = *row->refund_id || row->movement == MOVEMENT_CHARGE ? row->refund_id : row->source;
     struct topic about = {
         0, matching->review->provider, row->payment_id, refund_id, row->reference, row->amount, row->currency};
-    EACH (money, matching->bundle->booked)
+    EACH (money, matching->group->booked)
         about.order_id = money->about.order_id;
     if (billed->attempt)
         about.order_id = billed->attempt->order_id;
@@ -70,7 +70,7 @@ static void report_row(const struct matching *matching, enum finding_kind kind, 
 
 /* 0 if the row cannot be about that money; the higher, the likelier. A refund without our id goes by its amount. */
 static int likeness(const struct matching *matching, const struct bill_row *row, size_t position) {
-    const struct money *money = &matching->bundle->booked.at[position];
+    const struct money *money = &matching->group->booked.at[position];
     if (is_refund(money) != (row->movement != MOVEMENT_CHARGE))
         return 0;
     if (*row->refund_id)
@@ -84,7 +84,7 @@ static int likeness(const struct matching *matching, const struct bill_row *row,
         return money->status == REFUND__STATUS__SUCCEEDED ? 1 : 2;
     if (matching->is_billed[position] || !may_be_of_day(matching->review, money))
         return 0;
-    if (money->was_sighted)
+    if (money->was_matched)
         return 1;
     return is_due_with(matching->review, money) && money->status != REFUND__STATUS__FAILED ? 3 : 2;
 }
@@ -92,9 +92,9 @@ static int likeness(const struct matching *matching, const struct bill_row *row,
 static const struct money *find_booked(const struct matching *matching, const struct bill_row *row) {
     const struct money *best = NULL;
     int best_likeness = 0;
-    for (size_t i = 0; i < matching->bundle->booked.count; i++) {
+    for (size_t i = 0; i < matching->group->booked.count; i++) {
         const int its_likeness = likeness(matching, row, i);
-        best = its_likeness > best_likeness ? &matching->bundle->booked.at[i] : best;
+        best = its_likeness > best_likeness ? &matching->group->booked.at[i] : best;
         best_likeness = MAX(best_likeness, its_likeness);
     }
     return best;
@@ -110,19 +110,20 @@ static void take_unbooked_charge(const struct matching *matching, const struct b
             arena_printf(matching->arena, ", under the payment id %s, which was not opened there", row->payment_id));
         return;
     }
-    LIST_ADD(matching->arena, review->sightings, topic_of(matching, billed)); /* it may yet be booked */
+    LIST_ADD(matching->arena, review->matches, topic_of(matching, billed)); /* it may yet be booked */
     if (billed->attempt ? billed->attempt->is_live && age < POLLED_WITHIN : age < USUALLY_POLLED_WITHIN) {
         review->in_flight++;
         return;
     }
     report_row(matching, CHARGE_NOT_BOOKED, billed, NULL, ", which is not in the books");
     if (billed->attempt)
-        findings_offer_repair(matching->findings, PB_NEW(matching->arena, CheckAttempt, .payment_id = row->payment_id));
+        findings_offer_repair(matching->findings, SENT_BY_ORDER,
+                              PB_NEW(matching->arena, CheckAttempt, .payment_id = row->payment_id));
 }
 
 static void take_booked(const struct matching *matching, const struct billed *billed, const struct money *money) {
     struct bill_review *review = matching->review;
-    bool *is_billed = &matching->is_billed[money - matching->bundle->booked.at];
+    bool *is_billed = &matching->is_billed[money - matching->group->booked.at];
     if (*is_billed)
         report_row(matching, BILL_DUPLICATE, billed, money, " a second time");
     else if (!is_same_money(&billed->row, money))
@@ -132,7 +133,7 @@ static void take_booked(const struct matching *matching, const struct billed *bi
     else if (money->status == REFUND__STATUS__FAILED && !review->format->lists_failed_refunds)
         report_row(matching, REFUND_PAID_AFTER_FAILURE, billed, money, ", which is booked as failed");
     if (!is_due_with(review, money))
-        LIST_ADD(matching->arena, review->sightings, money->about);
+        LIST_ADD(matching->arena, review->matches, money->about);
     *is_billed = true;
 }
 
@@ -152,7 +153,7 @@ static void take_row(const struct matching *matching, const struct billed *bille
 
 static void miss(const struct matching *matching, const struct money *money) {
     struct bill_review *review = matching->review;
-    if (!is_due_with(review, money) || money->booked_at >= review->complete_until || money->was_sighted ||
+    if (!is_due_with(review, money) || money->booked_at >= review->complete_until || money->was_matched ||
         money->status == REFUND__STATUS__FAILED)
         return;
     if (money->begun_at - CLOCK_MARGIN < review->compared_since)
@@ -163,13 +164,13 @@ static void miss(const struct matching *matching, const struct money *money) {
                      shown_bill(matching));
 }
 
-void compare_bundle(struct arena *scratch, struct bill_review *review, const struct bundle *bundle,
-                    struct findings *findings) {
-    const struct matching matching = {scratch, review, bundle, findings,
-                                      arena_alloc(scratch, bundle->booked.count * sizeof(bool))};
-    EACH (billed, bundle->rows)
+void compare_bill_group(struct arena *scratch, struct bill_review *review, const struct bill_group *group,
+                        struct findings *findings) {
+    const struct matching matching = {scratch, review, group, findings,
+                                      arena_alloc(scratch, group->booked.count * sizeof(bool))};
+    EACH (billed, group->rows)
         take_row(&matching, billed);
-    for (size_t i = 0; i < bundle->booked.count; i++)
+    for (size_t i = 0; i < group->booked.count; i++)
         if (!matching.is_billed[i])
-            miss(&matching, &bundle->booked.at[i]);
+            miss(&matching, &group->booked.at[i]);
 }

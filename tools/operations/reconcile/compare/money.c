@@ -9,7 +9,7 @@
 
 struct review {
     struct arena *arena;
-    const struct dossier *dossier;
+    const struct order_record *record;
     const Order *order;
     struct findings *findings;
 };
@@ -28,12 +28,12 @@ static bool is_same_charge(const struct topic *a, const struct topic *b) {
 
 /* After a restore of the orders alone, the money may have gone back and the units to another buyer. */
 static bool is_safe_to_apply(const struct review *review, const struct topic *charge) {
-    const struct dossier *dossier = review->dossier;
-    EACH (refund, dossier->refunds)
+    const struct order_record *record = review->record;
+    EACH (refund, record->refunds)
         if (is_same_charge(&refund->about, charge))
             return false;
     size_t held = 0;
-    EACH (line, dossier->holds)
+    EACH (line, record->holds)
         held += strcmp(line->state, "released") != 0;
     const Order__Status status = review->order->status;
     return held == review->order->n_lines ||
@@ -46,7 +46,7 @@ static void report_unapplied(const struct review *review, const struct topic *ch
                  shown(review, charge));
     EACH_IN (attempt, review->order, payments)
         if (strcmp(attempt->id, charge->payment_id) == 0 && is_safe_to_apply(review, charge))
-            findings_offer_repair(review->findings,
+            findings_offer_repair(review->findings, SENT_BY_PAYMENT,
                                   PB_NEW(review->arena, AttemptReport, .payment_id = charge->payment_id,
                                          .order_id = charge->order_id, .state = ATTEMPT_REPORT__STATE__CHARGED,
                                          .reference = charge->reference, .amount = charge->amount,
@@ -106,7 +106,7 @@ static void check_payments(const struct review *review) {
     bool has_been_paid = order->total == 0;
     EACH_IN (payment, order, payments) {
         bool is_booked = !*payment->reference;
-        EACH (charge, review->dossier->charges)
+        EACH (charge, review->record->charges)
             is_booked |= is_charge_of(&charge->about, payment);
         const struct topic about = {order->id,          payment->provider, payment->id,    "",
                                     payment->reference, payment->amount,   order->currency};
@@ -133,7 +133,7 @@ static void report_unsent(const struct review *review, const Refund *refund, int
                  order->id, refund->id, shown(review, &about),
                  pb_enum_name(&refund__status__descriptor, (int)refund->status).text);
     if (is_pending && charge && now - SAFE_TO_RESEND_FOR < refund->created_at)
-        findings_offer_repair(review->findings,
+        findings_offer_repair(review->findings, SENT_BY_ORDER,
                               PB_NEW(review->arena, SendRefund, .refund_id = refund->id, .order_id = order->id,
                                      .payment_id = charge->id, .provider = charge->provider,
                                      .reference = charge->reference, .amount = refund->amount,
@@ -158,13 +158,14 @@ static void compare_refund(const struct review *review, const Refund *refund, co
                  pb_enum_name(&refund__status__descriptor, (int)refund->status).text,
                  shown_money(review->arena, refund->amount, order->currency));
     if (lags)
-        findings_offer_repair(review->findings, PB_NEW(review->arena, RefundReport, .refund_id = refund->id,
-                                                       .order_id = order->id, .state = reports[booked->status]));
+        findings_offer_repair(review->findings, SENT_BY_PAYMENT,
+                              PB_NEW(review->arena, RefundReport, .refund_id = refund->id, .order_id = order->id,
+                                     .state = reports[booked->status]));
 }
 
 static void check_refunds(const struct review *review, int64_t now) {
     GHashTable *unlisted = arena_table_by_text(review->arena);
-    EACH (booked, review->dossier->refunds)
+    EACH (booked, review->record->refunds)
         g_hash_table_insert(unlisted, (char *)booked->about.refund_id, booked);
     EACH_IN (refund, review->order, refunds) {
         const struct money *booked = g_hash_table_lookup(unlisted, refund->id);
@@ -174,7 +175,7 @@ static void check_refunds(const struct review *review, int64_t now) {
         else if (refund->amount > 0)
             report_unsent(review, refund, now);
     }
-    EACH (booked, review->dossier->refunds)
+    EACH (booked, review->record->refunds)
         if (g_hash_table_contains(unlisted, booked->about.refund_id))
             findings_add(review->findings, REFUND_MISMATCH, booked->about,
                          "Order %" PRIu64 " does not list the refund %s of %s.", review->order->id,
@@ -193,9 +194,9 @@ static void check_refund_totals(const struct review *review) {
                      pb_enum_name(&order__status__descriptor, (int)order->status).text,
                      shown_money(review->arena, order->refunded_total, order->currency),
                      shown_money(review->arena, listed, order->currency));
-    EACH (charge, review->dossier->charges) {
+    EACH (charge, review->record->charges) {
         int64_t returned = 0;
-        EACH (refund, review->dossier->refunds)
+        EACH (refund, review->record->refunds)
             if (refund->status == REFUND__STATUS__SUCCEEDED && is_same_charge(&refund->about, &charge->about))
                 returned += refund->about.amount;
         if (returned > charge->about.amount)
@@ -205,20 +206,20 @@ static void check_refund_totals(const struct review *review) {
     }
 }
 
-void compare_money(struct arena *scratch, const struct dossier *dossier, int64_t now, struct findings *findings) {
-    const struct review review = {scratch, dossier, dossier->order, findings};
-    if (!dossier->order) {
-        EACH (charge, dossier->charges)
-            if (charge->booked_at >= dossier->archived_before)
+void compare_money(struct arena *scratch, const struct order_record *record, int64_t now, struct findings *findings) {
+    const struct review review = {scratch, record, record->order, findings};
+    if (!record->order) {
+        EACH (charge, record->charges)
+            if (charge->booked_at >= record->archived_before)
                 findings_add(findings, CHARGE_WITHOUT_ORDER, charge->about,
                              "The charge %s of %s is for order %" PRIu64 ", which does not exist.",
-                             charge->about.reference, shown(&review, &charge->about), dossier->order_id);
+                             charge->about.reference, shown(&review, &charge->about), record->order_id);
         return;
     }
-    EACH (charge, dossier->charges)
+    EACH (charge, record->charges)
         check_charge(&review, charge);
     check_payments(&review);
-    if (dossier->order->n_refunds > 0 || dossier->refunds.count > 0)
+    if (record->order->n_refunds > 0 || record->refunds.count > 0)
         check_refunds(&review, now);
     check_refund_totals(&review);
 }

@@ -28,19 +28,20 @@ static void check_deadline(struct arena *scratch, const Order *order, int64_t no
     findings_add(findings, ORDER_OVERDUE, topic_of_order(scratch, order->id),
                  "Order %" PRIu64 " still holds stock, though it was to end at %s.", order->id,
                  time_format(deadline).text);
-    findings_offer_repair(findings, PB_NEW(scratch, TimerDue, .subject_id = order->id, .due_at = deadline));
+    findings_offer_repair(findings, SENT_BY_ORDER,
+                          PB_NEW(scratch, TimerDue, .subject_id = order->id, .due_at = deadline));
 }
 
-void compare_order(struct arena *scratch, const struct dossier *dossier, int64_t now, struct findings *findings) {
-    if (dossier->is_damaged) {
-        findings_add(findings, ORDER_DAMAGED, topic_of_order(scratch, dossier->order_id),
-                     "The document of order %" PRIu64 " cannot be read.", dossier->order_id);
+void compare_order(struct arena *scratch, const struct order_record *record, int64_t now, struct findings *findings) {
+    if (record->is_damaged) {
+        findings_add(findings, ORDER_DAMAGED, topic_of_order(scratch, record->order_id),
+                     "The document of order %" PRIu64 " cannot be read.", record->order_id);
         return;
     }
     const size_t earlier = findings->list.count;
-    compare_holds(scratch, dossier, findings);
-    compare_money(scratch, dossier, now, findings);
+    compare_holds(scratch, record, findings);
+    compare_money(scratch, record, now, findings);
     /* Not beside another finding: if the order's money has gone astray, waking it would cancel it. */
-    if (dossier->order && findings->list.count == earlier)
-        check_deadline(scratch, dossier->order, now, findings);
+    if (record->order && findings->list.count == earlier)
+        check_deadline(scratch, record->order, now, findings);
 }

@@ -32,8 +32,8 @@ static const char *state_due(const Order *order) {
     return is_paid_status(order->status) ? "sold" : "released";
 }
 
-static const struct held_line *find_hold(const struct dossier *dossier, const char *sku) {
-    EACH (hold, dossier->holds)
+static const struct held_line *find_hold(const struct order_record *record, const char *sku) {
+    EACH (hold, record->holds)
         if (is(hold->sku, sku))
             return hold;
     return NULL;
@@ -69,13 +69,13 @@ static void weigh(struct worst *worst, const char *due, const Line *line, const 
         *worst = (struct worst){agreement, line, hold};
 }
 
-static void compare_with_order(struct arena *scratch, const struct dossier *dossier, struct findings *findings) {
-    const Order *order = dossier->order;
+static void compare_with_order(struct arena *scratch, const struct order_record *record, struct findings *findings) {
+    const Order *order = record->order;
     const char *due = state_due(order);
     struct worst worst = {AGREES};
     EACH_IN (line, order, lines)
-        weigh(&worst, due, line, find_hold(dossier, line->sku));
-    EACH (hold, dossier->holds)
+        weigh(&worst, due, line, find_hold(record, line->sku));
+    EACH (hold, record->holds)
         weigh(&worst, due, lines_find(order->lines, order->n_lines, hold->sku), hold);
     const Line *line = worst.line;
     const struct held_line *hold = worst.hold;
@@ -86,16 +86,17 @@ static void compare_with_order(struct arena *scratch, const struct dossier *doss
                  order->id, line ? shown_units(scratch, due, line->quantity, line->restocked) : "none",
                  hold ? shown_units(scratch, hold->state, hold->quantity, hold->restocked) : "no hold");
     if (worst.agreement == LAGS)
-        findings_offer_repair(findings, PB_NEW(scratch, SettleStock, .order_id = order->id, .buyer = order->buyer,
-                                               .lines = order->lines, .n_lines = order->n_lines,
-                                               .sold = is_paid_status(order->status)));
+        findings_offer_repair(findings, SENT_BY_ORDER,
+                              PB_NEW(scratch, SettleStock, .order_id = order->id, .buyer = order->buyer,
+                                     .lines = order->lines, .n_lines = order->n_lines,
+                                     .sold = is_paid_status(order->status)));
 }
 
-static void report_orphans(struct arena *scratch, const struct dossier *dossier, struct findings *findings) {
-    SettleStock *release = PB_NEW(scratch, SettleStock, .order_id = dossier->order_id);
-    bool may_be_paid = dossier->charges.count > 0;
-    EACH (hold, dossier->holds) {
-        if (is(hold->state, "released") || (is(hold->state, "sold") && dossier->archived_before))
+static void report_orphans(struct arena *scratch, const struct order_record *record, struct findings *findings) {
+    SettleStock *release = PB_NEW(scratch, SettleStock, .order_id = record->order_id);
+    bool may_be_paid = record->charges.count > 0;
+    EACH (hold, record->holds) {
+        if (is(hold->state, "released") || (is(hold->state, "sold") && record->archived_before))
             continue;
         PB_ADD(scratch, release, lines, PB_NEW(scratch, Line, .sku = hold->sku, .quantity = hold->quantity));
         release->buyer = hold->buyer;
@@ -103,16 +104,16 @@ static void report_orphans(struct arena *scratch, const struct dossier *dossier,
     }
     if (release->n_lines == 0)
         return;
-    findings_add(findings, HOLD_WITHOUT_ORDER, topic_of_order(scratch, dossier->order_id),
+    findings_add(findings, HOLD_WITHOUT_ORDER, topic_of_order(scratch, record->order_id),
                  "Inventory keeps %" PRId64 " of %s for order %" PRIu64 ", which does not exist.",
-                 release->lines[0]->quantity, release->lines[0]->sku, dossier->order_id);
+                 release->lines[0]->quantity, release->lines[0]->sku, record->order_id);
     if (!may_be_paid)
-        findings_offer_repair(findings, release);
+        findings_offer_repair(findings, SENT_BY_ORDER, release);
 }
 
-void compare_holds(struct arena *scratch, const struct dossier *dossier, struct findings *findings) {
-    if (!dossier->order)
-        report_orphans(scratch, dossier, findings);
-    else if (dossier->order->status != ORDER__STATUS__RESERVING)
-        compare_with_order(scratch, dossier, findings);
+void compare_holds(struct arena *scratch, const struct order_record *record, struct findings *findings) {
+    if (!record->order)
+        report_orphans(scratch, record, findings);
+    else if (record->order->status != ORDER__STATUS__RESERVING)
+        compare_with_order(scratch, record, findings);
 }

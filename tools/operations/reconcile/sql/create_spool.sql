@@ -1,4 +1,4 @@
--- SQLite, in a temporary file. A row with the number 0 only says that the books have money under its key.
+-- SQLite, in a temporary file. A row with the number 0 only says that money is booked under its key.
 PRAGMA journal_mode = OFF;
 PRAGMA cache_size = -8000; -- KiB; it also bounds the memory for sorting
 BEGIN;
