@@ -1,4 +1,4 @@
-#include "tests/support/steps.h"
+#include "tests/support/actions.h"
 
 #include "tests/support/sql.h"
 
@@ -34,12 +34,12 @@ void expect_counts(struct shop *shop, const char *sku, struct counts counts) {
                 counts.reserved, counts.sold);
 }
 
-static struct call *patiently(struct call *call) {
+static struct call *waiting_for_outcome(struct call *call) {
     return with_header("Prefer: wait=30", call);
 }
 
 struct call *ordering_with(struct shop *shop, const char *buyer, const char *body_format, ...) {
-    return patiently(with_new_key(as_buyer(shop, buyer, "POST /v1/orders %s", FORMATTED(body_format))));
+    return waiting_for_outcome(with_new_key(as_buyer(shop, buyer, "POST /v1/orders %s", FORMATTED(body_format))));
 }
 
 struct call *ordering(struct shop *shop, const char *buyer, const char *sku, int64_t quantity) {
@@ -47,7 +47,7 @@ struct call *ordering(struct shop *shop, const char *buyer, const char *sku, int
 }
 
 struct call *back_end_ordering(struct shop *shop, const char *body_format, ...) {
-    return patiently(with_new_key(as_staff(shop, "POST /admin/v1/orders %s", FORMATTED(body_format))));
+    return waiting_for_outcome(with_new_key(as_staff(shop, "POST /admin/v1/orders %s", FORMATTED(body_format))));
 }
 
 struct order order_from(const json_t *shown) {
@@ -205,7 +205,7 @@ static const char *broken_promises(struct shop *shop) {
     return broken;
 }
 
-void books_balance(struct shop *shop) {
+void expect_promises_kept(struct shop *shop) {
     const char *broken;
     EVENTUALLY(*(broken = broken_promises(shop)) == '\0', "the books do not balance:\n%s", broken);
 }

@@ -70,4 +70,4 @@ json_t *expect_exception(struct shop *shop, struct order order);
 void expect_no_orders(struct shop *shop, const char *buyer);
 
 /* Waits until no message is under way and stock, holds, history and money agree. Follows every scenario. */
-void books_balance(struct shop *shop);
+void expect_promises_kept(struct shop *shop);

@@ -13,12 +13,15 @@ static void clear_result(void *result) {
     PQclear(result);
 }
 
-static PGconn *open_session(const struct shop *shop, unsigned number) {
-    const char *url = shop_fact(shop, text("order_databases.%u", number));
+PGconn *connect_to(const char *url) {
     PGconn *session = arena_defer(story_arena, close_session, PQconnectdb(url));
     if (PQstatus(session) != CONNECTION_OK)
         story_fails("could not reach Postgres: %s", PQerrorMessage(session));
     return session;
+}
+
+static PGconn *open_session(const struct shop *shop, unsigned number) {
+    return connect_to(shop_fact(shop, text("order_databases.%u", number)));
 }
 
 PGconn *database_session(struct shop *shop) {

@@ -14,6 +14,8 @@ void expect_sql_refused(struct shop *shop, const char *format, ...) PRINTF(2);
 
 /* A connection of its own, for a transaction that stays open. */
 PGconn *database_session(struct shop *shop);
+/* The same as another user, or to another database. */
+PGconn *connect_to(const char *url);
 const char *sql_in(PGconn *session, const char *format, ...) PRINTF(2);
 /* The connection to an order database, for sql_in(). The other functions use that of database 0. */
 PGconn *order_database(struct shop *shop, unsigned number);

@@ -1,7 +1,7 @@
 /* A consumer of the HTTP event feed. */
 #pragma once
 
-#include "tests/support/steps.h"
+#include "tests/support/actions.h"
 
 struct feed_reader {
     const char *cursor;

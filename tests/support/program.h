@@ -1,25 +1,50 @@
-/* Running a program to its end, as an operator would. */
+/* Running programs: Orderly's own, servers and tools. None of them sees the user's ORDERLY_* variables. */
 #pragma once
 
-#include "tests/support/shop.h"
+#include "tests/support/story.h"
 
-struct ending {
+#include <sys/types.h>
+
+#define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+struct command {
+    const char *const *words;
+    const char *const *settings; /* NAME=VALUE */
+    const char *program;         /* a path, or a name on the PATH; the orderly that was built if NULL */
+    const char *folder;          /* where it runs; the root if NULL */
+    int output, errors;          /* descriptors for it to write to, which are closed here; 0 collects what it writes */
+    int orphan_signal;           /* what it gets if the test ends first; SIGKILL if 0 */
+    bool is_unprivileged;        /* under root, it runs as nobody */
+};
+
+struct program {
+    pid_t pid;
+    int output, errors; /* files that collect them, or 0 */
+};
+
+struct outcome {
     int status; /* -1 after a signal */
     const char *output, *errors;
 };
 
-/* The command line is split as a shell would, but nothing in it is expanded. */
-struct ending program_runs(const char *format, ...) PRINTF(1);
-/* `orderly WORDS --dir D`, for the shop's stack. */
-struct ending operator_runs(struct shop *shop, const char *words_format, ...) PRINTF(2);
-/* Returns the output. */
-const char *expect_done(struct ending ending);
-void expect_complaint(struct ending ending, const char *words);
-/* The same with status 2. */
-void expect_wrong_usage(struct ending ending, const char *words);
+/* The line is split as a shell would, but nothing in it is expanded. */
+struct command command_line(const char *format, ...) PRINTF(1);
 
-/* As operator_runs, but in the background and without output. */
-pid_t operator_starts(struct shop *shop, const char *words);
-/* The same with its standard output on that descriptor, which is closed here. */
-pid_t operator_starts_into(struct shop *shop, const char *words, int output);
-void expect_success_of(pid_t program);
+struct program program_starts(struct command command);
+/* Waits for its end. */
+struct outcome program_ends(struct program program);
+#define RUN(...) program_ends(program_starts((struct command){__VA_ARGS__}))
+#define ORDERLY(...) RUN(WORDS(__VA_ARGS__))
+#define program_runs(...) program_ends(program_starts(command_line(__VA_ARGS__)))
+
+/* These return the output. `words` must be among the errors. */
+#define expect_failure(outcome, status, words) expect_outcome(outcome, status, words, __FILE__, __LINE__)
+#define expect_complaint(outcome, words) expect_failure(outcome, 1, words)
+#define expect_wrong_usage(outcome, words) expect_failure(outcome, 2, words)
+#define expect_success(outcome) expect_failure(outcome, 0, "")
+/* The same, less the last line break. */
+#define expect_line(outcome) g_strchomp(text("%s", expect_success(outcome)))
+const char *expect_outcome(struct outcome outcome, int status, const char *words, const char *file, int line);
+
+/* The user of unprivileged programs. */
+uid_t unprivileged_user(void);

@@ -1,6 +1,6 @@
 #include "tests/support/runner.h"
 
-#include "tests/support/steps.h"
+#include "tests/support/actions.h"
 
 #include <check.h>
 #include <signal.h>
@@ -39,7 +39,7 @@ START_TEST(tell_current) {
     shop_recovers(&shop);
     provider_recovers(&shop);
     if (!shop.has_archived)
-        books_balance(&shop);
+        expect_promises_kept(&shop);
     arena_drop(story_arena);
 }
 END_TEST
@@ -69,6 +69,12 @@ static bool report(const struct error *err) {
     if (stack.dir)
         stack_print_troubles(&stack);
     return false;
+}
+
+static bool ready_stack(const char *settings, struct error *err) {
+    if (stack.up)
+        return stack_await_ready(&stack, err);
+    return stack_prepare(&stack, err) && stack_launch(&stack, up_for_scenarios(&stack, settings), err);
 }
 
 static bool close_stack(void) {
@@ -109,7 +115,7 @@ int main(G_GNUC_UNUSED int argc, char **argv) {
         if (current && strcmp(current->settings, scenario->settings) != 0)
             failures += !close_stack();
         struct error err;
-        if (!(stack.up ? stack_await_ready(&stack, &err) : stack_start(&stack, scenario->settings, &err))) {
+        if (!ready_stack(scenario->settings, &err)) {
             failures += !report(&err);
             break;
         }

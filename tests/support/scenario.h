@@ -1,8 +1,8 @@
 /* All that a file of scenarios includes, and includes last. README.md shows how to write one. */
 #pragma once
 
+#include "tests/support/actions.h"
 #include "tests/support/runner.h"
-#include "tests/support/steps.h"
 
 /* Stories keep a request's text in a variable when they send it with several values. */
 #pragma GCC diagnostic ignored "-Wformat-nonliteral"

@@ -11,8 +11,13 @@ const char *shop_secret(const struct shop *shop, const char *name) {
     return text("%s", text_at(secrets, name));
 }
 
+struct command operator_command(struct shop *shop, const char *words_format, ...) {
+    return command_line("'" ORDERLY_BIN_DIR "/orderly' %s --dir '%s'", FORMATTED(words_format), shop->stack->dir);
+}
+
 struct call *via_gateway(struct shop *shop, unsigned number, struct call *call) {
-    call->base_url = shop_fact(shop, text("gateways.%u", number % STACK_REPLICAS));
+    const size_t gateways = json_array_size(value_at(shop->stack->status, "gateways"));
+    call->base_url = shop_fact(shop, text("gateways.%zu", number % gateways));
     return call;
 }
 

@@ -22,6 +22,11 @@ struct call *to_sandbox(struct shop *shop, const char *format, ...) PRINTF(2);
 struct call *via_gateway(struct shop *shop, unsigned number, struct call *call);
 struct call *with_new_key(struct call *call);
 
+/* `orderly WORDS --dir D`, for the shop's stack. The words are split as command_line() does. */
+struct command operator_command(struct shop *shop, const char *words_format, ...) PRINTF(2);
+#define operator_starts(...) program_starts(operator_command(__VA_ARGS__))
+#define operator_runs(...) program_ends(operator_starts(__VA_ARGS__))
+
 /* One of the secrets that `up` made for this stack, such as "sandbox_webhook". */
 const char *shop_secret(const struct shop *shop, const char *name);
 

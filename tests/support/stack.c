@@ -2,6 +2,7 @@
 
 #include "common/base/clock.h"
 #include "common/base/random.h"
+#include "tests/support/pattern.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -10,12 +11,10 @@
 #include <netinet/in.h>
 #include <signal.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define ORDERLY ORDERLY_BIN_DIR "/orderly"
 #define PAUSED_BYTES (MAX_PROCESSES * sizeof(pid_t))
 
 /* In logs. Scenarios send signal 9 themselves, and Postgres may need several tries to start after it. */
@@ -26,7 +25,7 @@
 
 /* Blocks of ports lie below those that the kernel gives to outgoing connections. */
 enum { FIRST_BLOCK = 12000, BLOCK_SIZE = 128, BLOCK_COUNT = 150, PORTS_USED = 100 };
-enum { PATIENCE_SECONDS = 120, POLL_MICROSECONDS = 50000, TROUBLES_SHOWN = 40, OPEN_FOLDERS = 16 };
+enum { TIMEOUT_SECONDS = 120, POLL_MICROSECONDS = 50000, TROUBLES_SHOWN = 40, OPEN_FOLDERS = 16 };
 enum { STATUS_POLL_MICROSECONDS = 200000 }; /* each poll starts a program, and takes time from the stack */
 
 /* A listening socket, or -1 if the port is taken. */
@@ -68,63 +67,47 @@ static bool reserve_ports(struct stack *stack, struct error *err) {
     return error_set(err, "found no %d free ports in a row", PORTS_USED);
 }
 
-static char **environment_with(const char *settings, const struct stack *stack) {
-    char **environment = g_get_environ();
-    g_auto(GStrv) inherited = g_listenv();
-    for (char **name = inherited; *name; name++)
-        if (g_str_has_prefix(*name, "ORDERLY_") && !g_pattern_match_simple("ORDERLY_UP_*_BIN", *name))
-            environment = g_environ_unsetenv(environment, *name);
-    environment = g_environ_setenv(environment, "ORDERLY_BUYER_RATE", "0", true);
-    g_autofree char *spare = g_strdup_printf("%d", stack->spare_port);
-    g_autoptr(GString) filled = g_string_new(settings);
-    g_string_replace(filled, "{spare_port}", spare, 0);
+const char *const *up_words(const struct stack *stack, const char *option) {
+    const char *words[] = {"up", "--dir", stack->dir, "--port", text("%d", stack->port), option, NULL};
+    return arena_copy(story_arena, words, sizeof words);
+}
+
+struct command up_for_scenarios(const struct stack *stack, const char *settings) {
+    g_autoptr(GString) filled = g_string_new(text("ORDERLY_BUYER_RATE=0 %s", settings));
+    g_string_replace(filled, "{spare_port}", text("%d", stack->spare_port), 0);
     g_string_replace(filled, "{folder}", stack->folder, 0);
-    g_auto(GStrv) pairs = g_strsplit(filled->str, " ", -1);
-    for (char **pair = pairs; *pair; pair++) {
-        g_auto(GStrv) sides = g_strsplit(*pair, "=", 2);
-        if (**pair != '-')
-            environment = g_environ_setenv(environment, sides[0], sides[1], true);
+    LIST(const char *) words = {0}, pairs = {0};
+    for (const char *const *word = up_words(stack, text("--replicas=%d", STACK_REPLICAS)); *word; word++)
+        LIST_ADD(story_arena, words, *word);
+    g_auto(GStrv) parts = g_strsplit(filled->str, " ", -1);
+    for (char **part = parts; *part; part++) {
+        if (**part == '-')
+            LIST_ADD(story_arena, words, text("%s", *part));
+        else if (**part)
+            LIST_ADD(story_arena, pairs, text("%s", *part));
     }
-    return environment;
-}
-
-static void stop_with_parent(G_GNUC_UNUSED void *unused) {
-    setpgid(0, 0); /* Ctrl-C reaches the runner alone, which then stops the stack in order */
-    prctl(PR_SET_PDEATHSIG, SIGTERM);
-}
-
-static bool spawn_up(struct stack *stack, const char *settings, struct error *err) {
-    g_autofree char *port = g_strdup_printf("%d", stack->port), *replicas = g_strdup_printf("%d", STACK_REPLICAS);
-    g_autofree char *output_path = g_build_filename(stack->folder, "up.log", NULL);
-    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    g_strv_builder_add_many(words, ORDERLY, "up", "--dir", stack->dir, "--port", port, "--replicas", replicas, NULL);
-    g_auto(GStrv) pairs = g_strsplit(settings, " ", -1);
-    for (char **pair = pairs; *pair; pair++)
-        if (**pair == '-')
-            g_strv_builder_add(words, *pair);
-    g_auto(GStrv) command = g_strv_builder_end(words);
-    g_auto(GStrv) environment = environment_with(settings, stack);
-    g_autoptr(GError) failure = NULL;
-    const int output = open(output_path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
-    const bool spawned = g_spawn_async_with_fds(NULL, command, environment, G_SPAWN_DO_NOT_REAP_CHILD, stop_with_parent,
-                                                NULL, &stack->up, -1, output, output, &failure);
-    close(output);
-    return spawned || error_set(err, "%s", failure->message);
+    LIST_ADD(story_arena, words, NULL);
+    LIST_ADD(story_arena, pairs, NULL);
+    return (struct command){.words = words.at, .settings = pairs.at};
 }
 
 bool stack_read_status(struct stack *stack, struct error *err) {
-    const char *command[] = {ORDERLY, "status", "--dir", stack->dir, "--json", NULL};
-    g_autofree char *output = NULL, *complaint = NULL;
-    g_autoptr(GError) failure = NULL;
-    int ending;
-    if (!g_spawn_sync(NULL, (char **)command, NULL, 0, NULL, NULL, &output, &complaint, &ending, &failure))
-        return error_set(err, "%s", failure->message);
-    json_t *status = ending == 0 ? json_loads(output, 0, NULL) : NULL;
+    const struct outcome outcome = ORDERLY("status", "--dir", stack->dir, "--json");
+    json_t *status = outcome.status == 0 ? json_loads(outcome.output, 0, NULL) : NULL;
     if (!status)
-        return error_set(err, "`orderly status` says: %s", complaint);
+        return error_set(err, "`orderly status` says: %s", outcome.errors);
     json_decref(stack->status);
     stack->status = status;
     return true;
+}
+
+pid_t stack_pid_of(const struct stack *stack, const char *name) {
+    return (pid_t)number_at(those_like(value_at(stack->status, "processes"), "{'name': '%s'}", name), "0.pid");
+}
+
+const char *stack_setting(const struct stack *stack, const char *name) {
+    json_auto_t *settings = json_load_file(text("%s/settings.json", stack->dir), 0, NULL);
+    return text("%s", text_at(settings, name));
 }
 
 static bool up_has_ended(struct stack *stack, int *ending) {
@@ -144,19 +127,18 @@ bool stack_prepare(struct stack *stack, struct error *err) {
 }
 
 bool stack_await_ready(struct stack *stack, struct error *err) {
-    const int64_t give_up_at = clock_monotonic() + SECONDS(PATIENCE_SECONDS);
+    const int64_t give_up_at = clock_monotonic() + SECONDS(TIMEOUT_SECONDS);
     for (int ending; !stack_read_status(stack, err); g_usleep(STATUS_POLL_MICROSECONDS))
         if (up_has_ended(stack, &ending) || clock_monotonic() > give_up_at)
             return error_wrap(err, "the stack did not become ready");
     return true;
 }
 
-bool stack_launch(struct stack *stack, const char *settings, struct error *err) {
-    return spawn_up(stack, settings, err) && stack_await_ready(stack, err);
-}
-
-bool stack_start(struct stack *stack, const char *settings, struct error *err) {
-    return stack_prepare(stack, err) && stack_launch(stack, settings, err);
+bool stack_launch(struct stack *stack, struct command up, struct error *err) {
+    up.output = up.errors = open(text("%s/up.log", stack->folder), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
+    up.orphan_signal = SIGTERM;
+    stack->up = program_starts(up).pid;
+    return stack_await_ready(stack, err);
 }
 
 static void append_file(GString *all, const char *folder, const char *name) {
@@ -215,7 +197,7 @@ bool stack_stop(struct stack *stack, struct error *err) {
             kill(stack->paused[i], SIGCONT);
     kill(stack->up, SIGTERM);
     int ending;
-    for (const int64_t give_up_at = clock_monotonic() + SECONDS(PATIENCE_SECONDS); !up_has_ended(stack, &ending);) {
+    for (const int64_t give_up_at = clock_monotonic() + SECONDS(TIMEOUT_SECONDS); !up_has_ended(stack, &ending);) {
         if (clock_monotonic() > give_up_at)
             kill(stack->up, SIGKILL);
         g_usleep(POLL_MICROSECONDS);

@@ -2,9 +2,7 @@
 #pragma once
 
 #include "common/base/error.h"
-
-#include <jansson.h>
-#include <sys/types.h>
+#include "tests/support/program.h"
 
 enum { STACK_REPLICAS = 2, MAX_PROCESSES = 32 };
 
@@ -18,19 +16,27 @@ struct stack {
     pid_t *paused;  /* shared with each scenario's process, so that a crash leaves nothing paused */
 };
 
-/* `settings` are NAME=VALUE pairs and --option=VALUE for `up`, separated by spaces. Returns once all is ready. */
-MUST_CHECK bool stack_start(struct stack *stack, const char *settings, struct error *err);
-/* Its first and last steps, for a test that runs `up` in a way of its own in between. */
+/* Makes the folder and reserves the ports. */
 MUST_CHECK bool stack_prepare(struct stack *stack, struct error *err);
+/* The words of `orderly up` for it, with one more option or NULL. */
+const char *const *up_words(const struct stack *stack, const char *option);
+/* `orderly up` as scenarios have it: with STACK_REPLICAS and no limit on a buyer's rate. `settings` are NAME=VALUE
+ * pairs and --option=VALUE, separated by spaces. */
+struct command up_for_scenarios(const struct stack *stack, const char *settings);
+/* Runs that `orderly up`, and returns once all is ready. */
+MUST_CHECK bool stack_launch(struct stack *stack, struct command up, struct error *err);
 MUST_CHECK bool stack_await_ready(struct stack *stack, struct error *err);
-/* All but the first step. */
-MUST_CHECK bool stack_launch(struct stack *stack, const char *settings, struct error *err);
 /* Fails, and keeps the former status, unless all is ready. */
 MUST_CHECK bool stack_read_status(struct stack *stack, struct error *err);
 /* Fails unless `up` exits with 0, leaves no process and logged no crash. */
 MUST_CHECK bool stack_stop(struct stack *stack, struct error *err);
 /* Removes the folder, unless SCENARIO_KEEP is set. */
 void stack_drop(struct stack *stack);
+
+/* Of the first replica, from the latest status. */
+pid_t stack_pid_of(const struct stack *stack, const char *name);
+/* One of the settings that --dir stands for. */
+const char *stack_setting(const struct stack *stack, const char *name);
 
 /* Every line of every log, to be freed with g_strfreev. */
 char **stack_log_lines(const struct stack *stack);

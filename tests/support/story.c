@@ -5,7 +5,7 @@
 
 #include <check.h>
 
-enum { PATIENCE_SECONDS = 60, FIRST_PAUSE_MS = 5, LONGEST_PAUSE_MS = 100 };
+enum { TIMEOUT_SECONDS = 60, FIRST_PAUSE_MS = 5, LONGEST_PAUSE_MS = 100 };
 
 static struct arena arena;
 struct arena *const story_arena = &arena;
@@ -58,18 +58,18 @@ void expect_text(const char *actual, const char *expected) {
         story_fails("expected \"%s\", got \"%s\"", expected, actual ? actual : "(nothing)");
 }
 
-struct patience patience_start(void) {
-    const char *chosen = g_getenv("SCENARIO_PATIENCE");
-    int64_t limit = SECONDS(PATIENCE_SECONDS);
+struct polling polling_start(void) {
+    const char *chosen = g_getenv("SCENARIO_TIMEOUT");
+    int64_t limit = SECONDS(TIMEOUT_SECONDS);
     if (chosen && !duration_parse(chosen, &limit))
-        g_error("SCENARIO_PATIENCE must be a duration, such as 10s");
-    return (struct patience){clock_monotonic() + limit, FIRST_PAUSE_MS};
+        g_error("SCENARIO_TIMEOUT must be a duration, such as 10s");
+    return (struct polling){clock_monotonic() + limit, FIRST_PAUSE_MS};
 }
 
-bool patience_wait(struct patience *patience) {
-    calls_proceed_for(patience->pause);
-    patience->pause = MIN(2 * patience->pause, LONGEST_PAUSE_MS);
-    return clock_monotonic() < patience->give_up_at;
+bool polling_wait(struct polling *polling) {
+    calls_proceed_for(polling->pause);
+    polling->pause = MIN(2 * polling->pause, LONGEST_PAUSE_MS);
+    return clock_monotonic() < polling->give_up_at;
 }
 
 void clock_reaches(int64_t time) {

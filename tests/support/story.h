@@ -37,15 +37,15 @@ void expect_text(const char *actual, const char *expected);
 
 /* Evaluates the condition until it holds; if it never does, fails with the message. */
 #define EVENTUALLY(condition, ...)                                                                                     \
-    for (struct patience patience = patience_start(); !(condition);)                                                   \
-    patience_wait(&patience) ? (void)0 : story_fails(__VA_ARGS__)
+    for (struct polling polling = polling_start(); !(condition);)                                                      \
+    polling_wait(&polling) ? (void)0 : story_fails(__VA_ARGS__)
 
-struct patience {
+struct polling {
     int64_t give_up_at, pause;
 };
-struct patience patience_start(void);
-/* Pauses, while calls in flight go on. False once patience has run out. */
-bool patience_wait(struct patience *patience);
+struct polling polling_start(void);
+/* Pauses, while calls in flight go on. False once the time is up. */
+bool polling_wait(struct polling *polling);
 /* For a moment that the product named, such as an order's `expires_at`. Nothing else is waited for by the clock. */
 void clock_reaches(int64_t time);
 

@@ -1,4 +1,4 @@
-#include "tests/system/cli/cli.h"
+#include "tests/support/stack_fixture.h"
 
 #include <signal.h>
 #include <sys/wait.h>
@@ -10,26 +10,15 @@ static json_t *report_of(struct outcome outcome) {
     return json_from(output, strlen(output));
 }
 
-static const char *sql_of(const struct stack *stack, const char *query) {
-    return sql_in(connect_to(text_at(stack->status, "postgres_url")), "%s", query);
-}
-
 static struct stack *stack_with(const char *const *settings) {
     struct stack *stack = new_stack();
     stack_comes_up(stack, (struct command){up_words(stack, NULL), settings});
     return stack;
 }
 
-static void expect_orders_soon(const struct stack *stack) {
-    PGconn *database = connect_to(text_at(stack->status, "postgres_url"));
-    EVENTUALLY(*sql_in(database, "SELECT id FROM orders.orders LIMIT 1"), "no order came");
-}
-
-static void expect_one_queued_order(const struct stack *stack) {
-    const char *metrics =
-        text_at(those_like(value_at(stack->status, "processes"), "{'name': 'gateway'}"), "0.metrics_url");
-    const char *line = "\norderly_placement_backlog{database=\"orders\"} 1\n";
-    EVENTUALLY(strstr(finished(call_to(metrics, "GET ?"))->reply->str, line), "no order came");
+static void expect_one_queued_order(struct stack *stack) {
+    EVENTUALLY(shop_metric(shop_of(stack), "gateway", "orderly_placement_backlog{database=\"orders\"}") == 1,
+               "no order came");
 }
 
 UNIT(each_scenario_leaves_in_the_database_what_it_reports) {
@@ -43,16 +32,16 @@ UNIT(each_scenario_leaves_in_the_database_what_it_reports) {
                 "{'stages': [{'first_error': null, 'requests': {'place': {'done': 50}, 'read': {'done': 90},"
                 " 'checkout': {'done': 30}, 'pay': {'done': 30}, 'poll': {'done': 30}, 'cancel': {'done': 10},"
                 " 'list': {'done': 10}}}], 'books': {'agree': true, 'reserved': 10, 'sold': 30}}");
-    ck_assert_str_eq(sql_of(stack, "SELECT status, count(*) FROM orders.orders GROUP BY 1 ORDER BY 1"),
+    ck_assert_str_eq(sql(shop_of(stack), "SELECT status, count(*) FROM orders.orders GROUP BY 1 ORDER BY 1"),
                      "cancelled 10\npaid 30\npending_payment 10");
 
     expect_like(report_of(RUN(BENCH(stack, "spread", "--orders=300", "--skus=150", "--json"))),
                 "{'skus': 150, 'books': {'agree': true, 'placed': 300, 'reserved': 300}}");
-    ck_assert_str_eq(sql_of(stack, "SELECT count(*) FROM inventory.sku WHERE reserved = 2"), "150");
+    ck_assert_str_eq(sql(shop_of(stack), "SELECT count(*) FROM inventory.sku WHERE reserved = 2"), "150");
 
     const char *table = expect_success(RUN(BENCH(stack, "hot", "--orders=200")));
     ck_assert_ptr_nonnull(strstr(table, "The books agree: 200 placed"));
-    ck_assert_str_eq(sql_of(stack, "SELECT count(*), count(DISTINCT buyer) FROM orders.orders"), "550 550");
+    ck_assert_str_eq(sql(shop_of(stack), "SELECT count(*), count(DISTINCT buyer) FROM orders.orders"), "550 550");
 }
 
 UNIT(queued_orders_are_followed_to_their_outcome) {
@@ -66,28 +55,28 @@ UNIT(queued_orders_are_followed_to_their_outcome) {
 UNIT(a_stall_counts_against_everyone_who_should_have_been_sent_meanwhile) {
     enum { STALL_MS = 1000 };
     struct stack *stack = running_stack();
-    kill(pid_of(stack, "order"), SIGSTOP);
-    const struct running bench =
-        begin((struct command){BENCH(stack, "hot", "--rate=100", "--orders=50", "--connections=1", "--json")});
+    kill(stack_pid_of(stack, "order"), SIGSTOP);
+    const struct program bench =
+        program_starts((struct command){BENCH(stack, "hot", "--rate=100", "--orders=50", "--connections=1", "--json")});
     expect_one_queued_order(stack);
     clock_reaches(clock_now() + STALL_MS);
-    kill(pid_of(stack, "order"), SIGCONT);
+    kill(stack_pid_of(stack, "order"), SIGCONT);
 
     /* Only the first request was in flight during the stall, but all were due in its first half. */
-    const json_t *stage = value_at(report_of(finish(bench)), "stages.0");
+    const json_t *stage = value_at(report_of(program_ends(bench)), "stages.0");
     ck_assert(json_real_value(value_at(stage, "requests.place.p50_ms")) >= STALL_MS / 2.0);
     expect_like(stage, "{'generator': {'kept_rate': false, 'late': 49, 'ran_out_of_connections': true}}");
 }
 
 UNIT(a_second_ctrl_c_does_not_wait_for_the_buyers_under_way) {
     struct stack *stack = running_stack();
-    kill(pid_of(stack, "order"), SIGSTOP);
-    const struct running bench = begin((struct command){BENCH(stack, "hot", "--connections=1")});
+    kill(stack_pid_of(stack, "order"), SIGSTOP);
+    const struct program bench = program_starts((struct command){BENCH(stack, "hot", "--connections=1")});
     expect_one_queued_order(stack);
     int ending = 0;
     EVENTUALLY(kill(bench.pid, SIGINT) == 0 && waitpid(bench.pid, &ending, WNOHANG) > 0, "it goes on");
     ck_assert(WIFSIGNALED(ending));
-    kill(pid_of(stack, "order"), SIGCONT);
+    kill(stack_pid_of(stack, "order"), SIGCONT);
 }
 
 UNIT(a_ramp_stops_at_the_errors_and_draws_its_page) {
@@ -106,11 +95,11 @@ UNIT(a_ramp_stops_at_the_errors_and_draws_its_page) {
 
 UNIT(books_that_do_not_agree_fail_the_run) {
     struct stack *stack = running_stack();
-    const struct running bench = begin((struct command){BENCH(stack, "hot", "--rate=50", "--duration=1m")});
-    expect_orders_soon(stack);
-    sql_of(stack, "UPDATE inventory.sku SET available = available - 1");
+    const struct program bench = program_starts((struct command){BENCH(stack, "hot", "--rate=50", "--duration=1m")});
+    expect_sql(shop_of(stack), "t", "SELECT EXISTS (SELECT FROM orders.orders)");
+    sql(shop_of(stack), "UPDATE inventory.sku SET available = available - 1");
     kill(bench.pid, SIGINT);
-    expect_failure(finish(bench), 1, "the books do not agree: 1000000000 units were stocked, but 999999999 are");
+    expect_failure(program_ends(bench), 1, "the books do not agree: 1000000000 units were stocked, but 999999999 are");
 }
 
 UNIT(bad_options_are_named_before_anything_is_sent) {

@@ -1,4 +1,4 @@
-#include "tests/system/cli/cli.h"
+#include "tests/support/stack_fixture.h"
 
 static const char *const schemas[] = {"gateway", "orders", "inventory", "payment", "timeout"};
 static const char *const url_settings[] = {
@@ -24,11 +24,11 @@ static const char *const *new_settings(const struct stack *stack, const char *ad
 UNIT(several_runs_at_once_make_everything_and_apply_each_file_once) {
     struct stack *stack = running_stack();
     const struct command migrate = {WORDS("migrate"), new_settings(stack, text_at(stack->status, "postgres_url"))};
-    const struct running runs[] = {begin(migrate), begin(migrate), begin(migrate)};
+    const struct program runs[] = {program_starts(migrate), program_starts(migrate), program_starts(migrate)};
     const char *outputs[G_N_ELEMENTS(runs)];
     for (size_t run = 0; run < G_N_ELEMENTS(runs); run++)
-        outputs[run] = expect_success(finish(runs[run]));
-    const char *repeated = expect_success(finish(begin(migrate)));
+        outputs[run] = expect_success(program_ends(runs[run]));
+    const char *repeated = expect_success(program_ends(program_starts(migrate)));
 
     for (size_t i = 0; i < G_N_ELEMENTS(schemas); i++) {
         int appliers = 0;
@@ -38,7 +38,7 @@ UNIT(several_runs_at_once_make_everything_and_apply_each_file_once) {
         ck_assert_ptr_nonnull(strstr(repeated, text("%s: up to date", schemas[i])));
         ck_assert_str_eq(
             sql_in(connect_to(new_url(stack, schemas[i])), "SELECT count(*) FROM %s.migration", schemas[i]),
-            sql_in(connect_to(setting_of(stack, url_settings[i])), "SELECT count(*) FROM %s.migration", schemas[i]));
+            sql_in(connect_to(stack_setting(stack, url_settings[i])), "SELECT count(*) FROM %s.migration", schemas[i]));
     }
 }
 
@@ -54,7 +54,7 @@ UNIT(the_administrator_need_not_be_a_superuser) {
 UNIT(a_role_can_reach_only_its_own_schema) {
     struct stack *stack = running_stack();
     for (size_t role = 0; role < G_N_ELEMENTS(schemas); role++) {
-        PGconn *session = connect_to(setting_of(stack, url_settings[role]));
+        PGconn *session = connect_to(stack_setting(stack, url_settings[role]));
         for (size_t schema = 0; schema < G_N_ELEMENTS(schemas); schema++) {
             PGresult *result = PQexec(session, text("SELECT FROM %s.migration", schemas[schema]));
             ck_assert_pstr_eq(PQresultErrorField(result, PG_DIAG_SQLSTATE), role == schema ? NULL : "42501");
@@ -65,7 +65,7 @@ UNIT(a_role_can_reach_only_its_own_schema) {
 
 UNIT(a_service_refuses_an_old_schema_and_a_failed_migration_leaves_nothing) {
     struct stack *stack = running_stack();
-    const char *url = setting_of(stack, "ORDERLY_TIMEOUT_DATABASE_URL");
+    const char *url = stack_setting(stack, "ORDERLY_TIMEOUT_DATABASE_URL");
     PGconn *session = connect_to(url);
     sql_in(session, "DELETE FROM timeout.migration WHERE name = '001_timers'");
 
@@ -87,7 +87,7 @@ UNIT(migrate_says_what_it_skips_and_gives_up_on_a_lock) {
     ck_assert_ptr_null(strstr(malformed.errors, "hunter2"));
 
     struct stack *stack = running_stack();
-    const char *url = setting_of(stack, "ORDERLY_ORDER_DATABASE_URL");
+    const char *url = stack_setting(stack, "ORDERLY_ORDER_DATABASE_URL");
     const char *only_orders = text("ORDERLY_ORDER_DATABASE_URL=%s", url);
     const char *report = expect_success(RUN(WORDS("migrate"), WORDS(only_orders)));
     ck_assert_ptr_nonnull(strstr(report, "gateway: skipped, because ORDERLY_GATEWAY_DATABASE_URL is not set"));

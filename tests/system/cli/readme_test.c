@@ -1,4 +1,4 @@
-#include "tests/system/cli/cli.h"
+#include "tests/support/stack_fixture.h"
 
 static const char *shell_block(size_t number) {
     g_autofree char *readme = NULL;
@@ -20,7 +20,5 @@ UNIT(the_lines_in_the_readme_buy_and_pay_for_a_kettle) {
 
     const char *output = expect_success(RUN(WORDS("-euo", "pipefail", "-c", shell_block(2)), home, "/bin/bash"));
     ck_assert_ptr_nonnull(strstr(output, "\"buyer\": \"ada\""));
-    expect_soon(with_token(text_at(stack->status, "admin_token"),
-                           call_to(text_at(stack->status, "admin_url"), "GET /admin/v1/skus/kettle")),
-                200, "{'sold': 1}");
+    expect_soon(as_staff(shop_of(stack), "GET /admin/v1/skus/kettle"), 200, "{'sold': 1}");
 }

@@ -1,4 +1,4 @@
-#include "tests/system/cli/cli.h"
+#include "tests/support/stack_fixture.h"
 
 #include <nats/nats.h>
 #include <signal.h>
@@ -12,33 +12,33 @@ struct deployment {
 };
 
 static void stop_service(void *service) {
-    const struct running *running = service;
-    kill(running->pid, SIGTERM);
-    expect_success(finish(*running));
+    const struct program *program = service;
+    kill(program->pid, SIGTERM);
+    expect_success(program_ends(*program));
 }
 
 static const char *inherited(const struct stack *stack, const char *name) {
-    return text("%s=%s", name, setting_of(stack, name));
+    return text("%s=%s", name, stack_setting(stack, name));
 }
 
 /* With the live service's own URLs: only the ports and the one setting differ. */
 static void start_service(struct arena *services, const struct stack *stack, const char *name, const char *url_setting,
                           int metrics_port) {
     const int port = stack->port + SHADOW_PORTS;
-    const struct running running = begin((struct command){
+    const struct program program = program_starts((struct command){
         .program = text(ORDERLY_BIN_DIR "/orderly-%s", name),
         .settings = WORDS(SHADOW, inherited(stack, url_setting), inherited(stack, "ORDERLY_NATS_URL"),
                           inherited(stack, "ORDERLY_JWT_SECRET"), text("ORDERLY_LISTEN=127.0.0.1:%d", port),
                           text("ORDERLY_ADMIN_LISTEN=127.0.0.1:%d", port + 1),
                           text("ORDERLY_METRICS_LISTEN=127.0.0.1:%d", port + metrics_port))});
-    arena_defer(services, stop_service, arena_copy(services, &running, sizeof running));
+    arena_defer(services, stop_service, arena_copy(services, &program, sizeof program));
     const char *probe = text("http://127.0.0.1:%d", port + metrics_port);
     EVENTUALLY(finished(call_to(probe, "GET /readyz"))->status == 200, "the shadow's %s is not ready", name);
 }
 
 static struct deployment start_shadow(struct arena *services, const struct stack *stack) {
     expect_success(RUN(WORDS("migrate", "--dir", stack->dir), WORDS(SHADOW)));
-    const char *token = expect_success(
+    const char *token = expect_line(
         RUN(WORDS("token", "create", "bench", "--scopes", "read,catalog", "--dir", stack->dir), WORDS(SHADOW)));
     start_service(services, stack, "timeout", "ORDERLY_TIMEOUT_DATABASE_URL", 3);
     start_service(services, stack, "inventory", "ORDERLY_INVENTORY_DATABASE_URL", 4);

@@ -1,5 +1,5 @@
 /* What `up` does about children that die, freeze or write too much. */
-#include "tests/system/cli/cli.h"
+#include "tests/support/stack_fixture.h"
 
 #include <signal.h>
 #include <sys/stat.h>
@@ -15,50 +15,50 @@ static bool is_gone(pid_t pid) {
 }
 
 static void kill_and_await_replacement(struct stack *stack, const char *name) {
-    const pid_t killed = pid_of(stack, name);
+    const pid_t killed = stack_pid_of(stack, name);
     struct error err = {.message = "its pid is the old one"};
     ck_assert_int_eq(kill(killed, SIGKILL), 0);
-    EVENTUALLY(stack_read_status(stack, &err) && pid_of(stack, name) != killed, "%s is not back: %s", name,
+    EVENTUALLY(stack_read_status(stack, &err) && stack_pid_of(stack, name) != killed, "%s is not back: %s", name,
                err.message);
 }
 
 UNIT(a_killed_child_is_replaced_and_no_other) {
     struct stack *stack = running_stack();
-    const pid_t bystander = pid_of(stack, "inventory");
+    const pid_t bystander = stack_pid_of(stack, "inventory");
     for (const char *const *name = WORDS("gateway", "timeout", "timeout", "sandbox", "nats", "postgres"); *name; name++)
         kill_and_await_replacement(stack, *name);
-    ck_assert_int_eq(pid_of(stack, "inventory"), bystander);
+    ck_assert_int_eq(stack_pid_of(stack, "inventory"), bystander);
 }
 
 UNIT(a_frozen_backend_does_not_keep_postgres_from_coming_back) {
     struct stack *stack = running_stack();
-    PGconn *session = connect_to(text_at(stack->status, "postgres_url"));
+    PGconn *session = database_session(shop_of(stack));
     sql_in(session, "CREATE TABLE kept AS SELECT 7 AS n");
     ck_assert_int_eq(kill(PQbackendPID(session), SIGSTOP), 0);
 
     kill_and_await_replacement(stack, "postgres");
     ck_assert(is_gone(PQbackendPID(session)));
-    ck_assert_str_eq(sql_in(connect_to(text_at(stack->status, "postgres_url")), "SELECT n FROM kept"), "7");
+    ck_assert_str_eq(sql_in(database_session(shop_of(stack)), "SELECT n FROM kept"), "7");
 }
 
 UNIT(status_names_a_frozen_child_and_up_still_stops) {
     struct stack *stack = running_stack();
-    ck_assert_int_eq(kill(pid_of(stack, "timeout"), SIGSTOP), 0);
+    ck_assert_int_eq(kill(stack_pid_of(stack, "timeout"), SIGSTOP), 0);
     struct outcome outcome;
     EVENTUALLY(strstr((outcome = ORDERLY("status", "--dir", stack->dir, "--json")).errors, "stopped by a signal"),
                "status says \"%s\"", outcome.errors);
     const char *printed = expect_failure(outcome, 1, "timeout is not ready");
     expect_like(json_from(printed, strlen(printed)), "{'ready': false, 'admin_url': '*'}");
 
-    ck_assert_int_eq(kill(pid_of(stack, "postgres"), SIGSTOP), 0);
+    ck_assert_int_eq(kill(stack_pid_of(stack, "postgres"), SIGSTOP), 0);
     stack_goes_down(stack);
 }
 
 UNIT(no_child_outlives_a_killed_up_and_the_next_up_recovers) {
     struct stack *stack = running_stack();
-    const pid_t backend = PQbackendPID(connect_to(text_at(stack->status, "postgres_url")));
-    ck_assert_int_eq(kill(pid_of(stack, "order"), SIGSTOP), 0);
-    ck_assert_int_eq(kill(pid_of(stack, "postgres"), SIGSTOP), 0);
+    const pid_t backend = PQbackendPID(database_session(shop_of(stack)));
+    ck_assert_int_eq(kill(stack_pid_of(stack, "order"), SIGSTOP), 0);
+    ck_assert_int_eq(kill(stack_pid_of(stack, "postgres"), SIGSTOP), 0);
     ck_assert_int_eq(kill(stack->up, SIGKILL), 0);
     ck_assert_int_eq(waitpid(stack->up, NULL, 0), stack->up);
 

@@ -1,4 +1,4 @@
-#include "tests/system/cli/cli.h"
+#include "tests/support/stack_fixture.h"
 
 static json_t *claims_of(const char *token) {
     g_auto(GStrv) parts = g_strsplit(token, ".", -1);
@@ -9,15 +9,11 @@ static json_t *claims_of(const char *token) {
     return json_from((const char *)claims, size);
 }
 
-static struct call *call_with(const char *token, const struct stack *stack, const char *url, const char *request) {
-    return with_token(token, call_to(text_at(stack->status, url), request));
-}
-
 UNIT(a_buyer_token_follows_the_settings) {
     const char *secret = "ORDERLY_JWT_SECRET=0123456789abcdef0123456789abcdef";
     const json_t *claims =
-        claims_of(expect_success(RUN(WORDS("token", "buyer", "Zoë", "--ttl", "2h"),
-                                     WORDS(secret, "ORDERLY_JWT_ISSUER=shop", "ORDERLY_JWT_AUDIENCE=orders"))));
+        claims_of(expect_line(RUN(WORDS("token", "buyer", "Zoë", "--ttl", "2h"),
+                                  WORDS(secret, "ORDERLY_JWT_ISSUER=shop", "ORDERLY_JWT_AUDIENCE=orders"))));
     expect_like(claims, "{'sub': 'Zoë', 'iss': 'shop', 'aud': 'orders'}");
     ck_assert_int_eq(number_at(claims, "exp") - number_at(claims, "iat"), 7200);
 
@@ -34,9 +30,9 @@ UNIT(the_gateway_accepts_a_buyer_token_from_the_default_folder) {
     stack_comes_up(stack, (struct command){WORDS("up", "--port", text("%d", stack->port)),
                                            WORDS(home, "ORDERLY_JWT_ISSUER=shop")});
 
-    const char *token = expect_success(RUN(WORDS("token", "buyer", "ada"), WORDS(home)));
+    const char *token = expect_line(RUN(WORDS("token", "buyer", "ada"), WORDS(home)));
     expect_like(claims_of(token), "{'sub': 'ada', 'iss': 'shop'}");
-    expect_status(call_with(token, stack, "gateways.0", "GET /v1/orders"), 200);
+    expect_status(with_token(token, as_visitor(shop_of(stack), "GET /v1/orders")), 200);
 
     /* Whoever names another stack by half does not mean this one. */
     expect_failure(RUN(WORDS("sku", "import", "/dev/null"),
@@ -46,10 +42,9 @@ UNIT(the_gateway_accepts_a_buyer_token_from_the_default_folder) {
 
 UNIT(a_staff_token_works_within_its_scopes_until_it_is_revoked) {
     struct stack *stack = running_stack();
-    const char *token =
-        expect_success(ORDERLY("token", "create", "mia", "--scopes", "fulfil,read", "--dir", stack->dir));
-    expect_soon(call_with(token, stack, "admin_url", "GET /admin/v1/skus"), 200, "{}");
-    expect_status(call_with(token, stack, "admin_url", "PUT /admin/v1/skus/a {}"), 403);
+    const char *token = expect_line(ORDERLY("token", "create", "mia", "--scopes", "fulfil,read", "--dir", stack->dir));
+    expect_soon(with_token(token, as_staff(shop_of(stack), "GET /admin/v1/skus")), 200, "{}");
+    expect_status(with_token(token, as_staff(shop_of(stack), "PUT /admin/v1/skus/a {}")), 403);
     expect_failure(ORDERLY("token", "create", "mia", "--scopes", "read", "--dir", stack->dir), 1, "named mia exists");
 
     const char *list = expect_success(ORDERLY("token", "list", "--dir", stack->dir));
@@ -57,10 +52,10 @@ UNIT(a_staff_token_works_within_its_scopes_until_it_is_revoked) {
     ck_assert_ptr_null(strstr(list, token));
 
     expect_success(ORDERLY("token", "revoke", "mia", "--dir", stack->dir));
-    expect_soon(call_with(token, stack, "admin_url", "GET /admin/v1/skus"), 401, "{}");
+    expect_soon(with_token(token, as_staff(shop_of(stack), "GET /admin/v1/skus")), 401, "{}");
     expect_failure(ORDERLY("token", "revoke", "mia", "--dir", stack->dir), 1, "no live token is named mia");
 
-    PGconn *session = connect_to(text_at(stack->status, "postgres_url"));
+    PGconn *session = database_session(shop_of(stack));
     ck_assert_str_eq(sql_in(session, "SELECT name FROM gateway.staff_token WHERE digest = sha256('%s')", token), "mia");
     ck_assert_str_eq(sql_in(session, "SELECT path FROM gateway.audit WHERE path LIKE 'token %% mia%%' ORDER BY id"),
                      "token create mia --scopes read,fulfil\ntoken revoke mia");
@@ -80,6 +75,6 @@ UNIT(a_revoked_admin_token_is_replaced_at_the_next_up) {
     expect_failure(ORDERLY("token", "list", "--dir", stack->dir), 1, "no stack is running");
 
     stack_comes_up(stack, (struct command){up_words(stack, NULL)});
-    expect_status(call_with(text_at(stack->status, "admin_token"), stack, "admin_url", "GET /admin/v1/skus"), 200);
-    expect_status(call_with(revoked, stack, "admin_url", "GET /admin/v1/skus"), 401);
+    expect_status(as_staff(shop_of(stack), "GET /admin/v1/skus"), 200);
+    expect_status(with_token(revoked, as_staff(shop_of(stack), "GET /admin/v1/skus")), 401);
 }

@@ -1,8 +1,7 @@
 /* Starting and stopping a stack. */
-#include "tests/system/cli/cli.h"
+#include "tests/support/stack_fixture.h"
 
 #include <netinet/in.h>
-#include <pwd.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -12,14 +11,19 @@ static unsigned mode_of(const char *path) {
     return file.st_mode & 0777;
 }
 
-static struct call *as_admin(const struct stack *stack, const char *request) {
-    return with_token(text_at(stack->status, "admin_token"), call_to(text_at(stack->status, "admin_url"), request));
+/* Copies the programs to where any user can run them, and gives that folder. */
+static const char *copy_of_programs(const struct stack *stack) {
+    const char *copy = text("%s/bin", stack->folder);
+    expect_success(RUN(WORDS("-R", ORDERLY_BIN_DIR, copy), .program = "/bin/cp"));
+    expect_success(RUN(WORDS("-R", "a+rX", copy), .program = "/bin/chmod"));
+    ck_assert_int_eq(chmod(stack->folder, 0711), 0);
+    return copy;
 }
 
 UNIT(a_wrong_command_line_says_what_is_wrong) {
     ck_assert_ptr_nonnull(strstr(expect_success(ORDERLY("--help")), "token create NAME"));
     ck_assert_ptr_nonnull(strstr(expect_success(ORDERLY("up", "--help")), "--replicas"));
-    ck_assert_str_eq(expect_success(ORDERLY("--version")), "orderly " ORDERLY_VERSION);
+    ck_assert_str_eq(expect_line(ORDERLY("--version")), "orderly " ORDERLY_VERSION);
     expect_failure(ORDERLY("down"), 2, "no command");
     expect_failure(ORDERLY("up", "--prot", "1"), 2, "--prot");
     expect_failure(ORDERLY("up", "now"), 2, "\"now\" is one argument too many");
@@ -72,7 +76,7 @@ UNIT(a_folder_without_its_secrets_or_of_a_later_release_is_refused) {
     expect_failure(RUN(up_words(stack, NULL)), 1, "Restore secrets.json");
 
     const char *format = text("%s/format", stack->dir);
-    ck_assert_str_eq(expect_success(RUN(WORDS(format), .program = "/bin/cat")), "1");
+    ck_assert_str_eq(expect_line(RUN(WORDS(format), .program = "/bin/cat")), "1");
     ck_assert(g_file_set_contents(format, "2\n", -1, NULL));
     expect_failure(RUN(up_words(stack, NULL)), 1, "this release cannot use the folder");
     expect_failure(ORDERLY("migrate", "--dir", stack->dir), 1, "this release cannot use the folder");
@@ -91,7 +95,7 @@ UNIT(status_describes_every_replica_and_no_secret_is_left_in_view) {
                 stack->port);
     ck_assert_int_eq(json_array_size(value_at(stack->status, "processes")), 2 * 5 + 3);
     ck_assert(g_file_test(text_at(stack->status, "nats_store"), G_FILE_TEST_IS_DIR));
-    ck_assert_str_eq(sql_in(connect_to(text_at(stack->status, "postgres_url")),
+    ck_assert_str_eq(sql_in(database_session(shop_of(stack)),
                             "SELECT current_setting('fsync'), current_setting('synchronous_commit')"),
                      "on on");
 
@@ -122,8 +126,9 @@ UNIT(status_describes_every_replica_and_no_secret_is_left_in_view) {
 UNIT(data_and_secrets_are_kept_and_the_samples_are_added_once) {
     struct stack *stack = new_stack();
     stack_comes_up(stack, (struct command){up_words(stack, "--demo")});
-    expect_reply(as_admin(stack, "GET /admin/v1/skus/kettle"), 200, "{'available': 100}");
-    expect_status(as_admin(stack, "PUT /admin/v1/skus/kettle {'title': 'Mine', 'price': 1, 'currency': 'USD'}"), 200);
+    expect_reply(as_staff(shop_of(stack), "GET /admin/v1/skus/kettle"), 200, "{'available': 100}");
+    expect_status(
+        as_staff(shop_of(stack), "PUT /admin/v1/skus/kettle {'title': 'Mine', 'price': 1, 'currency': 'USD'}"), 200);
     json_auto_t *before = json_incref(stack->status);
     stack_goes_down(stack);
     expect_failure(ORDERLY("status", "--dir", stack->dir), 1, "no stack is running");
@@ -131,7 +136,7 @@ UNIT(data_and_secrets_are_kept_and_the_samples_are_added_once) {
     stack_comes_up(stack, (struct command){up_words(stack, "--demo")});
     for (const char *const *name = WORDS("admin_token", "jwt_secret", "postgres_url", "nats_url"); *name; name++)
         ck_assert_str_eq(text_at(stack->status, *name), text_at(before, *name));
-    expect_reply(as_admin(stack, "GET /admin/v1/skus/kettle"), 200, "{'title': 'Mine', 'available': 100}");
+    expect_reply(as_staff(shop_of(stack), "GET /admin/v1/skus/kettle"), 200, "{'title': 'Mine', 'available': 100}");
 }
 
 UNIT(a_folder_gets_further_order_databases_empty_and_keeps_them) {
@@ -149,18 +154,18 @@ UNIT(without_demo_there_is_no_shop_and_no_log_in) {
     const char *const *requests = WORDS("GET /", "GET /orderly.js", "GET /demo/shop", "GET /demo/qr-code?text=a",
                                         "POST /demo/sign-ins {'name': 'ada'}", "POST /demo/sales");
     for (const char *const *request = requests; *request; request++)
-        expect_status(call_to(text("http://127.0.0.1:%d", stack->port), *request), 404);
+        expect_status(as_visitor(shop_of(stack), "%s", *request), 404);
 }
 
 UNIT(an_ordinary_user_can_run_it) {
     struct stack *stack = new_stack();
     const char *program = text("%s/orderly", copy_of_programs(stack));
-    const uid_t user = geteuid() == 0 ? getpwnam("nobody")->pw_uid : geteuid();
+    const uid_t user = unprivileged_user();
     ck_assert_int_eq(chown(stack->dir, user, (gid_t)-1), 0);
     stack_comes_up(stack, (struct command){up_words(stack, NULL), .program = program, .is_unprivileged = true});
 
     expect_success(RUN(WORDS("status", "--dir", stack->dir), .program = program, .is_unprivileged = true));
     struct stat process;
-    ck_assert_int_eq(stat(text("/proc/%d", pid_of(stack, "postgres")), &process), 0);
+    ck_assert_int_eq(stat(text("/proc/%d", stack_pid_of(stack, "postgres")), &process), 0);
     ck_assert_uint_eq(process.st_uid, user);
 }

@@ -73,15 +73,15 @@ UNIT(services_log_in_to_nats_with_a_credentials_file) {
     const char *with_jetstream =
         "'type': 'account', 'limits': {" NO_LIMITS ", 'conn': -1, 'disk_storage': -1, 'streams': -1, 'consumer': -1}";
     const struct server *nats = nats_started(
-        "nats", site_port(),
+        "nats", spare_port(),
         text("operator: %s\nsystem_account: %s\nresolver: MEMORY\nresolver_preload { %s: %s, %s: %s }",
              jwt_for(owner, owner, "'type': 'operator'"), system.name, system.name,
              jwt_for(system, owner, "'type': 'account'"), account.name, jwt_for(account, owner, with_jetstream)));
-    const char *credentials = site_file("user.creds",
-                                        "-----BEGIN NATS USER JWT-----\n%s\n------END NATS USER JWT------\n\n"
-                                        "-----BEGIN USER NKEY SEED-----\n%s\n------END USER NKEY SEED------\n",
-                                        jwt_for(user, account, "'type': 'user', " NO_LIMITS), user.seed);
+    const char *credentials = server_file("user.creds",
+                                          "-----BEGIN NATS USER JWT-----\n%s\n------END NATS USER JWT------\n\n"
+                                          "-----BEGIN USER NKEY SEED-----\n%s\n------END USER NKEY SEED------\n",
+                                          jwt_for(user, account, "'type': 'user', " NO_LIMITS), user.seed);
     shop_opens("ORDERLY_UP_NATS_URL=nats://127.0.0.1:%d ORDERLY_NATS_CREDENTIALS_FILE=%s", nats->port, credentials);
     sale_ends_well(sale_begins("kettle"));
-    EXPECT(g_file_test(site_path(text("nats/jetstream/%s/streams", account.name)), G_FILE_TEST_IS_DIR));
+    EXPECT(g_file_test(server_path(text("nats/jetstream/%s/streams", account.name)), G_FILE_TEST_IS_DIR));
 }

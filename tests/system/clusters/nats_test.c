@@ -12,14 +12,14 @@ struct cluster {
 
 static struct cluster cluster_started(void) {
     struct cluster cluster = {0};
-    const int routes[NODES] = {site_port(), site_port(), site_port()};
+    const int routes[NODES] = {spare_port(), spare_port(), spare_port()};
     GString *url = arena_string(story_arena);
     for (int i = 0; i < NODES; i++) {
         const char *config = text("authorization { user: orderly, password: " PASSWORD " }\n"
                                   "cluster { name: shop, listen: \"127.0.0.1:%d\","
                                   " routes: [\"nats://127.0.0.1:%d\", \"nats://127.0.0.1:%d\"] }",
                                   routes[i], routes[(i + 1) % NODES], routes[(i + 2) % NODES]);
-        cluster.nodes[i] = nats_started(text("nats%d", i), site_port(), config);
+        cluster.nodes[i] = nats_started(text("nats%d", i), spare_port(), config);
         g_string_append_printf(url, "%snats://orderly:" PASSWORD "@127.0.0.1:%d", i ? "," : "", cluster.nodes[i]->port);
     }
     cluster.url = url->str;

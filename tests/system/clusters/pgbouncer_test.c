@@ -9,21 +9,21 @@ static const char *program(void) {
 }
 
 static bool knows_prepared_statements(void) {
-    const char *version = expect_done(program_runs("%s --version", program()));
+    const char *version = expect_success(program_runs("%s --version", program()));
     return !g_str_has_prefix(version, "PgBouncer 1.") ||
            g_ascii_strtoll(version + strlen("PgBouncer 1."), NULL, 10) >= FIRST_MINOR_WITH_PREPARED_STATEMENTS;
 }
 
 /* The administrator keeps its sessions, because `migrate` holds a lock across transactions while it makes roles. */
 static struct server *pooler_started(const struct server *postgres, const char *pooling) {
-    const int port = site_port();
+    const int port = spare_port();
     const char *config =
-        site_file("pgbouncer.ini",
-                  "[databases]\n* = host=127.0.0.1 port=%d auth_user=postgres\n"
-                  "[users]\npostgres = pool_mode=session\n"
-                  "[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = %d\nunix_socket_dir =\n"
-                  "auth_type = scram-sha-256\nauth_file = %s\nmax_client_conn = 200\n%s\n",
-                  postgres->port, port, site_file("users", "\"postgres\" \"" PASSWORD "\"\n"), pooling);
+        server_file("pgbouncer.ini",
+                    "[databases]\n* = host=127.0.0.1 port=%d auth_user=postgres\n"
+                    "[users]\npostgres = pool_mode=session\n"
+                    "[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = %d\nunix_socket_dir =\n"
+                    "auth_type = scram-sha-256\nauth_file = %s\nmax_client_conn = 200\n%s\n",
+                    postgres->port, port, server_file("users", "\"postgres\" \"" PASSWORD "\"\n"), pooling);
     return server_started("pgbouncer", port, "%s '%s'", program(), config);
 }
 

@@ -35,6 +35,6 @@ void sale_ends_well(struct sale *sale) {
     EACH (request, sale->orders)
         expect_one_order(*request);
     expect_stock(shop, sale->sku, .available = PLENTY - 2 * CROWD, .reserved = CROWD, .sold = CROWD);
-    books_balance(shop);
+    expect_promises_kept(shop);
     shop_recovers(shop);
 }

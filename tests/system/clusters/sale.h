@@ -1,7 +1,7 @@
 /* A crowd that orders and pays while a test disturbs the servers. */
 #pragma once
 
-#include "tests/system/clusters/site.h"
+#include "tests/system/clusters/servers.h"
 
 enum { CROWD = 40 };
 

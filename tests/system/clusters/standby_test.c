@@ -49,5 +49,5 @@ UNIT(no_order_is_confirmed_before_the_standby_has_it) {
     standby_takes_over(pair);
     expect_reply(decided(shop, request), 200, "{'status': 'pending_payment'}");
     expect_stock(shop, "kettle", .reserved = 1);
-    books_balance(shop);
+    expect_promises_kept(shop);
 }

@@ -21,7 +21,7 @@ async function loadBooks(stack) {
     const rows = body.data.map((entry) => asRow(names.map((name) => entry[name])));
     writeFileSync(`${stack.dir}/sandbox-${book}.tsv`, rows.join(''));
   }
-  await stack.psql(...sqlFile('load_books'));
+  await stack.psql(...sqlFile('load_sandbox'));
 }
 
 async function runChecks(stack, plan) {

@@ -3,19 +3,14 @@
 
 #include "tests/support/scenario.h"
 
-static const char *setting_of(const struct stack *stack, const char *name) {
-    json_auto_t *settings = json_load_file(text("%s/settings.json", stack->dir), 0, NULL);
-    return text("%s", text_at(settings, name));
-}
-
-static struct ending runs_without_dir(const char *words) {
+static struct outcome runs_without_dir(const char *words) {
     return program_runs("'" ORDERLY_BIN_DIR "/orderly' %s", words);
 }
 
 /* The shop has one database, and here gets a second in the same server. */
 SCENARIO(what_a_server_lacks_is_named) {
-    const char *own_url = setting_of(shop->stack, "ORDERLY_ORDER_DATABASE_URL");
-    const char *admin_url = setting_of(shop->stack, "ORDERLY_ADMIN_DATABASE_URL");
+    const char *own_url = stack_setting(shop->stack, "ORDERLY_ORDER_DATABASE_URL");
+    const char *admin_url = stack_setting(shop->stack, "ORDERLY_ADMIN_DATABASE_URL");
     g_setenv("ORDERLY_ORDER_DATABASE_URL", own_url, true);
     g_setenv("ORDERLY_ORDER_DATABASE_1_URL", own_url, true);
     expect_complaint(runs_without_dir("migrate"), "it leads to order database 0");
@@ -26,21 +21,21 @@ SCENARIO(what_a_server_lacks_is_named) {
 
     g_setenv("ORDERLY_ADMIN_DATABASE_URL", admin_url, true);
     g_setenv("ORDERLY_ORDER_DATABASE_1_URL", text("%s&dbname=second", own_url), true);
-    EXPECT(strstr(expect_done(runs_without_dir("migrate")), "orders1: applied"));
+    EXPECT(strstr(expect_success(runs_without_dir("migrate")), "orders1: applied"));
     expect_complaint(runs_without_dir("shard rebalance"), "wal_level is replica");
     g_unsetenv("ORDERLY_ORDER_DATABASE_URL");
     expect_complaint(runs_without_dir("shard rebalance"), "none of these databases serves shards 0-63");
 }
 
 SCENARIO(shards_do_not_move_to_a_database_that_no_replica_serves, TWO_DATABASES) {
-    g_setenv("ORDERLY_ORDER_DATABASE_URL", setting_of(shop->stack, "ORDERLY_ORDER_DATABASE_URL"), true);
-    const char *second_url = setting_of(shop->stack, "ORDERLY_ORDER_DATABASE_1_URL");
-    const char *admin_url = setting_of(shop->stack, "ORDERLY_ORDER_DATABASE_1_ADMIN_URL");
-    g_setenv("ORDERLY_ADMIN_DATABASE_URL", setting_of(shop->stack, "ORDERLY_ADMIN_DATABASE_URL"), true);
+    g_setenv("ORDERLY_ORDER_DATABASE_URL", stack_setting(shop->stack, "ORDERLY_ORDER_DATABASE_URL"), true);
+    const char *second_url = stack_setting(shop->stack, "ORDERLY_ORDER_DATABASE_1_URL");
+    const char *admin_url = stack_setting(shop->stack, "ORDERLY_ORDER_DATABASE_1_ADMIN_URL");
+    g_setenv("ORDERLY_ADMIN_DATABASE_URL", stack_setting(shop->stack, "ORDERLY_ADMIN_DATABASE_URL"), true);
     g_setenv("ORDERLY_ORDER_DATABASE_1_URL", second_url, true);
     g_setenv("ORDERLY_ORDER_DATABASE_1_ADMIN_URL", admin_url, true);
     g_setenv("ORDERLY_ORDER_DATABASE_2_URL", text("%s&dbname=third", second_url), true);
     g_setenv("ORDERLY_ORDER_DATABASE_2_ADMIN_URL", admin_url, true);
-    expect_done(runs_without_dir("migrate"));
+    expect_success(runs_without_dir("migrate"));
     expect_complaint(runs_without_dir("shard rebalance"), "no order replica is connected to orders2");
 }

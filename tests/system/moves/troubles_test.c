@@ -23,21 +23,21 @@ static PGconn *long_reader_begins(unsigned database) {
     return reader;
 }
 
-static int ending_after(pid_t mover, int signal) {
+static int ending_after(struct program mover, int signal) {
     int ending = 0;
-    EXPECT(kill(mover, signal) == 0 && waitpid(mover, &ending, 0) == mover);
+    EXPECT(kill(mover.pid, signal) == 0 && waitpid(mover.pid, &ending, 0) == mover.pid);
     return ending;
 }
 
 SCENARIO(many_ranges_are_verified_and_moved_while_buyers_order_pay_and_cancel, TWO_DATABASES) {
     sql(shop, "INSERT INTO orders.payment_reference SELECT md5(n::text), n FROM generate_series(1, 30000) AS n");
-    const pid_t crowd = operator_starts(shop, "bench mixed --rate 60 --duration 5m");
+    const struct program crowd = operator_starts(shop, "bench mixed --rate 60 --duration 5m");
     expect_sql(shop, "t", "SELECT count(*) > 20 FROM payment.charge");
-    expect_done(operator_runs(shop, "shard move --shards 0-15 --to 1"));
+    expect_success(operator_runs(shop, "shard move --shards 0-15 --to 1"));
     expect_text(
         sql_in(order_database(shop, 1), "SELECT count(*) FROM orders.payment_reference WHERE order_id <= 30000"),
         "30000");
-    expect_done(operator_runs(shop, "shard move --shards 0-15 --to 0"));
+    expect_success(operator_runs(shop, "shard move --shards 0-15 --to 0"));
     expect_text(sql(shop, "WITH gone AS (DELETE FROM orders.payment_reference WHERE order_id <= 30000 RETURNING 1) "
                           "SELECT count(*) FROM gone"),
                 "30000");
@@ -49,12 +49,12 @@ SCENARIO(a_mover_that_is_killed_while_it_waits_for_its_slot_leaves_none, TWO_DAT
     const struct route route = route_of("ada");
     PGconn *writer = PQconnectdb(shop_fact(shop, text("order_databases.%u", route.home)));
     sql_in(writer, "BEGIN; SELECT pg_current_xact_id()");
-    const pid_t mover = operator_starts(shop, moving_away(route));
+    const struct program mover = operator_starts(shop, "%s", moving_away(route));
     expect_rows(route.home, "SELECT slot_name FROM pg_replication_slots");
     expect_like(shard_list(shop, 0), "{'moves': [{'step': 'plan', 'running': true}]}");
     expect_complaint(operator_runs(shop, "shard move --abort"), "another `orderly shard` is at work");
     ending_after(mover, SIGKILL);
-    expect_done(operator_runs(shop, "shard move --abort"));
+    expect_success(operator_runs(shop, "shard move --abort"));
     PQfinish(writer);
     expect_no_trace_of_a_move(shop);
 }
@@ -65,10 +65,10 @@ SCENARIO(an_abort_in_the_middle_of_the_copy_drops_the_slots_of_the_tables_too, T
     shard_moves_away(shop, route, "--until prepare");
     PGconn *writer = PQconnectdb(shop_fact(shop, text("order_databases.%u", route.home)));
     sql_in(writer, "BEGIN; SELECT pg_current_xact_id()");
-    const pid_t mover = operator_starts(shop, "shard move --resume");
+    const struct program mover = operator_starts(shop, "shard move --resume");
     expect_rows(route.home, "SELECT slot_name FROM pg_replication_slots WHERE slot_name LIKE '%sync%'");
     ending_after(mover, SIGKILL);
-    expect_done(operator_runs(shop, "shard move --abort"));
+    expect_success(operator_runs(shop, "shard move --abort"));
     expect_no_trace_of_a_move(shop);
     PQfinish(writer);
 }
@@ -77,7 +77,7 @@ SCENARIO(a_switch_that_cannot_be_made_in_time_thaws_and_ctrl_c_waits_for_that, T
     const struct route route = route_of("ada");
     const struct order order = given_disputed_order(shop, "ada");
     PGconn *reader = long_reader_begins(route.away);
-    const pid_t mover = operator_starts(shop, moving_away(route));
+    const struct program mover = operator_starts(shop, "%s", moving_away(route));
     expect_rows(route.home, "SELECT step FROM orders.shard_move WHERE is_in_doubt");
     EXPECT(WIFSIGNALED(ending_after(mover, SIGINT)));
     expect_text(
@@ -85,7 +85,7 @@ SCENARIO(a_switch_that_cannot_be_made_in_time_thaws_and_ctrl_c_waits_for_that, T
         "0 verify");
     expect_served(shop, order);
     PQfinish(reader);
-    expect_done(operator_runs(shop, "shard move --abort"));
+    expect_success(operator_runs(shop, "shard move --abort"));
     expect_no_trace_of_a_move(shop);
 }
 
@@ -97,7 +97,9 @@ SCENARIO(a_mover_whose_output_is_stuck_keeps_no_buyer_paused, TWO_DATABASES) {
     EXPECT(mkfifo(path, S_IRWXU) == 0);
     const int terminal = open(path, O_RDWR | O_NONBLOCK | O_CLOEXEC);
     PGconn *reader = long_reader_begins(route.home);
-    const pid_t mover = operator_starts_into(shop, "shard move --resume", open(path, O_WRONLY | O_CLOEXEC));
+    struct command resuming = operator_command(shop, "shard move --resume");
+    resuming.output = open(path, O_WRONLY | O_CLOEXEC);
+    const struct program mover = program_starts(resuming);
     expect_rows(route.home, "SELECT pid FROM pg_locks WHERE relation = 'orders.ownership'::regclass AND NOT granted");
     while (write(terminal, "", 1) == 1)
         continue;
@@ -105,7 +107,7 @@ SCENARIO(a_mover_whose_output_is_stuck_keeps_no_buyer_paused, TWO_DATABASES) {
     expect_rows(route.home, "SELECT step FROM orders.shard_move WHERE step = 'release'");
     expect_served(shop, order);
     EXPECT(read(terminal, (char[PIPE_BUF]){0}, PIPE_BUF) == PIPE_BUF);
-    expect_success_of(mover);
+    expect_success(program_ends(mover));
     shard_moves_home(shop, route);
 }
 
@@ -117,7 +119,7 @@ SCENARIO(a_switch_in_doubt_is_not_aborted_until_the_target_answers, TWO_DATABASE
     process_freezes(shop, FURTHER_SERVER);
     expect_complaint(operator_runs(shop, "shard move --abort"), "only orders1 knows whether it has switched");
     process_thaws(shop, FURTHER_SERVER);
-    expect_done(operator_runs(shop, "shard move --abort"));
+    expect_success(operator_runs(shop, "shard move --abort"));
     expect_no_trace_of_a_move(shop);
     expect_served(shop, order);
 }
@@ -133,7 +135,7 @@ SCENARIO(an_abort_without_the_target_thaws_and_drops_the_slot, TWO_DATABASES) {
     process_thaws(shop, FURTHER_SERVER);
     expect_like(shard_list(shop, 1), "{'moves': [{'aborting': true}]}");
     expect_complaint(operator_runs(shop, "shard move --resume"), "is being aborted");
-    expect_done(operator_runs(shop, "shard move --abort"));
+    expect_success(operator_runs(shop, "shard move --abort"));
     expect_no_trace_of_a_move(shop);
 }
 
@@ -143,12 +145,12 @@ SCENARIO(a_mover_outlasts_the_crash_of_its_target_and_of_its_source, TWO_DATABAS
     const struct order order = given_disputed_order(shop, buyer);
     for (unsigned source = 0; source <= 1; source++) {
         PGconn *reader = long_reader_begins(1);
-        const pid_t mover = operator_starts(shop, text("shard move --shards %u --to %u", route.shard, 1 - source));
+        const struct program mover = operator_starts(shop, "shard move --shards %u --to %u", route.shard, 1 - source);
         expect_rows(
             1,
             "SELECT pid FROM pg_locks WHERE relation = 'orders.ownership'::regclass AND mode = 'AccessExclusiveLock'");
         process_is_killed(shop, FURTHER_SERVER);
-        expect_success_of(mover);
+        expect_success(program_ends(mover));
         PQfinish(reader);
         shop_recovers(shop);
         expect_text(rows_of_shard(shop, source, route.shard), "");
@@ -162,7 +164,7 @@ SCENARIO(a_move_whose_slot_is_gone_says_so, TWO_DATABASES) {
     shard_moves_away(shop, route, "--until prepare");
     sql_in(order_database(shop, route.home), "SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots");
     expect_complaint(operator_runs(shop, "shard move --resume"), "has lost the move's slot");
-    expect_done(operator_runs(shop, "shard move --abort"));
+    expect_success(operator_runs(shop, "shard move --abort"));
     expect_no_trace_of_a_move(shop);
 }
 
@@ -172,7 +174,7 @@ SCENARIO(a_copy_that_keeps_failing_is_given_up, TWO_DATABASES) {
     sql_in(order_database(shop, route.away),
            "ALTER TABLE orders.orders ADD CONSTRAINT mistake CHECK (buyer <> '$ada')");
     expect_complaint(operator_runs(shop, "%s", moving_away(route)), "is failing or stuck");
-    expect_done(operator_runs(shop, "shard move --abort"));
+    expect_success(operator_runs(shop, "shard move --abort"));
     sql_in(order_database(shop, route.away), "ALTER TABLE orders.orders DROP CONSTRAINT mistake");
     expect_no_trace_of_a_move(shop);
 }

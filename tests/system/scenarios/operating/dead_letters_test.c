@@ -1,16 +1,15 @@
 #include "common/domain/addresses.h"
 #include "tests/support/broker.h"
-#include "tests/support/program.h"
 #include "tests/support/scenario.h"
 
-static json_t *printed_json(struct ending ending) {
-    const char *output = expect_done(ending);
+static json_t *printed_json(struct outcome outcome) {
+    const char *output = expect_success(outcome);
     return json_from(output, strlen(output));
 }
 
 static json_t *dead_letters(void) {
     json_t *letters = json_spelled("[]");
-    g_auto(GStrv) lines = g_strsplit(expect_done(operator_runs(shop, "dead-letters list --json")), "\n", -1);
+    g_auto(GStrv) lines = g_strsplit(expect_success(operator_runs(shop, "dead-letters list --json")), "\n", -1);
     for (char **line = lines; *line && **line; line++)
         EXPECT(json_array_append(letters, json_from(*line, strlen(*line))) == 0);
     return letters;
@@ -38,18 +37,18 @@ SCENARIO(a_payment_that_was_set_aside_pays_its_order_when_replayed) {
 
     const char *id = text_at(expect_letters(1), "0.id");
     EXPECT(g_pattern_match_simple(text("%s * AttemptReport *\"mistake\"\n", id),
-                                  expect_done(operator_runs(shop, "dead-letters list"))));
+                                  expect_success(operator_runs(shop, "dead-letters list"))));
     expect_like(printed_json(operator_runs(shop, "dead-letters show %s", id)),
                 "{'queue': 'order0-saga', 'sender': 'payment', 'item': {'attempt_report': {'order_id': '%s'}}}",
                 order.id);
 
-    expect_done(operator_runs(shop, "dead-letters replay %s", id)); /* too early */
+    expect_success(operator_runs(shop, "dead-letters replay %s", id)); /* too early */
     expect_complaint(operator_runs(shop, "dead-letters replay %s", id), "there is no dead letter");
     id = text_at(expect_letters(1), "0.id");
     expect_order(shop, order, "paying");
 
     sql(shop, "ALTER TABLE orders.orders DROP CONSTRAINT mistake");
-    expect_done(operator_runs(shop, "dead-letters replay %s", id));
+    expect_success(operator_runs(shop, "dead-letters replay %s", id));
     expect_order(shop, order, "paid");
     expect_stock(shop, "kettle", .sold = 1);
     expect_money(shop, order, 1000, 0);
@@ -62,8 +61,8 @@ SCENARIO(more_dead_letters_than_one_read_takes_are_each_replayed_once) {
     expect_letters(200);
     sql(shop, "ALTER TABLE timeout.timer DROP CONSTRAINT mistake");
     const int64_t handled = shop_metric(shop, "timeout", "orderly_items_total");
-    expect_done(operator_runs(shop, "dead-letters replay all"));
-    books_balance(shop);
+    expect_success(operator_runs(shop, "dead-letters replay all"));
+    expect_promises_kept(shop);
     expect_number(shop_metric(shop, "timeout", "orderly_items_total") - handled, 200);
 }
 
@@ -87,7 +86,7 @@ SCENARIO(a_request_to_place_an_order_is_never_replayed) {
     const json_t *letter = value_at(expect_letters(1), "0");
     expect_like(letter, "{'item': {'place_order': {'buyer': '\\u001b[2J\\ufffd', 'key_digest': '01fe'}}}");
     expect_complaint(operator_runs(shop, "dead-letters replay %s", text_at(letter, "id")), "must not become an order");
-    expect_done(operator_runs(shop, "dead-letters discard %s", text_at(letter, "id")));
+    expect_success(operator_runs(shop, "dead-letters discard %s", text_at(letter, "id")));
 }
 
 SCENARIO(what_is_no_id_of_a_dead_letter_is_refused) {

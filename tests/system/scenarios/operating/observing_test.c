@@ -44,7 +44,7 @@ SCENARIO(the_logs_hold_no_address_note_or_secret) {
     buyer_pays(shop, order);
     expect_status(as_staff(shop, "PATCH /admin/v1/orders/%s {'shipping_address': {'line1': 'Quay Street'}}", order.id),
                   200);
-    books_balance(shop);
+    expect_promises_kept(shop);
 
     const char *const private[] = {
         "under the mat",

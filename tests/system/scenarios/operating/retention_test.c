@@ -51,6 +51,6 @@ SCENARIO(a_callback_that_is_repeated_after_it_was_pruned_changes_nothing, OWN_ST
     shop_recovers(shop);
     expect_sql(shop, "0", "SELECT count(*) FROM payment.callback");
     expect_status(calling_back(shop, "event", "{'type': 'payment.updated', 'data': %s}", payment), 204);
-    books_balance(shop);
+    expect_promises_kept(shop);
     EXPECT(json_equal(expect_order(shop, attempt.order, "paid"), before));
 }

@@ -124,7 +124,7 @@ SCENARIO(a_request_that_inventory_answers_too_late_never_becomes_an_order, SHORT
     expect_problem(decided(shop, request), 409, "request_expired");
 
     process_thaws(shop, "inventory");
-    books_balance(shop);
+    expect_promises_kept(shop);
     expect_stock(shop, "kettle", .available = 1);
     expect_no_orders(shop, "ada");
     placed(with_header("Prefer: wait=30", again(request)));
@@ -137,7 +137,7 @@ SCENARIO(a_request_that_nobody_asks_about_expires_too, SHORT_DEADLINE) {
     expect_status(with_header("Prefer: respond-async", ordering(shop, "ada", "kettle", 1)), 202);
     expect_sql(shop, "rejected", "SELECT status FROM orders.orders WHERE buyer = '$ada'");
     process_thaws(shop, "inventory");
-    books_balance(shop);
+    expect_promises_kept(shop);
     expect_stock(shop, "kettle", .available = 1);
 }
 

@@ -68,7 +68,7 @@ SCENARIO(a_hold_repeated_in_a_new_envelope_takes_no_more_stock) {
     expect_stock(shop, "kettle", .available = 5);
     deliver_alone(INVENTORY_QUEUE, hold_for(id_of(order)));
     expect_stock(shop, "kettle", .available = 5);
-    books_balance(shop);
+    expect_promises_kept(shop);
     expect_history(shop, order, "reserving pending_payment cancelled");
 }
 

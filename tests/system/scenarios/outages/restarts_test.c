@@ -26,7 +26,7 @@ SCENARIO(no_unit_stays_reserved_when_inventory_restarts_amid_a_hundred_orders) {
 SCENARIO(a_timer_outlives_its_service_and_the_disk_of_the_broker) {
     given_sku(shop, "kettle", 2, "{'pay_window': '1s'}");
     const struct order stored = buyer_orders(shop, "ada", "kettle", 1);
-    books_balance(shop);
+    expect_promises_kept(shop);
     process_freezes(shop, "timeout");
     const struct order unread = buyer_orders(shop, "bob", "kettle", 1);
     broker_loses_its_disk(shop);

@@ -1,6 +1,5 @@
 /* docs/servers.md's backup and restore, and what it says of the time between them. */
 #include "tests/support/broker.h"
-#include "tests/support/program.h"
 #include "tests/support/scenario.h"
 
 /* A stack of their own, because they turn back its time. */
@@ -10,16 +9,15 @@ static const char *const services[] = {"gateway", "order", "inventory", "payment
 
 /* The tool of the running server's release. */
 static const char *postgres_tool(const char *name) {
-    const json_t *server = those_like(value_at(shop->stack->status, "processes"), "{'name': 'postgres'}");
     g_autofree char *command = NULL;
-    EXPECT(g_file_get_contents(text("/proc/%" PRId64 "/cmdline", number_at(server, "0.pid")), &command, NULL, NULL));
+    EXPECT(g_file_get_contents(text("/proc/%d/cmdline", stack_pid_of(shop->stack, "postgres")), &command, NULL, NULL));
     g_autofree char *folder = g_path_get_dirname(command);
     return text("%s/%s", folder, name);
 }
 
 static void backup_is_taken(void) {
-    expect_done(program_runs("'%s' --format=custom --file='%s/orderly.dump' '%s'", postgres_tool("pg_dump"),
-                             shop->stack->folder, shop_fact(shop, "postgres_url")));
+    expect_success(program_runs("'%s' --format=custom --file='%s/orderly.dump' '%s'", postgres_tool("pg_dump"),
+                                shop->stack->folder, shop_fact(shop, "postgres_url")));
 }
 
 static void backup_is_restored_beside_an_empty_broker(void) {
@@ -27,10 +25,10 @@ static void backup_is_restored_beside_an_empty_broker(void) {
     EXPECT(g_string_replace(server, "/orderly?", "/postgres?", 1) == 1);
     for (size_t i = 0; i < G_N_ELEMENTS(services); i++) /* `up` would replace stopped ones at once */
         process_freezes(shop, services[i]);
-    expect_done(program_runs("'%s' --force --maintenance-db='%s' orderly", postgres_tool("dropdb"), server->str));
-    expect_done(program_runs("'%s' --create --exit-on-error --dbname='%s' '%s/orderly.dump'",
-                             postgres_tool("pg_restore"), server->str, shop->stack->folder));
-    expect_done(operator_runs(shop, "migrate"));
+    expect_success(program_runs("'%s' --force --maintenance-db='%s' orderly", postgres_tool("dropdb"), server->str));
+    expect_success(program_runs("'%s' --create --exit-on-error --dbname='%s' '%s/orderly.dump'",
+                                postgres_tool("pg_restore"), server->str, shop->stack->folder));
+    expect_success(operator_runs(shop, "migrate"));
     broker_loses_its_disk(shop);
     for (size_t i = 0; i < G_N_ELEMENTS(services); i++)
         process_is_killed(shop, services[i]);

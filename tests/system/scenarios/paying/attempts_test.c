@@ -1,8 +1,5 @@
 #include "tests/support/scenario.h"
 
-#include <signal.h>
-#include <sys/prctl.h>
-
 #define BACKUP_KEY "the-api-key-of-the-backup-provider"
 #define BACKUP_SECRET "whsec_dGhlIHdlYmhvb2sgc2VjcmV0IG9mIHRoZSBiYWNrdXA="
 #define WITH_BACKUP_PROVIDER                                                                                           \
@@ -76,7 +73,7 @@ SCENARIO(a_callback_that_overtakes_the_answer_to_our_create_pays_once) {
 
     provider_recovers(shop);
     EXPECT(finished(start)->status == 201 || start->status == 409);
-    books_balance(shop);
+    expect_promises_kept(shop);
     expect_order_like(shop, order, "{'status': 'paid', 'payments': [{'status': 'succeeded'}], 'refunds': []}");
     expect_history(shop, order, "reserving pending_payment paying paid");
 }
@@ -127,14 +124,9 @@ SCENARIO(an_operator_forces_a_cancel_and_money_found_later_is_refunded) {
     expect_order(shop, attempt.order, "cancelled");
 }
 
-static void end_with_the_scenario(G_GNUC_UNUSED void *unused) {
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-}
-
 /* A second sandbox. Returns its URL. */
 static const char *given_backup_provider(void) {
     const char *address = text("127.0.0.1:%d", shop->stack->spare_port), *url = text("http://%s", address);
-    const char *command[] = {ORDERLY_BIN_DIR "/orderly-sandbox", NULL};
     const char *settings[] = {
         text("ORDERLY_SANDBOX_LISTEN=%s", address),
         text("ORDERLY_SANDBOX_URL=%s", url),
@@ -145,8 +137,7 @@ static const char *given_backup_provider(void) {
         "ORDERLY_LOG_LEVEL=warning",
         NULL,
     };
-    EXPECT(g_spawn_async(NULL, (char **)command, (char **)settings, G_SPAWN_DO_NOT_REAP_CHILD, end_with_the_scenario,
-                         NULL, NULL, NULL));
+    program_starts((struct command){.program = ORDERLY_BIN_DIR "/orderly-sandbox", .settings = settings});
     EVENTUALLY(finished(call_to(url, "GET /readyz"))->status == 200, "the backup provider did not start");
     return url;
 }
@@ -167,6 +158,6 @@ SCENARIO(late_news_of_an_abandoned_attempt_changes_nothing, WITH_BACKUP_PROVIDER
     expect_status(at_the_provider(abandoned, "{'outcome': 'failed', 'force': true}"), 200);
     expect_status(at_the_provider(abandoned, "{'outcome': 'closed', 'force': true}"), 200);
     expect_sql(shop, "t", "SELECT count(*) >= %s FROM payment.callback", callbacks);
-    books_balance(shop);
+    expect_promises_kept(shop);
     EXPECT(json_equal(expect_order(shop, order, "shipped"), before));
 }

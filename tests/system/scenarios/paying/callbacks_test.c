@@ -22,7 +22,7 @@ SCENARIO(a_callback_without_the_right_signature_pays_nothing) {
     expect_problem(with_raw_body(claim, strlen(claim), calling_back(shop, "claim", "{'type': 'ping'}")), 401,
                    "unauthenticated");
 
-    books_balance(shop);
+    expect_promises_kept(shop);
     expect_order(shop, attempt.order, "paying");
     expect_text(sql(shop, "SELECT count(*) FROM payment.callback"), stored);
 }
@@ -46,7 +46,7 @@ SCENARIO(a_failure_reported_after_the_payment_changes_nothing) {
     const char *news = "{'type': 'payment.updated', 'data': {'id': '%s', 'status': '%s'}}";
     expect_status(calling_back(shop, "first", news, attempt.id, "failed"), 204);
     expect_status(calling_back(shop, "second", news, attempt.id, "closed"), 204);
-    books_balance(shop);
+    expect_promises_kept(shop);
     EXPECT(json_equal(expect_order(shop, attempt.order, "paid"), before));
 }
 
@@ -61,7 +61,7 @@ SCENARIO(a_refund_that_is_answered_and_called_back_twice_is_one_refund) {
                                text_at(refund, "id")),
                   204);
 
-    books_balance(shop);
+    expect_promises_kept(shop);
     expect_order_like(shop, order, "{'refunded_total': 300, 'refunds': [{'status': 'succeeded'}]}");
     expect_reply(to_sandbox(shop, "GET /refunds?order_id=%s", order.id), 200, "{'data': [{'amount': 300}]}");
 }

@@ -70,7 +70,7 @@ SCENARIO(one_callback_delivered_twenty_times_at_the_deadline_pays_once) {
     clock_reaches(time_at(expect_order_like(shop, attempt.order, "{}"), "expires_at"));
     expect_replies(&deliveries, 20, 204, NULL);
 
-    books_balance(shop);
+    expect_promises_kept(shop);
     expect_history(shop, attempt.order, "reserving pending_payment paying paid");
     expect_stock(shop, "kettle", .sold = 1);
     expect_money(shop, attempt.order, 1000, 0);
@@ -84,7 +84,7 @@ SCENARIO(money_that_arrives_after_its_unit_was_resold_is_refunded_once) {
 
     expect_status(at_the_provider(late, "{'outcome': 'succeeded', 'force': true, 'callbacks': 2}"), 200);
     expect_money(shop, late.order, 1000, 1000);
-    books_balance(shop);
+    expect_promises_kept(shop);
     expect_order_like(shop, late.order,
                       "{'status': 'cancelled', 'refunded_total': 0, 'payments': [{'status': 'succeeded'}],"
                       " 'refunds': [{'amount': 1000, 'automatic': true, 'status': 'succeeded'}]}");

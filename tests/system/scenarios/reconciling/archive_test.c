@@ -98,14 +98,14 @@ SCENARIO(a_run_that_is_overtaken_or_killed_loses_nothing, OWN_STACK) {
     PGconn *before_orders = database_session(shop), *before_money = database_session(shop);
     sql_in(before_orders, "BEGIN; SELECT FROM payment.archive_horizon FOR UPDATE");
     sql_in(before_money, "BEGIN; SELECT FROM payment.attempt WHERE order_id = %s FOR UPDATE", gone.id);
-    const pid_t run = operator_starts(shop, archiving(folder));
+    const struct program run = operator_starts(shop, "%s", archiving(folder));
     EVENTUALLY(json_array_size(lines_in(folder)) == 2, "no file was written");
     expect_order(shop, gone, "completed");
     expect_complaint(operator_runs(shop, "%s", archiving(folder)), "another run");
     expect_status(refunding(shop, changed, "{'amount': 300, 'reason': 'late'}"), 201);
     sql_in(before_orders, "ROLLBACK");
     expect_sql(shop, changed.id, "SELECT id FROM orders.orders WHERE id IN (%s, %s)", gone.id, changed.id);
-    EXPECT(kill(run, SIGKILL) == 0 && waitpid(run, NULL, 0) == run);
+    EXPECT(kill(run.pid, SIGKILL) == 0 && waitpid(run.pid, NULL, 0) == run.pid);
     sql_in(before_money, "ROLLBACK");
 
     expect_text(traces_of(gone), "attempt charge hold");

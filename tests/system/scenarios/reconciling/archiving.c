@@ -52,8 +52,8 @@ const char *archiving(const char *folder) {
     return text("archive --older-than 8d --json --to '%s'", folder);
 }
 
-static json_t *printed(struct ending ending) {
-    const char *output = expect_done(ending);
+static json_t *printed(struct outcome outcome) {
+    const char *output = expect_success(outcome);
     return json_from(output, strlen(output));
 }
 

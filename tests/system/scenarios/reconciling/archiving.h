@@ -1,7 +1,7 @@
 /* Running `orderly archive`, on orders that are made old by hand. */
 #pragma once
 
-#include "tests/system/scenarios/reconciling/steps.h"
+#include "tests/system/scenarios/reconciling/reconcile.h"
 
 #define AGE DAYS(9)
 

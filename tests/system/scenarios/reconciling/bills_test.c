@@ -1,5 +1,5 @@
 /* Money is moved to days long past, which the sandbox's own bills know nothing of, and their bills are made up. */
-#include "tests/system/scenarios/reconciling/steps.h"
+#include "tests/system/scenarios/reconciling/reconcile.h"
 
 #include "tests/support/scenario.h"
 
@@ -128,7 +128,7 @@ SCENARIO(a_file_that_was_saved_during_its_day_is_trusted_up_to_its_last_row) {
     given_sale("2026-02-18 12:00:01Z", "USD", 0);
     given_sale("2026-02-18 15:00Z", "USD", 0);
     const char *bill = BILL_OF("2026-02-18", charge_row(last, 1000));
-    expect_done(program_runs("touch -d 2026-02-18T12:00:02Z '%s/sandbox.csv'", shop->stack->folder));
+    expect_success(program_runs("touch -d 2026-02-18T12:00:02Z '%s/sandbox.csv'", shop->stack->folder));
     expect_like(reconciles(shop, 1, bill), "{'findings': [{'payment_id': '%s'}], 'bills': [{'whole_day': false}]}",
                 missing.id);
     queue_is_emptied(shop);

@@ -9,7 +9,7 @@
 #define OWN_STACK TWO_DATABASES " ORDERLY_BUYER_RATE=0"
 
 static const char *dead_letters(void) {
-    return expect_done(operator_runs(shop, "dead-letters list"));
+    return expect_success(operator_runs(shop, "dead-letters list"));
 }
 
 static struct order given_payment_set_aside_in_database_1(void) {
@@ -26,7 +26,7 @@ SCENARIO(a_dead_letter_follows_its_order_to_another_database, OWN_STACK) {
     given_stock(shop, "kettle", 1);
     const struct order order = given_payment_set_aside_in_database_1();
     shard_moves_away(shop, route_of(order.buyer), "");
-    expect_done(operator_runs(shop, "dead-letters replay all"));
+    expect_success(operator_runs(shop, "dead-letters replay all"));
     expect_order(shop, order, "paid");
     shard_moves_home(shop, route_of(order.buyer));
 }
@@ -35,13 +35,13 @@ SCENARIO(lost_news_is_found_once_and_repaired_while_its_order_is_being_copied, O
     given_stock(shop, "kettle", 1);
     const struct order order = given_payment_set_aside_in_database_1();
     const char *letter = dead_letters();
-    expect_done(operator_runs(shop, "dead-letters discard %.*s", (int)strcspn(letter, " "), letter));
+    expect_success(operator_runs(shop, "dead-letters discard %.*s", (int)strcspn(letter, " "), letter));
 
     shard_moves_away(shop, route_of(order.buyer), "--until verify");
     expect_repairs(shop, "", 1);
-    expect_done(operator_runs(shop, "shard move --resume --until freeze"));
+    expect_success(operator_runs(shop, "shard move --resume --until freeze"));
     expect_could_not_check(shop, "--wait 100ms", "only 63 of the 64 shards");
-    expect_done(operator_runs(shop, "shard move --abort"));
+    expect_success(operator_runs(shop, "shard move --abort"));
     expect_order(shop, order, "paid");
 }
 
@@ -60,7 +60,7 @@ SCENARIO(old_orders_are_archived_in_the_middle_of_a_move_and_after_it, OWN_STACK
     sql_in(somebody, "BEGIN; SELECT FROM orders.orders WHERE id = %s FOR UPDATE", late.id);
     expect_like(archives(shop, folder, ""), "{'archived': 1, 'active': 1}");
     sql_in(somebody, "ROLLBACK");
-    expect_done(operator_runs(shop, "shard move --resume"));
+    expect_success(operator_runs(shop, "shard move --resume"));
     const char *left =
         text("SELECT DISTINCT order_id FROM orders.history WHERE order_id IN (%s, %s)", early.id, late.id);
     expect_text(sql_in(order_database(shop, 1), "%s", left), late.id);
@@ -75,14 +75,14 @@ SCENARIO(old_orders_are_archived_in_the_middle_of_a_move_and_after_it, OWN_STACK
 }
 
 SCENARIO(a_benchmark_and_a_reconciliation_find_nothing_wrong_while_shards_move, OWN_STACK) {
-    const pid_t crowd = operator_starts(shop, "bench mixed --rate 60 --duration 5m");
+    const struct program crowd = operator_starts(shop, "bench mixed --rate 60 --duration 5m");
     expect_sql(shop, "t", "SELECT count(*) > 20 FROM payment.charge");
-    const pid_t mover = operator_starts(shop, "shard move --shards 0-15 --to 1");
+    const struct program mover = operator_starts(shop, "shard move --shards 0-15 --to 1");
     const char *has_left = "SELECT (shards | frozen) & 1 = 0 FROM orders.ownership";
     EVENTUALLY((expect_clean(shop, ""), *sql(shop, "%s", has_left) == 't'), "the shards have not moved");
-    expect_success_of(mover);
-    EXPECT(kill(crowd, SIGINT) == 0);
-    expect_success_of(crowd);
+    expect_success(program_ends(mover));
+    EXPECT(kill(crowd.pid, SIGINT) == 0);
+    expect_success(program_ends(crowd));
     expect_clean(shop, "");
-    expect_done(operator_runs(shop, "shard move --shards 0-15 --to 0"));
+    expect_success(operator_runs(shop, "shard move --shards 0-15 --to 0"));
 }

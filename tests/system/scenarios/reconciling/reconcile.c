@@ -1,11 +1,11 @@
-#include "tests/system/scenarios/reconciling/steps.h"
+#include "tests/system/scenarios/reconciling/reconcile.h"
 
 json_t *reconciles(struct shop *shop, int status, const char *options) {
-    const struct ending ending = operator_runs(shop, "reconcile --json %s", options);
-    json_t *report = json_from(ending.output, strlen(ending.output));
-    if (ending.status != status || !report || (status < 2 && *ending.errors))
-        story_fails("expected status %d, got %d and\n%.3000s%.1000s", status, ending.status, ending.output,
-                    ending.errors);
+    const struct outcome outcome = operator_runs(shop, "reconcile --json %s", options);
+    json_t *report = json_from(outcome.output, strlen(outcome.output));
+    if (outcome.status != status || !report || (status < 2 && *outcome.errors))
+        story_fails("expected status %d, got %d and\n%.3000s%.1000s", status, outcome.status, outcome.output,
+                    outcome.errors);
     const char *const outcomes[] = {"clean", "findings", "incomplete"};
     expect_text(text_at(report, "outcome"), outcomes[status]);
     expect_text(sql(shop, "SELECT outcome, findings FROM payment.last_reconciliation"),
@@ -52,9 +52,9 @@ void expect_repairs(struct shop *shop, const char *options, size_t count) {
 }
 
 void expect_could_not_check(struct shop *shop, const char *options, const char *words) {
-    const struct ending ending = operator_runs(shop, "reconcile %s", options);
-    if (ending.status != 2 || !strstr(ending.errors, words))
-        story_fails("expected status 2 and \"%s\", got %d and\n%.2000s", words, ending.status, ending.errors);
+    const struct outcome outcome = operator_runs(shop, "reconcile %s", options);
+    if (outcome.status != 2 || !strstr(outcome.errors, words))
+        story_fails("expected status 2 and \"%s\", got %d and\n%.2000s", words, outcome.status, outcome.errors);
 }
 
 void queue_is_emptied(struct shop *shop) {

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "common/domain/messages.h"
+#include "tests/support/actions.h"
 #include "tests/support/program.h"
-#include "tests/support/steps.h"
 
 /* Expects that exit status, and returns the JSON. */
 json_t *reconciles(struct shop *shop, int status, const char *options);

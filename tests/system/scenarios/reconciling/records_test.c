@@ -1,4 +1,4 @@
-#include "tests/system/scenarios/reconciling/steps.h"
+#include "tests/system/scenarios/reconciling/reconcile.h"
 
 #include "tests/support/scenario.h"
 
@@ -28,9 +28,9 @@ SCENARIO(every_ordinary_fate_of_an_order_is_clean) {
     const struct attempt wrong = buyer_starts_paying(shop, buyer_orders(shop, "hal", "kettle", 1));
     expect_status(at_the_provider(wrong, "{'outcome': 'succeeded', 'amount': 999}"), 200);
 
-    const struct ending ending = operator_runs(shop, "reconcile --date %.10s", time_format(clock_now()).text);
+    const struct outcome outcome = operator_runs(shop, "reconcile --date %.10s", time_format(clock_now()).text);
     EXPECT(g_pattern_match_simple("Books: * SKUs, * orders.\nBill of sandbox for * (download): * rows.\nClean.\n",
-                                  expect_done(ending)));
+                                  expect_success(outcome)));
     expect_like(expect_exception(shop, wrong.order), "{'kind': 'wrong_amount'}");
 }
 
@@ -47,9 +47,9 @@ SCENARIO(counts_that_differ_from_the_ledger_or_the_holds_are_found_even_once_res
     expect_status(
         as_staff(shop, "POST /admin/v1/exceptions/%s/resolve {'resolution': 'seen'}", text_at(found, "0.exception_id")),
         200);
-    const struct ending ending = operator_runs(shop, "reconcile");
-    expect_number(ending.status, 1);
-    EXPECT(g_pattern_match_simple("stock_ledger: The counts *\nstock_count: *\n2 findings.\n", ending.output));
+    const struct outcome outcome = operator_runs(shop, "reconcile");
+    expect_number(outcome.status, 1);
+    EXPECT(g_pattern_match_simple("stock_ledger: The counts *\nstock_count: *\n2 findings.\n", outcome.output));
 
     sql(shop, "UPDATE inventory.sku SET available = 5 WHERE sku = '$kettle'");
     sql(shop, "UPDATE inventory.sku SET reserved = 2, sold = 0 WHERE sku = '$mug'");
@@ -145,7 +145,7 @@ SCENARIO(what_no_message_can_mend_is_found_and_left_alone) {
     given_stock(shop, "kettle", 1);
     const struct order order = given_paid_order(shop, "ada", "kettle", 1);
     refund_succeeds(order, "{'reason': 'late', 'amount': 600}");
-    books_balance(shop);
+    expect_promises_kept(shop);
     const char *ours = text("order_id = %s", order.id), *paid_by = text("payment_id = 'P%s_1'", order.id);
     expect_found_after_edit("inventory.hold", ours, "state = 'released'", "state = 'sold'",
                             "stock_count hold_mismatch");
@@ -187,7 +187,7 @@ SCENARIO(a_finding_that_an_operator_has_resolved_is_neither_counted_nor_repaired
 SCENARIO(a_message_that_waits_for_its_service_is_no_finding) {
     given_stock(shop, "kettle", 1);
     const struct order order = buyer_orders(shop, "ada", "kettle", 1);
-    books_balance(shop);
+    expect_promises_kept(shop);
     process_freezes(shop, "inventory");
     buyer_pays(shop, order);
     const json_t *report = reconciles(shop, 2, "--wait 200ms --repair");
@@ -200,10 +200,10 @@ SCENARIO(a_message_that_waits_for_its_service_is_no_finding) {
         "CREATE SEQUENCE orders.looks; GRANT USAGE ON orders.looks TO PUBLIC;"
         "%s WHERE (SELECT nextval('orders.looks')) > 0",
         view);
-    const pid_t run = operator_starts(shop, "reconcile --wait 5m");
+    const struct program run = operator_starts(shop, "reconcile --wait 5m");
     expect_sql(shop, "t", "SELECT last_value > 2 FROM orders.looks");
     process_thaws(shop, "inventory");
-    expect_success_of(run);
+    expect_success(program_ends(run));
     sql(shop, "%s; DROP SEQUENCE orders.looks", view);
 }
 

@@ -24,18 +24,18 @@ const char *moving_away(struct route route) {
 }
 
 const char *shard_moves_away(struct shop *shop, struct route route, const char *options) {
-    return expect_done(operator_runs(shop, "%s %s", moving_away(route), options));
+    return expect_success(operator_runs(shop, "%s %s", moving_away(route), options));
 }
 
 void shard_moves_home(struct shop *shop, struct route route) {
-    expect_done(operator_runs(shop, "shard move --shards %u --to %u", route.shard, route.home));
+    expect_success(operator_runs(shop, "shard move --shards %u --to %u", route.shard, route.home));
 }
 
 json_t *shard_list(struct shop *shop, int status) {
-    const struct ending ending = operator_runs(shop, "shard list --json");
-    if (ending.status != status)
-        story_fails("`shard list` ended with %d and printed\n%s", ending.status, ending.errors);
-    return json_from(ending.output, strlen(ending.output));
+    const struct outcome outcome = operator_runs(shop, "shard list --json");
+    if (outcome.status != status)
+        story_fails("`shard list` ended with %d and printed\n%s", outcome.status, outcome.errors);
+    return json_from(outcome.output, strlen(outcome.output));
 }
 
 struct order given_disputed_order(struct shop *shop, const char *buyer) {

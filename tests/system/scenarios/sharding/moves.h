@@ -1,8 +1,8 @@
 /* Steps for stories of `orderly shard`, on two order databases. Each story leaves the shards where it found them. */
 #pragma once
 
+#include "tests/support/actions.h"
 #include "tests/support/program.h"
-#include "tests/support/steps.h"
 
 #define TWO_DATABASES "--order-databases=2"
 

@@ -13,22 +13,22 @@ SCENARIO(shards_are_gathered_and_rebalanced_with_all_their_rows, TWO_DATABASES) 
     const struct order order = given_disputed_order(shop, buyer);
     const char *rows = rows_of_shard(shop, 1, shard);
     EXPECT(strstr(rows, "refunding"));
-    expect_text(expect_done(operator_runs(shop, "shard rebalance")), "Nothing needs to move.\n");
+    expect_text(expect_success(operator_runs(shop, "shard rebalance")), "Nothing needs to move.\n");
 
-    EXPECT(strstr(expect_done(operator_runs(shop, "shard move --shards 0-63 --to 0")),
+    EXPECT(strstr(expect_success(operator_runs(shop, "shard move --shards 0-63 --to 0")),
                   "Moved shards 32-63 from orders1 to orders."));
     expect_text(rows_of_shard(shop, 0, shard), rows);
     expect_no_trace_of_a_move(shop);
     expect_served(shop, order);
 
     const char *before = versions();
-    EXPECT(strstr(expect_done(operator_runs(shop, "shard rebalance --dry-run")),
+    EXPECT(strstr(expect_success(operator_runs(shop, "shard rebalance --dry-run")),
                   "Would move shards 32-63 from orders to orders1"));
     expect_text(versions(), before);
     expect_no_trace_of_a_move(shop);
 
-    expect_done(operator_runs(shop, "shard rebalance"));
-    EXPECT(strstr(expect_done(operator_runs(shop, "shard list")), " 32  32-63\n"));
+    expect_success(operator_runs(shop, "shard rebalance"));
+    EXPECT(strstr(expect_success(operator_runs(shop, "shard list")), " 32  32-63\n"));
     expect_text(rows_of_shard(shop, 1, shard), rows);
     expect_no_trace_of_a_move(shop);
     expect_served(shop, order);
@@ -52,7 +52,7 @@ SCENARIO(a_move_is_resumed_after_each_step_and_takes_along_what_changes_meanwhil
             last = buyer_orders(shop, "ada", "kettle", 1);
             buyer_cancels(shop, last);
         }
-        expect_done(operator_runs(shop, "shard move --resume --until %s", *step));
+        expect_success(operator_runs(shop, "shard move --resume --until %s", *step));
         expect_like(shard_list(shop, 1),
                     "{'moves': [{'shards': [%u], 'from': %u, 'to': %u, 'step': '%s', 'running': false}]}", route.shard,
                     route.home, route.away, *step);
@@ -71,11 +71,11 @@ SCENARIO(a_move_is_resumed_after_each_step_and_takes_along_what_changes_meanwhil
     expect_text(sql_in(target, "SELECT position FROM orders.progress WHERE job = 'sweep overdue'"),
                 sql_in(order_database(shop, route.home), "SELECT swept_to FROM orders.shard_move"));
     sql_in(target, "SELECT pg_advisory_unlock_all()");
-    expect_done(operator_runs(shop, "shard move --resume"));
+    expect_success(operator_runs(shop, "shard move --resume"));
     expect_no_trace_of_a_move(shop);
     expect_served(shop, last);
     expect_history(shop, first, "reserving pending_payment paying paid refunding paid");
-    expect_text(expect_done(operator_runs(shop, "shard move --resume")), "No move is unfinished.\n");
+    expect_text(expect_success(operator_runs(shop, "shard move --resume")), "No move is unfinished.\n");
     shard_moves_home(shop, route);
     expect_served(shop, last);
 }
@@ -86,7 +86,7 @@ SCENARIO(a_move_is_aborted_after_each_step_before_the_switch, TWO_DATABASES) {
     const char *rows = rows_of_shard(shop, route.home, route.shard);
     for (const char *const *step = (const char *const[]){"prepare", "copy", "verify", "freeze", NULL}; *step; step++) {
         shard_moves_away(shop, route, text("--until %s", *step));
-        expect_done(operator_runs(shop, "shard move --abort"));
+        expect_success(operator_runs(shop, "shard move --abort"));
         expect_no_trace_of_a_move(shop);
         expect_text(rows_of_shard(shop, route.home, route.shard), rows);
         expect_served(shop, order);
@@ -116,7 +116,7 @@ SCENARIO(a_copy_that_differs_is_never_switched_to, TWO_DATABASES) {
     sql_in(order_database(shop, route.home), "UPDATE orders.shard_move SET step = 'verify'");
     expect_complaint(operator_runs(shop, "shard move --resume"), "the source serves the shards again");
     expect_served(shop, order);
-    expect_done(operator_runs(shop, "shard move --abort"));
+    expect_success(operator_runs(shop, "shard move --abort"));
     expect_no_trace_of_a_move(shop);
 }
 
@@ -131,7 +131,7 @@ SCENARIO(a_wrong_move_is_refused_with_the_reason, TWO_DATABASES) {
 
     const char *setting = "ORDERLY_ORDER_DATABASE_0_REPLICATION_URL";
     g_setenv(setting, text("postgresql://postgres:hush-hush@127.0.0.1:%d", shop->stack->spare_port), true);
-    const struct ending unreachable = operator_runs(shop, "shard move --shards 1 --to 1");
+    const struct outcome unreachable = operator_runs(shop, "shard move --shards 1 --to 1");
     g_unsetenv(setting);
     expect_complaint(unreachable, setting);
     EXPECT(!strstr(unreachable.errors, "hush-hush"));
@@ -153,5 +153,5 @@ SCENARIO(every_table_either_moves_or_is_known_to_stay, TWO_DATABASES) {
                     "SELECT string_agg(tablename, ' ' ORDER BY tablename) FROM pg_tables WHERE schemaname = 'orders' "
                     "AND tablename NOT IN (SELECT tablename FROM pg_publication_tables)"),
                 "dead_letter event inbox migration outbox ownership progress recent_settlement request shard_move");
-    expect_done(operator_runs(shop, "shard move --abort"));
+    expect_success(operator_runs(shop, "shard move --abort"));
 }

@@ -12,7 +12,7 @@ static struct call *queued(struct call *placing) {
 }
 
 static void move_resumes(const char *options) {
-    expect_done(operator_runs(shop, "shard move --resume %s", options));
+    expect_success(operator_runs(shop, "shard move --resume %s", options));
 }
 
 SCENARIO(keys_and_locations_from_before_a_move_keep_their_meaning, TWO_DATABASES) {

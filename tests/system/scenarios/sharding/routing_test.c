@@ -8,8 +8,6 @@
 #include "tests/support/scenario.h"
 
 #include <signal.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
 
 static void expect_gateways_hear(const char *database, bool is_up) {
     const char *metric = text("orderly_order_database_up{database=\"%s\"}", database);
@@ -89,52 +87,37 @@ SCENARIO(a_long_poll_of_the_feed_ignores_the_late_answer_of_a_database_that_it_g
     expect_reply(as_staff(shop, "GET /admin/v1/events?after=%s", text_at(page, "next_cursor")), 200, "{'data': []}");
 }
 
-static void die_with_the_story(G_GNUC_UNUSED void *unused) {
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-}
-
-static const char *stack_setting(const char *name) {
-    json_auto_t *settings = json_load_file(text("%s/settings.json", shop->stack->dir), 0, NULL);
-    return text("%s", text_at(settings, name));
-}
-
 /* The stack's own replicas serve every database. This one is given the URL of one. */
 static const char *const *settings_of_replica(unsigned database, const char *url) {
     const char *const settings[] = {text("%s=%s", order_databases[database].url_setting, url),
-                                    text("ORDERLY_NATS_URL=%s", stack_setting("ORDERLY_NATS_URL")),
+                                    text("ORDERLY_NATS_URL=%s", stack_setting(shop->stack, "ORDERLY_NATS_URL")),
                                     text("ORDERLY_METRICS_LISTEN=127.0.0.1:%d", shop->stack->spare_port),
                                     "ORDERLY_LOG_LEVEL=error", NULL};
     return arena_copy(story_arena, settings, sizeof settings);
 }
 
-static GPid replica_starts(const char *const *settings) {
-    GPid pid = 0;
-    EXPECT(g_spawn_async(NULL, (char *[]){text(ORDERLY_BIN_DIR "/orderly-order"), NULL}, (char **)settings,
-                         G_SPAWN_DO_NOT_REAP_CHILD, die_with_the_story, NULL, &pid, NULL));
-    return pid;
+static struct program replica_starts(const char *const *settings) {
+    return program_starts((struct command){.program = ORDERLY_BIN_DIR "/orderly-order", .settings = settings});
 }
 
 SCENARIO(a_replica_serves_only_the_database_that_it_is_given, TWO_DATABASES) {
     expect_even_spread(shop);
     given_stock(shop, "kettle", 10);
-    const char *second_url = stack_setting(order_databases[1].url_setting);
-    const char *const *mistaken = settings_of_replica(2, second_url);
-    expect_complaint(program_runs("env -i '%s' '%s' '%s' '" ORDERLY_BIN_DIR "/orderly-order'", mistaken[0], mistaken[1],
-                                  mistaken[2]),
+    const char *second_url = stack_setting(shop->stack, order_databases[1].url_setting);
+    expect_complaint(program_ends(replica_starts(settings_of_replica(2, second_url))),
                      "ORDERLY_ORDER_DATABASE_2_URL must lead to order database 2, but leads to number 1");
 
     pid_t *paused = &shop->stack->paused[MAX_PROCESSES - 1]; /* `up` must not replace what is stopped here */
     EXPECT(kill(*paused = shop->stack->up, SIGSTOP) == 0);
     process_is_asked_to_stop(shop, "order");
-    const GPid replica = replica_starts(settings_of_replica(1, second_url));
+    const struct program replica = replica_starts(settings_of_replica(1, second_url));
     expect_gateways_hear("orders", false);
     expect_gateways_hear("orders1", true);
     expect_served_in_full(buyer_at_home_in(1));
     expect_unavailable(with_header("Prefer: respond-async", ordering(shop, buyer_at_home_in(0), "kettle", 1)));
 
-    int ending = -1;
-    EXPECT(kill(*paused, SIGCONT) == 0 && kill(replica, SIGTERM) == 0 && waitpid(replica, &ending, 0) == replica);
-    expect_number(ending, 0);
+    EXPECT(kill(*paused, SIGCONT) == 0 && kill(replica.pid, SIGTERM) == 0);
+    expect_success(program_ends(replica));
     *paused = 0;
     shop_recovers(shop);
     expect_even_spread(shop);

@@ -38,7 +38,7 @@ SCENARIO(erasing_a_buyer_removes_addresses_and_notes_and_keeps_the_books) {
                       " 'lines': [{'quantity': 1}], 'payments': [{'status': 'succeeded'}]}");
     expect_order_like(shop, cancelled, "{'shipping_address': null, 'note': null}");
     expect_order_like(shop, of_another, "{'shipping_address': {'line1': 'Quay Street'}, 'note': '*'}");
-    books_balance(shop);
+    expect_promises_kept(shop);
     EXPECT(!is_stored("Mill Lane"));
 }
 

@@ -118,7 +118,7 @@ SCENARIO(a_failed_refund_returns_the_order_restocks_nothing_and_can_be_tried_aga
     expect_status(refunding(shop, order, "{'restock': true, 'reason': 'returned'}"), 201);
     expect_order_like(shop, order, "{'status': 'shipped', 'refunded_total': 0, 'refunds': [{'status': 'failed'}]}");
     expect_history(shop, order, "reserving pending_payment paying paid shipping shipped refunding shipped");
-    books_balance(shop);
+    expect_promises_kept(shop);
     expect_stock(shop, "kettle", .sold = 1);
 
     provider_recovers(shop);

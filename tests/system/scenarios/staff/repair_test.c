@@ -61,7 +61,7 @@ SCENARIO(a_redrive_does_not_pay_an_order_with_a_charge_that_has_gone_back) {
 
 SCENARIO(a_redrive_sets_a_lost_timer_and_opens_and_closes_an_attempt) {
     given_stock(shop, "kettle", 1);
-    books_balance(shop);
+    expect_promises_kept(shop);
     given_mistake("timeout.timer", "false");
     const struct order order = buyer_orders(shop, "ada", "kettle", 1);
     letter_is_discarded("timeout.timer", "SetTimer", order);
@@ -129,7 +129,7 @@ SCENARIO(redrives_and_rechecks_change_nothing_about_healthy_orders) {
         201);
     expect_status(refunding(shop, refunded, "{'reason': 'dent'}"), 201);
     expect_order_like(shop, twice.order, "{'refunds': [{'status': 'succeeded'}]}");
-    books_balance(shop);
+    expect_promises_kept(shop);
 
     const char *state = "SELECT (SELECT sum(version) FROM orders.orders), (SELECT sum(event_count) FROM orders.event),"
                         " (SELECT (available, reserved, sold) FROM inventory.sku WHERE sku = '$kettle')";
@@ -139,7 +139,7 @@ SCENARIO(redrives_and_rechecks_change_nothing_about_healthy_orders) {
         staff_redrive(orders[i % G_N_ELEMENTS(orders)]);
         expect_status(staff_posts(shop, orders[i % G_N_ELEMENTS(orders)], "recheck {'reason': 'unsure'}"), 200);
     }
-    books_balance(shop);
+    expect_promises_kept(shop);
     expect_sql(shop, before, "%s", state);
     expect_number(shop_metric(shop, "payment-callback", "orderly_attempt_reports_total"), reports);
 }

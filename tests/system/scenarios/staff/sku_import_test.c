@@ -1,31 +1,20 @@
 #include <glib/gstdio.h>
-#include <sys/wait.h>
 
 #include "tests/support/scenario.h"
 
 #define HEADER "sku,title,price,currency,stock"
 
-struct run {
-    int status;
-    const char *output, *errors;
-};
-
 /* `option` may be NULL. */
-static struct run importing(const char *csv, const char *option) {
+static struct outcome importing(const char *csv, const char *option) {
     g_autofree char *path = NULL;
     g_close(g_file_open_tmp("skus-XXXXXX.csv", &path, NULL), NULL);
     EXPECT(g_file_set_contents(path, with_own_names(csv), -1, NULL));
-    const char *arguments[] = {ORDERLY_BIN_DIR "/orderly", "sku",  "import", path, "--dir",
-                               shop->stack->dir,           option, NULL};
-    char *output = NULL, *errors = NULL;
-    int ending = 0;
-    EXPECT(g_spawn_sync(NULL, (char **)arguments, NULL, 0, NULL, NULL, &output, &errors, &ending, NULL));
+    const struct outcome outcome = ORDERLY("sku", "import", path, "--dir", shop->stack->dir, option);
     g_unlink(path);
-    return (struct run){WIFEXITED(ending) ? WEXITSTATUS(ending) : -1, arena_defer(story_arena, g_free, output),
-                        arena_defer(story_arena, g_free, errors)};
+    return outcome;
 }
 
-static void expect_run(struct run run, int status, const char *pattern) {
+static void expect_run(struct outcome run, int status, const char *pattern) {
     if (run.status != status || !g_pattern_match_simple(with_own_names(pattern), status ? run.errors : run.output))
         story_fails("the import ended with %d and printed\n%.2000s%.2000s", run.status, run.output, run.errors);
 }
