@@ -4,7 +4,7 @@
 #include "common/base/stop.h"
 #include "common/messaging/heartbeat.h"
 #include "services/gateway/bus/peers.h"
-#include "services/gateway/http/dispatch.h"
+#include "services/gateway/routes/routes.h"
 #include "services/gateway/settings/settings.h"
 
 enum {
@@ -146,10 +146,10 @@ bool loop_start(struct service *service, struct error *err) {
     gateway_init(&loop->gateway, bus_client);
     loop->servers[PUBLIC_PORT] =
         http_listen("ORDERLY_LISTEN", gateway_settings.listen, (unsigned)gateway_settings.max_connections,
-                    router_serve_public, &loop->gateway, err);
+                    serve_public_port, &loop->gateway, err);
     if (loop->servers[PUBLIC_PORT])
         loop->servers[ADMIN_PORT] = http_listen("ORDERLY_ADMIN_LISTEN", gateway_settings.admin_listen,
-                                                MAX_ADMIN_CONNECTIONS, router_serve_admin, &loop->gateway, err);
+                                                MAX_ADMIN_CONNECTIONS, serve_admin_port, &loop->gateway, err);
     if (!loop->servers[ADMIN_PORT]) {
         drop(loop);
         return false;

@@ -1,6 +1,5 @@
 /* Draws ?text=, a payment's pay_url, as an SVG image. */
 #include "services/gateway/demo/routes.h"
-#include "services/gateway/http/input.h"
 
 #include <qrencode.h>
 

@@ -5,7 +5,6 @@
 #include "services/gateway/auth/buyer_token.h"
 #include "services/gateway/http/origins.h"
 #include "services/gateway/http/pages.h"
-#include "services/gateway/http/respond.h"
 #include "services/gateway/settings/settings.h"
 
 static char *content_policy;
@@ -38,12 +37,12 @@ static void describe_shop(struct request *request) {
 
 // clang-format off
 const struct route demo_routes[] = {
-    {"GET",  "/demo/shop",     describe_shop,     OPEN},
-    {"POST", "/demo/sign-ins", demo_sign_in,      OPEN},
-    {"POST", "/demo/sales",    demo_start_sale,   BUYER},
-    {"GET",  "/demo/qr-code",  demo_draw_qr_code, OPEN},
-    {"GET",  "/",              get_page,          OPEN},
-    {"GET",  "/{file}",        get_page,          OPEN},
-    {0},
+    {{"GET",  "/demo/shop"},     describe_shop,     OPEN},
+    {{"POST", "/demo/sign-ins"}, demo_sign_in,      OPEN},
+    {{"POST", "/demo/sales"},    demo_start_sale,   BUYER},
+    {{"GET",  "/demo/qr-code"},  demo_draw_qr_code, OPEN},
+    {{"GET",  "/"},              get_page,          OPEN},
+    {{"GET",  "/{file}"},        get_page,          OPEN},
+    {{0}},
 };
 // clang-format on

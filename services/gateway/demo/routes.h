@@ -2,6 +2,7 @@
 #pragma once
 
 #include "services/gateway/http/dispatch.h"
+#include "services/gateway/http/forward.h"
 
 #define DEMO_SALE_SKU "lantern"
 enum { DEMO_SALE_UNITS = 150 };

@@ -1,8 +1,6 @@
 /* Starts the sample sale afresh: a full shelf, and a short countdown. The caller chooses nothing, so this is all that
  * the public port can change of the catalogue. A repeat fills the shelf to the same height. */
-#include "common/domain/addresses.h"
 #include "services/gateway/demo/routes.h"
-#include "services/gateway/http/respond.h"
 
 enum { COUNTDOWN_SECONDS = 8, PAY_WINDOW_MINUTES = 2 };
 
@@ -24,13 +22,12 @@ static void on_sku(struct request *request, const Answer *answer) {
     ImportSkus *message = PB_NEW(arena, ImportSkus);
     PB_ADD(arena, message, skus, sale);
 
-    request->actor = "sample shop"; /* for the ledger only: the response must show no more than a buyer may see */
-    request_call(request, INVENTORY_CHANGES, message, on_started);
-    request->actor = "";
+    request->actor = "sample shop"; /* for the ledger */
+    request_call(request, message, on_started);
 }
 
 void demo_start_sale(struct request *request) {
     ListSkus *message = PB_NEW(request->arena, ListSkus, .limit = 1);
     PB_ADD(request->arena, message, skus, DEMO_SALE_SKU);
-    request_call(request, INVENTORY_READS, message, on_sku);
+    request_call(request, message, on_sku);
 }

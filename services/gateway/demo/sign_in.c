@@ -2,8 +2,6 @@
 #include "common/base/json_writer.h"
 #include "services/gateway/auth/buyer_token.h"
 #include "services/gateway/demo/routes.h"
-#include "services/gateway/http/input.h"
-#include "services/gateway/http/respond.h"
 
 #define BUYER_PREFIX "demo-"
 enum { MAX_NICKNAME_LENGTH = 64, TOKEN_SECONDS = 900 };
@@ -18,7 +16,7 @@ void demo_sign_in(struct request *request) {
     const struct jwt_key key = buyer_tokens_key();
     const char *token = jwt_sign(&key, request->arena, buyer, SECONDS(TOKEN_SECONDS), &err);
     if (!token) {
-        respond_problem(request, PROBLEM(request->arena, INTERNAL_ERROR, "The gateway %s.", err.message));
+        REFUSE(request, INTERNAL_ERROR, "The gateway %s.", err.message);
         return;
     }
     GString *out = respond_begin_json(request);

@@ -1,23 +1,22 @@
-/* Finds a request's route, and lets it through only with the token that the route asks for. */
+/* Takes a request to its route, if it has the token that the route asks for. */
 #pragma once
 
+#include "common/http/router.h"
 #include "services/gateway/http/request.h"
 
 enum access { OPEN, BUYER, STAFF };
 
-/* Lists of them end in {0}. */
 struct route {
-    const char *method;
-    const char *pattern; /* with at most one {part} */
+    struct http_route http;
     request_handler *handle;
     enum access access;
-    const char *scope; /* for STAFF */
+    const char *scope;           /* for STAFF */
+    bool limits_own_rate;        /* for BUYER: the handler calls admit_buyer itself */
+    problem_handler *on_problem; /* optional: is told of each refusal, also of one before the handler has run */
 };
-
-extern const struct route public_routes[], admin_routes[];
 
 bool route_only_reads(const struct route *route);
 
-/* The two ports' http_handlers. Their context is the gateway. */
-void router_serve_public(struct http_request *http, void *gateway);
-void router_serve_admin(struct http_request *http, void *gateway);
+/* `more_routes`, unless NULL, are for the paths that `routes` lack. */
+void dispatch(struct gateway *gateway, struct http_request *http, const struct route *routes,
+              const struct route *more_routes);

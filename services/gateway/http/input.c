@@ -2,7 +2,6 @@
 
 #include "common/domain/ids.h"
 #include "common/domain/money.h"
-#include "common/domain/problem.h"
 #include "common/postgres/page.h"
 #include "services/gateway/http/respond.h"
 
@@ -83,7 +82,7 @@ static void refuse_unknown_parameters(struct input *top) {
 }
 
 bool input_is_accepted(struct input *input) {
-    if (*input->request->actor)
+    if (input->request->is_staff)
         refuse_unknown_parameters(input->top);
     EACH (inner, input->top->objects) {
         void *unread = json_object_iter((*inner)->object);

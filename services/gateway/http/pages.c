@@ -1,6 +1,5 @@
 #include "services/gateway/http/pages.h"
 
-#include "common/domain/problem.h"
 #include "services/gateway/http/respond.h"
 
 static const char *content_type_of(const char *name) {
@@ -40,5 +39,5 @@ void pages_respond(struct request *request, const struct embedded_file *files, c
     if (file->name)
         respond_with_file(request, file, policy);
     else
-        respond_problem(request, PROBLEM(request->arena, NOT_FOUND, "There is no such page."));
+        REFUSE(request, NOT_FOUND, "There is no such page.");
 }

@@ -1,8 +1,7 @@
 #include "services/gateway/http/request.h"
 
 #include "common/base/random.h"
-#include "common/domain/addresses.h"
-#include "common/domain/problem.h"
+#include "common/domain/routing.h"
 #include "services/gateway/http/dispatch.h"
 #include "services/gateway/http/respond.h"
 #include "services/gateway/settings/settings.h"
@@ -22,7 +21,7 @@ void gateway_init(struct gateway *gateway, struct bus_client *bus_client) {
 
 void gateway_drop(struct gateway *gateway) {
     for (struct request *left = NULL; (left = g_queue_peek_head(&gateway->requests));)
-        respond_problem(left, PROBLEM(left->arena, UNAVAILABLE, "The gateway is stopping. Repeat the request."));
+        REFUSE(left, UNAVAILABLE, "The gateway is stopping. Repeat the request.");
     log_flush(gateway->log);
     admission_drop(&gateway->admission);
     cache_drop(&gateway->cache);
@@ -50,8 +49,8 @@ static void end_span(struct request *request, unsigned status) {
     http_add_header(request->http, "traceparent", traceparent_format(&span->context).text);
     if (!request->route || !span_is_wanted(&span->context))
         return;
-    span->verb = request->route->method;
-    span->target = request->route->pattern;
+    span->verb = request->route->http.method;
+    span->target = request->route->http.pattern;
     span->status = status;
     span->id_name = "orderly.order_id";
     span->id = request->order_id;
@@ -106,7 +105,7 @@ void request_end(struct request *request, unsigned status, const char *content_t
     if (request->audit_id) {
         CloseAudit *outcome =
             PB_NEW(request->arena, CloseAudit, .audit_id = request->audit_id, .status = (int32_t)status);
-        bus_client_call(gateway->bus_client, STAFF_CALLS, request_item(request, outcome));
+        bus_client_call(gateway->bus_client, address_of(outcome, NULL), request_item(request, outcome));
     }
     end_span(request, status);
     http_respond(request->http, status, content_type, body);
@@ -118,7 +117,9 @@ Item *request_item(struct request *request, const void *message) {
                      message);
 }
 
-void request_call(struct request *request, const char *address, const void *message, answer_handler *on_answer) {
+void request_call_at(struct request *request, const struct order_database *database, const void *message,
+                     answer_handler *on_answer) {
+    const char *address = request->is_staff ? staff_address_of(message, database) : address_of(message, database);
     request->on_answer = on_answer;
     request->call = bus_client_call(request->gateway->bus_client, address, request_item(request, message));
     request->call_expires_at = clock_monotonic() + SECONDS(CALL_TIMEOUT_SECONDS);
@@ -177,7 +178,7 @@ void request_read_timeout(struct request *request, int64_t usual) {
 
 bool request_ask_to_wait(struct request *request, int64_t usual) {
     request_read_timeout(request, usual);
-    if (*request->actor || request_has_timed_out(request))
+    if (request->is_staff || request_has_timed_out(request))
         return true;
     struct gateway *gateway = request->gateway;
     int64_t *alike = route_only_reads(request->route) ? &gateway->waiting_reads : &gateway->waiting_changes;
@@ -201,7 +202,7 @@ void request_set_alarm(struct request *request, int64_t delay, request_handler *
 }
 
 static void give_up_call(struct request *request) {
-    if (!request->is_queued) /* a placement's outcome is welcome whenever it comes */
+    if (!request->takes_late_answers)
         take_new_call_id(request);
     Problem *problem = PROBLEM(request->arena, UNAVAILABLE, "A service did not answer. Repeat the request.");
     deliver(request, pb_choose(PB_NEW(request->arena, Answer), problem));

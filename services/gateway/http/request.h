@@ -15,6 +15,7 @@ typedef void request_handler(struct request *request);
 /* The answer lasts only for the call. If none comes in time, it is an `unavailable` problem, and a late one is
  * dropped. */
 typedef void answer_handler(struct request *request, const Answer *answer);
+typedef void problem_handler(const Problem *problem);
 
 /* All the requests that are under way, and what they share. */
 struct gateway {
@@ -37,18 +38,18 @@ struct request {
     const struct route *route;
     const char *parameter; /* the decoded {part} of the path */
     const char *buyer;     /* "" unless a buyer asks */
-    const char *actor;     /* "" unless staff ask */
+    const char *actor;     /* whom services record as having asked, or "" */
+    bool is_staff;
     int64_t audit_id;
     uint64_t order_id; /* for the log, once it is known */
     int64_t began_at;  /* monotonic */
     struct span span;
-    bytes trace;           /* what its messages carry */
-    void *state;           /* the route's own */
-    struct watch *watch;   /* watch_order's own */
-    struct action *action; /* act_on's own */
+    bytes trace;                 /* what its messages carry */
+    void *state;                 /* the route's own */
+    problem_handler *on_problem; /* at first the route's; may be NULL */
 
     uint64_t call_id;
-    bool is_queued; /* a placement, whose outcome admission will count */
+    bool takes_late_answers; /* an answer is passed on even after its call was given up */
     answer_handler *on_answer;
     struct call_receipt call;
     int64_t call_expires_at; /* 0 unless a call is out. These three times are monotonic */
@@ -74,7 +75,11 @@ void request_end(struct request *request, unsigned status, const char *content_t
 
 /* Wraps one of the kinds of Item, for this request. */
 Item *request_item(struct request *request, const void *message);
-void request_call(struct request *request, const char *address, const void *message, answer_handler *on_answer);
+/* Sends the message to the lane that common/domain/routing.c names for it. */
+void request_call_at(struct request *request, const struct order_database *database, const void *message,
+                     answer_handler *on_answer);
+/* The same for a message that is not for an order database. */
+#define request_call(request, message, on_answer) request_call_at(request, NULL, message, on_answer)
 /* The order database to call. */
 const struct order_database *request_home_of_order(const struct request *request, uint64_t order_id);
 const struct order_database *request_home_of_buyer(const struct request *request, const char *buyer);

@@ -1,10 +1,9 @@
 #include "services/gateway/http/respond.h"
 
 #include "common/base/json_writer.h"
-#include "common/domain/problem.h"
+#include "common/http/problem.h"
 #include "common/telemetry/metrics.h"
 #include "services/gateway/http/dispatch.h"
-#include "services/gateway/routes/routes.h"
 
 #include <inttypes.h>
 
@@ -55,13 +54,24 @@ static enum log_level level_of(const struct route *route, unsigned status) {
 
 static void note_answer(struct request *request, unsigned status) {
     const struct route *route = request->route; /* its pattern is logged, since a path can hold a buyer's name */
-    if (!request->order_id && request->parameter && strstr(route->pattern, "/orders/{id}"))
+    if (!request->order_id && request->parameter && strstr(route->http.pattern, "/orders/{id}"))
         request->order_id = g_ascii_strtoull(request->parameter, NULL, 10);
-    log_later(request->gateway->log, level_of(route, status), "answered", LOG_TEXT("method", route->method),
-              LOG_TEXT("route", route->pattern), LOG_INT("status", status), LOG_ID("order_id", request->order_id),
+    log_later(request->gateway->log, level_of(route, status), "answered", LOG_TEXT("method", route->http.method),
+              LOG_TEXT("route", route->http.pattern), LOG_INT("status", status), LOG_ID("order_id", request->order_id),
               LOG_TRACE(request->trace));
     if (!route_only_reads(route) || !request->waiting_among)
         metric_observe(&durations, clock_monotonic() - request->began_at);
+}
+
+static void keep_private(struct http_request *http) {
+    if (strcmp(http->method, "GET") == 0 || strcmp(http->method, "HEAD") == 0)
+        http_add_header(http, "Cache-Control", "private, no-cache");
+}
+
+void respond_unchanged(struct request *request, const char *etag) {
+    http_add_header(request->http, "ETag", etag);
+    keep_private(request->http);
+    request_end(request, 304, NULL, HTTP_TEXT(""));
 }
 
 static void finish(struct request *request, unsigned status, const char *content_type) {
@@ -69,8 +79,7 @@ static void finish(struct request *request, unsigned status, const char *content
     if (request->route)
         note_answer(request, status);
     metric_add(&responses, 0, 1);
-    if (strcmp(request->http->method, "GET") == 0)
-        http_add_header(request->http, "Cache-Control", "private, no-cache");
+    keep_private(request->http);
     g_string_append_c(gateway->scratch, '\n');
     request_end(request, status, content_type, BYTES(gateway->scratch->str, gateway->scratch->len));
 }
@@ -85,13 +94,9 @@ void respond_add_retry_after(struct request *request, int64_t delay) {
 
 void respond_problem(struct request *request, const Problem *problem) {
     const unsigned status = status_of(problem->code);
-    GString *out = respond_begin_json(request);
-    json_write_open(out, '{');
-    json_write_text(json_write_key(out, "type"), "about:blank");
-    json_write_text(json_write_key(out, "title"), http_reason(status));
-    json_write_int(json_write_key(out, "status"), status);
-    json_write_text(json_write_key(out, "code"), pb_enum_name(&problem__code__descriptor, (int)problem->code).text);
-    json_write_text(json_write_key(out, "detail"), problem->detail);
+    const struct short_text code = pb_enum_name(&problem__code__descriptor, (int)problem->code);
+    GString *out =
+        http_problem_open(respond_begin_json(request), (struct http_problem){status, code.text, problem->detail});
     if (*problem->field)
         json_write_text(json_write_key(out, "field"), problem->field);
     if (*problem->sku)
@@ -109,13 +114,13 @@ void respond_problem(struct request *request, const Problem *problem) {
     if (status == 429 || status == 503)
         respond_add_retry_after(request, problem->retry_after);
     metric_add(&problems, problem->code, 1);
-    if (request->route && request->route->handle == place_order && !request->is_queued)
-        admission_count_outcome(problem->code);
-    finish(request, status, "application/problem+json");
+    if (request->on_problem)
+        request->on_problem(problem);
+    finish(request, status, HTTP_PROBLEM_JSON);
 }
 
 void respond_message(struct request *request, unsigned status, const void *message) {
-    pb_write_json(respond_begin_json(request), message, *request->actor ? FOR_STAFF : FOR_EVERYONE);
+    pb_write_json(respond_begin_json(request), message, request->is_staff ? FOR_STAFF : FOR_EVERYONE);
     respond_json(request, status);
 }
 
@@ -133,8 +138,7 @@ bool respond_unless(struct request *request, const Answer *answer, Answer__BodyC
     if (answer->body_case == ANSWER__BODY_PROBLEM)
         respond_problem(request, answer->problem);
     else if (answer->body_case != expected || !pb_chosen(answer))
-        respond_problem(request,
-                        PROBLEM(request->arena, INTERNAL_ERROR, "A service gave an answer of the wrong kind."));
+        REFUSE(request, INTERNAL_ERROR, "A service gave an answer of the wrong kind.");
     else
         return true;
     return false;

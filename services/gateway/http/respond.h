@@ -1,14 +1,19 @@
 /* The ways in which a request ends. */
 #pragma once
 
+#include "common/domain/problem.h"
 #include "common/protobuf/pb_json.h"
 #include "services/gateway/http/request.h"
 
 /* As RFC 9457 problem+json. */
 void respond_problem(struct request *request, const Problem *problem);
+/* As in REFUSE(request, NOT_FOUND, "There is no such page."). */
+#define REFUSE(request, ...) respond_problem(request, PROBLEM((request)->arena, __VA_ARGS__))
 /* A message as JSON. Staff see more of it than buyers do. */
 void respond_message(struct request *request, unsigned status, const void *message);
 void respond_order(struct request *request, unsigned status, const Order *order);
+/* A 304, for a client that has the JSON with that ETag. */
+void respond_unchanged(struct request *request, const char *etag);
 
 /* An answer_handler that shows whatever came: a problem, or the body with 200, or with 201 if it was created. */
 void respond_with_answer(struct request *request, const Answer *answer);

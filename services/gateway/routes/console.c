@@ -1,6 +1,5 @@
-#include "services/gateway/console/routes.h"
-
 #include "console_pages.h"
+#include "services/gateway/routes/routes.h"
 
 /* Relative, like every address in the pages, so that a proxy can put the admin port under a prefix. */
 static void redirect_to_console(struct request *request) {
@@ -14,14 +13,14 @@ static void get_file(struct request *request) {
 
 // clang-format off
 const struct route console_routes[] = {
-    {"GET", "/",                     redirect_to_console, OPEN},
-    {"GET", "/console",              redirect_to_console, OPEN},
-    {"GET", "/console/",             get_file,            OPEN},
-    {"GET", "/console/{file}",       get_file,            OPEN},
-    {"GET", "/console/lib/{file}",   get_file,            OPEN},
-    {"GET", "/console/rules/{file}", get_file,            OPEN},
-    {"GET", "/console/views/{file}", get_file,            OPEN},
-    {"GET", "/console/words/{file}", get_file,            OPEN},
-    {0},
+    {{"GET", "/"},                     redirect_to_console, OPEN},
+    {{"GET", "/console"},              redirect_to_console, OPEN},
+    {{"GET", "/console/"},             get_file,            OPEN},
+    {{"GET", "/console/{file}"},       get_file,            OPEN},
+    {{"GET", "/console/lib/{file}"},   get_file,            OPEN},
+    {{"GET", "/console/rules/{file}"}, get_file,            OPEN},
+    {{"GET", "/console/views/{file}"}, get_file,            OPEN},
+    {{"GET", "/console/words/{file}"}, get_file,            OPEN},
+    {{0}},
 };
 // clang-format on

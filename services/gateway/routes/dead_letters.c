@@ -1,7 +1,4 @@
 #include "common/domain/dead_letters.h"
-#include "common/domain/problem.h"
-#include "services/gateway/http/forward.h"
-#include "services/gateway/http/respond.h"
 #include "services/gateway/routes/routes.h"
 
 void list_dead_letters(struct request *request) {
@@ -13,8 +10,7 @@ void list_dead_letters(struct request *request) {
     const DeadLetterCall *call =
         PB_NEW(request->arena, DeadLetterCall, .action = DEAD_LETTER_CALL__ACTION__LIST, .service = table.name,
                .before = input_cursor(input), .limit = input_limit(input));
-    if (input_is_accepted(input))
-        request_call(request, table.calls, call, respond_with_answer);
+    forward(input, call);
 }
 
 static void take_dead_letter(struct request *request, DeadLetterCall__Action action) {
@@ -24,9 +20,7 @@ static void take_dead_letter(struct request *request, DeadLetterCall__Action act
     if (!dead_letter_id_parse(request->parameter, &table, &number))
         input_refuse(input, PROBLEM(request->arena, NOT_FOUND, "That is no id of a dead letter, such as orders:7."));
     input_reason(input, OPTIONAL);
-    act_on(input, table.calls,
-           PB_NEW(request->arena, DeadLetterCall, .action = action, .service = table.name, .number = number),
-           respond_with_answer);
+    forward(input, PB_NEW(request->arena, DeadLetterCall, .action = action, .service = table.name, .number = number));
 }
 
 void replay_dead_letter(struct request *request) {

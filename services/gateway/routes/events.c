@@ -1,8 +1,5 @@
 /* The event feed. Events stay in the order database that wrote them, so each database is asked in turn. */
 #include "common/base/json_writer.h"
-#include "common/domain/problem.h"
-#include "services/gateway/http/input.h"
-#include "services/gateway/http/respond.h"
 #include "services/gateway/routes/routes.h"
 #include "services/gateway/rules/page_merge.h"
 
@@ -40,9 +37,7 @@ static void end_round(struct request *request) {
     if (!feed->has_events && !request_has_timed_out(request))
         request_set_alarm(request, ASK_AGAIN_MS, begin_round);
     else if (!feed->has_events && feed->lacks_a_database)
-        respond_problem(request,
-                        PROBLEM(request->arena, UNAVAILABLE,
-                                "An order database does not answer, and may have events. Repeat the request."));
+        REFUSE(request, UNAVAILABLE, "An order database does not answer, and may have events. Repeat the request.");
     else
         respond_with_events(request);
 }
@@ -61,7 +56,7 @@ static void ask_next(struct request *request) {
     message.position = feed->cursor.places[feed->asking].position;
     message.limit = feed->limit;
     feed->cursor.count = MAX(feed->cursor.count, feed->asking + 1);
-    request_call(request, order_databases[feed->asking].lanes[ORDER_SEARCHES], &message, on_page);
+    request_call_at(request, &order_databases[feed->asking], &message, on_page);
 }
 
 static void on_page(struct request *request, const Answer *answer) {

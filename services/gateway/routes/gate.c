@@ -62,8 +62,8 @@ void pass_gate(struct request *request, PlaceOrder *message, void (*go_on)(struc
         return;
     }
     request->state = ARENA_NEW(request->arena, struct gate, message, go_on);
-    request_call(request, request_home_of_buyer(request, message->buyer)->lanes[ORDER_CHECKS],
-                 PB_NEW(request->arena, CheckBuyer, .buyer = message->buyer, .key_digest = message->key_digest,
-                        .unpaid_orders_matter = obstacle.sku->one_unpaid_order),
-                 on_buyer_checked);
+    request_call_at(request, request_home_of_buyer(request, message->buyer),
+                    PB_NEW(request->arena, CheckBuyer, .buyer = message->buyer, .key_digest = message->key_digest,
+                           .unpaid_orders_matter = obstacle.sku->one_unpaid_order),
+                    on_buyer_checked);
 }

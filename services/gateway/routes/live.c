@@ -1,6 +1,4 @@
 #include "common/base/json_writer.h"
-#include "services/gateway/http/input.h"
-#include "services/gateway/http/respond.h"
 #include "services/gateway/routes/routes.h"
 
 static void write_latency(GString *out, const struct live_second *second, int64_t percent) {

@@ -1,9 +1,5 @@
 #include "common/base/json_writer.h"
 #include "common/base/shadow.h"
-#include "common/domain/addresses.h"
-#include "services/gateway/http/forward.h"
-#include "services/gateway/http/input.h"
-#include "services/gateway/http/respond.h"
 #include "services/gateway/routes/routes.h"
 
 void list_exceptions(struct request *request) {
@@ -15,8 +11,7 @@ void list_exceptions(struct request *request) {
         input_complain(input, "status", "must be open or resolved");
     if (!g_strv_contains((const char *[]){"", "payments", "reconciliation", NULL}, message->source))
         input_complain(input, "source", "must be payments or reconciliation");
-    if (input_is_accepted(input))
-        request_call(request, PAYMENT_CALLS, message, respond_with_answer);
+    forward(input, message);
 }
 
 void resolve_exception(struct request *request) {
@@ -25,7 +20,7 @@ void resolve_exception(struct request *request) {
     message->resolution = input_reason(input, OPTIONAL);
     if (!*message->resolution)
         message->resolution = input->reason = input_text(input, "resolution", OPTIONAL, MAX_REASON_LENGTH);
-    act_on(input, PAYMENT_CALLS, message, respond_with_answer);
+    forward(input, message);
 }
 
 static void on_page_erased(struct request *request, const Answer *answer) {
@@ -35,8 +30,8 @@ static void on_page_erased(struct request *request, const Answer *answer) {
     total->orders_erased += answer->erasure->orders_erased;
     const uint64_t before = answer->erasure->continue_before;
     if (before)
-        request_call(request, request_home_of_buyer(request, total->buyer)->lanes[ORDER_CHANGES],
-                     PB_NEW(request->arena, EraseBuyer, .buyer = total->buyer, .before = before), on_page_erased);
+        request_call_at(request, request_home_of_buyer(request, total->buyer),
+                        PB_NEW(request->arena, EraseBuyer, .buyer = total->buyer, .before = before), on_page_erased);
     else
         respond_message(request, 200, total);
 }
@@ -46,8 +41,8 @@ void erase_buyer(struct request *request) {
     struct input *input = input_body(request, OPTIONAL);
     input_reason(input, OPTIONAL);
     request->state = PB_NEW(request->arena, Erasure, .buyer = buyer);
-    act_on(input, request_home_of_buyer(request, buyer)->lanes[ORDER_CHANGES],
-           PB_NEW(request->arena, EraseBuyer, .buyer = buyer), on_page_erased);
+    forward_to(input, request_home_of_buyer(request, buyer), PB_NEW(request->arena, EraseBuyer, .buyer = buyer),
+               on_page_erased);
 }
 
 void list_audit(struct request *request) {
@@ -55,8 +50,7 @@ void list_audit(struct request *request) {
     const ListAudit *message =
         PB_NEW(request->arena, ListAudit, .order_id = *request->parameter ? input_path_id(input) : 0,
                .before = input_cursor(input), .limit = input_limit(input));
-    if (input_is_accepted(input))
-        request_call(request, STAFF_CALLS, message, respond_with_answer);
+    forward(input, message);
 }
 
 static void on_token(struct request *request, const Answer *answer) {
@@ -72,5 +66,5 @@ static void on_token(struct request *request, const Answer *answer) {
 }
 
 void get_deployment(struct request *request) {
-    request_call(request, STAFF_CALLS, PB_NEW(request->arena, GetStaffToken), on_token);
+    request_call(request, PB_NEW(request->arena, GetStaffToken), on_token);
 }

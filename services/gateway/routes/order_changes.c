@@ -1,5 +1,3 @@
-#include "common/domain/problem.h"
-#include "services/gateway/http/respond.h"
 #include "services/gateway/routes/order_parts.h"
 #include "services/gateway/routes/order_watch.h"
 #include "services/gateway/routes/routes.h"
@@ -7,8 +5,7 @@
 static bool respond_if_decided(struct request *request, const Order *order, bool is_last) {
     const bool is_decided = order->status != ORDER__STATUS__PAYING;
     if (order->paid_at)
-        respond_problem(
-            request, PROBLEM(request->arena, ILLEGAL_TRANSITION, "The order was paid before it could be cancelled."));
+        REFUSE(request, ILLEGAL_TRANSITION, "The order was paid before it could be cancelled.");
     else if (is_decided || is_last)
         respond_order(request, is_decided ? 200 : 202, order);
     return is_decided || is_last;
@@ -23,7 +20,7 @@ static void on_cancelled(struct request *request, const Answer *answer) {
 void cancel_order(struct request *request) {
     struct input *input = input_body(request, OPTIONAL);
     CancelOrder *cancel = PB_NEW(request->arena, CancelOrder);
-    if (*request->actor) {
+    if (request->is_staff) {
         cancel->reason = input_reason(input, REQUIRED);
         cancel->force = input_bool(input, "force");
     }

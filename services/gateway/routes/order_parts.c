@@ -1,6 +1,5 @@
 #include "services/gateway/routes/order_parts.h"
 
-#include "common/domain/addresses.h"
 #include "common/domain/ids.h"
 #include "services/gateway/http/forward.h"
 
@@ -46,6 +45,7 @@ uint64_t fingerprint_of(struct arena *arena, const void *message) {
 void change_order(struct input *input, const void *change, answer_handler *on_answer) {
     struct request *request = input->request;
     const uint64_t id = input_path_id(input);
-    act_on(input, request_home_of_order(request, id)->lanes[ORDER_CHANGES],
-           pb_choose(PB_NEW(request->arena, ChangeOrder, .order_id = id, .buyer = request->buyer), change), on_answer);
+    forward_to(input, request_home_of_order(request, id),
+               pb_choose(PB_NEW(request->arena, ChangeOrder, .order_id = id, .buyer = request->buyer), change),
+               on_answer);
 }

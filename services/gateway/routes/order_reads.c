@@ -1,7 +1,4 @@
-#include "common/domain/addresses.h"
 #include "common/domain/ids.h"
-#include "common/domain/problem.h"
-#include "services/gateway/http/respond.h"
 #include "services/gateway/routes/order_parts.h"
 #include "services/gateway/routes/order_watch.h"
 #include "services/gateway/routes/routes.h"
@@ -12,10 +9,8 @@ static bool respond_if_changed(struct request *request, const Order *order, bool
         respond_order(request, 200, order);
         return true;
     }
-    if (is_last) {
-        http_add_header(request->http, "ETag", etag);
-        request_end(request, 304, NULL, HTTP_TEXT(""));
-    }
+    if (is_last)
+        respond_unchanged(request, etag);
     return is_last;
 }
 
@@ -23,8 +18,7 @@ void get_order(struct request *request) {
     if (request_ask_to_wait(request, 0))
         watch_order(request, respond_if_changed);
     else
-        respond_problem(request, PROBLEM(request->arena, OVERLOADED,
-                                         "Too many requests are waiting. Ask without Prefer: wait, or later."));
+        REFUSE(request, OVERLOADED, "Too many requests are waiting. Ask without Prefer: wait, or later.");
 }
 
 void get_history(struct request *request) {
@@ -32,16 +26,13 @@ void get_history(struct request *request) {
     GetHistory *message = PB_NEW(request->arena, GetHistory, .order_id = input_path_id(input), .buyer = request->buyer);
     message->before = input_cursor(input);
     message->limit = input_limit(input);
-    if (input_is_accepted(input))
-        request_call(request, request_home_of_order(request, message->order_id)->lanes[ORDER_READS], message,
-                     respond_with_answer);
+    forward_to(input, request_home_of_order(request, message->order_id), message, respond_with_answer);
 }
 
 void get_hold(struct request *request) {
     struct input *input = input_none(request);
     const GetHold *message = PB_NEW(request->arena, GetHold, .order_id = input_path_id(input));
-    if (input_is_accepted(input))
-        request_call(request, INVENTORY_READS, message, respond_with_answer);
+    forward(input, message);
 }
 
 void list_own_orders(struct request *request) {
@@ -51,7 +42,5 @@ void list_own_orders(struct request *request) {
     filter->buyer = request->buyer;
     if (*key)
         filter->key_digest = key_digest(request->arena, key);
-    if (input_is_accepted(input))
-        request_call(request, request_home_of_buyer(request, filter->buyer)->lanes[ORDER_READS], filter,
-                     respond_with_answer);
+    forward_to(input, request_home_of_buyer(request, filter->buyer), filter, respond_with_answer);
 }

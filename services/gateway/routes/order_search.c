@@ -1,7 +1,5 @@
 /* Staff's search. It asks, in turn, each order database that may have a match, and merges their pages by id. A cursor
  * is an id too, so it holds wherever the orders are by then. */
-#include "common/domain/problem.h"
-#include "services/gateway/http/respond.h"
 #include "services/gateway/routes/order_parts.h"
 #include "services/gateway/routes/routes.h"
 #include "services/gateway/rules/page_merge.h"
@@ -44,8 +42,7 @@ static void ask_next(struct request *request) {
         return;
     }
     search->asking_for = (unsigned)__builtin_ctzll(missing);
-    request_call(request, shard_map_home(&request->gateway->map, search->asking_for)->lanes[ORDER_SEARCHES],
-                 search->filter, on_orders);
+    request_call_at(request, shard_map_home(&request->gateway->map, search->asking_for), search->filter, on_orders);
 }
 
 /* Each shard must be covered exactly once, or a move would hide orders or show them twice. */
@@ -56,8 +53,7 @@ static void on_orders(struct request *request, const Answer *answer) {
         return;
     const uint64_t shards = answer->ownership ? answer->ownership->shards & search->wanted : 0;
     if (!(shards & SHARD_BIT(search->asking_for)) || shards & search->covered) {
-        respond_problem(request, PROBLEM(arena, UNAVAILABLE,
-                                         "Some orders are moving, or their database is down. Repeat the search."));
+        REFUSE(request, UNAVAILABLE, "Some orders are moving, or their database is down. Repeat the search.");
         return;
     }
     search->covered |= shards;
@@ -89,8 +85,7 @@ void search_orders(struct request *request) {
                                .wanted = *filter->buyer ? SHARD_BIT(shard_of_buyer(filter->buyer)) : ALL_SHARDS,
                                .found = PB_NEW(request->arena, OrderList));
     if (*filter->seller && !*filter->buyer && !*filter->payment_reference && !filter->has_refund_request)
-        request_call(request, INVENTORY_READS, PB_NEW(request->arena, ListSellerOrders, .filter = filter),
-                     on_seller_order_ids);
+        request_call(request, PB_NEW(request->arena, ListSellerOrders, .filter = filter), on_seller_order_ids);
     else
         ask_next(request);
 }

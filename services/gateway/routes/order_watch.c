@@ -8,14 +8,16 @@ enum { READ_AGAIN_SECONDS = 2 }; /* in case an announcement was lost */
 struct watch {
     order_watcher *respond_if_ready;
     const GetOrder *message;
+    void *route_state;
     bool is_stale; /* the order changed while it was being read */
 };
 
 static request_handler read_order;
 
 static void look_at(struct request *request, const Order *order) {
-    if (!request->watch->respond_if_ready(request, order, request_has_timed_out(request)))
-        request_set_alarm(request, request->watch->is_stale ? 0 : SECONDS(READ_AGAIN_SECONDS), read_order);
+    const struct watch *watch = request->state;
+    if (!watch->respond_if_ready(request, order, request_has_timed_out(request)))
+        request_set_alarm(request, watch->is_stale ? 0 : SECONDS(READ_AGAIN_SECONDS), read_order);
 }
 
 static void on_read(struct request *request, const Answer *answer) {
@@ -24,7 +26,7 @@ static void on_read(struct request *request, const Answer *answer) {
 }
 
 static void read_order(struct request *request) {
-    struct watch *watch = request->watch;
+    struct watch *watch = request->state;
     watch->is_stale = request->call_expires_at != 0;
     if (watch->is_stale)
         return;
@@ -34,7 +36,7 @@ static void read_order(struct request *request) {
     if (known && strcmp(known->buyer, request->buyer) == 0)
         look_at(request, known);
     else
-        request_call(request, request_home_of_order(request, id)->lanes[ORDER_READS], watch->message, on_read);
+        request_call_at(request, request_home_of_order(request, id), watch->message, on_read);
 }
 
 void watch_order(struct request *request, order_watcher *respond_if_ready) {
@@ -42,9 +44,14 @@ void watch_order(struct request *request, order_watcher *respond_if_ready) {
     const uint64_t id = input_path_id(input);
     if (!input_is_accepted(input))
         return;
-    request->watch = ARENA_NEW(request->arena, struct watch, respond_if_ready,
-                               PB_NEW(request->arena, GetOrder, .order_id = id, .buyer = request->buyer));
+    request->state =
+        ARENA_NEW(request->arena, struct watch, respond_if_ready,
+                  PB_NEW(request->arena, GetOrder, .order_id = id, .buyer = request->buyer), request->state);
     if (!request_has_timed_out(request))
         request_watch(request, id, read_order);
     read_order(request);
+}
+
+void *state_before_watch(const struct request *request) {
+    return ((const struct watch *)request->state)->route_state;
 }

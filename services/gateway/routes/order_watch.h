@@ -6,3 +6,5 @@
  * It must do so when `is_last` is set, which is once the request has timed out. */
 typedef bool order_watcher(struct request *request, const Order *order, bool is_last);
 void watch_order(struct request *request, order_watcher *respond_if_ready);
+/* A watch takes over the request's `state`. This is what the route had there. */
+void *state_before_watch(const struct request *request);

@@ -1,7 +1,4 @@
-#include "common/domain/addresses.h"
-#include "common/domain/problem.h"
 #include "services/gateway/http/origins.h"
-#include "services/gateway/http/respond.h"
 #include "services/gateway/routes/order_parts.h"
 #include "services/gateway/routes/order_watch.h"
 #include "services/gateway/routes/routes.h"
@@ -15,25 +12,23 @@ struct payment_start {
 };
 
 void list_providers(struct request *request) {
-    request_call(request, PAYMENT_CALLS, PB_NEW(request->arena, ListProviders), respond_with_answer);
+    request_call(request, PB_NEW(request->arena, ListProviders), respond_with_answer);
 }
 
 static bool respond_if_open(struct request *request, const Payment *attempt, bool is_last) {
     if (*attempt->pay_url)
         respond_message(request, 201, attempt);
     else if (attempt->status == PAYMENT__STATUS__FAILED || attempt->status == PAYMENT__STATUS__CLOSED)
-        respond_problem(request, PROBLEM(request->arena, UNAVAILABLE,
-                                         "The provider did not open the payment. Try again, or another provider."));
+        REFUSE(request, UNAVAILABLE, "The provider did not open the payment. Try again, or another provider.");
     else if (is_last)
-        respond_problem(request,
-                        PROBLEM(request->arena, UNAVAILABLE, "The provider has not answered yet. Repeat the request."));
+        REFUSE(request, UNAVAILABLE, "The provider has not answered yet. Repeat the request.");
     else
         return false;
     return true;
 }
 
 static bool respond_if_opened(struct request *request, const Order *order, bool is_last) {
-    const struct payment_start *start = request->state;
+    const struct payment_start *start = state_before_watch(request);
     EACH_IN (attempt, order, payments)
         if (strcmp(attempt->id, start->attempt_id) == 0)
             return respond_if_open(request, attempt, is_last);
@@ -72,5 +67,5 @@ void start_payment(struct request *request) {
         return;
     request->state = ARENA_NEW(request->arena, struct payment_start, input, message);
     request_read_timeout(request, SECONDS(PROVIDER_WAIT_SECONDS));
-    request_call(request, PAYMENT_CALLS, PB_NEW(request->arena, ListProviders), on_providers);
+    request_call(request, PB_NEW(request->arena, ListProviders), on_providers);
 }

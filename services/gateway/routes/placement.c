@@ -4,8 +4,7 @@
 #include "common/base/random.h"
 #include "common/domain/ids.h"
 #include "common/domain/place_deadline.h"
-#include "common/domain/problem.h"
-#include "services/gateway/http/respond.h"
+#include "common/domain/routing.h"
 #include "services/gateway/routes/gate.h"
 #include "services/gateway/routes/order_parts.h"
 #include "services/gateway/routes/routes.h"
@@ -25,7 +24,7 @@ struct placement {
 };
 
 static const char *path_prefix(const struct request *request) {
-    return *request->actor ? "/admin/v1" : "/v1";
+    return request->is_staff ? "/admin/v1" : "/v1";
 }
 
 static int64_t deadline_of(const struct placement *placement) {
@@ -117,7 +116,7 @@ static void ask_for_outcome(struct request *request) {
     poll.finding = placement->finding;
     const struct order_database *database =
         poll.finding ? request_home_of_buyer(request, poll.buyer) : &order_databases[poll.database];
-    request_call(request, database->lanes[ORDER_POLLS], &poll, on_outcome);
+    request_call_at(request, database, &poll, on_outcome);
 }
 
 static void on_alarm(struct request *request) {
@@ -133,7 +132,7 @@ static PlaceOrder *read_request(struct input *input) {
     const struct request *request = input->request;
     struct arena *arena = request->arena;
     PlaceOrder *message = PB_NEW(arena, PlaceOrder, .buyer = request->buyer);
-    if (*request->actor) {
+    if (request->is_staff) {
         message->buyer = input_text(input, "buyer", REQUIRED, MAX_NAME_LENGTH);
         if (!is_buyer_id(message->buyer))
             input_complain(input, "buyer", "must have no control character, like the sub of the buyer's tokens");
@@ -169,7 +168,7 @@ static void enqueue(struct request *request, const PlaceOrder *message) {
         respond_problem(request, refusal);
         return;
     }
-    const struct destination destination = {database->lanes[ORDER_PLACEMENTS],
+    const struct destination destination = {address_of(message, database),
                                             &gateway->map.databases[database->number].clock,
                                             &gateway->admission.backlogs[database->number]};
     const struct placement_receipt queued =
@@ -180,7 +179,8 @@ static void enqueue(struct request *request, const PlaceOrder *message) {
                .envelope_id = BYTES(arena_copy(arena, queued.envelope_id.data, ENVELOPE_ID_BYTES), ENVELOPE_ID_BYTES),
                .position = queued.position, .database = (uint32_t)database->number);
     request->state = ARENA_NEW(arena, struct placement, ticket, .is_post = true);
-    request->is_queued = true;
+    request->on_problem = NULL; /* admission counts the outcomes of its backlog */
+    request->takes_late_answers = true;
     request->on_answer = on_outcome;
     request_ask_to_wait(request, SECONDS(USUAL_WAIT_SECONDS));
     wait_for_outcome(request, LONGEST_POLL_MS);
@@ -195,17 +195,20 @@ static void await_map(struct request *request) {
         request_set_alarm(request, FIRST_POLL_MS, await_map);
 }
 
+void count_refusal(const Problem *problem) {
+    admission_count_outcome(problem->code);
+}
+
 void place_order(struct request *request) {
-    if (!*request->actor && !gateway_settings.direct_orders) {
-        respond_problem(request,
-                        PROBLEM(request->arena, FORBIDDEN, "This shop places orders through its own back end."));
+    if (!request->is_staff && !gateway_settings.direct_orders) {
+        REFUSE(request, FORBIDDEN, "This shop places orders through its own back end.");
         return;
     }
     struct input *input = input_body(request, REQUIRED);
     PlaceOrder *message = read_request(input);
     if (!input_is_accepted(input))
         return;
-    /* Before anything that buyers share, so that a bot uses up only its own. */
+    /* Only valid requests count. Before anything that buyers share, so that a bot uses up only its own. */
     const Problem *too_many = admit_buyer(&request->gateway->admission, request->arena, message->buyer, PLACING);
     if (too_many) {
         respond_problem(request, too_many);
@@ -219,7 +222,7 @@ void place_order(struct request *request) {
 void poll_order_request(struct request *request) {
     PollRequest *ticket = ticket_parse(request->arena, request->parameter);
     if (!ticket || (*request->buyer && strcmp(ticket->buyer, request->buyer) != 0)) {
-        respond_problem(request, PROBLEM(request->arena, NOT_FOUND, "There is no such request."));
+        REFUSE(request, NOT_FOUND, "There is no such request.");
         return;
     }
     request->state = ARENA_NEW(request->arena, struct placement, ticket);

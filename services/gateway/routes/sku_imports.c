@@ -1,6 +1,4 @@
-#include "common/domain/addresses.h"
 #include "common/domain/sku_terms.h"
-#include "services/gateway/http/respond.h"
 #include "services/gateway/routes/routes.h"
 #include "services/gateway/routes/sku_terms.h"
 
@@ -27,6 +25,5 @@ void import_skus(struct request *request) {
             input_complain(*element, "sku", "is named twice");
         PB_ADD(request->arena, message, skus, wanted);
     }
-    if (input_is_accepted(input))
-        request_call(request, INVENTORY_CHANGES, message, respond_with_answer);
+    forward(input, message);
 }

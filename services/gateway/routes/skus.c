@@ -1,7 +1,4 @@
-#include "common/domain/addresses.h"
 #include "common/postgres/page.h"
-#include "services/gateway/http/forward.h"
-#include "services/gateway/http/respond.h"
 #include "services/gateway/routes/routes.h"
 #include "services/gateway/routes/sku_terms.h"
 
@@ -12,7 +9,7 @@ static void release_strings(void *strings) {
 /* Staff always get the present counts. */
 static Sku *cached_sku(struct request *request, const char *name) {
     struct gateway *gateway = request->gateway;
-    return *request->actor ? NULL : cache_find_sku(&gateway->cache, gateway->bus_client, request->arena, name).sku;
+    return request->is_staff ? NULL : cache_find_sku(&gateway->cache, gateway->bus_client, request->arena, name).sku;
 }
 
 static int newest_first(const void *first, const void *second) {
@@ -41,7 +38,7 @@ static void respond_or_ask(struct request *request, const void *cached, const vo
     if (cached)
         respond_message(request, 200, cached);
     else
-        request_call(request, INVENTORY_READS, message, respond_with_answer);
+        request_call(request, message, respond_with_answer);
 }
 
 void list_skus(struct request *request) {
@@ -69,8 +66,7 @@ void put_sku(struct request *request) {
     const char *const shown_only[] = {"sku", "available", "reserved", "sold"};
     for (size_t i = 0; i < G_N_ELEMENTS(shown_only); i++)
         input_skip(input, shown_only[i]);
-    if (input_is_accepted(input))
-        request_call(request, INVENTORY_CHANGES, PB_NEW(request->arena, PutSku, .sku = terms), respond_with_answer);
+    forward(input, PB_NEW(request->arena, PutSku, .sku = terms));
 }
 
 void adjust_stock(struct request *request) {
@@ -79,13 +75,12 @@ void adjust_stock(struct request *request) {
     message->delta = input_int(input, "delta", REQUIRED, -MAX_STOCK, MAX_STOCK);
     message->reason = input_reason(input, OPTIONAL);
     message->key_digest = input_idempotency_key(input);
-    act_on(input, INVENTORY_CHANGES, message, respond_with_answer);
+    forward(input, message);
 }
 
 void list_ledger(struct request *request) {
     struct input *input = input_none(request);
     const ListLedger *message = PB_NEW(request->arena, ListLedger, .sku = request->parameter,
                                        .before = input_cursor(input), .limit = input_limit(input));
-    if (input_is_accepted(input))
-        request_call(request, INVENTORY_READS, message, respond_with_answer);
+    forward(input, message);
 }

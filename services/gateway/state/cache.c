@@ -1,7 +1,7 @@
 #include "services/gateway/state/cache.h"
 
-#include "common/domain/addresses.h"
 #include "common/domain/ids.h"
+#include "common/domain/routing.h"
 #include "common/telemetry/metrics.h"
 
 #include <string.h>
@@ -79,8 +79,8 @@ struct known_sku cache_find_sku(struct cache *cache, struct bus_client *bus_clie
         return (struct known_sku){0};
     if (now - entry->stored_at > LIFETIME / 2 && !entry->is_refreshing) {
         entry->is_refreshing = true; /* inventory announces what it reads */
-        bus_client_call(bus_client, INVENTORY_READS,
-                        pb_choose(PB_NEW(arena, Item), PB_NEW(arena, GetSku, .sku = name)));
+        const GetSku *message = PB_NEW(arena, GetSku, .sku = name);
+        bus_client_call(bus_client, address_of(message, NULL), pb_choose(PB_NEW(arena, Item), message));
     }
     return (struct known_sku){sku, entry->origin_time + (now - entry->stored_at)};
 }

@@ -60,4 +60,13 @@ describe('who may call', () => {
     const { name, scheme = 'anyone', scope = '' } = operation;
     it(`${name}: ${scheme} ${scope}`, () => expectations[scheme](operation, stack.status));
   }
+
+  it('keeps the answer to HEAD out of shared caches, like that to GET', async () => {
+    const [gateway] = stack.status.gateways;
+    for (const method of ['GET', 'HEAD']) {
+      const response = await fetch(`${gateway}/v1/orders`, { method, headers: { Authorization: `Bearer ${buyer}` } });
+      assert.equal(response.status, 200);
+      assert.equal(response.headers.get('Cache-Control'), 'private, no-cache', method);
+    }
+  });
 });

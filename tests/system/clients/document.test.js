@@ -9,7 +9,8 @@ const sorted = (values) => [...new Set(values)].sort();
 describe('docs/openapi.yaml', () => {
   it("has the gateway's routes, with their tokens and scopes, and no others", () => {
     const schemes = { OPEN: undefined, BUYER: 'buyerToken', STAFF: 'staffToken' };
-    const routes = matches('services/gateway/routes/routes.c', /\{"(\w+)",\s*"(\S+)",\s*\w+,\s*(\w+)(?:,\s*"(\w+)")?/g);
+    const row = /\{"(\w+)",\s*"(\S+)"\},\s*\w+,\s*(\w+)(?:,\s*"(\w+)")?/g;
+    const routes = matches('services/gateway/routes/routes.c', row);
     const ofGateway = operations.filter(({ scheme }) => scheme !== 'webhookSignature');
     assert.deepEqual(
       sorted(ofGateway.map(({ name, scheme, scope }) => `${name} ${scheme} ${scope}`)),

@@ -4,9 +4,9 @@
 #include "common/domain/place_deadline.h"
 #include "services/gateway/auth/buyer_token.h"
 #include "services/gateway/bus/client.h"
-#include "services/gateway/http/dispatch.h"
 #include "services/gateway/http/origins.h"
 #include "services/gateway/http/respond.h"
+#include "services/gateway/routes/routes.h"
 #include "services/gateway/settings/settings.h"
 
 #include <errno.h>
@@ -63,7 +63,7 @@ Problem *bus_client_refusal(G_GNUC_UNUSED const struct bus_client *bus_client, G
 }
 
 static void serve(struct http_request *http, void *context) {
-    (g_str_has_prefix(http->path, "/admin") ? router_serve_admin : router_serve_public)(http, context);
+    (g_str_has_prefix(http->path, "/admin") ? serve_admin_port : serve_public_port)(http, context);
 }
 
 static void start(void) {

@@ -73,6 +73,14 @@ SCENARIO(an_unchanged_order_is_answered_304_after_the_wait) {
     EXPECT(clock_monotonic() - asked_at >= 900);
 }
 
+SCENARIO(a_304_keeps_an_order_out_of_shared_caches) {
+    given_stock(shop, "kettle", 1);
+    const struct order order = buyer_orders(shop, "ada", "kettle", 1);
+    struct call *unchanged = reading_unless(header_of(reading(order), "ETag"), order);
+    expect_status(unchanged, 304);
+    EXPECT(g_strcmp0(header_of(unchanged, "Cache-Control"), "private, no-cache") == 0);
+}
+
 SCENARIO(a_change_wakes_those_who_wait_on_every_gateway) {
     given_stock(shop, "kettle", 1);
     const struct attempt attempt = buyer_starts_paying(shop, buyer_orders(shop, "ada", "kettle", 1));
