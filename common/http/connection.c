@@ -122,12 +122,9 @@ void http_respond(struct http_request *request, unsigned status, const char *con
 }
 
 static void respond_to_fault(const struct http_reader *reader) {
-    struct arena *arena = &reader->request->arena;
-    const struct http_problem problem = {.status = reader->is_head_too_large ? 431 : 400,
-                                         .code = reader->is_head_too_large ? "too_large" : "malformed_request",
-                                         .detail = arena_printf(arena, "Bad HTTP: %s.", reader->fault)};
-    const GString *out = g_string_append(http_problem_open(arena_string(arena), problem), "}\n");
-    http_respond(reader->request, problem.status, HTTP_PROBLEM_JSON, HTTP_TEXT(out->str));
+    const bool is_too_large = reader->is_head_too_large;
+    http_respond_problem(reader->request, is_too_large ? 431 : 400, is_too_large ? "too_large" : "malformed_request",
+                         arena_printf(&reader->request->arena, "Bad HTTP: %s.", reader->fault));
 }
 
 static void take_input(struct http_connection *connection, bytes input) {

@@ -4,8 +4,7 @@
 
 GString *http_problem_open(GString *out, struct http_problem problem) {
     json_write_open(out, '{');
-    if (!problem.omits_type)
-        json_write_text(json_write_key(out, "type"), "about:blank");
+    json_write_text(json_write_key(out, "type"), "about:blank");
     json_write_text(json_write_key(out, "title"), http_reason(problem.status));
     json_write_int(json_write_key(out, "status"), problem.status);
     json_write_text(json_write_key(out, "code"), problem.code);

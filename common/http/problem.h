@@ -8,7 +8,6 @@
 struct http_problem {
     unsigned status;
     const char *code, *detail; /* UTF-8 */
-    bool omits_type;           /* which then means about:blank all the same */
 };
 
 /* Leaves the JSON object open, for further members. Returns `out`. */

@@ -3,7 +3,7 @@
 
 #include "common/base/arena.h"
 
-/* The member `http` of each row. A table ends in an empty row. */
+/* The first member of each row, or the whole of it. A table ends in an empty row. */
 struct http_route {
     const char *method;  /* "*" for any */
     const char *pattern; /* a path, in which one segment may be a {part} */
@@ -15,6 +15,7 @@ struct http_match {
     const char *allowed; /* without a row: the methods that the path has, as for Allow, or NULL if it has none */
 };
 
-#define HTTP_MATCH(arena, table, method, path) http_match(arena, &(table)->http, sizeof *(table), method, path)
+#define HTTP_MATCH(arena, table, method, path)                                                                         \
+    http_match(arena, (const struct http_route *)(table), sizeof *(table), method, path)
 struct http_match http_match(struct arena *arena, const struct http_route *first, size_t row_size, const char *method,
                              const char *path);

@@ -113,7 +113,10 @@ static void run_batch(struct job_runner *runner) {
     metric_set(runner->spec->running, 0, runner->running);
 }
 
-int64_t job_runner_step(struct job_runner *runner) {
+/* Takes the replies that come, and runs at most one transaction. */
+static void take_turn(struct job_runner *runner, const int wake_descriptors[2]) {
+    const bool can_record = runner->ended.length > 0 && runner->failures == 0;
+    http_client_wait(runner->client, wake_descriptors, can_record ? 0 : runner->next_batch_at - clock_monotonic());
     http_client_run(runner->client);
     struct http_reply reply;
     for (struct job *job; (job = http_client_collect(runner->client, &reply));)
@@ -123,11 +126,20 @@ int64_t job_runner_step(struct job_runner *runner) {
     const bool has_work = eventfd_read(runner->wake_descriptor, &wakes) == 0 || runner->ended.length > 0;
     if ((has_work && runner->failures == 0) || clock_monotonic() >= runner->next_batch_at)
         run_batch(runner);
-    const bool can_record = runner->ended.length > 0 && runner->failures == 0;
-    return can_record ? 0 : MAX(runner->next_batch_at - clock_monotonic(), 0);
 }
 
-void job_runner_close(struct job_runner *runner) {
+static int64_t step(void *context) {
+    struct job_runner *runner = context;
+    take_turn(runner, (const int[]){runner->wake_descriptor, stop_descriptor()});
+    return 0;
+}
+
+/* What is still in flight after a moment is recorded as failed, for another replica to repeat. */
+static void close_runner(void *context) {
+    struct job_runner *runner = context;
+    const int64_t deadline = clock_monotonic() + DRAIN_MS;
+    while (runner->running > 0 && clock_monotonic() < deadline)
+        take_turn(runner, NULL);
     http_client_free(runner->client);
     EACH (pool, runner->pools)
         for (struct job *job; (job = g_queue_peek_head(&(*pool)->running));)
@@ -139,14 +151,6 @@ void job_runner_close(struct job_runner *runner) {
     arena_drop(&runner->arena);
 }
 
-void *job_runner_thread(void *argument) {
-    struct job_runner *runner = argument;
-    int64_t pause = 0;
-    for (; !stop_is_requested(); pause = job_runner_step(runner))
-        http_client_wait(runner->client, (const int[]){runner->wake_descriptor, stop_descriptor()}, pause);
-    const int64_t deadline = clock_monotonic() + DRAIN_MS;
-    for (; runner->running > 0 && clock_monotonic() < deadline; pause = job_runner_step(runner))
-        http_client_wait(runner->client, NULL, pause);
-    job_runner_close(runner);
-    return NULL;
+struct task job_runner_task(struct job_runner *runner) {
+    return (struct task){runner->spec->name, step, close_runner, runner};
 }

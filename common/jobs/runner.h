@@ -4,6 +4,7 @@
 #pragma once
 
 #include "common/base/schedule.h"
+#include "common/base/task.h"
 #include "common/http/client.h"
 #include "common/messaging/worker.h"
 
@@ -59,13 +60,7 @@ void job_runner_init(struct job_runner *runner, const struct job_spec *spec);
 void job_runner_add_pool(struct job_runner *runner, struct job_pool *pool);
 /* Has it look for due rows at its next step rather than at its next poll. Any thread may call it, at any time. */
 void job_runner_wake(const struct job_runner *runner);
-/* Takes the replies that have come, and runs at most one transaction. Returns how long it may sleep if no more come. */
-int64_t job_runner_step(struct job_runner *runner);
-/* After a request to stop. Records what is still in flight as failed, for another replica to repeat. */
-void job_runner_close(struct job_runner *runner);
-
-/* A thread's body: steps the runner until a stop is requested, lets calls end for a moment, and closes it. */
-void *job_runner_thread(void *runner);
+struct task job_runner_task(struct job_runner *runner);
 
 struct schedule schedule_from_row(const struct db_rows *row);
 /* The members that rules change. */

@@ -1,6 +1,7 @@
 #include "common/messaging/dead_letter.h"
 
 #include "common/messaging/sql.h"
+#include "common/protobuf/pb_json.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -54,52 +55,6 @@ static json_t *text_as_json(const char *text) {
     return json_string(valid);
 }
 
-static json_t *message_as_json(struct arena *arena, const ProtobufCMessage *message);
-
-/* NOLINTNEXTLINE(misc-no-recursion): no message type contains itself */
-static json_t *value_as_json(struct arena *arena, const ProtobufCFieldDescriptor *field, const void *value) {
-    switch (field->type) {
-    case PROTOBUF_C_TYPE_STRING:
-        return text_as_json(*(const char *const *)value);
-    case PROTOBUF_C_TYPE_MESSAGE:
-        return message_as_json(arena, *(const void *const *)value);
-    case PROTOBUF_C_TYPE_ENUM: {
-        const struct short_text name = pb_enum_name(field->descriptor, *(const int *)value);
-        return *name.text ? json_string(name.text) : json_integer(*(const int *)value);
-    }
-    case PROTOBUF_C_TYPE_BOOL:
-        return json_boolean(*(const protobuf_c_boolean *)value);
-    case PROTOBUF_C_TYPE_BYTES:
-        return hex_as_json(arena, *(const bytes *)value);
-    case PROTOBUF_C_TYPE_FIXED64:
-    case PROTOBUF_C_TYPE_UINT64:
-        return json_sprintf("%" PRIu64, *(const uint64_t *)value);
-    case PROTOBUF_C_TYPE_INT64:
-        return json_integer(*(const int64_t *)value);
-    default:
-        return json_integer(*(const int32_t *)value);
-    }
-}
-
-/* Unlike pb_write_json, this hides no field and trusts no value. NOLINTNEXTLINE(misc-no-recursion) */
-static json_t *message_as_json(struct arena *arena, const ProtobufCMessage *message) {
-    if (!message)
-        return json_null();
-    json_t *object = json_object();
-    for (unsigned f = 0; f < message->descriptor->n_fields; f++) {
-        const ProtobufCFieldDescriptor *field = &message->descriptor->fields[f];
-        const struct pb_values values = pb_values(message, field);
-        json_auto_t *list = json_array();
-        for (size_t i = 0; i < values.count; i++)
-            json_array_append_new(list, value_as_json(arena, field, values.first + i * values.stride));
-        if (field->label == PROTOBUF_C_LABEL_REPEATED)
-            json_object_set(object, field->name, list);
-        else if (values.count)
-            json_object_set(object, field->name, json_array_get(list, 0));
-    }
-    return object;
-}
-
 json_t *dead_letter_as_json(struct arena *arena, const struct dead_letter *letter) {
     json_t *shown = json_pack("{ss so so ss ss}", "id", letter->id, "queue", text_as_json(letter->queue), "reason",
                               text_as_json(letter->reason), "created_at", time_format(letter->created_at).text, "kind",
@@ -108,7 +63,9 @@ json_t *dead_letter_as_json(struct arena *arena, const struct dead_letter *lette
     const Item *item = item_of(envelope);
     if (item) {
         json_object_set_new(shown, "sender", json_string(envelope->sender));
-        json_object_set_new(shown, "item", message_as_json(arena, &item->base));
+        GString *json = arena_string(arena);
+        pb_write_json(json, item, FOR_DEBUGGING);
+        json_object_set_new(shown, "item", json_loadb(json->str, json->len, 0, NULL));
     } else {
         json_object_set_new(shown, "bytes", hex_as_json(arena, letter->body));
     }

@@ -1,6 +1,6 @@
 #include "common/messaging/lane.h"
 
-#include "common/base/random.h"
+#include "common/base/schedule.h"
 #include "common/base/stop.h"
 
 enum {
@@ -29,7 +29,7 @@ static void note_failure(struct lane *lane, const struct error *err) {
     }
     metric_add(&failures, 0, 1);
     lane->is_working = false;
-    if ((lane->failures & (lane->failures - 1)) == 0) /* the 1st, 2nd, 4th, 8th, ... of an outage */
+    if (is_failure_worth_logging(lane->failures - 1))
         log_warning("will try again", LOG_TEXT("lane", lane->spec.address), LOG_ERROR(err));
 }
 
@@ -138,13 +138,15 @@ static int64_t open_lane(struct lane *lane) {
     return 0;
 }
 
-int64_t lane_step(struct lane *lane) {
+static int64_t step(void *context) {
+    struct lane *lane = context;
     static int64_t (*const steps[])(struct lane *) = {
         [FROM_QUEUE] = step_queue, [FROM_CALLS] = step_calls, [FROM_CLOCK] = step_clock};
     return lane->is_open ? steps[lane->spec.source](lane) : open_lane(lane);
 }
 
-void lane_close(struct lane *lane) {
+static void close_lane(void *context) {
+    struct lane *lane = context;
     /* Each batch in hand is tried once, but a stop does not sit through an outage. */
     while (lane->finished < lane->taken && lane->failures == 0)
         step_queue(lane);
@@ -156,4 +158,9 @@ void lane_close(struct lane *lane) {
     }
     g_clear_pointer(&lane->queue, queue_close);
     g_clear_pointer(&lane->calls, bus_unsubscribe);
+    worker_drop(&lane->worker);
+}
+
+struct task lane_task(struct lane *lane) {
+    return (struct task){lane->spec.address, step, close_lane, lane};
 }

@@ -1,6 +1,7 @@
 /* A lane is a worker with one source of work. Lanes share nothing, so a backlog in one delays no other. */
 #pragma once
 
+#include "common/base/task.h"
 #include "common/messaging/queue.h"
 #include "common/messaging/worker.h"
 
@@ -37,8 +38,5 @@ struct lane {
     size_t taken, finished; /* of those messages */
 };
 
-/* Handles at most one batch, after waiting a moment for its messages. Returns how long to pause before the next step.
- */
-int64_t lane_step(struct lane *lane);
-/* Finishes the work in hand, and takes no more. */
-void lane_close(struct lane *lane);
+/* Each step handles at most one batch. */
+struct task lane_task(struct lane *lane);

@@ -23,40 +23,60 @@ static void write_int64(GString *out, const char *name, int64_t number) {
         json_write_int(out, number);
 }
 
+static void write_shown(GString *out, const ProtobufCFieldDescriptor *field, const void *value) {
+    const bytes *json = value;
+    if (field->type == PROTOBUF_C_TYPE_STRING)
+        write_text_or_null(out, *(const char *const *)value);
+    else if (field->type == PROTOBUF_C_TYPE_ENUM)
+        write_text_or_null(out, pb_enum_name(field->descriptor, *(const int *)value).text);
+    else if (field->type == PROTOBUF_C_TYPE_BYTES)
+        json_write_raw(out, json->len ? (const char *)json->data : "{}", json->len ? json->len : 2);
+    else if (field->type != PROTOBUF_C_TYPE_FIXED64)
+        write_int64(out, field->name, *(const int64_t *)value);
+    else if (*(const uint64_t *)value)
+        json_write_id(out, *(const uint64_t *)value);
+    else
+        json_write_null(out);
+}
+
+static void write_verbatim(GString *out, const ProtobufCFieldDescriptor *field, const void *value,
+                           enum audience audience) {
+    const bytes *data = value;
+    g_autofree char *text = NULL;
+    if (field->type == PROTOBUF_C_TYPE_STRING)
+        json_write_text(out, text = g_utf8_make_valid(*(const char *const *)value, -1));
+    else if (field->type == PROTOBUF_C_TYPE_BYTES)
+        json_write_text(out, hex_encode(text = g_malloc(2 * data->len + 1), data->data, data->len));
+    else if (field->type == PROTOBUF_C_TYPE_ENUM && *pb_enum_name(field->descriptor, *(const int *)value).text)
+        write_shown(out, field, value);
+    else if (field->type == PROTOBUF_C_TYPE_ENUM)
+        json_write_int(out, *(const int *)value);
+    else if (field->type == PROTOBUF_C_TYPE_INT64 && audience != FOR_OTLP)
+        json_write_int(out, *(const int64_t *)value);
+    else
+        json_write_id(out, *(const uint64_t *)value);
+}
+
 /* NOLINTNEXTLINE(misc-no-recursion): no message type contains itself */
 static void write_value(GString *out, const ProtobufCFieldDescriptor *field, const void *value,
                         enum audience audience) {
-    switch (field->type) {
-    case PROTOBUF_C_TYPE_STRING:
-        write_text_or_null(out, *(const char *const *)value);
-        break;
-    case PROTOBUF_C_TYPE_MESSAGE:
+    if (field->type == PROTOBUF_C_TYPE_MESSAGE)
         pb_write_json(out, *(const void *const *)value, audience);
-        break;
-    case PROTOBUF_C_TYPE_ENUM:
-        write_text_or_null(out, pb_enum_name(field->descriptor, *(const int *)value).text);
-        break;
-    case PROTOBUF_C_TYPE_BOOL:
+    else if (field->type == PROTOBUF_C_TYPE_BOOL)
         json_write_bool(out, *(const protobuf_c_boolean *)value);
-        break;
-    case PROTOBUF_C_TYPE_BYTES: {
-        const bytes json = ((const bytes *)value)->len ? *(const bytes *)value : BYTES("{}", 2);
-        json_write_raw(out, json.data, json.len);
-        break;
-    }
-    case PROTOBUF_C_TYPE_FIXED64:
-        if (*(const uint64_t *)value)
-            json_write_id(out, *(const uint64_t *)value);
-        else
-            json_write_null(out);
-        break;
-    case PROTOBUF_C_TYPE_INT64:
-    case PROTOBUF_C_TYPE_UINT64:
-        write_int64(out, field->name, *(const int64_t *)value);
-        break;
-    default:
+    else if (field->type == PROTOBUF_C_TYPE_INT32 || field->type == PROTOBUF_C_TYPE_UINT32)
         json_write_int(out, *(const int32_t *)value);
-    }
+    else if (audience <= FOR_STAFF)
+        write_shown(out, field, value);
+    else
+        write_verbatim(out, field, value, audience);
+}
+
+static struct short_text camel_case(const char *name) {
+    struct short_text camel = {0};
+    for (size_t length = 0; *name && length + 1 < sizeof camel.text; name++)
+        camel.text[length++] = *name == '_' ? g_ascii_toupper(*++name) : *name;
+    return camel;
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion) */
@@ -71,7 +91,9 @@ void pb_write_json(GString *out, const void *message, enum audience audience) {
         const ProtobufCFieldDescriptor *field = &type->fields[f];
         const struct pb_values values = pb_values(message, field);
         const bool is_list = field->label == PROTOBUF_C_LABEL_REPEATED;
-        json_write_key(out, field->name);
+        if (!is_list && !values.count && audience > FOR_STAFF)
+            continue;
+        json_write_key(out, audience == FOR_OTLP ? camel_case(field->name).text : field->name);
         if (is_list)
             json_write_open(out, '[');
         for (size_t i = 0; i < values.count; i++)

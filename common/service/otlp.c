@@ -1,7 +1,7 @@
 #include "common/service/otlp.h"
 
-#include "common/base/json_writer.h"
 #include "common/protobuf/pb.h"
+#include "common/protobuf/pb_json.h"
 #include "proto/descriptors.h"
 #include "proto/otlp.pb-c.h"
 
@@ -39,53 +39,8 @@ static OtlpSpan *describe(struct arena *arena, const struct span *span) {
     }
     if (span->id)
         PB_ADD(arena, out, attributes, text(arena, span->id_name, arena_printf(arena, "%" PRIu64, span->id)));
-    if (span->status >= 500)
-        out->status = PB_NEW(arena, OtlpStatus, .code = STATUS_ERROR);
+    out->status = PB_NEW(arena, OtlpStatus, .code = span->status >= 500 ? STATUS_ERROR : 0);
     return out;
-}
-
-static char *camel_case(struct arena *arena, const char *name) {
-    char *camel = arena_text(arena, name), *end = camel;
-    for (; *name; name++)
-        *end++ = *name == '_' ? g_ascii_toupper(*++name) : *name;
-    *end = '\0';
-    return camel;
-}
-
-static void write_message(struct arena *arena, GString *out, const ProtobufCMessage *message);
-
-/* OTLP's JSON has ids in hexadecimal, and 64-bit numbers as text. */
-static void write_value(struct arena *arena, GString *out, ProtobufCType type, const void *value) {
-    const bytes *id = value;
-    if (type == PROTOBUF_C_TYPE_MESSAGE)
-        write_message(arena, out, *(const ProtobufCMessage *const *)value);
-    else if (type == PROTOBUF_C_TYPE_STRING)
-        json_write_text(out, *(const char *const *)value);
-    else if (type == PROTOBUF_C_TYPE_BYTES)
-        json_write_text(out, hex_encode(arena_alloc(arena, 2 * id->len + 1), id->data, id->len));
-    else if (type == PROTOBUF_C_TYPE_INT32)
-        json_write_int(out, *(const int32_t *)value);
-    else
-        json_write_id(out, *(const uint64_t *)value);
-}
-
-static void write_message(struct arena *arena, GString *out, const ProtobufCMessage *message) {
-    json_write_open(out, '{');
-    for (unsigned i = 0; message && i < message->descriptor->n_fields; i++) {
-        const ProtobufCFieldDescriptor *field = &message->descriptor->fields[i];
-        const struct pb_values values = pb_values(message, field);
-        const bool is_list = field->label == PROTOBUF_C_LABEL_REPEATED;
-        if (values.count == 0)
-            continue;
-        json_write_key(out, camel_case(arena, field->name));
-        if (is_list)
-            json_write_open(out, '[');
-        for (size_t at = 0; at < values.count; at++)
-            write_value(arena, out, field->type, values.first + at * values.stride);
-        if (is_list)
-            json_write_close(out, ']');
-    }
-    json_write_close(out, '}');
 }
 
 bytes otlp_encode(struct arena *arena, span_list spans) {
@@ -102,6 +57,6 @@ bytes otlp_encode(struct arena *arena, span_list spans) {
     if (tracing.protocol == OTLP_PROTOBUF)
         return pb_pack(arena, request);
     GString *json = arena_string(arena);
-    write_message(arena, json, &request->base);
+    pb_write_json(json, request, FOR_OTLP);
     return BYTES(json->str, json->len);
 }

@@ -11,6 +11,7 @@
 #include "common/service/sample.h"
 #include "common/service/span_export.h"
 
+#include "common/http/router.h"
 #include <pthread.h>
 #include <sys/resource.h>
 
@@ -53,22 +54,24 @@ void service_init_worker(struct service *service, struct worker *worker, void *c
     init_worker(service, &database, worker, context);
 }
 
-void service_spawn(struct service *service, const char *name, void *(*run)(void *), void *argument) {
-    pthread_t thread;
-    if (pthread_create(&thread, NULL, run, argument) != 0)
-        g_error("could not start the thread %s", name);
-    pthread_setname_np(thread, arena_printf(&service->arena, "%.15s", name));
-    LIST_ADD(&service->arena, service->threads, thread);
-}
-
-static void *run_lane(void *lane) {
+static void *run_task(void *argument) {
+    const struct task *task = argument;
     while (!stop_is_requested()) {
-        const int64_t pause = lane_step(lane);
+        const int64_t pause = task->step(task->context);
         if (pause > 0)
             stop_wait(pause);
     }
-    lane_close(lane);
+    if (task->close)
+        task->close(task->context);
     return NULL;
+}
+
+void service_spawn(struct service *service, struct task task) {
+    pthread_t thread;
+    if (pthread_create(&thread, NULL, run_task, arena_copy(&service->arena, &task, sizeof task)) != 0)
+        g_error("could not start the thread %s", task.name);
+    pthread_setname_np(thread, arena_printf(&service->arena, "%.15s", task.name));
+    LIST_ADD(&service->arena, service->threads, thread);
 }
 
 static void start_lane(struct service *service, const struct service_database *database, const struct lane_spec *spec) {
@@ -77,7 +80,7 @@ static void start_lane(struct service *service, const struct service_database *d
     lane->worker.handlers = spec->handlers;
     lane->worker.queue = spec->source == FROM_QUEUE ? spec->address : NULL;
     LIST_ADD(&service->arena, service->lanes, lane);
-    service_spawn(service, spec->address, run_lane, lane);
+    service_spawn(service, lane_task(lane));
 }
 
 bool service_add_database(struct service *service, const struct service_database *database, struct error *err) {
@@ -109,12 +112,16 @@ static const char *why_not_ready(const struct service *service) {
 }
 
 static void serve_health(struct http_request *request, void *service) {
-    if (strcmp(request->path, "/healthz") == 0) {
+    enum { ALIVE, READY, METRICS };
+    static const struct http_route routes[] = {
+        [ALIVE] = {"*", "/healthz"}, [READY] = {"*", "/readyz"}, [METRICS] = {"*", "/metrics"}, {0}};
+    const int route = HTTP_MATCH(&request->arena, routes, request->method, request->path).row;
+    if (route == ALIVE) {
         http_respond(request, 200, "text/plain", HTTP_TEXT("ok\n"));
-    } else if (strcmp(request->path, "/readyz") == 0) {
+    } else if (route == READY) {
         const char *obstacle = why_not_ready(service);
         http_respond(request, obstacle ? 503 : 200, "text/plain", HTTP_TEXT(obstacle ? obstacle : "ready\n"));
-    } else if (strcmp(request->path, "/metrics") == 0) {
+    } else if (route == METRICS) {
         GString *metrics = arena_string(&request->arena);
         metric_set(&broker, 0, bus_is_connected(service_bus(service)));
         metric_set(&connections, 0, db_connections_open());
@@ -143,7 +150,7 @@ static bool start(struct service *service, const char *health_address, struct er
     if (spec->database_setting && !service_add_database(service, &database, err))
         return false;
     if (tracing.url)
-        service_spawn(service, "spans", spans_export, NULL);
+        service_spawn(service, span_export_task());
     log_info("started", LOG_TEXT("version", ORDERLY_VERSION));
     return true;
 }
@@ -155,9 +162,8 @@ static void service_drop(struct service *service) {
             http_run(service->health);
         }
     }
-    spans_flush();
-    EACH (lane, service->lanes)
-        worker_drop(&(*lane)->worker);
+    if (tracing.url)
+        spans_flush();
     EACH (relay, service->relays)
         outbox_relay_free(*relay);
     bus_close(service->bus);

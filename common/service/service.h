@@ -43,5 +43,5 @@ MUST_CHECK bool service_add_database(struct service *service, const struct servi
                                      struct error *err);
 /* Readies a worker for a thread of the service's own, on the database of `database_setting`. */
 void service_init_worker(struct service *service, struct worker *worker, void *context);
-/* Starts a thread that must return soon after stop_is_requested(). The service waits for it before it exits. */
-void service_spawn(struct service *service, const char *name, void *(*run)(void *), void *argument);
+/* Starts a thread for the task. The service waits for it before it exits. */
+void service_spawn(struct service *service, struct task task);

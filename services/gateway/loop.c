@@ -20,15 +20,15 @@ METRIC(clients, INFRASTRUCTURE, "orderly_http_connections", "Open connections on
 
 enum { PUBLIC_PORT, ADMIN_PORT, PORT_COUNT };
 
-static struct loop {
+struct loop {
     const struct bus *bus;
     struct gateway gateway;
     struct peers peers;
     uint64_t bus_generation;
     struct http_server *servers[PORT_COUNT];
     bool has_unsent;
-    int64_t next_tick_at;
-} the_loop;
+    int64_t next_tick_at, awaits_map_until;
+};
 
 static void take_notice(const Notice *notice, void *context) {
     struct loop *loop = context;
@@ -87,13 +87,14 @@ static void take_turn(struct loop *loop, int64_t latest_wait) {
 }
 
 /* A gateway that has just started leaves its first requests in their sockets, rather than refuse them. */
-static void await_map(struct loop *loop) {
-    struct bus_client *bus_client = loop->gateway.bus_client;
-    const int64_t give_up_at = clock_monotonic() + MAP_WAIT_MS;
-    while (!shard_map_is_whole(&loop->gateway.map) && clock_monotonic() < give_up_at) {
-        stop_wait(TICK_MS);
-        bus_client_receive(bus_client, take_notice, loop);
+static int64_t step(void *context) {
+    struct loop *loop = context;
+    if (clock_monotonic() < loop->awaits_map_until && !shard_map_is_whole(&loop->gateway.map)) {
+        bus_client_receive(loop->gateway.bus_client, take_notice, loop);
+        return TICK_MS;
     }
+    take_turn(loop, INT64_MAX);
+    return 0;
 }
 
 static bool is_busy(const struct loop *loop) {
@@ -105,9 +106,18 @@ static bool has_clients(const struct loop *loop) {
     return http_connections_open(loop->servers[PUBLIC_PORT]) + http_connections_open(loop->servers[ADMIN_PORT]) > 0;
 }
 
+static void drop(struct loop *loop) {
+    gateway_drop(&loop->gateway);
+    for (int port = 0; port < PORT_COUNT; port++)
+        http_close(loop->servers[port]);
+    bus_client_free(loop->gateway.bus_client);
+    g_free(loop);
+}
+
 /* Closing an idle connection would lose a request that is just being sent, so clients get time to leave by themselves.
  * Each answer now tells its client to. */
-static void drain(struct loop *loop) {
+static void drain(void *context) {
+    struct loop *loop = context;
     for (int port = 0; port < PORT_COUNT; port++)
         http_begin_closing(loop->servers[port]);
     const int64_t idle_until = clock_monotonic() + gateway_settings.drain_time;
@@ -118,31 +128,15 @@ static void drain(struct loop *loop) {
     do
         take_turn(loop, closing_since + DRAIN_WAIT_MS);
     while (is_busy(loop) && clock_monotonic() < closing_since + DRAIN_LIMIT_MS);
-}
-
-static void drop(struct loop *loop) {
-    gateway_drop(&loop->gateway);
-    for (int port = 0; port < PORT_COUNT; port++)
-        http_close(loop->servers[port]);
-    bus_client_free(loop->gateway.bus_client);
-}
-
-static void *run(void *argument) {
-    struct loop *loop = argument;
-    await_map(loop);
-    while (!stop_is_requested())
-        take_turn(loop, INT64_MAX);
-    drain(loop);
     drop(loop);
-    return NULL;
 }
 
 bool loop_start(struct service *service, struct error *err) {
-    struct loop *loop = &the_loop;
-    loop->bus = service_bus(service);
-    struct bus_client *bus_client = bus_client_new(loop->bus, err);
+    struct bus_client *bus_client = bus_client_new(service_bus(service), err);
     if (!bus_client)
         return false;
+    struct loop *loop = g_new(struct loop, 1);
+    *loop = (struct loop){.bus = service_bus(service), .awaits_map_until = clock_monotonic() + MAP_WAIT_MS};
     gateway_init(&loop->gateway, bus_client);
     loop->servers[PUBLIC_PORT] =
         http_listen("ORDERLY_LISTEN", gateway_settings.listen, (unsigned)gateway_settings.max_connections,
@@ -154,6 +148,6 @@ bool loop_start(struct service *service, struct error *err) {
         drop(loop);
         return false;
     }
-    service_spawn(service, "http", run, loop);
+    service_spawn(service, (struct task){"http", step, drain, loop});
     return true;
 }

@@ -1,6 +1,5 @@
 #include "services/gateway/auth/buyer_token.h"
 
-#include "common/base/stop.h"
 #include "services/gateway/auth/verifier.h"
 
 enum { LOOK_EVERY_MS = 50 };
@@ -27,12 +26,9 @@ const struct setting buyer_token_settings[] = {
     {0},
 };
 
-static void *keep_fresh(void *source) {
-    while (!stop_is_requested()) {
-        key_source_refresh(source, clock_monotonic());
-        stop_wait(LOOK_EVERY_MS);
-    }
-    return NULL;
+static int64_t keep_fresh(void *source) {
+    key_source_refresh(source, clock_monotonic());
+    return LOOK_EVERY_MS;
 }
 
 bool buyer_tokens_start(struct service *service, struct error *err) {
@@ -41,7 +37,7 @@ bool buyer_tokens_start(struct service *service, struct error *err) {
     /* A thread each, so that a slow URL does not delay a change to the file. */
     for (size_t i = 0; i < verifier.source_count; i++)
         if (verifier.sources[i].read)
-            service_spawn(service, "buyer-keys", keep_fresh, &verifier.sources[i]);
+            service_spawn(service, (struct task){"buyer-keys", keep_fresh, .context = &verifier.sources[i]});
     return true;
 }
 

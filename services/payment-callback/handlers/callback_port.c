@@ -1,11 +1,11 @@
 #include "services/payment-callback/handlers/callback_port.h"
 
 #include "common/base/stop.h"
+#include "common/http/problem.h"
+#include "common/http/router.h"
 #include "services/payment-callback/handlers/callbacks.h"
 #include "services/payment-callback/providers/adapter.h"
 #include "services/payment-callback/providers/registry.h"
-
-#define PATH_PREFIX "/callbacks/"
 
 /* A connection parks at most one callback, so this also bounds a transaction. */
 enum { MAX_CONNECTIONS = 2048, MAX_RACES = 4, DRAIN_MS = 2000, LOG_REFUSALS_EVERY_MS = 1000 };
@@ -22,6 +22,8 @@ const struct setting callback_port_settings[] = {
     {0},
 };
 
+static const struct http_route routes[] = {{"POST", "/callbacks/{provider}"}, {0}};
+
 struct callback_port {
     struct http_server *server;
     struct worker worker;
@@ -31,18 +33,11 @@ struct callback_port {
     bool is_closed; /* nothing may be parked any more */
 };
 
-static void respond_with_problem(struct http_request *request, unsigned status, const char *code, const char *detail) {
-    json_t *problem = json_pack("{ss ss si ss ss}", "type", "about:blank", "title", http_reason(status), "status",
-                                (int)status, "code", code, "detail", detail);
-    const char *body = json_dump_compact(&request->arena, problem);
-    http_respond(request, status, "application/problem+json", HTTP_TEXT(body));
-}
-
 static void turn_down(const struct received_callback *received, unsigned status, const char *code, const char *detail) {
     if (received->provider->kind->refuse_callback)
         received->provider->kind->refuse_callback(received->request, status, detail);
     else
-        respond_with_problem(received->request, status, code, detail);
+        http_respond_problem(received->request, status, code, detail);
 }
 
 static void ask_to_repeat(const struct received_callback *received) {
@@ -67,16 +62,16 @@ static void refuse(struct callback_port *port, const struct received_callback *r
 
 static void receive(struct http_request *request, void *context) {
     struct callback_port *port = context;
-    const struct provider *provider =
-        g_str_has_prefix(request->path, PATH_PREFIX) ? providers_find(request->path + strlen(PATH_PREFIX)) : NULL;
+    const struct http_match match = HTTP_MATCH(&request->arena, routes, request->method, request->path);
+    const struct provider *provider = providers_find(match.part);
     if (!provider) {
-        respond_with_problem(request, 404, "not_found",
+        http_respond_problem(request, 404, "not_found",
                              "This port serves /callbacks/{provider} for configured providers.");
-    } else if (strcmp(request->method, "POST") != 0) {
-        http_add_header(request, "Allow", "POST");
-        respond_with_problem(request, 405, "method_not_allowed", "Callbacks are sent with POST.");
+    } else if (match.allowed) {
+        http_add_header(request, "Allow", match.allowed);
+        http_respond_problem(request, 405, "method_not_allowed", "Callbacks are sent with POST.");
     } else if (request->is_too_large) {
-        respond_with_problem(request, 413, "too_large", "A callback may have at most 64 KiB of body.");
+        http_respond_problem(request, 413, "too_large", "A callback may have at most 64 KiB of body.");
     } else if (port->is_closed) {
         ask_to_repeat(&(struct received_callback){provider, request});
     } else {
@@ -101,7 +96,7 @@ static bool commit_parked(struct callback_port *port) {
         /* The first failure may only mean that an idle connection has died. */
         if (err.kind == ERROR_RACE ? tries < MAX_RACES : tries == 0 && port->failures == 0)
             continue;
-        if ((port->failures & (port->failures + 1)) == 0)
+        if (is_failure_worth_logging(port->failures))
             log_warning("could not store callbacks", LOG_ERROR(&err));
         port->failures++;
         return false;
@@ -127,10 +122,13 @@ static void serve_once(struct callback_port *port, int wake_descriptor, int64_t 
     arena_drop(&port->arena);
 }
 
-static void *run(void *argument) {
-    g_autofree struct callback_port *port = argument;
-    while (!stop_is_requested())
-        serve_once(port, stop_descriptor(), SECONDS(1));
+static int64_t step(void *port) {
+    serve_once(port, stop_descriptor(), SECONDS(1));
+    return 0;
+}
+
+static void close_port(void *context) {
+    g_autofree struct callback_port *port = context;
     http_begin_closing(port->server);
     const int64_t deadline = clock_monotonic() + DRAIN_MS;
     do
@@ -139,7 +137,6 @@ static void *run(void *argument) {
     port->is_closed = true;
     http_close(port->server);
     worker_drop(&port->worker);
-    return NULL;
 }
 
 bool callback_port_start(struct service *service, struct error *err) {
@@ -148,6 +145,6 @@ bool callback_port_start(struct service *service, struct error *err) {
     if (!port->server)
         return false;
     service_init_worker(service, &port->worker, port);
-    service_spawn(service, "callbacks", run, g_steal_pointer(&port));
+    service_spawn(service, (struct task){"callbacks", step, close_port, g_steal_pointer(&port)});
     return true;
 }

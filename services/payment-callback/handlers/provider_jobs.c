@@ -162,7 +162,7 @@ void provider_jobs_start(struct service *service) {
         count_calls(provider, 0, 0); /* Prometheus sees no rise in a series that starts above 0 */
     }
     service_init_worker(service, &runner.worker, &runner);
-    service_spawn(service, spec.name, job_runner_thread, &runner);
+    service_spawn(service, job_runner_task(&runner));
 }
 
 void provider_jobs_wake(void) {

@@ -3,11 +3,11 @@
 #include "common/base/clock.h"
 #include "common/base/random.h"
 #include "common/base/stop.h"
+#include "common/http/client.h"
 #include "common/telemetry/log.h"
 #include "common/telemetry/metrics.h"
+#include "tools/development/sandbox/request.h"
 #include "tools/development/sandbox/sql.h"
-
-#include <curl/curl.h>
 
 enum {
     MAX_IN_FLIGHT = 128,
@@ -26,82 +26,58 @@ struct callback_sender {
     struct database *database;
     const char *url;
     const struct webhook_keys *keys;
-    CURLM *multi;
-    GHashTable *in_flight; /* struct delivery by its easy handle */
+    struct http_client *client;
+    GHashTable *in_flight; /* a set of struct delivery */
     GThread *thread;
 };
 
 struct delivery {
     struct arena arena;
-    CURLM *multi;
-    CURL *easy;
-    struct curl_slist *headers;
     json_int_t id, failures;
 };
 
-static void delivery_free(void *argument) {
-    struct delivery *delivery = argument;
-    curl_multi_remove_handle(delivery->multi, delivery->easy);
-    curl_easy_cleanup(delivery->easy);
-    curl_slist_free_all(delivery->headers);
-    arena_drop(&delivery->arena);
+static void delivery_free(void *delivery) {
+    arena_drop(&((struct delivery *)delivery)->arena);
     g_free(delivery);
-}
-
-static size_t discard(G_GNUC_UNUSED char *data, G_GNUC_UNUSED size_t one, size_t size, G_GNUC_UNUSED void *context) {
-    return size;
 }
 
 static void send_delivery(struct callback_sender *sender, const json_t *row) {
     struct delivery *delivery = g_new(struct delivery, 1);
-    *delivery = (struct delivery){
-        .multi = sender->multi, .easy = curl_easy_init(), .id = int_at(row, "id"), .failures = int_at(row, "failures")};
+    *delivery = (struct delivery){.id = int_at(row, "id"), .failures = int_at(row, "failures")};
     struct arena *arena = &delivery->arena;
     const char *body = arena_text(arena, text_at(row, "body"));
     const struct webhook webhook =
         webhook_sign(arena, sender->keys, text_at(row, "webhook_id"), BYTES(body, strlen(body)), clock_now());
-    const char *const headers[] = {"Content-Type: application/json", arena_printf(arena, "webhook-id: %s", webhook.id),
-                                   arena_printf(arena, "webhook-timestamp: %s", webhook.timestamp),
-                                   arena_printf(arena, "webhook-signature: %s", webhook.signature)};
-    for (size_t i = 0; i < G_N_ELEMENTS(headers); i++)
-        delivery->headers = curl_slist_append(delivery->headers, headers[i]);
-    curl_easy_setopt(delivery->easy, CURLOPT_URL, sender->url);
-    curl_easy_setopt(delivery->easy, CURLOPT_PROTOCOLS_STR, "http,https");
-    curl_easy_setopt(delivery->easy, CURLOPT_PROXY, "");
-    curl_easy_setopt(delivery->easy, CURLOPT_HTTPHEADER, delivery->headers);
-    curl_easy_setopt(delivery->easy, CURLOPT_POSTFIELDS, body);
-    curl_easy_setopt(delivery->easy, CURLOPT_TIMEOUT_MS, (long)TIMEOUT_MS);
-    curl_easy_setopt(delivery->easy, CURLOPT_NOSIGNAL, 1L);
-    curl_easy_setopt(delivery->easy, CURLOPT_WRITEFUNCTION, discard);
-    curl_multi_add_handle(sender->multi, delivery->easy);
-    g_hash_table_insert(sender->in_flight, delivery->easy, delivery);
+    const struct http_call call = {"POST", sender->url, .content_type = "application/json", .body = body,
+                                   .headers = {arena_printf(arena, "webhook-id: %s", webhook.id),
+                                               arena_printf(arena, "webhook-timestamp: %s", webhook.timestamp),
+                                               arena_printf(arena, "webhook-signature: %s", webhook.signature)}};
+    http_client_send(sender->client, arena, &call, delivery);
+    g_hash_table_add(sender->in_flight, delivery);
 }
 
-static void record_delivery(struct callback_sender *sender, const CURLMsg *ended) {
-    const struct delivery *delivery = g_hash_table_lookup(sender->in_flight, ended->easy_handle);
-    long status = 0;
-    curl_easy_getinfo(delivery->easy, CURLINFO_RESPONSE_CODE, &status);
-    const bool is_acknowledged = status / 100 == 2;
+static void record_delivery(struct callback_sender *sender, struct delivery *delivery, const struct http_reply *reply) {
+    const bool is_acknowledged = reply->status / 100 == 2;
     metric_add(is_acknowledged ? &delivered : &undelivered, 0, 1);
     if (!is_acknowledged && delivery->failures == 0)
-        log_warning("will send a callback again", LOG_INT("status", status),
-                    LOG_TEXT("error", status ? "not acknowledged" : curl_easy_strerror(ended->data.result)));
+        log_warning("will send a callback again", LOG_INT("status", reply->status),
+                    LOG_TEXT("error", reply->failure ? reply->failure : "not acknowledged"));
     const json_int_t retry_at = clock_now() + backoff(FIRST_RETRY_MS, LONGEST_RETRY_MS, delivery->failures);
     if (is_acknowledged || delivery->failures + 1 >= MAX_TRIES)
         database_rows(sender->database, &sql_end_delivery, "{sI}", "id", delivery->id);
     else
         database_rows(sender->database, &sql_postpone_delivery, "{sI sI}", "id", delivery->id, "due_at", retry_at);
-    g_hash_table_remove(sender->in_flight, delivery->easy);
+    g_hash_table_remove(sender->in_flight, delivery);
 }
 
 static bool take_turn(struct callback_sender *sender, struct error *err) {
     SCOPED(arena) arena = {0};
-    int count = 0;
-    curl_multi_poll(sender->multi, NULL, 0, LOOK_EVERY_MS, NULL);
-    curl_multi_perform(sender->multi, &count);
+    struct http_reply reply;
+    http_client_wait(sender->client, NULL, LOOK_EVERY_MS);
+    http_client_run(sender->client);
     database_begin(sender->database, &arena);
-    for (const CURLMsg *ended; (ended = curl_multi_info_read(sender->multi, &count));)
-        record_delivery(sender, ended);
+    for (struct delivery *ended; (ended = http_client_collect(sender->client, &reply));)
+        record_delivery(sender, ended, &reply);
     const json_t *due = database_rows(sender->database, &sql_take_deliveries, "{sI si}", "now", (json_int_t)clock_now(),
                                       "room", MAX_IN_FLIGHT - (int)g_hash_table_size(sender->in_flight));
     if (!database_commit(sender->database, err))
@@ -121,12 +97,10 @@ static void *run(void *sender) {
 
 struct callback_sender *callback_sender_start(struct database *database, const char *url,
                                               const struct webhook_keys *keys) {
-    if (curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK)
-        g_error("could not start libcurl");
+    const struct http_client_options options = {.timeout = TIMEOUT_MS, .proxy = "", .discards_bodies = true};
     struct callback_sender *sender = g_new(struct callback_sender, 1);
-    *sender = (struct callback_sender){database, url, keys, curl_multi_init(),
-                                       g_hash_table_new_full(NULL, NULL, NULL, delivery_free)};
-    curl_multi_setopt(sender->multi, CURLMOPT_MAXCONNECTS, (long)MAX_IN_FLIGHT);
+    *sender = (struct callback_sender){database, url, keys, http_client_new(&options),
+                                       g_hash_table_new_full(NULL, NULL, delivery_free, NULL)};
     sender->thread = g_thread_new("callbacks", run, sender);
     return sender;
 }
@@ -135,8 +109,8 @@ void callback_sender_free(struct callback_sender *sender) {
     if (!sender)
         return;
     g_thread_join(sender->thread);
+    http_client_free(sender->client);
     g_hash_table_unref(sender->in_flight);
-    curl_multi_cleanup(sender->multi);
     g_free(sender);
 }
 
@@ -145,9 +119,10 @@ void callback_sender_add(struct callback_sender *sender, const char *type, const
     const json_int_t now = clock_now();
     json_auto_t *event = json_pack("{ss ss sO?}", "type", type, "timestamp", time_format(now).text, "data", data);
     g_autofree char *body = json_dumps(event, JSON_COMPACT);
-    g_autofree char *id = g_uuid_string_random();
+    SCOPED(arena) arena = {0};
+    const char *id = random_name(&arena, "msg_");
     for (int64_t copy = 0; copy < copies; copy++)
         database_rows(sender->database, &sql_add_delivery, "{ss ss sI}", "webhook_id", id, "body", body, "due_at",
                       now + delay);
-    curl_multi_wakeup(sender->multi);
+    http_client_wake(sender->client);
 }

@@ -1,5 +1,6 @@
 #include "common/base/clock.h"
 #include "common/base/stop.h"
+#include "common/http/client.h"
 #include "common/service/program.h"
 #include "common/telemetry/log.h"
 #include "tools/development/sandbox/sandbox.h"
@@ -28,8 +29,7 @@ struct process {
 };
 
 static bool check_url(const char *setting, const char *text, struct error *err) {
-    return g_regex_match_simple("^https?://[!-~]+\\z", text, G_REGEX_RAW, 0) ||
-           error_set(err, "%s must be an http or https URL", setting);
+    return http_is_url(text) || error_set(err, "%s must be an http or https URL", setting);
 }
 
 static bool start(struct process *process, struct error *err) {

@@ -2,6 +2,7 @@
 
 #include "common/base/random.h"
 #include "common/domain/money.h"
+#include "common/http/problem.h"
 #include "tools/development/sandbox/database.h"
 
 #include <inttypes.h>
@@ -15,7 +16,7 @@ void reply_text(struct request *request, unsigned status, const char *content_ty
 
 void reply_json(struct request *request, unsigned status, const json_t *json) {
     const char *text = arena_defer(request->arena, free, json_dumps(json, JSON_COMPACT));
-    reply_text(request, status, status < 400 ? "application/json" : "application/problem+json", text);
+    reply_text(request, status, "application/json", text);
 }
 
 void reply_problem(struct request *request, unsigned status, const char *code, const char *detail, ...) {
@@ -23,10 +24,10 @@ void reply_problem(struct request *request, unsigned status, const char *code, c
         return;
     va_list arguments;
     va_start(arguments, detail);
-    json_auto_t *problem = json_pack("{ss si ss so}", "title", http_reason(status), "status", (int)status, "code", code,
-                                     "detail", json_vsprintf(detail, arguments));
+    g_autofree char *text = g_strdup_vprintf(detail, arguments);
     va_end(arguments);
-    reply_json(request, status, problem);
+    GString *out = http_problem_open(arena_string(request->arena), (struct http_problem){status, code, text});
+    reply_text(request, status, HTTP_PROBLEM_JSON, g_string_append_c(out, '}')->str);
 }
 
 void request_finish(struct request *request) {

@@ -1,48 +1,37 @@
 /* Finds a request's route, and applies the API key and the faults to the merchant's. */
 #include "common/base/clock.h"
+#include "common/base/random.h"
+#include "common/http/router.h"
 #include "common/telemetry/log.h"
 #include "tools/development/sandbox/sandbox.h"
 
 #include <openssl/crypto.h>
 
 static const struct {
-    const char *method;
-    const char *pattern; /* a * stands for one segment */
+    struct http_route http;
     route *handle;
 } routes[] = {
-    {"PUT", "/v1/payments/*", create_payment},
-    {"GET", "/v1/payments/*", query_payment},
-    {"POST", "/v1/payments/*/close", close_payment},
-    {"PUT", "/v1/refunds/*", create_refund},
-    {"GET", "/v1/refunds/*", query_refund},
-    {"GET", "/v1/bills/*", send_bill},
-    {"GET", PAY_PATH "*", show_pay_page},
-    {"POST", PAY_PATH "*", play_buyer},
-    {"PUT", "/faults", set_faults},
-    {"GET", "/faults", show_faults},
-    {"GET", "/payments", list_payments},
-    {"GET", "/charges", list_charges},
-    {"GET", "/refunds", list_refunds},
-    {"POST", "/refunds/*/bounce", bounce_refund},
-    {"GET", "/healthz", show_health},
-    {"GET", "/readyz", show_health},
-    {"GET", "/metrics", show_metrics},
+    {{"PUT", "/v1/payments/{id}"}, create_payment},
+    {{"GET", "/v1/payments/{id}"}, query_payment},
+    {{"POST", "/v1/payments/{id}/close"}, close_payment},
+    {{"PUT", "/v1/refunds/{id}"}, create_refund},
+    {{"GET", "/v1/refunds/{id}"}, query_refund},
+    {{"GET", "/v1/bills/{id}"}, send_bill},
+    {{"GET", PAY_PATH "{id}"}, show_pay_page},
+    {{"POST", PAY_PATH "{id}"}, play_buyer},
+    {{"PUT", "/faults"}, set_faults},
+    {{"GET", "/faults"}, show_faults},
+    {{"GET", "/payments"}, list_payments},
+    {{"GET", "/charges"}, list_charges},
+    {{"GET", "/refunds"}, list_refunds},
+    {{"POST", "/refunds/{id}/bounce"}, bounce_refund},
+    {{"GET", "/healthz"}, show_health},
+    {{"GET", "/readyz"}, show_health},
+    {{"GET", "/metrics"}, show_metrics},
+    {{0}},
 };
 
 enum { MAX_SUBJECT_LENGTH = 32 };
-
-static bool matches(struct request *request, const char *pattern) {
-    const char *path = request->http->path;
-    const char *star = strchr(pattern, '*');
-    if (!star)
-        return strcmp(path, pattern) == 0;
-    if (strncmp(path, pattern, (size_t)(star - pattern)) != 0)
-        return false;
-    path += star - pattern;
-    const size_t length = strspn(path, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_-");
-    request->subject = arena_copy(request->arena, path, length);
-    return length > 0 && length <= MAX_SUBJECT_LENGTH && strcmp(path + length, star + 1) == 0;
-}
 
 static void run_route(struct sandbox *sandbox, struct request *request, route *handle) {
     struct error err;
@@ -56,21 +45,16 @@ static void run_route(struct sandbox *sandbox, struct request *request, route *h
 }
 
 static void dispatch(struct sandbox *sandbox, struct request *request) {
-    GString *allowed = arena_string(request->arena);
-    for (size_t i = 0; i < G_N_ELEMENTS(routes); i++) {
-        if (!matches(request, routes[i].pattern))
-            continue;
-        if (strcmp(request->http->method, routes[i].method) == 0) {
-            run_route(sandbox, request, routes[i].handle);
-            return;
-        }
-        g_string_append_printf(allowed, "%s%s", allowed->len ? ", " : "", routes[i].method);
-    }
-    if (allowed->len) {
-        http_add_header(request->http, "Allow", allowed->str);
-        reply_problem(request, 405, "method_not_allowed", "This path takes %s.", allowed->str);
-    } else {
+    const struct http_match match = HTTP_MATCH(request->arena, routes, request->http->method, request->http->path);
+    const size_t length = strspn(match.part, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_-");
+    request->subject = match.part;
+    if (match.part[length] || length > MAX_SUBJECT_LENGTH || (match.row < 0 && !match.allowed)) {
         reply_problem(request, 404, "not_found", "The sandbox has no such route.");
+    } else if (match.allowed) {
+        http_add_header(request->http, "Allow", match.allowed);
+        reply_problem(request, 405, "method_not_allowed", "This path takes %s.", match.allowed);
+    } else {
+        run_route(sandbox, request, routes[match.row].handle);
     }
 }
 
@@ -88,7 +72,7 @@ static void serve_merchant(struct sandbox *sandbox, struct request *request) {
         reply_problem(request, 401, "unauthenticated", "The API key is missing or wrong.");
     } else {
         dispatch(sandbox, request);
-        if (g_random_double() < sandbox->faults.lose_replies)
+        if ((double)random_below(1000000) < sandbox->faults.lose_replies * 1000000)
             reply_text(request, 504, NULL, "");
     }
 }
