@@ -44,6 +44,25 @@ function(add_program name folder)
   target_link_libraries(${name} PRIVATE ${ARGN} ${target})
 endfunction()
 
+# add_service(NAME PREFIX [USES layer...])
+# The layers that each service has: rules/ if it is there, store/, admin/, and the rest, which may also use USES.
+# Its SQL becomes PREFIX_statements, PREFIX_migrations and PREFIX_admin_statements.
+function(add_service name prefix)
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" "" USES)
+  set(here services/${name})
+  set(below ${COMMON})
+  if(EXISTS ${PROJECT_SOURCE_DIR}/${here}/rules)
+    list(APPEND below ${here}/rules)
+  endif()
+  add_layer(${here}/store USES ${below})
+  embed_sql(services_${name}_store ${prefix}_statements store/sql)
+  embed_sql(services_${name}_store ${prefix}_migrations store/migrations)
+  add_layer(${here}/admin USES ${COMMON} ${here}/store)
+  embed_sql(services_${name}_admin ${prefix}_admin_statements admin/sql)
+  add_layer(${here} USES ${below} ${here}/store ${arg_USES})
+  add_program(orderly-${name} ${here} ${FAST_ALLOCATOR})
+endfunction()
+
 # Gives each source to its innermost layer, and has the build check the includes. Call it after the last layer.
 function(finish_layers)
   get_property(layers GLOBAL PROPERTY layers)

@@ -19,24 +19,13 @@
     }
 #define FURTHER(n) DATABASE(n, "orders" #n, "ORDERLY_ORDER_DATABASE_" #n "_URL")
 
+// clang-format off
 const struct order_database order_databases[MAX_ORDER_DATABASES] = {
     DATABASE(0, "orders", "ORDERLY_ORDER_DATABASE_URL"),
-    FURTHER(1),
-    FURTHER(2),
-    FURTHER(3),
-    FURTHER(4),
-    FURTHER(5),
-    FURTHER(6),
-    FURTHER(7),
-    FURTHER(8),
-    FURTHER(9),
-    FURTHER(10),
-    FURTHER(11),
-    FURTHER(12),
-    FURTHER(13),
-    FURTHER(14),
-    FURTHER(15),
+    FURTHER(1), FURTHER(2), FURTHER(3), FURTHER(4), FURTHER(5), FURTHER(6), FURTHER(7), FURTHER(8),
+    FURTHER(9), FURTHER(10), FURTHER(11), FURTHER(12), FURTHER(13), FURTHER(14), FURTHER(15),
 };
+// clang-format on
 
 const struct order_database *order_database_named(const char *name) {
     for (size_t number = 0; number < MAX_ORDER_DATABASES; number++)

@@ -1,6 +1,5 @@
-#include "common/messaging/outbox_metrics.h"
-
 #include "common/messaging/envelope.h"
+#include "common/messaging/outbox_relay.h"
 #include "common/messaging/sql.h"
 #include "common/telemetry/metrics.h"
 

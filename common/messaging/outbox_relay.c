@@ -1,7 +1,6 @@
 #include "common/messaging/outbox_relay.h"
 
 #include "common/base/crash_point.h"
-#include "common/messaging/outbox_metrics.h"
 #include "common/messaging/queue.h"
 #include "common/messaging/sql.h"
 

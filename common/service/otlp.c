@@ -1,7 +1,6 @@
-#include "common/service/otlp.h"
-
 #include "common/protobuf/pb.h"
 #include "common/protobuf/pb_json.h"
+#include "common/service/span_export.h"
 #include "proto/descriptors.h"
 #include "proto/otlp.pb-c.h"
 

@@ -2,7 +2,6 @@
 
 #include "common/base/clock.h"
 #include "common/http/client.h"
-#include "common/service/otlp.h"
 #include "common/telemetry/log.h"
 
 enum { LOOK_EVERY_MS = 50, SPANS_PER_REQUEST = 512, LAST_EXPORT_MS = 1000 };

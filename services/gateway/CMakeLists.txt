@@ -1,12 +1,7 @@
 pkg_check_modules(QRENCODE REQUIRED IMPORTED_TARGET libqrencode)
 
-set(here services/gateway)
-add_layer(${here}/store USES ${COMMON})
-embed_sql(services_gateway_store gateway_statements store/sql)
-embed_sql(services_gateway_store gateway_migrations store/migrations)
-add_layer(${here}/handlers USES ${COMMON} ${here}/store)
-
 # The event loop's side, which cannot reach the database. Each layer may use those before it.
+set(here services/gateway)
 add_layer(${here}/rules USES ${PURE} proto)
 set(below ${COMMON} ${here}/rules)
 foreach(layer settings auth bus state http demo routes)
@@ -18,8 +13,4 @@ target_link_libraries(services_gateway_demo PUBLIC PkgConfig::QRENCODE)
 embed_folder(services_gateway_demo demo_pages ${PROJECT_SOURCE_DIR}/web/shop)
 embed_folder(services_gateway_routes console_pages ${PROJECT_SOURCE_DIR}/web/console)
 embed_text(services_gateway_routes openapi_yaml ${PROJECT_SOURCE_DIR}/docs/openapi.yaml)
-
-add_layer(${here} USES ${below} ${here}/store ${here}/handlers)
-add_program(orderly-gateway ${here} ${FAST_ALLOCATOR})
-add_layer(${here}/admin USES ${COMMON} ${here}/store)
-embed_sql(services_gateway_admin gateway_admin_statements admin/sql)
+add_service(gateway gateway USES ${below})

@@ -1,8 +1,6 @@
 #include "common/domain/addresses.h"
 #include "common/service/service.h"
-#include "services/payment-callback/handlers/callback_port.h"
 #include "services/payment-callback/handlers/handlers.h"
-#include "services/payment-callback/handlers/provider_jobs.h"
 #include "services/payment-callback/providers/registry.h"
 #include "services/payment-callback/store/migrations.h"
 #include "services/payment-callback/store/sql.h"

@@ -1,7 +1,1 @@
-set(here services/timeout)
-add_layer(${here}/store USES ${COMMON})
-embed_sql(services_timeout_store timeout_statements store/sql)
-embed_sql(services_timeout_store timeout_migrations store/migrations)
-add_layer(${here} USES ${COMMON} ${here}/store)
-add_program(orderly-timeout ${here} ${FAST_ALLOCATOR})
-add_layer(${here}/admin USES ${COMMON} ${here}/store)
+add_service(timeout timeout)

@@ -1,7 +1,7 @@
 /* Larger orders than a simulated sale has: up to a million units a line, and subtotals up to 2^53 - 1. */
 #include "common/domain/limits.h"
 #include "common/domain/money.h"
-#include "services/order/rules/shares.h"
+#include "services/order/rules/rules.h"
 #include "tests/simulation/world.h"
 #include "tests/support/unit.h"
 

@@ -1,5 +1,3 @@
-#include "services/gateway/routes/order_parts.h"
-#include "services/gateway/routes/order_watch.h"
 #include "services/gateway/routes/routes.h"
 
 static bool respond_if_decided(struct request *request, const Order *order, bool is_last) {

@@ -1,7 +1,6 @@
-#include "services/gateway/routes/order_parts.h"
-
 #include "common/domain/ids.h"
 #include "services/gateway/http/forward.h"
+#include "services/gateway/routes/routes.h"
 
 units_list input_lines(struct input *input, enum need need) {
     struct arena *arena = input->request->arena;

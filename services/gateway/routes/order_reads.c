@@ -1,6 +1,4 @@
 #include "common/domain/ids.h"
-#include "services/gateway/routes/order_parts.h"
-#include "services/gateway/routes/order_watch.h"
 #include "services/gateway/routes/routes.h"
 
 static bool respond_if_changed(struct request *request, const Order *order, bool is_last) {

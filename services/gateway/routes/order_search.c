@@ -1,6 +1,5 @@
 /* Staff's search. It asks, in turn, each order database that may have a match, and merges their pages by id. A cursor
  * is an id too, so it holds wherever the orders are by then. */
-#include "services/gateway/routes/order_parts.h"
 #include "services/gateway/routes/routes.h"
 #include "services/gateway/rules/page_merge.h"
 

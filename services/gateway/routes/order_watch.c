@@ -1,7 +1,6 @@
-#include "services/gateway/routes/order_watch.h"
-
 #include "services/gateway/http/input.h"
 #include "services/gateway/http/respond.h"
+#include "services/gateway/routes/routes.h"
 
 enum { READ_AGAIN_SECONDS = 2 }; /* in case an announcement was lost */
 

@@ -1,6 +1,4 @@
 #include "services/gateway/http/origins.h"
-#include "services/gateway/routes/order_parts.h"
-#include "services/gateway/routes/order_watch.h"
 #include "services/gateway/routes/routes.h"
 
 enum { PROVIDER_WAIT_SECONDS = 10 };

@@ -5,10 +5,7 @@
 #include "common/domain/ids.h"
 #include "common/domain/place_deadline.h"
 #include "common/domain/routing.h"
-#include "services/gateway/routes/gate.h"
-#include "services/gateway/routes/order_parts.h"
 #include "services/gateway/routes/routes.h"
-#include "services/gateway/routes/ticket.h"
 #include "services/gateway/rules/claims.h"
 #include "services/gateway/settings/settings.h"
 

@@ -1,8 +1,11 @@
 /* Each route's first function. Those on both ports act for the buyer if there is one, and otherwise for staff. */
 #pragma once
 
+#include "common/domain/messages.h"
 #include "services/gateway/http/dispatch.h"
 #include "services/gateway/http/forward.h"
+#include "services/gateway/http/input.h"
+#include "services/gateway/http/request.h"
 
 /* The two ports' handlers. Their context is the gateway. */
 http_handler serve_public_port, serve_admin_port;
@@ -33,3 +36,40 @@ request_handler list_dead_letters, replay_dead_letter, discard_dead_letter;
 request_handler list_exceptions, resolve_exception, erase_buyer, list_audit, get_deployment;
 /* console.c: the console's files. They hold no data, so they need no token. */
 extern const struct route console_routes[];
+
+/* order_parts.c. What several routes about orders have in common. */
+/* The member `lines`, with lines that name one SKU summed. */
+typedef LIST(Units *) units_list;
+units_list input_lines(struct input *input, enum need need);
+Address *input_address(struct input *address);
+/* The cursor and the limit, as a filter that lets every order through. */
+ListOrders *input_order_page(struct input *input);
+
+/* Tells two requests under one idempotency key apart. */
+uint64_t fingerprint_of(struct arena *arena, const void *message);
+
+/* Sends one of the changes of ChangeOrder for the order in the path, if the input is accepted. */
+void change_order(struct input *input, const void *change, answer_handler *on_answer);
+
+/* order_watch.c */
+/* Reads the order, and again whenever it changes, until `respond_if_ready` has responded and returns true.
+ * It must do so when `is_last` is set, which is once the request has timed out. */
+typedef bool order_watcher(struct request *request, const Order *order, bool is_last);
+void watch_order(struct request *request, order_watcher *respond_if_ready);
+/* A watch takes over the request's `state`. This is what the route had there. */
+void *state_before_watch(const struct request *request);
+
+/* gate.c. The sold-out gate: a request for a SKU that is known to be sold out, paused or not on sale is refused after
+ * one batched read, with no write anywhere. The read lets a winner's repeat through to its order. */
+/* Responds with the refusal, or calls `go_on`, at once or later. */
+void pass_gate(struct request *request, PlaceOrder *message, void (*go_on)(struct request *, const PlaceOrder *));
+
+/* ticket.c. The end of a 202's Location: a PollRequest in base64url without padding. Clients keep it across an upgrade,
+ * which protobuf allows as long as fields are only added. */
+char *ticket_format(struct arena *arena, const PollRequest *ticket);
+/* NULL unless a gateway could have made it. */
+PollRequest *ticket_parse(struct arena *arena, const char *text);
+
+/* sku_terms.c */
+/* The members of PUT /admin/v1/skus/{sku}. */
+Sku *input_sku_terms(struct input *input, const char *sku);

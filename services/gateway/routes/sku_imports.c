@@ -1,6 +1,5 @@
 #include "common/domain/sku_terms.h"
 #include "services/gateway/routes/routes.h"
-#include "services/gateway/routes/sku_terms.h"
 
 static SkuToImport *read_sku(struct input *input) {
     struct arena *arena = input->request->arena;

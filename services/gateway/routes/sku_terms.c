@@ -1,7 +1,6 @@
-#include "services/gateway/routes/sku_terms.h"
-
-#include "common/domain/money.h"
 #include "common/domain/sku_terms.h"
+#include "common/domain/money.h"
+#include "services/gateway/routes/routes.h"
 
 /* A comma would break ?sku=a,b, and clients drop . and .. from a path. */
 static bool is_sku(const char *text) {

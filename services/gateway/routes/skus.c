@@ -1,6 +1,5 @@
 #include "common/postgres/page.h"
 #include "services/gateway/routes/routes.h"
-#include "services/gateway/routes/sku_terms.h"
 
 static void release_strings(void *strings) {
     g_strfreev(strings);

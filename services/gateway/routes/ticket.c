@@ -1,8 +1,7 @@
-#include "services/gateway/routes/ticket.h"
-
 #include "common/domain/addresses.h"
 #include "common/domain/ids.h"
 #include "common/messaging/envelope.h"
+#include "services/gateway/routes/routes.h"
 
 char *ticket_format(struct arena *arena, const PollRequest *ticket) {
     const bytes packed = pb_pack(arena, ticket);

@@ -2,7 +2,6 @@
 #include "common/domain/handlers/dead_letters.h"
 #include "common/domain/problem.h"
 #include "services/inventory/handlers/handlers.h"
-#include "services/inventory/handlers/import.h"
 #include "services/inventory/rules/stock.h"
 #include "services/inventory/store/sql.h"
 #include "services/inventory/store/stock.h"

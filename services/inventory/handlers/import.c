@@ -1,6 +1,4 @@
-#include "services/inventory/handlers/import.h"
-
-#include "services/inventory/rules/import.h"
+#include "services/inventory/handlers/handlers.h"
 #include "services/inventory/rules/stock.h"
 #include "services/inventory/store/stock.h"
 

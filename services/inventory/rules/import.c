@@ -1,7 +1,6 @@
-#include "services/inventory/rules/import.h"
-
 #include "common/domain/problem.h"
 #include "common/domain/sku_terms.h"
+#include "services/inventory/rules/stock.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -1,6 +1,7 @@
 /* The rules of stock. They read and change the locked stock, and nothing else. */
 #pragma once
 
+#include "common/domain/messages.h"
 #include "services/inventory/rules/locked_stock.h"
 
 /* Holds every line, or none. Sets `held` or `refusal`, or neither for an order that was seen before. */
@@ -23,3 +24,9 @@ int64_t stock_total(const Sku *sku);
 bool sku_has_buyer_rules(const Sku *sku);
 
 Problem *no_such_sku(struct arena *arena, const char *sku);
+
+/* import.c */
+/* What importing would make of a SKU. `current` is NULL for a new one; it is not changed. */
+ImportedSku *import_plan(struct arena *arena, const Sku *current, const SkuToImport *wanted);
+/* The Problem of a plan whose outcome is REFUSED. */
+Problem *import_refusal(struct arena *arena, const ImportedSku *plan);

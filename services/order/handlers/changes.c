@@ -1,6 +1,4 @@
 /* Changes whose caller waits. */
-#include "services/order/handlers/decisions.h"
-#include "services/order/handlers/erasure.h"
 #include "services/order/handlers/handlers.h"
 #include "services/order/rules/rules.h"
 

@@ -1,6 +1,5 @@
-#include "services/order/handlers/decisions.h"
-
 #include "common/domain/routing.h"
+#include "services/order/handlers/handlers.h"
 
 METRIC(status_changes, BUSINESS, "orderly_order_transitions_total", "Changes of status, by the new status.", "to",
        &order__status__descriptor);

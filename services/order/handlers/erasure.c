@@ -1,7 +1,5 @@
-#include "services/order/handlers/erasure.h"
-
 #include "common/postgres/page.h"
-#include "services/order/handlers/decisions.h"
+#include "services/order/handlers/handlers.h"
 #include "services/order/rules/rules.h"
 #include "services/order/store/sql.h"
 

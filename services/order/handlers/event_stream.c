@@ -1,6 +1,5 @@
 /* Copies new events to the NATS stream, at least once each. */
 #include "common/domain/addresses.h"
-#include "services/order/handlers/event_feed.h"
 #include "services/order/handlers/handlers.h"
 #include "services/order/store/progress.h"
 #include "services/order/store/sql.h"

@@ -1,5 +1,4 @@
 #include "common/domain/ids.h"
-#include "services/order/handlers/decisions.h"
 #include "services/order/handlers/handlers.h"
 #include "services/order/store/progress.h"
 #include "services/order/store/sql.h"

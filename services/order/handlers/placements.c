@@ -3,7 +3,6 @@
 #include "common/domain/lines.h"
 #include "common/domain/money.h"
 #include "common/domain/routing.h"
-#include "services/order/handlers/decisions.h"
 #include "services/order/handlers/handlers.h"
 #include "services/order/rules/rules.h"
 #include "services/order/store/sql.h"

@@ -2,7 +2,6 @@
  * The record of a request stays in the database that it was sent to, while its order moves with the shard. After a move
  * that database tells its finding, and the gateway brings the finding to the shard's new home. */
 #include "common/messaging/sql.h"
-#include "services/order/handlers/decisions.h"
 #include "services/order/handlers/handlers.h"
 #include "services/order/rules/rules.h"
 #include "services/order/store/sql.h"

@@ -2,12 +2,10 @@
 #include "common/domain/handlers/dead_letters.h"
 #include "common/domain/routing.h"
 #include "common/postgres/page.h"
-#include "services/order/handlers/event_feed.h"
 #include "services/order/handlers/handlers.h"
 #include "services/order/rules/rules.h"
 #include "services/order/store/fence.h"
 #include "services/order/store/orders.h"
-#include "services/order/store/search.h"
 #include "services/order/store/sql.h"
 
 /* The state of a batch. */

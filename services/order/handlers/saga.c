@@ -1,7 +1,6 @@
 /* Hands what the other services report to the rules of the order that it is about. */
 #include "common/domain/ids.h"
 #include "common/domain/routing.h"
-#include "services/order/handlers/decisions.h"
 #include "services/order/handlers/handlers.h"
 #include "services/order/rules/rules.h"
 

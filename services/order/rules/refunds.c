@@ -1,6 +1,5 @@
 #include "common/domain/lines.h"
 #include "services/order/rules/rules.h"
-#include "services/order/rules/shares.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -2,6 +2,7 @@
  * that the request asked for; one that returns false was told something impossible, and has changed nothing. */
 #pragma once
 
+#include "common/domain/messages.h"
 #include "services/order/rules/decision.h"
 
 /* access.c */
@@ -77,3 +78,14 @@ void order_recheck(struct decision *decision);
 void order_redrive(struct decision *decision);
 /* Ends an unpaid order and frees its units, without waiting for any other service. */
 Problem *order_force_close(struct decision *decision);
+
+/* shares.c. How many units of a line have gone where, and what was paid for them. */
+int64_t units_shipped(const Order *order, const Line *line);
+/* Refunds that are still pending count, since they keep their share until they fail. */
+int64_t units_refunded(const Order *order, const Line *line);
+/* The money of all such refunds, apart from automatic ones. */
+int64_t amount_promised(const Order *order);
+
+/* What was paid for `quantity` more units of the line. However an order is split into refunds, these shares add up to
+ * exactly its subtotal less its discount. */
+int64_t share_of_units(const Order *order, const Line *line, int64_t quantity);

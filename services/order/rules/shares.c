@@ -1,6 +1,5 @@
-#include "services/order/rules/shares.h"
-
 #include "common/domain/money.h"
+#include "services/order/rules/rules.h"
 
 #include <string.h>
 

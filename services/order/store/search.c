@@ -1,5 +1,3 @@
-#include "services/order/store/search.h"
-
 #include "common/domain/ids.h"
 #include "common/postgres/page.h"
 #include "services/order/rules/transitions.h"

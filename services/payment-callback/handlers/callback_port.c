@@ -1,9 +1,7 @@
-#include "services/payment-callback/handlers/callback_port.h"
-
 #include "common/base/stop.h"
 #include "common/http/problem.h"
 #include "common/http/router.h"
-#include "services/payment-callback/handlers/callbacks.h"
+#include "services/payment-callback/handlers/handlers.h"
 #include "services/payment-callback/providers/adapter.h"
 #include "services/payment-callback/providers/registry.h"
 

@@ -1,6 +1,4 @@
-#include "services/payment-callback/handlers/callbacks.h"
-
-#include "services/payment-callback/handlers/reports.h"
+#include "services/payment-callback/handlers/handlers.h"
 #include "services/payment-callback/store/locked_payments.h"
 #include "services/payment-callback/store/sql.h"
 

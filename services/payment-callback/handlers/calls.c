@@ -1,5 +1,4 @@
 #include "common/domain/handlers/dead_letters.h"
-#include "services/payment-callback/handlers/exceptions.h"
 #include "services/payment-callback/handlers/handlers.h"
 #include "services/payment-callback/providers/registry.h"
 

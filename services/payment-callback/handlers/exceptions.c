@@ -1,7 +1,6 @@
-#include "services/payment-callback/handlers/exceptions.h"
-
 #include "common/domain/problem.h"
 #include "common/postgres/page.h"
+#include "services/payment-callback/handlers/handlers.h"
 #include "services/payment-callback/store/sql.h"
 
 METRIC(raised, MONEY, "orderly_exceptions_total", "Entries that this service added to the operators' queue.");

@@ -1,11 +1,66 @@
 /* The handlers of the service's lanes. */
 #pragma once
 
+#include "common/messaging/batch.h"
 #include "common/messaging/handlers.h"
+#include "common/service/service.h"
+#include "services/payment-callback/providers/provider.h"
+#include "services/payment-callback/rules/rules.h"
+#include "services/payment-callback/store/locked_payments.h"
 
-/* What the order service and `orderly reconcile` send. It stores what is to be done, and provider_jobs.h does it. */
+/* What the order service and `orderly reconcile` send. It stores what is to be done, and provider_jobs.c does it. */
 extern const struct handler_table payment_queue_handlers;
 /* The gateway's calls about providers, the operators' queue and dead letters. */
 extern const struct handler_table payment_call_handlers;
 /* Prunes old callbacks, and notices work that nobody is doing. */
 void housekeeping_run(struct batch *batch);
+
+/* exceptions.c. The operators' queue. */
+typedef LIST(const Exception *) exception_list;
+
+/* Queues those that were not queued before. */
+void exceptions_raise(struct batch *batch, exception_list exceptions);
+
+void exceptions_list(struct batch *batch, const struct work *work);
+void exceptions_resolve(struct batch *batch, const struct work *work);
+
+/* reports.c. Turns what the rules decided into reports to the order service, log lines and entries for operators. */
+void report_attempt(struct batch *batch, const struct attempt *attempt, struct attempt_effects effects);
+/* What needs an operator is added to `exceptions`. */
+void report_refund(struct batch *batch, const struct refund *refund, struct refund_effects effects,
+                   exception_list *exceptions);
+
+#define LOG_ATTEMPT(attempt)                                                                                           \
+    LOG_ID("order_id", (attempt)->order_id), LOG_TEXT("payment_id", (attempt)->id),                                    \
+        LOG_TEXT("provider", (attempt)->provider), LOG_TRACE((attempt)->trace)
+#define LOG_REFUND(refund)                                                                                             \
+    LOG_ID("order_id", (refund)->order_id), LOG_TEXT("refund_id", (refund)->id),                                       \
+        LOG_TEXT("provider", (refund)->provider), LOG_TRACE((refund)->trace)
+
+/* reviews.c. What staff's recheck and re-drive of an order ask of this service. */
+/* These go before and after payments_lock. */
+void review_want(struct locked_payments *payments, const ReviewPayments *review);
+void review_apply(struct locked_payments *payments, const ReviewPayments *review);
+
+/* callbacks.c. Stores verified callbacks and applies their updates. */
+struct received_callback {
+    const struct provider *provider;
+    struct http_request *request;
+    struct callback callback;
+};
+typedef LIST(struct received_callback) callback_list;
+
+void callbacks_apply(struct batch *batch, callback_list callbacks);
+
+/* callback_port.c. The thread that serves POST /callbacks/{provider}. Callbacks that arrive together share a
+ * transaction, and none is acknowledged before that has committed. */
+extern const struct setting callback_port_settings[];
+
+MUST_CHECK bool callback_port_start(struct service *service, struct error *err);
+
+/* provider_jobs.c. Attempts and refunds as jobs: the thread that calls providers about those that are due. */
+extern const struct setting provider_job_settings[];
+
+void provider_jobs_start(struct service *service);
+/* Has it look for due rows now rather than at its next poll. Any thread may call it. */
+void provider_jobs_wake(void);

@@ -1,4 +1,3 @@
-#include "services/payment-callback/handlers/exceptions.h"
 #include "services/payment-callback/handlers/handlers.h"
 #include "services/payment-callback/providers/registry.h"
 #include "services/payment-callback/store/sql.h"

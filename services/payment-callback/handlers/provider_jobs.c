@@ -1,7 +1,5 @@
-#include "services/payment-callback/handlers/provider_jobs.h"
-
 #include "common/jobs/runner.h"
-#include "services/payment-callback/handlers/reports.h"
+#include "services/payment-callback/handlers/handlers.h"
 #include "services/payment-callback/providers/registry.h"
 #include "services/payment-callback/store/locked_payments.h"
 #include "services/payment-callback/store/sql.h"

@@ -1,7 +1,6 @@
-#include "services/payment-callback/handlers/reports.h"
-
 #include "common/domain/addresses.h"
 #include "common/domain/routing.h"
+#include "services/payment-callback/handlers/handlers.h"
 #include "services/payment-callback/providers/registry.h"
 
 METRIC(attempt_reports, MONEY, "orderly_attempt_reports_total", "What became of payment attempts.", "state",

@@ -1,6 +1,4 @@
-#include "services/payment-callback/handlers/reviews.h"
-
-#include "services/payment-callback/handlers/reports.h"
+#include "services/payment-callback/handlers/handlers.h"
 #include "services/payment-callback/providers/registry.h"
 #include "services/payment-callback/store/sql.h"
 

@@ -3,12 +3,12 @@
 #include "common/base/clock.h"
 #include "common/domain/money.h"
 #include "common/http/signature.h"
-#include "services/payment-callback/providers/alipay/parse.h"
+#include "services/payment-callback/providers/alipay/gateway.h"
 #include "services/payment-callback/providers/generic/parse.h"
 #include "services/payment-callback/providers/json_reading.h"
 #include "services/payment-callback/providers/stripe/api.h"
 #include "services/payment-callback/providers/stripe/parse.h"
-#include "services/payment-callback/providers/wechat/parse.h"
+#include "services/payment-callback/providers/wechat/api.h"
 #include "tests/unit/fuzz/fuzz.h"
 
 #define NOW SECONDS(1800000000)

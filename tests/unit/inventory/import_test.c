@@ -1,4 +1,4 @@
-#include "services/inventory/rules/import.h"
+#include "services/inventory/rules/stock.h"
 #include "tests/support/unit.h"
 
 static Sku *kettle(void) {

@@ -2,8 +2,7 @@
 #include "common/domain/limits.h"
 #include "common/domain/money.h"
 #include "services/payment-callback/providers/adapter.h"
-#include "services/payment-callback/providers/alipay/certificates.h"
-#include "services/payment-callback/providers/alipay/parse.h"
+#include "services/payment-callback/providers/alipay/gateway.h"
 #include "services/payment-callback/providers/bill_download.h"
 #include "services/payment-callback/providers/json_reading.h"
 

@@ -1,4 +1,4 @@
-#include "services/payment-callback/providers/alipay/certificates.h"
+#include "services/payment-callback/providers/alipay/gateway.h"
 
 /* The MD5 of the issuer's name, last attribute first, followed by the serial number in decimal. */
 static const char *name_of(struct arena *arena, const X509 *certificate) {

@@ -36,3 +36,17 @@ struct alipay_reply alipay_read_reply(struct arena *arena, const struct alipay *
 
 /* The fields of a notice as an object of strings, or NULL unless Alipay signed them. */
 const json_t *alipay_verify_notice(struct arena *arena, const struct alipay *alipay, bytes body, struct error *err);
+
+/* parse.c. Reads what Alipay has signed. What is read lives in the arena. */
+/* A member such as "12.30", in fen. */
+MUST_CHECK bool alipay_read_yuan(const json_t *object, const char *key, int64_t *fen, struct error *err);
+/* From the answer to a query, or from a notice. */
+MUST_CHECK bool alipay_read_trade(struct arena *arena, const json_t *trade, struct attempt_update *update,
+                                  struct error *err);
+enum verdict alipay_read_notice(struct arena *arena, const struct alipay *alipay, const json_t *notice,
+                                struct callback *callback, struct error *err);
+
+/* certificates.c. In certificate mode, each request names our certificate and Alipay's roots by digests. */
+/* Sets app_cert_sn and root_cert_sn from the texts of the two settings, once the private key is known. */
+MUST_CHECK bool alipay_name_certificates(struct arena *arena, struct alipay *alipay, const char *app_cert,
+                                         const char *root_cert, struct error *err);

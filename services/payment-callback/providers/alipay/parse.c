@@ -1,5 +1,4 @@
-#include "services/payment-callback/providers/alipay/parse.h"
-
+#include "services/payment-callback/providers/alipay/gateway.h"
 #include "services/payment-callback/providers/json_reading.h"
 
 bool alipay_read_yuan(const json_t *object, const char *key, int64_t *fen, struct error *err) {

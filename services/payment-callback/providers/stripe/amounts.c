@@ -1,6 +1,5 @@
-#include "services/payment-callback/providers/stripe/amounts.h"
-
 #include "common/domain/money.h"
+#include "services/payment-callback/providers/stripe/parse.h"
 
 #include <string.h>
 

@@ -1,7 +1,6 @@
 /* A bill is a CSV report, or pages of balance transactions with their sources expanded, one after another. */
 #include "common/domain/money.h"
 #include "services/payment-callback/providers/json_reading.h"
-#include "services/payment-callback/providers/stripe/amounts.h"
 #include "services/payment-callback/providers/stripe/parse.h"
 
 enum { MAX_PAGE_BYTES = 4 << 20 };

@@ -3,7 +3,6 @@
 #include "common/domain/limits.h"
 #include "common/domain/money.h"
 #include "services/payment-callback/providers/json_reading.h"
-#include "services/payment-callback/providers/stripe/amounts.h"
 
 static const struct status_name session_statuses[] = {
     {"open", ATTEMPT_OPEN}, {"complete", ATTEMPT_OPEN}, {"expired", ATTEMPT_CLOSED}, {0}};

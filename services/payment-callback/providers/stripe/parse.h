@@ -3,7 +3,9 @@
 
 #include "services/payment-callback/providers/provider.h"
 
+#include "common/base/error.h"
 #include <jansson.h>
+#include <stdint.h>
 
 extern const struct bill_format stripe_bill_format;
 
@@ -20,3 +22,9 @@ MUST_CHECK bool stripe_read_next_page(const json_t *list, const char **after, st
 /* For a body whose signature is good. */
 enum verdict stripe_read_event(struct arena *arena, bytes body, bool is_live, struct callback *callback,
                                struct error *err);
+
+/* amounts.c. Stripe counts a few currencies in another unit than ISO 4217 does. Currencies are in capitals here. */
+/* Fails for an amount that Stripe's unit cannot express, and for a currency whose unit there is in doubt. */
+MUST_CHECK bool stripe_amount_from_ours(int64_t ours, const char *currency, int64_t *theirs, struct error *err);
+/* Rounds up, so that money is never read as none. */
+int64_t stripe_amount_to_ours(int64_t theirs, const char *currency);

@@ -3,7 +3,6 @@
 #include "services/payment-callback/providers/adapter.h"
 #include "services/payment-callback/providers/bill_download.h"
 #include "services/payment-callback/providers/json_reading.h"
-#include "services/payment-callback/providers/stripe/amounts.h"
 #include "services/payment-callback/providers/stripe/api.h"
 #include "services/payment-callback/providers/stripe/parse.h"
 

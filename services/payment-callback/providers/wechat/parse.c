@@ -1,6 +1,5 @@
-#include "services/payment-callback/providers/wechat/parse.h"
-
 #include "services/payment-callback/providers/json_reading.h"
+#include "services/payment-callback/providers/wechat/api.h"
 
 static bool is_ours(const struct wechat *wechat, const json_t *object, bool has_app, struct error *err) {
     return (json_says(object, "mchid", wechat->merchant_id) &&

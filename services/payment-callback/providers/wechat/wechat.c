@@ -3,7 +3,7 @@
 #include "services/payment-callback/providers/adapter.h"
 #include "services/payment-callback/providers/bill_download.h"
 #include "services/payment-callback/providers/json_reading.h"
-#include "services/payment-callback/providers/wechat/parse.h"
+#include "services/payment-callback/providers/wechat/api.h"
 
 #define TRANSACTIONS "/v3/pay/transactions"
 #define REFUNDS "/v3/refund/domestic/refunds"
