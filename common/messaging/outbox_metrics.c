@@ -1,7 +1,5 @@
-#include "common/messaging/envelope.h"
 #include "common/messaging/outbox_relay.h"
 #include "common/messaging/sql.h"
-#include "common/telemetry/metrics.h"
 
 METRIC(items, INFRASTRUCTURE, "orderly_backlog_items",
        "Items that this service has sent to a queue and that are not handled yet. Its replicas all report the same.",

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "common/messaging/batch.h"
-#include "common/postgres/db.h"
 
 enum { OUTBOX_RELAY_EVERY_MS = 100 };
 

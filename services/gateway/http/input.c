@@ -1,6 +1,5 @@
 #include "services/gateway/http/input.h"
 
-#include "common/domain/ids.h"
 #include "common/domain/money.h"
 #include "common/postgres/page.h"
 #include "services/gateway/http/respond.h"

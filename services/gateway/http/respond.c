@@ -2,7 +2,6 @@
 
 #include "common/base/json_writer.h"
 #include "common/http/problem.h"
-#include "common/telemetry/metrics.h"
 #include "services/gateway/http/dispatch.h"
 
 #include <inttypes.h>

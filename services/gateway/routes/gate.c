@@ -1,6 +1,4 @@
 #include "common/domain/sale.h"
-#include "common/telemetry/metrics.h"
-#include "services/gateway/http/respond.h"
 #include "services/gateway/routes/routes.h"
 
 /* Just before a sale opens, the gateway's idea of inventory's clock is not good enough to refuse by. */

@@ -1,5 +1,3 @@
-#include "common/domain/ids.h"
-#include "services/gateway/http/forward.h"
 #include "services/gateway/routes/routes.h"
 
 units_list input_lines(struct input *input, enum need need) {

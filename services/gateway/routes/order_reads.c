@@ -1,4 +1,3 @@
-#include "common/domain/ids.h"
 #include "services/gateway/routes/routes.h"
 
 static bool respond_if_changed(struct request *request, const Order *order, bool is_last) {

@@ -1,5 +1,3 @@
-#include "services/gateway/http/input.h"
-#include "services/gateway/http/respond.h"
 #include "services/gateway/routes/routes.h"
 
 enum { READ_AGAIN_SECONDS = 2 }; /* in case an announcement was lost */

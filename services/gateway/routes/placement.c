@@ -2,7 +2,6 @@
  * repeat of a request that is still undecided, a lost answer, the deadline, and GET of the 202's Location. */
 #include "common/base/json_writer.h"
 #include "common/base/random.h"
-#include "common/domain/ids.h"
 #include "common/domain/place_deadline.h"
 #include "common/domain/routing.h"
 #include "services/gateway/routes/routes.h"

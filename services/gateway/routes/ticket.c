@@ -1,6 +1,3 @@
-#include "common/domain/addresses.h"
-#include "common/domain/ids.h"
-#include "common/messaging/envelope.h"
 #include "services/gateway/routes/routes.h"
 
 char *ticket_format(struct arena *arena, const PollRequest *ticket) {

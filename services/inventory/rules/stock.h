@@ -1,7 +1,6 @@
 /* The rules of stock. They read and change the locked stock, and nothing else. */
 #pragma once
 
-#include "common/domain/messages.h"
 #include "services/inventory/rules/locked_stock.h"
 
 /* Holds every line, or none. Sets `held` or `refusal`, or neither for an order that was seen before. */

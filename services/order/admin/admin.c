@@ -1,6 +1,5 @@
 #include "services/order/admin/admin.h"
 
-#include "common/base/clock.h"
 #include "common/base/stop.h"
 #include "common/domain/ids.h"
 #include "common/messaging/migrations.h"

@@ -1,6 +1,5 @@
 /* Changes whose caller waits. */
 #include "services/order/handlers/handlers.h"
-#include "services/order/rules/rules.h"
 
 enum { BY_BUYER, BY_STAFF };
 METRIC(illegal, BUSINESS, "orderly_illegal_transitions_total",

@@ -1,6 +1,5 @@
 /* The one read behind the gateway's sold-out gate. */
 #include "services/order/handlers/handlers.h"
-#include "services/order/store/fence.h"
 #include "services/order/store/sql.h"
 
 /* The state of a batch. */

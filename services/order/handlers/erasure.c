@@ -1,6 +1,5 @@
 #include "common/postgres/page.h"
 #include "services/order/handlers/handlers.h"
-#include "services/order/rules/rules.h"
 #include "services/order/store/sql.h"
 
 struct erasure {

@@ -1,7 +1,5 @@
-#include "common/domain/problem.h"
 #include "common/postgres/page.h"
 #include "services/order/handlers/handlers.h"
-#include "services/order/store/event_writer.h"
 #include "services/order/store/progress.h"
 #include "services/order/store/sql.h"
 

@@ -1,5 +1,4 @@
 /* Copies new events to the NATS stream, at least once each. */
-#include "common/domain/addresses.h"
 #include "services/order/handlers/handlers.h"
 #include "services/order/store/progress.h"
 #include "services/order/store/sql.h"

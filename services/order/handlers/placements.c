@@ -4,7 +4,6 @@
 #include "common/domain/money.h"
 #include "common/domain/routing.h"
 #include "services/order/handlers/handlers.h"
-#include "services/order/rules/rules.h"
 #include "services/order/store/sql.h"
 
 enum { MAX_SETTLEMENTS_REPEATED = 8 };

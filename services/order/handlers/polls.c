@@ -3,7 +3,6 @@
  * that database tells its finding, and the gateway brings the finding to the shard's new home. */
 #include "common/messaging/sql.h"
 #include "services/order/handlers/handlers.h"
-#include "services/order/rules/rules.h"
 #include "services/order/store/sql.h"
 
 struct poll {

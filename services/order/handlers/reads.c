@@ -3,8 +3,6 @@
 #include "common/domain/routing.h"
 #include "common/postgres/page.h"
 #include "services/order/handlers/handlers.h"
-#include "services/order/rules/rules.h"
-#include "services/order/store/fence.h"
 #include "services/order/store/orders.h"
 #include "services/order/store/sql.h"
 

@@ -2,7 +2,6 @@
 #include "common/domain/ids.h"
 #include "common/domain/routing.h"
 #include "services/order/handlers/handlers.h"
-#include "services/order/rules/rules.h"
 
 METRIC(forwarded, INFRASTRUCTURE, "orderly_forwarded_items_total",
        "Reports and timers that were passed on to the database that their order has moved to.");

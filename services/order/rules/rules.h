@@ -2,7 +2,6 @@
  * that the request asked for; one that returns false was told something impossible, and has changed nothing. */
 #pragma once
 
-#include "common/domain/messages.h"
 #include "services/order/rules/decision.h"
 
 /* access.c */

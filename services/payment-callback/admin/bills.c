@@ -1,5 +1,4 @@
 /* What a provider's bill is compared with, and what is remembered of it. */
-#include "common/base/clock.h"
 #include "services/payment-callback/admin/admin.h"
 #include "services/payment-callback/admin/sql.h"
 

@@ -1,5 +1,4 @@
 #include "services/payment-callback/handlers/handlers.h"
-#include "services/payment-callback/store/locked_payments.h"
 #include "services/payment-callback/store/sql.h"
 
 METRIC(stored, MONEY, "orderly_callbacks_total", "Verified callbacks that were stored.");

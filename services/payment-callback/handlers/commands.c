@@ -2,7 +2,6 @@
 #include "common/domain/money.h"
 #include "services/payment-callback/handlers/handlers.h"
 #include "services/payment-callback/providers/registry.h"
-#include "services/payment-callback/store/locked_payments.h"
 #include "services/payment-callback/store/sql.h"
 
 METRIC(automatic_refunds, MONEY, "orderly_automatic_refunds_total", "Refunds begun for late or second charges.");

@@ -1,7 +1,6 @@
 #include "common/jobs/runner.h"
 #include "services/payment-callback/handlers/handlers.h"
 #include "services/payment-callback/providers/registry.h"
-#include "services/payment-callback/store/locked_payments.h"
 #include "services/payment-callback/store/sql.h"
 
 METRIC(calls_made, INFRASTRUCTURE, "orderly_provider_calls_total", "Calls to providers.", "provider");

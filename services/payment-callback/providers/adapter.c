@@ -1,7 +1,5 @@
 #include "services/payment-callback/providers/adapter.h"
 
-#include "common/base/clock.h"
-
 enum { MAX_TITLE_BYTES = 127, MAX_LISTED = 4, MAX_REQUESTS_A_CALL = 4 };
 
 const struct http_call *call_advance(struct call *call, const struct http_reply *reply) {

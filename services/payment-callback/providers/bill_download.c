@@ -1,7 +1,5 @@
 #include "services/payment-callback/providers/bill_download.h"
 
-#include "common/base/clock.h"
-#include "common/base/random.h"
 #include "services/payment-callback/providers/registry.h"
 
 #include <errno.h>

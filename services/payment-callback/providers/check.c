@@ -1,5 +1,3 @@
-#include "common/base/clock.h"
-#include "common/base/random.h"
 #include "services/payment-callback/providers/registry.h"
 
 bool provider_check(const struct provider *provider, struct error *err) {

@@ -1,6 +1,5 @@
 #include "services/payment-callback/providers/registry.h"
 
-#include "common/base/clock.h"
 #include "common/base/shadow.h"
 #include "services/payment-callback/providers/adapter.h"
 

@@ -1,7 +1,6 @@
 #include "services/payment-callback/rules/rules.h"
 
 #include "common/base/clock.h"
-#include "common/base/random.h"
 
 #include <string.h>
 

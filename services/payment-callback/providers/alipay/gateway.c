@@ -1,6 +1,5 @@
 #include "services/payment-callback/providers/alipay/gateway.h"
 
-#include "common/base/clock.h"
 #include "common/domain/limits.h"
 #include "services/payment-callback/providers/adapter.h"
 #include "services/payment-callback/providers/json_reading.h"

@@ -1,5 +1,4 @@
 /* Providers that speak Orderly's own protocol, which docs/payments.md defines. */
-#include "common/base/clock.h"
 #include "common/domain/ids.h"
 #include "common/http/signature.h"
 #include "services/payment-callback/providers/adapter.h"

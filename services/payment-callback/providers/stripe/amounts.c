@@ -1,8 +1,6 @@
 #include "common/domain/money.h"
 #include "services/payment-callback/providers/stripe/parse.h"
 
-#include <string.h>
-
 static bool is(const char *currency, const char *code) {
     return strcmp(currency, code) == 0;
 }

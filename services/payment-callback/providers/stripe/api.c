@@ -1,6 +1,5 @@
 #include "services/payment-callback/providers/stripe/api.h"
 
-#include "common/base/clock.h"
 #include "services/payment-callback/providers/json_reading.h"
 
 #include <openssl/crypto.h>

@@ -1,5 +1,4 @@
 /* Stripe, through hosted Checkout Sessions. A charge's reference is its PaymentIntent. */
-#include "common/base/clock.h"
 #include "services/payment-callback/providers/adapter.h"
 #include "services/payment-callback/providers/bill_download.h"
 #include "services/payment-callback/providers/json_reading.h"

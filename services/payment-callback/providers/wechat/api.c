@@ -1,7 +1,5 @@
 #include "services/payment-callback/providers/wechat/api.h"
 
-#include "common/base/clock.h"
-#include "common/base/random.h"
 #include "services/payment-callback/providers/json_reading.h"
 
 #include <inttypes.h>
