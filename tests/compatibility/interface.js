@@ -1,18 +1,14 @@
 // The names that a build offers to users' programs, and its migrations, as lines of text.
-import { execFile } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { readdirSync } from 'node:fs';
-import { join } from 'node:path';
-import { promisify } from 'node:util';
 import { operations, readRepositoryFile } from '../support/document.js';
-import { BIN } from '../support/stack.js';
-
-const SERVICES = ['gateway', 'order', 'inventory', 'payment-callback', 'timeout', 'sandbox'];
+import { built, run } from '../support/program.js';
+import { SERVICES } from '../support/stack.js';
 
 /** What the pattern's groups capture in a program's output, a line for each match. */
 async function captured(pattern, program, ...words) {
-  const { stdout } = await promisify(execFile)(join(BIN, program), words);
-  return [...stdout.matchAll(pattern)].map((match) => match.slice(1).join(' '));
+  const output = await run([built(program), ...words]);
+  return [...output.matchAll(pattern)].map((match) => match.slice(1).join(' '));
 }
 
 async function commands() {
@@ -67,7 +63,7 @@ function migrations() {
 }
 
 export async function describeInterface() {
-  const programs = SERVICES.map((service) => `orderly-${service}`);
+  const programs = [...SERVICES, 'sandbox'].map((service) => `orderly-${service}`);
   const lists = await Promise.all([commands(), ...['orderly', ...programs].map(settings), ...programs.map(metrics)]);
   return [...new Set([...lists.flat(), ...routes(), ...migrations()])].sort();
 }

@@ -6,25 +6,26 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { gzipSync } from 'node:zlib';
 import { readRepositoryFile } from '../support/document.js';
-import { BIN, eventually } from '../support/stack.js';
+import { built, run } from '../support/program.js';
+import { placement, Shop, STAFF } from '../support/shop.js';
+import { eventually } from '../support/wait.js';
+import { DatedStack } from './dated-stack.js';
 import { describeInterface } from './interface.js';
-import { placement, Shop, STAFF } from './shop.js';
-import { Site } from './site.js';
 import * as story from './story.js';
 
 const DAY = 86_400_000;
 const here = fileURLToPath(new URL('.', import.meta.url));
-const version = execFileSync(join(BIN, 'orderly'), ['--version'], { encoding: 'utf8' }).trim().split(' ')[1];
+const version = (await run([built('orderly'), '--version'])).split(' ')[1];
 
-const site = new Site(story.SETTINGS);
-const shop = new Shop(site);
+const stack = new DatedStack();
+const shop = new Shop(stack);
 const held = [];
 /** Each has a `request` and its `answer`, and `lasts` if years do not change that. */
 const reads = [];
 const repeats = [];
 
 async function hold(queue) {
-  await site.broker.hold(`orderly-${queue}`);
+  await stack.broker.hold(`orderly-${queue}`);
   held.push(`orderly-${queue}`);
 }
 
@@ -32,7 +33,7 @@ async function hold(queue) {
 async function kindsHeld() {
   const decode = ['--decode=orderly.internal.Envelope', '-I', join(here, '../../proto'), '-I/usr/include', 'bus.proto'];
   const messages = [];
-  for (const name of held) messages.push(...(await site.broker.readHeld(name)).messages);
+  for (const name of held) messages.push(...(await stack.broker.readHeld(name)).messages);
   const input = Buffer.concat(messages.map((message) => Buffer.from(message, 'base64')));
   return execFileSync('protoc-c', decode, { input, encoding: 'utf8' }).match(/(?<=^ {2})\w+(?= \{)/gm) ?? [];
 }
@@ -47,7 +48,9 @@ async function areHeld(kinds) {
 }
 
 async function note(list, request, lasts = false) {
-  const answer = await site.call(request);
+  const { status, headers, body } = await shop.call(request);
+  const lasting = Object.entries(headers).filter(([name]) => /^(etag|location|idempotent-replayed)$/.test(name));
+  const answer = { status, headers: Object.fromEntries(lasting), body };
   list.push({ request, answer, lasts });
   return answer.body;
 }
@@ -136,23 +139,24 @@ function portable(dump) {
 
 async function record() {
   const noon = Math.floor(Date.now() / DAY) * DAY + DAY / 2; // far from the end of a bill's day
-  const archive = join(site.folder, 'archive');
-  await site.startBroker();
-  await site.startPostgres(noon - 30 * DAY);
-  await site.startOrderly();
+  await stack.prepare();
+  const archive = join(stack.folder, 'archive');
+  await stack.startBroker();
+  await stack.startPostgres(noon - 30 * DAY);
+  await stack.start(story.SETTINGS);
   await story.openShop(shop);
   const archived = await story.sellLongAgo(shop);
-  await site.stopOrderly();
+  await stack.stopOrderly();
 
-  await site.startPostgres(noon);
-  await site.startOrderly();
+  await stack.startPostgres(noon);
+  await stack.start(story.SETTINGS);
   mkdirSync(archive);
   await eventually('the old orders are archived', async () => {
-    await site.orderly('archive', '--older-than=7d', '--to', archive);
+    await stack.command('archive', '--older-than=7d', '--to', archive);
     return (await shop.staff('GET /orders')).data.length === 0;
   });
   const requests = await story.sell(shop);
-  await story.loseALetter(shop);
+  await story.leaveADeadLetter(shop);
   for (const request of requests) await note(repeats, request, request.route.endsWith('/orders'));
   await note(repeats, placement('old-completed', { kettle: 1 }), true); // archived purchases count towards the limit
 
@@ -162,17 +166,17 @@ async function record() {
   await areHeld(story.KINDS_IN_FLIGHT);
   await readOrders();
   await readTheRest(archived, polls);
-  await site.stopOrderly();
+  await stack.stopOrderly();
 
   const queues = [];
-  for (const name of held) queues.push(await site.broker.readHeld(name));
-  const memory = { at: site.now(), settings: story.SETTINGS, tokens: site.tokens, reads, repeats };
+  for (const name of held) queues.push(await stack.broker.readHeld(name));
+  const api = { at: stack.now(), settings: story.SETTINGS, tokens: shop.tokens, reads, repeats };
   return {
-    'api.json.gz': JSON.stringify({ ...memory, effects: describeEffects(polls) }, null, 1),
-    'broker.json.gz': JSON.stringify({ queues, events: await site.broker.read('orderly-orders') }, null, 1),
-    'postgres.sql.gz': portable(await site.dump()),
+    'api.json.gz': JSON.stringify({ ...api, effects: describeEffects(polls) }, null, 1),
+    'broker.json.gz': JSON.stringify({ queues, events: await stack.broker.read('orderly-orders') }, null, 1),
+    'postgres.sql.gz': portable(await stack.dump()),
     'interface.txt': `${(await describeInterface()).join('\n')}\n`,
-    ...copies(site.books, 'sandbox', '.gz'),
+    ...copies(stack.sandboxFolder, 'sandbox', '.gz'),
     ...copies(archive, 'archive'),
   };
 }
@@ -192,5 +196,5 @@ try {
   execFileSync(join(here, 'protos'), ['describe', join(folder, 'protos.binpb')]);
   console.log(`Wrote ${folder}`);
 } finally {
-  await site.remove();
+  await stack.stop();
 }

@@ -1,14 +1,14 @@
 // This build against what each release wrote and offered.
 import assert from 'node:assert/strict';
-import { cpSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { describe, it } from 'node:test';
 import { fileURLToPath } from 'node:url';
 import { gunzipSync } from 'node:zlib';
-import { eventually } from '../support/stack.js';
+import { Shop } from '../support/shop.js';
+import { eventually } from '../support/wait.js';
+import { DatedStack } from './dated-stack.js';
 import { describeInterface } from './interface.js';
-import { Shop } from './shop.js';
-import { Site } from './site.js';
 
 const CALLS_AT_ONCE = 16;
 const MINUTE = 60_000;
@@ -30,49 +30,50 @@ function differences(actual, expected, path = '') {
   );
 }
 
-const compare = async (site, request, expected) =>
-  differences(await site.call(request), expected, `${request.route} as ${request.as}: `);
+const compare = async (shop, request, expected) =>
+  differences(await shop.call(request), expected, `${request.route} as ${request.as}: `);
 
-async function expectAnswers(site, recorded) {
+async function expectAnswers(shop, recorded) {
   assert.notEqual(recorded.length, 0);
   const faults = [];
   const queue = recorded.values();
   const askInTurn = async () => {
-    for (const { request, answer } of queue) faults.push(...(await compare(site, request, answer)));
+    for (const { request, answer } of queue) faults.push(...(await compare(shop, request, answer)));
   };
   await Promise.all(Array.from({ length: CALLS_AT_ONCE }, askInTurn));
   assert.deepEqual(faults, []);
 }
 
-async function expectEffects(site, effects, when) {
+async function expectEffects(shop, effects, when) {
   let faults;
   await eventually('the messages have taken effect', async () => {
     const due = effects.filter((effect) => effect[when]);
-    faults = (await Promise.all(due.map((effect) => compare(site, effect.request, effect[when])))).flat();
+    faults = (await Promise.all(due.map((effect) => compare(shop, effect.request, effect[when])))).flat();
     return faults.length === 0;
   }).catch((error) => assert.fail([error.message, ...(faults ?? [])].join('\n')));
 }
 
-async function expectCleanBooks(site, time) {
-  const report = await site.orderly('reconcile', '--json', '--date', new Date(time).toISOString().slice(0, 10));
+async function expectReconciled(stack, time) {
+  const report = await stack.command('reconcile', '--json', '--date', new Date(time).toISOString().slice(0, 10));
   assert.equal(JSON.parse(report).outcome, 'clean');
 }
 
 /** Opens a release's data at a time, and gives the shop to `visit`. */
 async function opened(folder, api, time, prepareBroker, visit) {
-  const site = new Site(api.settings);
-  site.tokens = api.tokens;
+  const stack = new DatedStack();
+  const shop = new Shop(stack);
+  shop.tokens = api.tokens;
   try {
-    await Promise.all([site.startPostgres(time), site.startBroker().then(() => prepareBroker(site.broker))]);
-    await site.sql('CREATE DATABASE orderly', 'postgres');
-    await site.sql(unpack(folder, 'postgres.sql.gz'));
+    await stack.prepare();
+    await Promise.all([stack.startPostgres(time), stack.startBroker().then(() => prepareBroker(stack.broker))]);
+    await stack.restore(unpack(folder, 'postgres.sql.gz'));
+    mkdirSync(stack.sandboxFolder, { recursive: true });
     for (const name of readdirSync(join(folder, 'sandbox')))
-      writeFileSync(join(site.books, basename(name, '.gz')), unpack(folder, 'sandbox', name));
-    await site.migrate();
-    await site.startOrderly();
-    await visit(site, new Shop(site));
+      writeFileSync(join(stack.sandboxFolder, basename(name, '.gz')), unpack(folder, 'sandbox', name));
+    await stack.start(api.settings);
+    await visit(stack, shop);
   } finally {
-    await site.remove();
+    await stack.stop();
   }
 }
 
@@ -84,7 +85,7 @@ async function goOn(shop) {
   const { data } = await shop.staff('GET /orders?limit=100');
   const finished = await Promise.all(data.map((order) => shop.finish(order)));
   assert.deepEqual(new Set(finished.map(({ status }) => status)), new Set(['completed', 'refunded', 'cancelled']));
-  await shop.refund(finished.findLast(({ status, total }) => status === 'completed' && total > 0));
+  await shop.refundInFull(finished.findLast(({ status, total }) => status === 'completed' && total > 0));
 }
 
 /** Each name of a member, such as `order.lines.sku`, in a folder's archive files. */
@@ -97,11 +98,11 @@ function membersArchived(folder, names) {
   return new Set(lines.flatMap((line) => members(JSON.parse(line), '')));
 }
 
-async function expectArchiving(site, released) {
-  const folder = join(site.folder, 'archive');
+async function expectArchiving(stack, released) {
+  const folder = join(stack.folder, 'archive');
   const old = readdirSync(released);
   cpSync(released, folder, { recursive: true });
-  await site.orderly('archive', '--older-than=7d', '--to', folder);
+  await stack.command('archive', '--older-than=7d', '--to', folder);
   const now = membersArchived(
     folder,
     readdirSync(folder).filter((name) => !old.includes(name)),
@@ -136,14 +137,14 @@ for (const release of releases) {
       for (const { config } of queues) await broker.hold(config.name);
     };
     it('opens a minute later, and its messages take effect once', () =>
-      opened(folder, api, api.at + MINUTE, holdQueues, async (site, shop) => {
-        await expectAnswers(site, api.reads);
-        for (const queue of queues) await site.broker.release(queue);
-        for (const queue of [...queues, ...queues]) await site.broker.publish(queue);
-        await expectEffects(site, api.effects, 'soon');
-        await expectAnswers(site, api.repeats);
+      opened(folder, api, api.at + MINUTE, holdQueues, async (stack, shop) => {
+        await expectAnswers(shop, api.reads);
+        for (const queue of queues) await stack.broker.release(queue);
+        for (const queue of [...queues, ...queues]) await stack.broker.publish(queue);
+        await expectEffects(shop, api.effects, 'soon');
+        await expectAnswers(shop, api.repeats);
         await goOn(shop);
-        await expectCleanBooks(site, api.at);
+        await expectReconciled(stack, api.at);
         const onceEach = (await shop.events()).filter(({ type }) => /placed|paid|cancelled/.test(type));
         assert.equal(new Set(onceEach.map(({ type, order_id }) => type + order_id)).size, onceEach.length);
       }));
@@ -155,13 +156,13 @@ for (const release of releases) {
         api,
         api.at + 5 * YEAR,
         () => {},
-        async (site, shop) => {
-          await expectEffects(site, api.effects, 'late');
-          await expectAnswers(site, lasting([...api.reads, ...api.repeats]));
+        async (stack, shop) => {
+          await expectEffects(shop, api.effects, 'late');
+          await expectAnswers(shop, lasting([...api.reads, ...api.repeats]));
           await goOn(shop);
-          await expectCleanBooks(site, api.at);
-          await expectArchiving(site, join(folder, 'archive'));
-          await expectCleanBooks(site, site.now());
+          await expectReconciled(stack, api.at);
+          await expectArchiving(stack, join(folder, 'archive'));
+          await expectReconciled(stack, stack.now());
         },
       ));
   });

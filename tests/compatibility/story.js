@@ -1,7 +1,7 @@
 // The life of the small shop whose data is kept. It also says what to ask of that data, and what must become of it.
 import assert from 'node:assert/strict';
-import { eventually } from '../support/stack.js';
-import { keyed, linesOf, placement, STAFF } from './shop.js';
+import { keyed, linesOf, placement, STAFF } from '../support/shop.js';
+import { eventually } from '../support/wait.js';
 
 export const SETTINGS = {
   ORDERLY_JWT_SECRET: 'the secret of a shop that never was',
@@ -42,10 +42,9 @@ export const SKU_NAMES = Object.keys(SKUS);
 export const LASTING_SKUS = ['kettle', CUP, 'fan'];
 
 export async function openShop(shop) {
-  const { site } = shop;
   const scopes = { [STAFF]: 'read,catalog,place,fulfil,refund,operate', packer: 'read,fulfil', former: 'read' };
-  for (const name in scopes) site.tokens[name] = await site.orderly('token', 'create', name, '--scopes', scopes[name]);
-  await site.orderly('token', 'revoke', 'former');
+  for (const name in scopes) shop.tokens[name] = await shop.stack.staffToken(name, scopes[name].split(','));
+  await shop.stack.command('token', 'revoke', 'former');
   for (const sku in SKUS) {
     await shop.staff(`PUT ${skuPath(sku)}`, { currency: 'EUR', ...SKUS[sku] });
     await shop.staff(`POST ${skuPath(sku)}/stock`, { delta: STOCK, reason: 'First delivery' });
@@ -54,7 +53,7 @@ export async function openShop(shop) {
 
 /** Orders for the archive. */
 export async function sellLongAgo(shop) {
-  const refunded = await shop.refund(await shop.pay(await shop.place('old-refunded', { [CUP]: 1 })));
+  const refunded = await shop.refundInFull(await shop.pay(await shop.place('old-refunded', { [CUP]: 1 })));
   return [refunded, await shop.finish(await shop.place('old-completed', { kettle: 3 }, DETAILS))];
 }
 
@@ -70,12 +69,12 @@ export async function sell(shop) {
   await paid('paid');
   await placed('free', { sample: 1 });
   await shop.buyerDoes(await placed('cancelled'), 'cancel');
-  await shop.refund(await paid('refunded'));
+  await shop.refundInFull(await paid('refunded'));
   await shop.buyerDoes(await paid('refunding'), 'refund-requests', { reason: 'Too loud' });
   await shop.ship(await paid('shipping'), { kettle: 1 });
   await shop.finish(await paid('erased'));
   await shop.staff('POST /buyers/erased/erase', {});
-  assert.equal((await shop.site.call(placement('rejected', { kettle: 4 }))).status, 409);
+  assert.equal((await shop.call(placement('rejected', { kettle: 4 }))).status, 409);
 
   const fees = { discount: 1000, shipping_fee: 300, tax: 80 };
   const dented = await asStaff('/orders', { buyer: 'completed', lines: linesOf({ kettle: 2 }), ...fees });
@@ -86,30 +85,30 @@ export async function sell(shop) {
   await shop.reaches(dented, (order) => order.refunded_total > 0);
 
   const late = await placed('paid-too-late');
-  const payLate = await shop.startPaying(late);
+  const lateAttempt = await shop.startPaying(late);
   await shop.staffDo(late, 'cancel', { reason: 'Fraud check', force: true });
-  await payLate({ force: true });
+  await shop.payAtSandbox(lateAttempt, { force: true });
   await shop.reaches(late, (order) => order.refunds[0]?.status === 'succeeded');
 
   const short = await placed('paid-too-little');
-  await (await shop.startPaying(short))({ amount: 1 });
+  await shop.payAtSandbox(await shop.startPaying(short), { amount: 1 });
   await eventually('the operators hear of it', async () => (await shop.staff('GET /exceptions')).data.length);
   await shop.staffDo(short, 'cancel', { reason: 'Wrong amount', force: true });
   await shop.reaches(short, 'cancelled');
   return repeats;
 }
 
-/** A release of stock that inventory had to set aside. */
-export async function loseALetter(shop) {
+/** A release of stock that became a dead letter of inventory. */
+export async function leaveADeadLetter(shop) {
   const order = await shop.place('set-aside', { mug: 1 });
   const mistake = `ADD CONSTRAINT mistake CHECK (order_id <> ${order.id} OR state <> 'released')`;
-  await shop.site.sql(`ALTER TABLE inventory.hold ${mistake}`);
+  await shop.stack.sql(`ALTER TABLE inventory.hold ${mistake}`);
   await shop.buyerDoes(order, 'cancel');
   await eventually(
-    'it is set aside',
+    'it is a dead letter',
     async () => (await shop.staff('GET /dead-letters?service=inventory')).data.length,
   );
-  await shop.site.sql('ALTER TABLE inventory.hold DROP CONSTRAINT mistake');
+  await shop.stack.sql('ALTER TABLE inventory.hold DROP CONSTRAINT mistake');
 }
 
 /** Every kind of message that `leaveMessagesInFlight` leaves. */
@@ -119,14 +118,12 @@ export const KINDS_IN_FLIGHT = `place_order hold_stock stock_held stock_refused 
 
 /** Holds up one queue after another, each with work that then cannot arrive. Returns the 202s' buyers and Locations. */
 export async function leaveMessagesInFlight(shop, hold) {
-  const { site } = shop;
   const placed = (buyer) => shop.place(buyer, { lamp: 1 });
   const paid = async (buyer) => shop.pay(await placed(buyer));
   const refund = (order) => shop.staffDo(order, 'refunds', { amount: 500, reason: 'Scratched' });
-  const sandboxHas = (faults) => shop.send({ as: 'sandbox', route: 'PUT /faults', body: faults });
   const polls = {};
   const queue = async (as, lines) => {
-    const { headers } = await site.call(placement(as, lines, {}, 'respond-async'));
+    const { headers } = await shop.call(placement(as, lines, {}, 'respond-async'));
     polls[as] = { as, route: `GET ${headers.location}` };
   };
   const isTaken = (buyer) =>
@@ -141,17 +138,17 @@ export async function leaveMessagesInFlight(shop, hold) {
   const [toOpen, toClose, toSettle] = await Promise.all(['open-attempt', 'close-attempt', 'settle-stock'].map(placed));
   const [toRefund, toReport, toShip] = await Promise.all(['send-refund', 'refund-report', 'set-timer'].map(paid));
   await shop.startPaying(toClose);
-  const [payWell, payBadly, payQuietly] = await Promise.all(
+  const [good, short, quiet] = await Promise.all(
     ['attempt-report', 'raise-exception', 'callback'].map(async (buyer) => shop.startPaying(await placed(buyer))),
   );
-  await sandboxHas({ refunds: 'pending' });
+  await shop.sandboxHas({ refunds: 'pending' });
   await refund(toReport);
   await eventually('the sandbox has the refund', async () => {
     return (await shop.send({ as: 'sandbox', route: `GET /refunds?order_id=${toReport.id}` })).data.length;
   });
 
   await hold('payment');
-  await payBadly({ amount: 1 });
+  await shop.payAtSandbox(short, { amount: 1 });
   await eventually('the order has heard of the charge', async () => {
     return (await shop.staff('GET /orders?buyer=raise-exception')).data[0].payments[0].reference;
   });
@@ -159,8 +156,7 @@ export async function leaveMessagesInFlight(shop, hold) {
   await shop.staffDo(toShip, 'recheck', { reason: 'Unsure' });
   await shop.buyerDoes(toClose, 'cancel');
   const hangUp = new AbortController();
-  const opening = { as: toOpen.buyer, route: `POST /v1/orders/${toOpen.id}/payments`, body: { provider: 'sandbox' } };
-  site.call(opening, hangUp.signal).catch(() => {});
+  shop.call(shop.attempt(toOpen), { signal: hangUp.signal });
   await shop.reaches(toOpen, 'paying');
   hangUp.abort();
 
@@ -168,8 +164,8 @@ export async function leaveMessagesInFlight(shop, hold) {
   await shop.place('timer-due', { match: 1 });
 
   await hold('order0-saga');
-  await payWell();
-  await sandboxHas({});
+  await shop.payAtSandbox(good);
+  await shop.sandboxHas({});
   await queue('stock-held', { lamp: 1 });
   await queue('stock-refused', { kettle: 4 });
   return {
@@ -185,7 +181,7 @@ export async function leaveMessagesInFlight(shop, hold) {
 
       await hold('order0-placements');
       await queue('place-order', { lamp: 1 });
-      await payQuietly({ delay_ms: 55_000 }); // still undelivered now, and due when the data is opened
+      await shop.payAtSandbox(quiet, { delay_ms: 55_000 }); // still undelivered now, and due when the data is opened
     },
   };
 }

@@ -108,3 +108,10 @@ export async function checkedFetch(input, init) {
   }
   return new Response(body, response);
 }
+
+/** The same as a transport of a Shop. */
+export async function checkedCall(url, { method, headers, body }) {
+  const type = body && { 'content-type': 'application/json' };
+  const response = await checkedFetch(url, { method, headers: { ...type, ...headers }, body: JSON.stringify(body) });
+  return { status: response.status, headers: Object.fromEntries(response.headers), body: await response.json() };
+}

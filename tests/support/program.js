@@ -1,7 +1,60 @@
-import { spawn } from 'node:child_process';
+// Running programs: Orderly's own, servers and tools. None of them sees the user's ORDERLY_* variables.
+import { execFile, spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { closeSync, openSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { open } from 'node:fs/promises';
-import { waitFor } from './tools.js';
+import { join, resolve } from 'node:path';
+import { createInterface } from 'node:readline';
+import { fileURLToPath } from 'node:url';
+import { promisify } from 'node:util';
+import { eventually } from './wait.js';
+
+const BIN = resolve(process.env.ORDERLY_BIN_DIR ?? fileURLToPath(new URL('../../build/bin', import.meta.url)));
+const RESTART_DELAY_MS = 250;
+
+/** The path of one of the programs under test. */
+export const built = (name) => join(BIN, name);
+
+const isPassedOn = ([name]) => !name.startsWith('ORDERLY_') || /^ORDERLY_UP_\w+_BIN$/.test(name);
+const ENVIRONMENT = {
+  ...Object.fromEntries(Object.entries(process.env).filter(isPassedOn)),
+  PATH: `${process.env.PATH}:/usr/sbin`,
+};
+
+function shiftedBy(seconds) {
+  if (seconds === undefined) return [];
+  return [
+    'env',
+    'LD_PRELOAD=/usr/$LIB/faketime/libfaketimeMT.so.1',
+    `FAKETIME=${seconds < 0 ? '' : '+'}${seconds}`,
+    'FAKETIME_DONT_FAKE_MONOTONIC=1',
+    'FAKETIME_FORCE_MONOTONIC_FIX=0',
+    'NO_FAKE_STAT=1',
+  ];
+}
+
+/**
+ * A command has `argv`, and may have `env`, `cwd`, `timeoutMs`, an `account` of setpriv's options, a
+ * `clockOffsetSeconds` for libfaketime, and the `orphanSignal` that it gets if the test ends first.
+ */
+function throughSetpriv({ argv, env, cwd = '/', timeoutMs, account = [], clockOffsetSeconds, orphanSignal = 'KILL' }) {
+  return {
+    words: [...account, '--pdeathsig', orphanSignal, '--', ...shiftedBy(clockOffsetSeconds), ...argv],
+    options: { env: { ...ENVIRONMENT, ...env }, cwd, timeout: timeoutMs, killSignal: 'SIGKILL' },
+  };
+}
+
+/** Runs a command to its end, and returns its output, perhaps `withErrors`. A failure has its `code`, `stdout` and `stderr`. */
+export async function run(argv, { input, withErrors, ...command } = {}) {
+  const { words, options } = throughSetpriv({ argv, ...command });
+  const running = promisify(execFile)('setpriv', words, { ...options, maxBuffer: 1 << 26 });
+  running.child.stdin.end(input);
+  const { stdout, stderr } = await running.catch((failure) => {
+    failure.message += failure.stdout;
+    throw failure;
+  });
+  return (withErrors ? stdout + stderr : stdout).trim();
+}
 
 function childrenOf(parent) {
   return readdirSync('/proc')
@@ -16,38 +69,50 @@ function childrenOf(parent) {
     .map(Number);
 }
 
-/** A process of the stack. It dies with the run, and one that ends unasked is noted and started again. */
+/** A program in the background. Its errors go to ours, unless `log` or `onLine` takes all that it prints. */
 export class Child {
+  /** Each exit status, or name of a signal, with which it ended before it was told to stop. */
   unaskedExits = [];
   #process;
   #isWanted = false;
 
-  /** `spec` has name, argv, env, log and isUp(); `account` holds setpriv's options, and `forks` marks Postgres. */
+  /** `spec` is a command with a `name`. It may have `isUp()`, `restarts` after an unasked exit, and `forks`. */
   constructor(spec) {
-    Object.assign(this, { account: [], ...spec });
+    Object.assign(this, spec);
   }
 
-  #spawn(env) {
-    const log = openSync(this.log, 'a');
-    this.#process = spawn('setpriv', [...this.account, '--pdeathsig', 'KILL', ...this.argv], {
-      env: { PATH: `${process.env.PATH}:/usr/sbin`, ...this.env, ...env },
-      stdio: ['ignore', log, log],
-      cwd: '/',
-    });
-    closeSync(log);
-    this.#process.on('exit', (status, signal) => {
+  #spawn(changes) {
+    const { words, options } = throughSetpriv({ ...this, ...changes });
+    const log = this.log && openSync(this.log, 'a');
+    const outputs = this.onLine ? ['pipe', 'pipe'] : log ? [log, log] : ['ignore', 'inherit'];
+    const child = spawn('setpriv', words, { ...options, stdio: ['ignore', ...outputs] });
+    if (log) closeSync(log);
+    if (this.onLine)
+      for (const input of [child.stdout, child.stderr]) createInterface({ input }).on('line', this.onLine);
+    this.#process = child;
+    /** Gives the exit status, or the name of the signal that ended it. */
+    this.ended = once(child, 'close').then(([status, signal]) => {
       this.#process = undefined;
-      this.lastExit = signal ?? status;
-      if (!this.#isWanted) return;
-      this.unaskedExits.push(this.lastExit);
-      setTimeout(() => this.#isWanted && !this.#process && this.#spawn(env), 250);
+      if (this.#isWanted) this.unaskedExits.push(signal ?? status);
+      if (this.#isWanted && this.restarts)
+        setTimeout(() => this.#isWanted && !this.#process && this.#spawn(changes), RESTART_DELAY_MS);
+      return signal ?? status;
     });
   }
 
-  async start(env = {}) {
+  get isRunning() {
+    return Boolean(this.#process);
+  }
+
+  /** `changes` to the command hold until it is stopped. Returns what `isUp` gave. */
+  async start(changes) {
     this.#isWanted = true;
-    this.#spawn(env);
-    await waitFor(`${this.name} to start; see ${this.log}`, this.isUp);
+    this.#spawn(changes);
+    if (!this.isUp) return true;
+    return eventually(`${this.name} is up${this.log ? `; see ${this.log}` : ''}`, () => {
+      if (this.isRunning || this.restarts) return this.isUp();
+      throw new Error(`${this.name} has ended. ${this.log ? readFileSync(this.log, 'utf8') : ''}`);
+    });
   }
 
   /** Reaches the processes that it forked too. */
@@ -61,13 +126,13 @@ export class Child {
     parent.kill(signal);
   }
 
-  /** Returns the exit status, or the name of the signal that ended it. */
-  async stop(signal) {
+  /** Returns how it ended. */
+  async stop(signal = 'SIGTERM') {
     this.#isWanted = false;
     if (signal === 'SIGKILL') this.signal(signal);
     else this.#process?.kill(signal);
-    await waitFor(`${this.name} to end on ${signal}`, () => !this.#process);
-    return this.lastExit;
+    await eventually(`${this.name} ends on ${signal}`, () => !this.isRunning);
+    return this.ended;
   }
 
   /** Returns a function that gives what has been logged since this call. */
@@ -80,4 +145,11 @@ export class Child {
       return buffer.toString('utf8', 0, bytesRead);
     };
   }
+}
+
+/** Starts a command in the background, without waiting for anything. */
+export function launch(argv, spec) {
+  const child = new Child({ name: argv[0], argv, ...spec });
+  child.start();
+  return child;
 }

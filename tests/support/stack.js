@@ -1,119 +1,104 @@
-// A private `orderly up` for one test file.
-import { execFile, spawn } from 'node:child_process';
-import { randomInt } from 'node:crypto';
-import { once } from 'node:events';
-import { chmod, mkdtemp, rm } from 'node:fs/promises';
-import { createServer } from 'node:net';
+// A private deployment for one test: a folder, a block of ports, and `orderly up`.
+import { createHmac } from 'node:crypto';
+import { chmod, mkdir, mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
-import { fileURLToPath } from 'node:url';
-import { promisify } from 'node:util';
-import { SignJWT } from 'jose';
+import { reservePorts } from './ports.js';
+import { built, Child, run } from './program.js';
+import { psql } from './servers.js';
 
-export const BIN = process.env.ORDERLY_BIN_DIR ?? fileURLToPath(new URL('../../build/bin', import.meta.url));
-const PATIENCE_MS = 60_000;
+/** Each service, with the setting that names its database. */
+export const DATABASE_SETTINGS = {
+  gateway: 'ORDERLY_GATEWAY_DATABASE_URL',
+  order: 'ORDERLY_ORDER_DATABASE_URL',
+  inventory: 'ORDERLY_INVENTORY_DATABASE_URL',
+  'payment-callback': 'ORDERLY_PAYMENT_DATABASE_URL',
+  timeout: 'ORDERLY_TIMEOUT_DATABASE_URL',
+};
+export const SERVICES = Object.keys(DATABASE_SETTINGS);
 
-// The same blocks as in tests/support/stack.c, so that both kinds of test can run at once.
-const FIRST_BLOCK = 12000;
-const BLOCK_SIZE = 128;
-const BLOCK_COUNT = 150;
-const PORTS_USED = 100;
-
-export const inherited = Object.fromEntries(
-  Object.entries(process.env).filter(([name]) => !name.startsWith('ORDERLY_')),
-);
-
-/** Asks until the answer is truthy, and returns it. */
-export async function eventually(what, ask) {
-  for (const giveUpAt = Date.now() + PATIENCE_MS; Date.now() < giveUpAt; await sleep(50)) {
-    const answer = await ask();
-    if (answer) return answer;
-  }
-  throw new Error(`gave up waiting until ${what}`);
-}
-
-/** Starts one of the built programs, which ends with this process at the latest. `stop` gives its exit status. */
-export function launch(name, args, settings) {
-  const child = spawn('setpriv', ['--pdeathsig', 'TERM', join(BIN, name), ...args], {
-    env: { ...inherited, ...settings },
-    stdio: ['ignore', 'ignore', 'inherit'],
-  });
-  const exited = once(child, 'exit');
-  return {
-    hasEnded: () => child.exitCode !== null || child.signalCode !== null,
-    async stop() {
-      child.kill();
-      const [status, signal] = await exited;
-      return status ?? signal;
-    },
-  };
-}
-
-function occupy(port) {
-  return new Promise((resolve) => {
-    const server = createServer().unref();
-    server.once('error', () => resolve(null)).listen(port, '127.0.0.1', () => resolve(server));
-  });
-}
-
-async function areFree(firstPort) {
-  for (let port = firstPort; port < firstPort + PORTS_USED; port++) {
-    const probe = await occupy(port);
-    if (!probe) return false;
-    await once(probe.close(), 'close');
-  }
-  return true;
-}
-
-/** Whoever listens on the last port of a block owns the block, until it exits. */
-export async function reservePorts() {
-  const offset = randomInt(BLOCK_COUNT);
-  for (let i = 0; i < BLOCK_COUNT; i++) {
-    const port = FIRST_BLOCK + ((offset + i) % BLOCK_COUNT) * BLOCK_SIZE;
-    const lock = await occupy(port + BLOCK_SIZE - 1);
-    if (lock && (await areFree(port))) return port;
-    lock?.close();
-  }
-  throw new Error(`found no ${PORTS_USED} free ports in a row`);
-}
+const TOKEN_SECONDS = 3600;
+const encode = (object) => Buffer.from(JSON.stringify(object)).toString('base64url');
 
 export class Stack {
   #up;
+  #ports;
   folder = '';
-  /** What `orderly status --json` printed. */
+  /** What `orderly status --json` printed. A stack that starts in another way gives the members that it needs. */
   status;
+  /** From the machine's clock to Orderly's, if they differ. */
+  clockOffsetSeconds;
+
+  /** Given to `orderly` as --dir. */
+  get dir() {
+    return join(this.folder, 'stack');
+  }
+
+  /** Makes the folder and reserves the ports, unless that is done. */
+  async prepare() {
+    if (this.folder) return;
+    this.#ports = await reservePorts();
+    this.folder = await mkdtemp(join(tmpdir(), 'orderly-test-'));
+    await chmod(this.folder, 0o711); // under root, Postgres runs as another user
+    await mkdir(join(this.folder, 'logs'));
+  }
+
+  /** For a server of the test's own. `orderly up` takes the first 100 ports of the block, and these are the last. */
+  sparePort() {
+    return this.#ports.pop();
+  }
+
+  /** Where a program of the test's own logs. */
+  logOf(name) {
+    return join(this.folder, 'logs', `${name}.log`);
+  }
 
   async start(settings = {}, options = []) {
-    this.folder = await mkdtemp(join(tmpdir(), 'orderly-client-'));
-    await chmod(this.folder, 0o711); // under root, Postgres runs as another user
-    const port = String(await reservePorts());
-    this.#up = launch('orderly', ['up', '--dir', join(this.folder, 'stack'), '--port', port, ...options], settings);
-    this.status = await eventually('the stack is ready', () => {
-      if (this.#up.hasEnded()) throw new Error('`orderly up` has ended');
-      return this.command('status', '--json').then(JSON.parse, () => null);
-    });
+    await this.prepare();
+    const up = this.operator('up', `--port=${this.#ports[0]}`, ...options);
+    const isUp = () => this.command('status', '--json').then(JSON.parse, () => null);
+    this.#up = new Child({ ...up, name: 'orderly up', env: settings, orphanSignal: 'TERM', isUp });
+    this.status = await this.#up.start();
+  }
+
+  /** Leaves the data, for another start. */
+  async stopOrderly() {
+    await this.#up?.stop();
   }
 
   async stop() {
-    await this.#up?.stop();
+    await this.stopOrderly();
     await rm(this.folder, { recursive: true, force: true });
   }
 
-  async command(...args) {
-    const dir = join(this.folder, 'stack');
-    const { stdout } = await promisify(execFile)(join(BIN, 'orderly'), [...args, '--dir', dir], { env: inherited });
-    return stdout.trim();
+  /** The command with which an operator would say these words to `orderly`. */
+  operator(...words) {
+    return { argv: [built('orderly'), ...words, '--dir', this.dir], clockOffsetSeconds: this.clockOffsetSeconds };
   }
 
-  /** Runs a statement as the superuser of the stack's Postgres. */
-  sql(statement) {
-    return promisify(execFile)('psql', ['--no-psqlrc', '--command', statement, this.status.postgres_url]);
+  /** Runs that command, and returns its output. */
+  command(...words) {
+    const { argv, ...command } = this.operator(...words);
+    return run(argv, command);
+  }
+
+  /** Runs psql as the superuser, in the stack's folder. Returns the lines that it printed. */
+  async psql(...args) {
+    return (await psql(this.status.postgres_url, args, { cwd: this.folder })).split('\n').filter(Boolean);
+  }
+
+  async sql(statements) {
+    return (await this.psql('--command', statements)).join('\n');
+  }
+
+  now() {
+    return Date.now() + 1000 * (this.clockOffsetSeconds ?? 0);
   }
 
   buyerToken(buyer) {
-    const claims = new SignJWT({ sub: buyer }).setExpirationTime('1h');
-    return claims.setProtectedHeader({ alg: 'HS256' }).sign(Buffer.from(this.status.jwt_secret));
+    const claims = { sub: buyer, exp: Math.floor(this.now() / 1000) + TOKEN_SECONDS };
+    const text = `${encode({ alg: 'HS256' })}.${encode(claims)}`;
+    return `${text}.${createHmac('sha256', this.status.jwt_secret).update(text).digest('base64url')}`;
   }
 
   staffToken(name, scopes) {

@@ -22,8 +22,8 @@ add_test_program(scenario-moves moves scenario_harness)
 target_sources(scenario-moves PRIVATE scenarios/sharding/moves.c)
 
 foreach(plan mixed wipe rolling)
-  register_test(faults-${plan} faults 400 ${here}/faults/run --plan ${plan} --bin ${programs})
-  set_tests_properties(faults-${plan} PROPERTIES RESOURCE_LOCK fault_ports)
+  register_test(faults-${plan} faults 400 ${here}/faults/run --plan ${plan})
+  set_tests_properties(faults-${plan} PROPERTIES RESOURCE_LOCK fault_run)
 endforeach()
 
 # FOLDER/NAME.test.js becomes the test LABEL-NAME.

@@ -2,32 +2,21 @@
 import assert from 'node:assert/strict';
 import { readFile } from 'node:fs/promises';
 import { after, afterEach, before, describe, it } from 'node:test';
-import * as api from '../../support/shop.js';
-import { eventually, Stack } from '../../support/stack.js';
-import {
-  assertAccessible,
-  assertFitsWidth,
-  DESKTOP,
-  openPage,
-  PHONE,
-  screenshot,
-  startBrowser,
-} from './support/browser.js';
+import { checkedCall } from '../../support/document.js';
+import { keyed, placement, Shop } from '../../support/shop.js';
+import { Stack } from '../../support/stack.js';
+import { eventually } from '../../support/wait.js';
+import { assertAccessible, assertFitsWidth, DESKTOP, openPage, PHONE, screenshot, startBrowser } from './chromium.js';
 
 const MARKUP = '<img src=x onerror=alert(1)><b>bold</b>';
 
 describe('the console', () => {
   const stack = new Stack();
-  let browser, page, errors, staff, consoleUrl;
+  const shop = new Shop(stack, checkedCall);
+  let browser, page, errors, consoleUrl;
 
-  const buyer = async (name) => api.connect(stack.status.gateways[0], await stack.buyerToken(name));
-  const read = (order) => api.answer(200, staff.GET('/admin/v1/orders/{id}', api.at(order)));
-  const readSku = (sku) => api.answer(200, staff.GET('/admin/v1/skus/{sku}', { params: { path: { sku } } }));
-
-  async function paidOrder(name, quantity = 1) {
-    const client = await buyer(name);
-    return api.pay(client, await api.place(client, 'kettle', quantity));
-  }
+  const readSku = (sku) => shop.staff(`GET /skus/${encodeURIComponent(sku)}`);
+  const paidOrder = async (buyer, quantity = 1) => shop.pay(await shop.place(buyer, { kettle: quantity }));
 
   const visit = (address) => page.goto(`${consoleUrl}#/${address}`);
   const button = (name, within = page) => within.getByRole('button', { name, exact: typeof name === 'string' }).first();
@@ -85,7 +74,6 @@ describe('the console', () => {
   before(async () => {
     await Promise.all([startBrowser().then((it) => (browser = it)), stack.start()]);
     ({ page, errors } = await openPage(browser, { timezoneId: 'Asia/Shanghai' }));
-    staff = api.connect(stack.status.admin_url, stack.status.admin_token);
     consoleUrl = `${stack.status.admin_url}/console/`;
   });
 
@@ -163,18 +151,17 @@ describe('the console', () => {
     await fillIn({ Title: MARKUP, Price: '12.50', 'Sale starts': '2020-01-01T08:00' });
     await inspect('edit');
     const body = { title: 'Kettle', price: 4900, currency: 'EUR', seller: 'north' };
-    await api.answer(200, staff.PUT('/admin/v1/skus/{sku}', { params: { path: { sku: 'kettle' } }, body }));
+    await shop.staff('PUT /skus/kettle', body, 200);
     await confirm();
     await sees(MARKUP, page.locator('h1'));
     const { price, seller, sale_starts_at } = await readSku('kettle');
     assert.deepEqual([price, seller, Date.parse(sale_starts_at)], [1250, 'north', Date.UTC(2020, 0, 1)]);
 
-    await api.stock(staff, 'tea/绿 #1+', 3, { title: 'Green tea', currency: 'JPY' });
+    await shop.stock('tea/绿 #1+', 3, { title: 'Green tea', currency: 'JPY' });
     await visit('stock');
     await act(button('Pause: tea/绿 #1+'));
     await sees('Paused', page.getByRole('table'));
-    const order = api.tryToPlace(await buyer('ada'), { lines: [{ sku: 'tea/绿 #1+', quantity: 1 }] });
-    await api.refusal(409, 'not_on_sale', order);
+    await shop.refusal(placement('ada', { 'tea/绿 #1+': 1 }), 409, 'not_on_sale');
     await inspect('stock');
     await page.getByRole('link', { name: 'Green tea' }).click();
     await seesStatus('Paused');
@@ -185,7 +172,7 @@ describe('the console', () => {
   it('plots orders, refusals, payments and stock as they happen', async () => {
     await visit('live?minutes=5');
     await sees('150', card('Busiest SKUs'));
-    await Promise.all(Array.from({ length: 26 }, async (_, i) => api.place(await buyer(`crowd-${i}`), 'kettle')));
+    await Promise.all(Array.from({ length: 26 }, (_, i) => shop.place(`crowd-${i}`, { kettle: 1 })));
     await sees('gone in', card('Busiest SKUs'));
     await paidOrder('bob');
     await sees('27 in 5 min', card('Orders'));
@@ -209,7 +196,7 @@ describe('the console', () => {
   it('searches, pages and exports orders', async () => {
     const shipping_address = { name: '=SUM(A1)', line1: MARKUP, postal_code: '00100', city: '杭州' };
     const body = { lines: [{ sku: 'kettle', quantity: 2 }], note: `Say "hi", ${MARKUP}`, shipping_address };
-    const order = await api.answer(201, api.tryToPlace(await buyer('cy'), body));
+    const order = await shop.send(keyed({ as: 'cy', route: 'POST /v1/orders', body }), 201);
     await visit('orders');
     await button('Older').click();
     await sees('Page 2');
@@ -257,7 +244,7 @@ describe('the console', () => {
     await confirm();
     await sees('€13.55', card('Items'));
     assert.deepEqual(
-      (await read(order)).refunds.map(({ amount }) => amount),
+      (await shop.read(order)).refunds.map(({ amount }) => amount),
       [1250, 105],
     );
     for (const text of ['local-admin: Ship', 'Two are ready', 'Post A1', 'One is dented', 'Refund succeeded'])
@@ -266,11 +253,10 @@ describe('the console', () => {
   });
 
   it('finds a payment whose callback was lost, by keyboard alone', async () => {
-    const eve = await buyer('eve');
-    const order = await api.place(eve, 'kettle');
-    const { id, pay_url } = await api.startPaying(eve, order);
+    const order = await shop.place('eve', { kettle: 1 });
+    const { id, pay_url } = await shop.startPaying(order);
     await stack.sql(`UPDATE payment.attempt SET due_at = now() + interval '1 hour' WHERE id = '${id}'`);
-    await api.tellSandbox(pay_url, 'POST', { outcome: 'succeeded', callbacks: 0 });
+    await shop.payAtSandbox({ pay_url }, { callbacks: 0 });
 
     async function tabTo(target) {
       await target.waitFor();
@@ -293,17 +279,16 @@ describe('the console', () => {
   });
 
   it('force-closes an order, and its units return', async () => {
-    const fay = await buyer('fay');
     const { available } = await readSku('kettle');
-    const order = await api.place(fay, 'kettle', 4);
-    await api.startPaying(fay, order);
+    const order = await shop.place('fay', { kettle: 4 });
+    await shop.startPaying(order);
     await open(order);
-    await api.tellSandbox(`${stack.status.sandbox_url}/faults`, 'PUT', { down: true });
+    await shop.sandboxHas({ down: true });
     await act(button('Force-close'), { Reason: 'The provider is down' });
     await seesStatus('Cancelled');
     await sees('Released', card('Items'));
     await sees('local-admin: Close', card('Timeline'));
-    await api.tellSandbox(`${stack.status.sandbox_url}/faults`, 'PUT', {});
+    await shop.sandboxHas({});
     assert.equal((await readSku('kettle')).available, available);
   });
 
@@ -312,22 +297,19 @@ describe('the console', () => {
     const row = (title, order) => card(title).getByRole('row').filter({ hasText: order.id });
 
     before(async () => {
-      const gus = await buyer('gus');
       [approved, denied] = await Promise.all([paidOrder('hal'), paidOrder('ida')]);
       for (const order of [approved, denied]) {
-        const asking = { ...api.at(order), body: { reason: order === denied ? MARKUP : 'It leaks' } };
-        await api.answer(200, (await buyer(order.buyer)).POST('/v1/orders/{id}/refund-requests', asking));
+        const reason = order === denied ? MARKUP : 'It leaks';
+        await shop.buyerDoes(order, 'refund-requests', { reason }, 200);
       }
-      const { pay_url } = await api.startPaying(gus, await api.place(gus, 'kettle'));
-      await api.tellSandbox(pay_url, 'POST', { outcome: 'succeeded', amount: 700 });
+      const { pay_url } = await shop.startPaying(await shop.place('gus', { kettle: 1 }));
+      await shop.payAtSandbox({ pay_url }, { amount: 700 });
 
-      [replayed, discarded] = [await api.place(gus, 'kettle'), await api.place(gus, 'kettle')];
+      [replayed, discarded] = [await shop.place('gus', { kettle: 1 }), await shop.place('gus', { kettle: 1 })];
       await stack.sql("ALTER TABLE inventory.hold ADD CONSTRAINT mistake CHECK (state <> 'released') NOT VALID");
-      for (const order of [replayed, discarded])
-        await api.answer(200, gus.POST('/v1/orders/{id}/cancel', api.at(order)));
-      await eventually('both releases are set aside', async () => {
-        const ofInventory = { params: { query: { service: 'inventory' } } };
-        return (await api.answer(200, staff.GET('/admin/v1/dead-letters', ofInventory))).data.length === 2;
+      for (const order of [replayed, discarded]) await shop.buyerDoes(order, 'cancel', undefined, 200);
+      await eventually('both releases are dead letters', async () => {
+        return (await shop.staff('GET /dead-letters?service=inventory')).data.length === 2;
       });
       await assert.rejects(stack.command('reconcile'), { code: 1 });
       await stack.sql('ALTER TABLE inventory.hold DROP CONSTRAINT mistake');
@@ -349,18 +331,15 @@ describe('the console', () => {
       await fillIn({ Reason: 'It works' });
       await confirm();
       await sees('No open requests');
-      await api.reaches(await buyer('hal'), approved, 'refunded');
-      assert.equal((await read(denied)).status, 'paid');
+      await shop.reaches(approved, 'refunded');
+      assert.equal((await shop.read(denied)).status, 'paid');
     });
 
     it('resolves an exception and a finding', async () => {
       await act(button('Resolve: Wrong amount paid'), { 'What was done': 'Returned by hand' });
       await sees('No money is waiting');
       await act(button(/^Resolve/, row('Reconciliation findings', replayed)), { 'What was done': 'Will replay' });
-      const { data } = await api.answer(
-        200,
-        staff.GET('/admin/v1/exceptions', { params: { query: { status: 'resolved' } } }),
-      );
+      const { data } = await shop.staff('GET /exceptions?status=resolved');
       assert.deepEqual(data.map(({ resolution }) => resolution).sort(), ['Returned by hand', 'Will replay']);
     });
 

@@ -1,31 +1,27 @@
 // The sample shop in Chromium, on a stack with a second sandbox whose payments are QR codes.
 import assert from 'node:assert/strict';
 import { randomBytes } from 'node:crypto';
-import { once } from 'node:events';
-import { createServer } from 'node:net';
 import { after, afterEach, before, describe, it } from 'node:test';
 import jsQR from 'jsqr';
-import * as api from '../../support/shop.js';
-import { eventually, launch, Stack } from '../../support/stack.js';
-import { assertAccessible, assertFitsWidth, openPage, PHONE, screenshot, startBrowser } from './support/browser.js';
+import { checkedCall } from '../../support/document.js';
+import { call } from '../../support/http.js';
+import { built, launch } from '../../support/program.js';
+import { Shop } from '../../support/shop.js';
+import { Stack } from '../../support/stack.js';
+import { eventually } from '../../support/wait.js';
+import { assertAccessible, assertFitsWidth, openPage, PHONE, screenshot, startBrowser } from './chromium.js';
 
 const MARKUP = '<img src=x onerror=alert(1)><b>bold</b>';
 const ORDERS = '**/v1/orders';
 
-async function freePort() {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address();
-  await once(server.close(), 'close');
-  return port;
-}
-
 describe('the sample shop', () => {
   const stack = new Stack();
-  let browser, qrSandbox, staff, shopUrl, tab;
+  const shop = new Shop(stack, checkedCall);
+  let browser, qrSandbox, shopUrl, tab;
 
   before(async () => {
-    const address = `127.0.0.1:${await freePort()}`;
+    await stack.prepare();
+    const address = `127.0.0.1:${stack.sparePort()}`;
     const [url, key, secret] = [`http://${address}`, 'key-of-the-test', `whsec_${randomBytes(32).toString('base64')}`];
     const settings = {
       ORDERLY_PROVIDERS: 'wallet',
@@ -35,16 +31,17 @@ describe('the sample shop', () => {
       ORDERLY_PROVIDER_WALLET_ACTION: 'qr',
     };
     await Promise.all([startBrowser().then((it) => (browser = it)), stack.start(settings, ['--demo'])]);
-    qrSandbox = launch('orderly-sandbox', [], {
-      ORDERLY_SANDBOX_LISTEN: address,
-      ORDERLY_SANDBOX_URL: url,
-      ORDERLY_SANDBOX_DIR: stack.folder,
-      ORDERLY_SANDBOX_API_KEY: key,
-      ORDERLY_SANDBOX_WEBHOOK_SECRET: secret,
-      ORDERLY_SANDBOX_CALLBACK_URL: `${stack.status.callback_url}/callbacks/wallet`,
-      ORDERLY_LOG_LEVEL: 'error',
+    qrSandbox = launch([built('orderly-sandbox')], {
+      env: {
+        ORDERLY_SANDBOX_LISTEN: address,
+        ORDERLY_SANDBOX_URL: url,
+        ORDERLY_SANDBOX_DIR: stack.folder,
+        ORDERLY_SANDBOX_API_KEY: key,
+        ORDERLY_SANDBOX_WEBHOOK_SECRET: secret,
+        ORDERLY_SANDBOX_CALLBACK_URL: `${stack.status.callback_url}/callbacks/wallet`,
+        ORDERLY_LOG_LEVEL: 'error',
+      },
     });
-    staff = api.connect(stack.status.admin_url, stack.status.admin_token);
     shopUrl = stack.status.gateways[0];
   });
   afterEach(() => tab?.page.context().close());
@@ -63,7 +60,7 @@ describe('the sample shop', () => {
 
   const button = (name) => tab.page.getByRole('button', { name, exact: true });
   const shows = (id, hasText) => tab.page.locator(`#${id}`, { hasText }).waitFor();
-  const readSale = () => api.answer(200, staff.GET('/admin/v1/skus/{sku}', { params: { path: { sku: 'lantern' } } }));
+  const readSale = () => shop.staff('GET /skus/lantern');
 
   /** Chromium logs every failed request, even one that the page expects and handles. */
   function assertNoErrors(expected = /^$/) {
@@ -81,12 +78,12 @@ describe('the sample shop', () => {
 
   async function ordersOfVisitor() {
     const [buyer] = (await tab.page.locator('#buyer').textContent()).match(/demo-\w+/);
-    return (await api.answer(200, staff.GET('/admin/v1/orders', { params: { query: { buyer } } }))).data;
+    return (await shop.staff(`GET /orders?${new URLSearchParams({ buyer })}`)).data;
   }
 
   async function putOnSale(units, terms) {
     const { reserved, sold, title, price, currency } = await readSale();
-    await api.stock(staff, 'lantern', reserved + sold + units, {
+    await shop.stock('lantern', reserved + sold + units, {
       title,
       price,
       currency,
@@ -124,7 +121,7 @@ describe('the sample shop', () => {
 
     const [order, ...others] = await ordersOfVisitor();
     assert.deepEqual([order.status, order.total, others], ['paid', 2400, []]);
-    await api.answer(200, staff.POST('/admin/v1/orders/{id}/prepare', api.at(order)));
+    await shop.staffDo(order, 'prepare', undefined, 200);
     await shows('order-status', 'Being packed');
     assertNoErrors();
   });
@@ -216,7 +213,10 @@ describe('the sample shop', () => {
     ]);
 
     const rgba = Uint8ClampedArray.from({ length: 4 * pixels.length }, (_, at) => pixels.charCodeAt(at >> 2));
-    await api.tellSandbox(jsQR(rgba, 200, 200).data, 'POST', { outcome: 'succeeded' });
+    assert.equal(
+      (await call(jsQR(rgba, 200, 200).data, { method: 'POST', body: { outcome: 'succeeded' } })).status,
+      200,
+    );
     await shows('order-status', '已支付');
     assert.equal(await page.locator('#qr').isVisible(), false);
     await button('English').click();

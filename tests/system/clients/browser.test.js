@@ -3,9 +3,10 @@ import assert from 'node:assert/strict';
 import { webcrypto } from 'node:crypto';
 import { after, before, describe, it } from 'node:test';
 import { NoAnswer, Orderly, Refusal } from '../../../web/client/orderly.js';
-import { checkedFetch } from '../../support/document.js';
-import * as shop from '../../support/shop.js';
-import { eventually, Stack } from '../../support/stack.js';
+import { checkedCall, checkedFetch } from '../../support/document.js';
+import { Shop } from '../../support/shop.js';
+import { Stack } from '../../support/stack.js';
+import { eventually } from '../../support/wait.js';
 
 globalThis.crypto ??= webcrypto; // Node 18 lacks the global
 
@@ -14,13 +15,12 @@ const one = (sku) => ({ lines: [{ sku, quantity: 1 }] });
 
 describe('the browser example', () => {
   const stack = new Stack();
+  const shop = new Shop(stack, checkedCall);
   const undocumented = [];
-  let staff;
 
   before(async () => {
     await stack.start({ ORDERLY_ALLOWED_ORIGINS: ORIGIN, ORDERLY_MAX_WAITING: '1' });
-    staff = shop.connect(stack.status.admin_url, stack.status.admin_token);
-    await shop.stock(staff, 'kettle', 1000);
+    await shop.stock('kettle', 1000);
   });
   after(() => stack.stop());
 
@@ -45,8 +45,7 @@ describe('the browser example', () => {
     return {
       calls,
       saw: (status) => calls.some(({ response }) => response?.status === status),
-      orders: async () =>
-        (await shop.answer(200, staff.GET('/admin/v1/orders', { params: { query: { buyer } } }))).data,
+      orders: async () => (await shop.staff(`GET /orders?buyer=${buyer}`)).data,
       load: ({ network = (pass) => pass(), ...options } = {}) =>
         new Orderly({
           baseUrl: stack.status.gateways[0],
@@ -135,7 +134,7 @@ describe('the browser example', () => {
     const network = (pass) => pass({ Prefer: 'wait=1' });
     const waits = [tab.load({ network }).waitForPayment(id), tab.load({ network }).waitForPayment(id)];
     await eventually('one wait has run out, and one has found no room', () => tab.saw(304) && tab.saw(503));
-    await shop.tellSandbox(pay_url, 'POST', { outcome: 'succeeded' });
+    await shop.payAtSandbox({ pay_url });
     for (const order of await Promise.all(waits)) assert.equal(order.status, 'paid');
   });
 

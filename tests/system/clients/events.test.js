@@ -3,12 +3,15 @@ import assert from 'node:assert/strict';
 import { mkdir, readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { after, before, describe, it } from 'node:test';
-import { document, readRepositoryFile } from '../../support/document.js';
-import * as shop from '../../support/shop.js';
-import { eventually, launch, Stack } from '../../support/stack.js';
+import { checkedCall, document, readRepositoryFile } from '../../support/document.js';
+import { built, launch } from '../../support/program.js';
+import { Shop } from '../../support/shop.js';
+import { Stack } from '../../support/stack.js';
+import { eventually } from '../../support/wait.js';
 
 describe('events', () => {
   const stack = new Stack();
+  const shop = new Shop(stack, checkedCall);
   before(() => stack.start({ ORDERLY_BUYER_RATE: '0' }));
   after(() => stack.stop());
 
@@ -24,9 +27,11 @@ describe('events', () => {
   async function consumeUntil(order, list) {
     const folder = join(stack.folder, `lists-${order.id}`);
     await mkdir(folder);
-    const consumer = launch('example-event-consumer', [folder], { ORDERLY_NATS_URL: stack.status.nats_url });
+    const consumer = launch([built('example-event-consumer'), folder], {
+      env: { ORDERLY_NATS_URL: stack.status.nats_url },
+    });
     await eventually('the pick list is written', async () => {
-      assert.ok(!consumer.hasEnded(), 'the consumer has ended');
+      assert.ok(consumer.isRunning, 'the consumer has ended');
       return (await readFile(join(folder, `${order.id}.txt`), 'utf8').catch(() => '')) === list;
     });
     assert.equal(await consumer.stop(), 0);
@@ -34,12 +39,11 @@ describe('events', () => {
   }
 
   it('gives the example consumer each paid order, and resumes it where it stopped', async () => {
-    await shop.stock(shop.connect(stack.status.admin_url, stack.status.admin_token), 'kettle', 10);
-    const ada = shop.connect(stack.status.gateways[0], await stack.buyerToken('ada'));
-    const paidLater = await shop.place(ada, 'kettle', 3);
-    const paidFirst = await shop.pay(ada, await shop.place(ada, 'kettle', 2));
+    await shop.stock('kettle', 10);
+    const paidLater = await shop.place('ada', { kettle: 3 });
+    const paidFirst = await shop.pay(await shop.place('ada', { kettle: 2 }));
     assert.deepEqual(await consumeUntil(paidFirst, '2 x kettle\n'), [`${paidFirst.id}.txt`]);
-    await shop.pay(ada, paidLater);
+    await shop.pay(paidLater);
     assert.deepEqual(await consumeUntil(paidLater, '3 x kettle\n'), [`${paidLater.id}.txt`]);
   });
 });

@@ -1,9 +1,10 @@
 // @ts-check
 // Clients whose paths, parameters and bodies are typed by what openapi-typescript makes of docs/openapi.yaml.
+// They are what sale.test.js tests. Other tests use the Shop of tests/support.
 import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
 import createClient from 'openapi-fetch';
-import { checkedFetch } from './document.js';
+import { checkedFetch } from '../../support/document.js';
 
 /** @typedef {import("openapi-fetch").Client<import("./generated/api.js").paths>} Client */
 /** @typedef {import("./generated/api.js").components["schemas"]} Schemas */

@@ -4,8 +4,9 @@ import assert from 'node:assert/strict';
 import { createHmac, randomBytes } from 'node:crypto';
 import { after, before, describe, it } from 'node:test';
 import { exercised, operations, readRepositoryFile } from '../../support/document.js';
-import * as shop from '../../support/shop.js';
-import { eventually, Stack } from '../../support/stack.js';
+import { Stack } from '../../support/stack.js';
+import { eventually } from '../../support/wait.js';
+import * as shop from './generated-client.js';
 
 const { answer, at, newKey, refusal } = shop;
 const KETTLE = { params: { path: { sku: 'kettle' } } };
@@ -135,7 +136,7 @@ describe('a sale through the generated client', () => {
 
   const ticketOf = ({ response }) => ({ ticket: response.headers.get('Location').split('/').at(-1) });
   const AT_ONCE = { Prefer: 'respond-async' };
-  const PATIENTLY = { Prefer: 'wait=30' };
+  const WAITING = { Prefer: 'wait=30' };
 
   it('follows a 202 to the order, which the buyer cancels', async () => {
     const path = await stack.whileFrozen('inventory', async () => {
@@ -147,7 +148,7 @@ describe('a sale through the generated client', () => {
       await answer(202, bob.GET('/v1/order-requests/{ticket}', { params: { path: ticketOf(queued) } }));
       return ticketOf(queued);
     });
-    const order = await answer(200, bob.GET('/v1/order-requests/{ticket}', { params: { path, header: PATIENTLY } }));
+    const order = await answer(200, bob.GET('/v1/order-requests/{ticket}', { params: { path, header: WAITING } }));
     assert.ok('id' in order);
 
     await shop.startPaying(bob, order);
@@ -159,7 +160,7 @@ describe('a sale through the generated client', () => {
   it('lets the back end order for a buyer, with its discount and fees', async () => {
     const body = { buyer: 'bob', lines: [{ sku: 'kettle', quantity: 2 }], discount: 1000, shipping_fee: 300, tax: 80 };
     const queued = await staff.POST('/admin/v1/orders', { params: { header: { ...newKey(), ...AT_ONCE } }, body });
-    const params = { path: ticketOf(queued), header: PATIENTLY };
+    const params = { path: ticketOf(queued), header: WAITING };
     const order = await answer(200, staff.GET('/admin/v1/order-requests/{ticket}', { params }));
     assert.ok('id' in order);
     assert.deepEqual([order.placed_by, order.total], ['staff', 4380]);
@@ -243,8 +244,8 @@ describe('a sale through the generated client', () => {
   });
 
   it('lists dead letters, replays one and discards another', async () => {
-    const letters = () =>
-      eventually('two are set aside', async () => {
+    const deadLetters = () =>
+      eventually('two are dead letters', async () => {
         const query = /** @type {const} */ ({ service: 'inventory' });
         const { data } = await answer(200, staff.GET('/admin/v1/dead-letters', { params: { query } }));
         return data.length === 2 && data;
@@ -252,7 +253,7 @@ describe('a sale through the generated client', () => {
     const orders = [await shop.place(bob, 'fan'), await shop.place(bob, 'fan')];
     await stack.sql("ALTER TABLE inventory.hold ADD CONSTRAINT mistake CHECK (state <> 'released') NOT VALID");
     for (const order of orders) await answer(200, bob.POST('/v1/orders/{id}/cancel', at(order)));
-    const [first, second] = await letters();
+    const [first, second] = await deadLetters();
     await stack.sql('ALTER TABLE inventory.hold DROP CONSTRAINT mistake');
 
     await answer(200, staff.POST('/admin/v1/dead-letters/{id}/replay', at(first)));
@@ -261,7 +262,7 @@ describe('a sale through the generated client', () => {
   });
 
   it('finds orders', async () => {
-    /** @param {import("../../support/generated/api.js").operations["searchOrders"]["parameters"]["query"]} query */
+    /** @param {import("./generated/api.js").operations["searchOrders"]["parameters"]["query"]} query */
     const find = async (query) =>
       (await answer(200, staff.GET('/admin/v1/orders', { params: { query } }))).data.map(({ id }) => id);
     assert.deepEqual(await find({ buyer: 'bob', status: 'refunded', from: '2020-01-01T00:00:00+02:00' }), [bobs.id]);
@@ -314,7 +315,7 @@ describe('a sale through the generated client', () => {
     assert.equal((await answer(200, resolve)).resolved_by, 'local-admin');
   });
 
-  it("erases a buyer's personal data, keeps the books, and audits that", async () => {
+  it("erases a buyer's personal data, keeps the accounts, and audits that", async () => {
     const erase = staff.POST('/admin/v1/buyers/{buyer}/erase', { params: { path: { buyer: 'ada' } } });
     assert.equal((await answer(200, erase)).orders_erased, 1);
     const order = await answer(200, staff.GET('/admin/v1/orders/{id}', at(adas)));

@@ -8,8 +8,10 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { after, before, describe, it } from 'node:test';
 import { exportJWK, exportSPKI, generateKeyPair, SignJWT, UnsecuredJWT } from 'jose';
-import * as shop from '../../support/shop.js';
-import { eventually, Stack } from '../../support/stack.js';
+import { checkedCall } from '../../support/document.js';
+import { Shop } from '../../support/shop.js';
+import { Stack } from '../../support/stack.js';
+import { eventually } from '../../support/wait.js';
 import { certify, keysOf } from '../providers/doubles/keys.js';
 
 const ISSUER = 'https://shop.example';
@@ -28,6 +30,7 @@ async function makeKey(alg, kid) {
 
 describe('buyer tokens', () => {
   const stack = new Stack();
+  const shop = new Shop(stack, checkedCall);
   const secret = { alg: 'HS256', privateKey: Buffer.from(randomBytes(24).toString('hex')) };
   const inFile = {};
   const atUrl = {};
@@ -71,13 +74,17 @@ describe('buyer tokens', () => {
     await rm(folder, { recursive: true });
   });
 
-  const connect = async (token) => shop.connect(stack.status.gateways[0], await token);
+  const bearing = async (token, route) => ({
+    as: 'anyone',
+    route,
+    headers: { authorization: `Bearer ${await token}` },
+  });
 
   /** As a client does, this repeats a request that gets 503 while the gateway reads its keys. */
   const present = (token) =>
     eventually('the gateway decides', async () => {
-      const { response, error } = await (await connect(token)).GET('/v1/orders');
-      return response.status !== 503 && { status: response.status, detail: error?.detail };
+      const { status, body } = await shop.call(await bearing(token, 'GET /v1/orders'));
+      return status !== 503 && { status, detail: body.detail };
     });
 
   async function assertAccepted(token) {
@@ -91,13 +98,14 @@ describe('buyer tokens', () => {
   }
 
   it('accepts each algorithm from each source of keys, as the same buyer', async () => {
-    await shop.stock(shop.connect(stack.status.admin_url, stack.status.admin_token), 'kettle', 1);
-    const order = await shop.place(await connect(sign(secret, { sub: 'Åsa|42' })), 'kettle');
+    await shop.stock('kettle', 1);
+    shop.tokens.asa = await sign(secret, { sub: 'Åsa|42' });
+    const order = await shop.place('asa', { kettle: 1 });
     assert.equal(order.buyer, 'Åsa|42');
     for (const key of [...Object.values(inFile), atUrl.RS256, atUrl.ES256]) {
       await assertAccepted(sign(key));
       await assertAccepted(sign({ ...key, kid: undefined }));
-      await shop.answer(200, (await connect(sign(key, { sub: 'Åsa|42' }))).GET('/v1/orders/{id}', shop.at(order)));
+      await shop.send(await bearing(sign(key, { sub: 'Åsa|42' }), `GET /v1/orders/${order.id}`), 200);
     }
   });
 
@@ -160,7 +168,7 @@ describe('buyer tokens', () => {
     await eventually('two fetches have failed', () => provider.failures >= 2);
     await assertAccepted(sign(atUrl.RS256));
     atUrl.late = await makeKey('ES256', 'late');
-    await shop.refusal(503, 'unavailable', (await connect(sign(atUrl.late))).GET('/v1/orders'));
+    await shop.refusal(await bearing(sign(atUrl.late), 'GET /v1/orders'), 503, 'unavailable');
     provider.isDown = false;
     await assertAccepted(sign(atUrl.late));
   });

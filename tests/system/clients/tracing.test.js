@@ -1,6 +1,6 @@
 // The collector here decodes with OpenTelemetry's own protobuf definitions.
 import assert from 'node:assert/strict';
-import { randomBytes, randomUUID } from 'node:crypto';
+import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { readdir, readFile } from 'node:fs/promises';
 import { createServer } from 'node:http';
@@ -8,8 +8,10 @@ import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { after, before, describe, it } from 'node:test';
 import otlp from '@opentelemetry/otlp-transformer/build/src/generated/root.js';
-import * as shop from '../../support/shop.js';
-import { eventually, Stack } from '../../support/stack.js';
+import { checkedCall } from '../../support/document.js';
+import { keyed, Shop } from '../../support/shop.js';
+import { Stack } from '../../support/stack.js';
+import { eventually } from '../../support/wait.js';
 
 const { ExportTraceServiceRequest } = otlp.opentelemetry.proto.collector.trace.v1;
 const hex = (size) => randomBytes(size).toString('hex');
@@ -34,6 +36,7 @@ for (const [protocol, type] of [
 ]) {
   describe(`tracing over ${protocol}`, () => {
     const stack = new Stack();
+    const shop = new Shop(stack, checkedCall);
     const spans = [];
     let isHanging = false;
     const collector = createServer(async (request, response) => {
@@ -57,7 +60,7 @@ for (const [protocol, type] of [
         OTEL_TRACES_SAMPLER: 'parentbased_always_off',
         OTEL_BSP_SCHEDULE_DELAY: '50',
       });
-      await shop.stock(shop.connect(stack.status.admin_url, stack.status.admin_token), 'kettle', 100);
+      await shop.stock('kettle', 100);
     });
     after(async () => {
       await stack.stop();
@@ -67,15 +70,14 @@ for (const [protocol, type] of [
 
     /** Gives the body, and the parts of the traceparent that came back. */
     async function post(path, body, traceparent) {
-      const headers = { Authorization: `Bearer ${await stack.buyerToken('ada')}`, 'Idempotency-Key': randomUUID() };
-      const response = await fetch(stack.status.gateways[0] + path, {
-        method: 'POST',
-        headers: { ...headers, Prefer: 'wait=30', ...(traceparent && { traceparent }) },
-        body: JSON.stringify(body),
+      const request = keyed({ as: 'ada', route: `POST ${path}`, body });
+      const answer = await shop.call({
+        ...request,
+        headers: { ...request.headers, ...(traceparent && { traceparent }) },
       });
-      assert.equal(response.status, 201);
-      const [, trace, span, flags] = response.headers.get('traceparent').match(/^00-(\w{32})-(\w{16})-(\w\w)$/);
-      return { ...(await response.json()), trace, span, flags };
+      assert.equal(answer.status, 201);
+      const [, trace, span, flags] = answer.headers.traceparent.match(/^00-(\w{32})-(\w{16})-(\w\w)$/);
+      return { ...answer.body, trace, span, flags };
     }
     const place = (traceparent) => post('/v1/orders', { lines: [{ sku: 'kettle', quantity: 1 }] }, traceparent);
 
@@ -123,7 +125,7 @@ for (const [protocol, type] of [
         { provider: 'sandbox' },
         `00-${trace}-${parent}-01`,
       );
-      await shop.tellSandbox(payment.pay_url, 'POST', { outcome: 'succeeded' });
+      await shop.payAtSandbox(payment);
       assert.deepEqual(await pathTo(await spanOf(trace, 'process SettleStock'), parent), [
         'orderly-gateway POST /v1/orders/{id}/payments',
         'orderly-order process ChangeOrder',
@@ -136,8 +138,8 @@ for (const [protocol, type] of [
 
     it("logs an order's whole path under its id, with the trace id that was returned", async () => {
       const order = await place('00-not-a-traceparent');
-      await shop.pay(shop.connect(stack.status.gateways[0], await stack.buyerToken('ada')), order);
-      const folder = join(stack.folder, 'stack/logs');
+      await shop.pay(order);
+      const folder = join(stack.dir, 'logs');
       const isLoggedBy = async (service) => {
         const logs = await Promise.all((await readdir(folder)).map((name) => readFile(join(folder, name), 'utf8')));
         const marks = [`"service":"${service}"`, `"order_id":"${order.id}"`, `"trace_id":"${order.trace}"`];

@@ -1,31 +1,32 @@
-// Compares the clients' record, the databases and the sandbox's books. Each file in sql/checks returns a row for each
+// Compares the clients' record, the databases and the sandbox's charges and refunds. Each file in sql/checks returns a row for each
 // violation: the buyer, if there is one, and what is wrong.
 import { writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
+import { call } from '../../support/http.js';
+import { comesTrue } from '../../support/wait.js';
 import { asRow } from './record.js';
-import { call, eventually } from './tools.js';
 
 const CHECKS = ['P1', 'P2', 'P3', 'P4', 'P5', 'P6', 'answers', 'messages', 'shards'];
 const STORIES_SHOWN = 3;
 
 export const sqlFile = (name) => ['--file', fileURLToPath(new URL(`sql/${name}.sql`, import.meta.url))];
 
-async function loadBooks(stack) {
+async function loadSandbox(stack) {
   const columns = {
     charges: ['reference', 'payment_id', 'order_id', 'amount', 'refunded'],
     refunds: ['id', 'order_id', 'amount', 'status'],
   };
-  for (const [book, names] of Object.entries(columns)) {
-    const { status, body } = await call(stack.sandbox.port, 'GET', `/${book}`, { timeout: 120_000 });
-    if (status !== 200) throw new Error(`the sandbox answered ${status} for its ${book}`);
+  for (const [list, names] of Object.entries(columns)) {
+    const { status, body } = await call(`${stack.status.sandbox_url}/${list}`, { timeoutMs: 120_000 });
+    if (status !== 200) throw new Error(`the sandbox answered ${status} for its ${list}`);
     const rows = body.data.map((entry) => asRow(names.map((name) => entry[name])));
-    writeFileSync(`${stack.dir}/sandbox-${book}.tsv`, rows.join(''));
+    writeFileSync(`${stack.folder}/sandbox-${list}.tsv`, rows.join(''));
   }
   await stack.psql(...sqlFile('load_sandbox'));
 }
 
 async function runChecks(stack, plan) {
-  await loadBooks(stack);
+  await loadSandbox(stack);
   const names = [...CHECKS, ...(plan.checks ?? [])];
   const files = names.flatMap((name) => ['--command', `\\echo ${name}`, ...sqlFile(`checks/${name}`)]);
   const lines = await stack.psql('--set', `deadline_ms=${plan.placeDeadlineMs}`, ...sqlFile('begin_checks'), ...files);
@@ -48,11 +49,11 @@ export async function check(stack, plan, giveUpAt) {
   const isQuiet = async () => (await stack.psql(...sqlFile('find_unfinished'))).length === 0;
   let last;
   const isSettled = async () => {
-    await eventually(isQuiet, giveUpAt - Date.now(), 300);
+    await comesTrue(isQuiet, giveUpAt - Date.now(), 300);
     last = { checkedAt: Date.now(), results: await runChecks(stack, plan) };
     return last.results.every(({ violations }) => violations.length === 0);
   };
-  await eventually(isSettled, giveUpAt - Date.now(), 500);
+  await comesTrue(isSettled, giveUpAt - Date.now(), 500);
   return last;
 }
 

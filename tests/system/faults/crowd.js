@@ -1,24 +1,28 @@
 // The thread of the load: shoppers arrive at a steady rate, as far as there is room, while a clerk adds stock.
 import { parentPort, workerData } from 'node:worker_threads';
+import { Shop } from '../../support/shop.js';
+import { Stack } from '../../support/stack.js';
+import { eventually, sleep } from '../../support/wait.js';
+import { dice } from './dice.js';
 import { Record } from './record.js';
 import { Client, Shopper, SKUS } from './shopper.js';
 import { Tally } from './tally.js';
-import { dice, sleep, waitFor } from './tools.js';
 
 const MOST_PLACING = 400;
 const MOST_PRESENT = 1500;
 const TICK_MS = 10;
 
 const { stack, seed, rate, tally } = workerData;
-const shop = { stack, record: new Record(stack.dir), tally: new Tally(tally) };
-const clerk = new Client(shop, 'clerk', dice(seed, 'clerk'));
+const shop = new Shop(Object.assign(new Stack(), stack));
+const sale = { shop, record: new Record(stack.folder), tally: new Tally(tally) };
+const clerk = new Client(sale, 'clerk', dice(seed, 'clerk'));
 const count = { adjustments: 0, arrived: 0, placing: 0, present: 0 };
 let isOpen = true;
 
 async function adjust(sku, delta) {
   const headers = { 'idempotency-key': `adjustment-${count.adjustments++}` };
   const { status } = await clerk.insist([200, 409], 'POST', `/admin/v1/skus/${sku}/stock`, { delta }, headers);
-  if (status === 200) shop.record.add('adjustment', sku, delta);
+  if (status === 200) sale.record.add('adjustment', sku, delta);
 }
 
 async function keepStock() {
@@ -30,13 +34,13 @@ async function keepStock() {
 }
 
 async function visit(name) {
-  const shopper = new Shopper(shop, name, dice(seed, name));
+  const shopper = new Shopper(sale, name, dice(seed, name));
   count.present++;
   count.placing++;
   const hasOrder = await shopper.buy();
   count.placing--;
   if (hasOrder) {
-    shop.tally.add('orders');
+    sale.tally.add('orders');
     await shopper.followUp();
   }
   count.present--;
@@ -60,6 +64,6 @@ parentPort.once('message', () => {
 });
 parentPort.postMessage('open');
 await Promise.all([admitShoppers(), keepStock()]);
-await waitFor('the last shoppers to finish', () => count.present === 0, 300_000);
-await shop.record.close();
+await eventually('the last shoppers have finished', () => count.present === 0, 300_000);
+await sale.record.close();
 parentPort.postMessage('closed');

@@ -2,10 +2,13 @@
 // Faults with different targets overlap.
 import assert from 'node:assert';
 import { rm, writeFile } from 'node:fs/promises';
+import { call } from '../../support/http.js';
+import { run } from '../../support/program.js';
+import { SERVICES } from '../../support/stack.js';
+import { comesTrue, eventually, sleep } from '../../support/wait.js';
 import { sqlFile } from './checker.js';
 import { POISONS, poisonMark, withPoison } from './poison.js';
-import { DISK_SIZE, SERVICES } from './stack.js';
-import { call, eventually, execute, sleep, waitFor } from './tools.js';
+import { DISK_SIZE } from './proxied-stack.js';
 
 /** Mostly brief; now and then longer than the time-outs, leases and deadlines of the run. */
 const aWhile = (dice) => sleep(dice.chance(0.08) ? dice.between(3000, 5000) : dice.between(100, 800));
@@ -35,12 +38,7 @@ function serviceFaults(service) {
     const child = dice.pick(stack.replicasOf(service));
     const logged = child.watchLog();
     await child.stop('SIGKILL');
-    await child.start({
-      LD_PRELOAD: '/usr/$LIB/faketime/libfaketimeMT.so.1',
-      FAKETIME: `${dice.pick(['+', '-'])}${dice.between(2, 9)}m`,
-      FAKETIME_DONT_FAKE_MONOTONIC: '1',
-      FAKETIME_FORCE_MONOTONIC_FIX: '0',
-    });
+    await child.start({ clockOffsetSeconds: dice.pick([60, -60]) * dice.between(2, 9) });
     await sleep(dice.between(1500, 2500));
     await child.stop('SIGTERM');
     await child.start();
@@ -55,7 +53,7 @@ function serviceFaults(service) {
 async function replaceBrokerStore({ broker }, replacement) {
   await broker.stop('SIGKILL');
   await rm(broker.store, { recursive: true });
-  if (replacement) await execute('mv', [replacement, broker.store]);
+  if (replacement) await run(['mv', replacement, broker.store]);
   await broker.start();
 }
 
@@ -63,15 +61,15 @@ async function rollBackBroker(stack, dice) {
   const { broker } = stack;
   broker.signal('SIGSTOP');
   await sleep(20);
-  await execute('cp', ['-a', broker.store, `${broker.store}-older`]);
+  await run(['cp', '-a', broker.store, `${broker.store}-older`]);
   broker.signal('SIGCONT');
   await sleep(dice.between(300, 1500));
   await replaceBrokerStore(stack, `${broker.store}-older`);
 }
 
 async function whileFull(disk, wait) {
-  const resize = (size) => execute('mount', ['--options-mode=ignore', '-o', `remount,size=${size}`, disk]);
-  const usedKib = Number((await execute('df', ['-k', '--output=used', disk])).stdout.split('\n')[1]);
+  const resize = (size) => run(['mount', '--options-mode=ignore', '-o', `remount,size=${size}`, disk]);
+  const usedKib = Number((await run(['df', '-k', '--output=used', disk])).split('\n')[1]);
   await resize(`${usedKib + 40_000}k`);
   // More than the whole disk, since a checkpoint may have freed any part of it meanwhile.
   const megabytes = Array(Math.ceil(usedKib / 1024) + 100).fill(Buffer.alloc(1 << 20));
@@ -91,8 +89,8 @@ async function fillBrokerDisk({ broker }, dice) {
 async function fillPostgresDisk({ postgres }, dice) {
   const logged = postgres.watchLog();
   const hasComplained = async () => (await logged()).includes('No space left');
-  await whileFull(postgres.disk, () => eventually(hasComplained, 2000).then(() => sleep(dice.between(100, 600))));
-  await waitFor('Postgres to recover', postgres.isUp);
+  await whileFull(postgres.disk, () => comesTrue(hasComplained, 2000).then(() => sleep(dice.between(100, 600))));
+  await eventually('Postgres has recovered', postgres.isUp);
   return hasComplained();
 }
 
@@ -102,7 +100,7 @@ const cutCommits =
     let left = dice.between(3, 12);
     const planned = left;
     postgresProxy[hook] = () => dice.chance(0.3) && left-- > 0;
-    await eventually(() => left <= 0, 1500);
+    await comesTrue(() => left <= 0, 1500);
     postgresProxy[hook] = undefined;
     return left < planned;
   };
@@ -144,19 +142,19 @@ async function poison(stack, dice) {
     publish(queue === chosen ? withPoison(envelope, queue, mark) : envelope);
   };
   const query = ['--set', `mark=${mark}`, ...sqlFile('find_poison')];
-  const isSetAside = await eventually(async () => (await stack.psql(...query).catch(() => [])).length > 0, 2000, 300);
+  const isDeadLetter = await comesTrue(async () => (await stack.psql(...query).catch(() => [])).length > 0, 2000, 300);
   stack.brokerProxy.meddle = undefined;
-  return isSetAside;
+  return isDeadLetter;
 }
 
 const upsetProvider =
   (faults) =>
-  async ({ sandbox }, dice) => {
-    const set = async (body) => (await call(sandbox.port, 'PUT', '/faults', { body })).status === 200;
+  async ({ status }, dice) => {
+    const set = async (body) => (await call(`${status.sandbox_url}/faults`, { method: 'PUT', body })).status === 200;
     const wasSet = await set(faults);
     await sleep(500);
     await aWhile(dice);
-    await eventually(() => set({}), 10_000);
+    await comesTrue(() => set({}), 10_000);
     return wasSet;
   };
 

@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
+import { eventually } from '../../support/wait.js';
 import { PAY_WINDOW_MS } from './shopper.js';
 import { Tally } from './tally.js';
-import { waitFor } from './tools.js';
 
 /** What the load and the checker expect of the services. */
 export const settingsFor = (plan) => ({
@@ -19,9 +19,8 @@ export class Load {
   #crowd;
 
   async start(stack, { seed, rate }) {
-    const { dir, jwtSecret, staffToken, gateways } = stack;
-    const known = { dir, jwtSecret, staffToken, gateways, sandboxPort: stack.sandbox.port };
-    const workerData = { stack: known, seed, rate, tally: this.#tally.memory };
+    const { folder, status } = stack;
+    const workerData = { stack: { folder, status }, seed, rate, tally: this.#tally.memory };
     this.#crowd = new Worker(new URL('crowd.js', import.meta.url), { workerData });
     await once(this.#crowd, 'message');
   }
@@ -37,7 +36,7 @@ export class Load {
   /** Waits until that many more orders have been placed. */
   async flows(orders) {
     const goal = this.orders + orders;
-    await waitFor(`${orders} more orders`, () => this.orders >= goal);
+    await eventually(`${orders} more orders are placed`, () => this.orders >= goal);
   }
 
   /** Lets those who have begun finish. */

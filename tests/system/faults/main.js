@@ -1,13 +1,11 @@
 import { randomInt } from 'node:crypto';
-import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { check, report } from './checker.js';
 import { Load, settingsFor } from './load.js';
 import { PLANS } from './plans.js';
-import { Stack } from './stack.js';
+import { ProxiedStack } from './proxied-stack.js';
 
 const DEFAULTS = {
-  bin: 'build/bin',
   plan: 'mixed',
   seed: randomInt(1e9),
   seconds: 35,
@@ -15,8 +13,7 @@ const DEFAULTS = {
   orders: 0,
   rate: 300,
   only: '',
-  patience: 90,
-  port: 8800,
+  'settle-seconds': 90,
 };
 
 function readOptions() {
@@ -38,7 +35,7 @@ async function run(stack, plan, options) {
   await load.start(stack, options);
   const { findings, calmAt } = await plan.run({ stack, load, options });
   await load.stop();
-  const { results, checkedAt } = await check(stack, plan, calmAt + (plan.settleMs ?? options.patience * 1000));
+  const { results, checkedAt } = await check(stack, plan, calmAt + (plan.settleMs ?? options['settle-seconds'] * 1000));
   await report(stack, results);
 
   const holds = results.every(({ violations }) => violations.length === 0);
@@ -52,9 +49,7 @@ async function run(stack, plan, options) {
 
 const options = readOptions();
 const plan = PLANS[options.plan];
-const stack = new Stack({
-  bin: resolve(options.bin),
-  port: options.port,
+const stack = new ProxiedStack({
   ownDisks: options['own-disks'],
   settings: settingsFor(plan),
   hasMoves: plan.hasMoves,
@@ -66,5 +61,5 @@ const broken = new Promise((_, reject) => {
 });
 const passed = await Promise.race([run(stack, plan, options), broken]).catch((error) => console.log(error));
 await stack.stop({ keepFiles: !passed });
-console.log(passed ? 'passed' : `FAILED with --seed ${options.seed}; logs and data are in ${stack.dir}`);
+console.log(passed ? 'passed' : `FAILED with --seed ${options.seed}; logs and data are in ${stack.folder}`);
 process.exit(passed ? 0 : 1);

@@ -1,10 +1,12 @@
 // The plans that move shards while the load runs. Each begins with one order database, and adds a second.
 import assert from 'node:assert';
 import { appendFileSync } from 'node:fs';
+import { psql } from '../../support/servers.js';
+import { eventually, sleep } from '../../support/wait.js';
 import { sqlFile } from './checker.js';
+import { dice } from './dice.js';
 import { listShards, Mover } from './mover.js';
 import { asRow } from './record.js';
-import { dice, sleep, waitFor } from './tools.js';
 
 const STEPS = ['prepare', 'copy', 'verify', 'freeze', 'switch', 'release', 'unsubscribe', 'clean'];
 const SHARDS_AT_ONCE = 16;
@@ -16,10 +18,10 @@ async function recordMove({ stack, load, options }, work) {
   const beganAt = Date.now();
   const shards = await work();
   await load.flows(options.rate / 2);
-  appendFileSync(`${stack.dir}/move.tsv`, asRow([`{${shards}}`, beganAt, Date.now()]));
+  appendFileSync(`${stack.folder}/move.tsv`, asRow([`{${shards}}`, beganAt, Date.now()]));
   assert.deepEqual((await listShards(stack)).moves, [], 'a move is unfinished');
   for (const server of stack.databases)
-    assert.deepEqual(await stack.psqlAt(server, ...sqlFile('find_remains')), [], `a move left this on ${server.name}`);
+    assert.deepEqual(await psql(server.url, sqlFile('find_remains')), '', `a move left this on ${server.name}`);
 }
 
 async function addDatabase({ stack, load, options }) {
@@ -88,7 +90,7 @@ async function killAtStep(stack, victim, step, chance) {
   const mover = new Mover(stack, ...move.words, '--until', step);
   const previous = STEPS[STEPS.indexOf(step) - 1];
   if (previous) await mover.ends(previous);
-  else await waitFor('the move to be recorded', async () => (await listShards(stack)).moves.length > 0, 60_000, 1);
+  else await eventually('the move is recorded', async () => (await listShards(stack)).moves.length > 0, 60_000, 1);
   await sleep(chance.between(0, 8));
   console.log(`kill -9 ${victim}: ${mover.hasEnded(step) ? 'after' : 'during'} ${step}`);
   stack.note(`kill -9 ${victim}`);

@@ -1,8 +1,9 @@
 // What is done to the stack while the load runs. A plan returns its findings, and when its last fault ended.
 import { rmSync } from 'node:fs';
+import { comesTrue, eventually, sleep } from '../../support/wait.js';
+import { dice } from './dice.js';
 import { FAULTS } from './faults.js';
 import { freezeAcrossMoves, grow, killAtEachStep } from './moves.js';
-import { dice, eventually, sleep, waitFor } from './tools.js';
 
 const FAULTS_AT_ONCE = 3;
 const OVERTIME_MS = 90_000; // for the kinds that have not happened yet
@@ -61,7 +62,7 @@ async function wipe({ stack, load, options }) {
   const consumers = stack.services.filter(({ service }) => service !== 'gateway' && service !== 'order');
   for (const child of consumers) child.signal('SIGSTOP');
   const isWaiting = async () => (await stack.consumers()).some((consumer) => consumer.num_pending > 5);
-  await waitFor('envelopes to wait in the broker', isWaiting);
+  await eventually('envelopes wait in the broker', isWaiting);
   await stack.broker.stop('SIGKILL');
   rmSync(stack.broker.store, { recursive: true });
   for (const child of consumers) child.signal('SIGCONT');
@@ -84,10 +85,10 @@ async function rolling({ stack, load, options }) {
     if (status !== 0) findings.push(`restart: ${child.name} ended with ${status}`);
     const delivered = new Map((await stack.consumers()).map((it) => [it.stream_name, it.delivered.stream_seq]));
     await child.start();
-    await waitFor(`${child.name} to be ready`, child.isReady);
+    await eventually(`${child.name} is ready`, child.isReady);
     const isAcknowledged = async () =>
       (await stack.consumers()).every((it) => it.ack_floor.stream_seq >= delivered.get(it.stream_name));
-    if (!(await eventually(isAcknowledged, REDELIVERY_MS / 3)))
+    if (!(await comesTrue(isAcknowledged, REDELIVERY_MS / 3)))
       findings.push(`restart: ${child.name} left a message waiting for its redelivery time-out`);
   }
   console.log(`${stack.services.length} processes restarted`);

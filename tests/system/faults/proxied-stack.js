@@ -1,21 +1,14 @@
 // Two replicas of each service, the sandbox, Postgres and nats-server. `orderly up` would put no proxy between them,
 // and would restart what a fault wants to stay down.
 import { randomBytes } from 'node:crypto';
-import { appendFileSync, chmodSync, mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
-import net from 'node:net';
-import { tmpdir } from 'node:os';
-import { Child } from './child.js';
+import { appendFileSync, mkdirSync, writeFileSync } from 'node:fs';
+import { answers, call } from '../../support/http.js';
+import { built, Child, run } from '../../support/program.js';
+import { makeBroker, makePostgres } from '../../support/servers.js';
+import { DATABASE_SETTINGS, SERVICES, Stack } from '../../support/stack.js';
+import { eventually } from '../../support/wait.js';
 import { BrokerProxy, PostgresProxy } from './proxy.js';
-import { call, execute, psql, waitFor } from './tools.js';
 
-const DATABASE_SETTINGS = {
-  gateway: 'ORDERLY_GATEWAY_DATABASE_URL',
-  order: 'ORDERLY_ORDER_DATABASE_URL',
-  inventory: 'ORDERLY_INVENTORY_DATABASE_URL',
-  'payment-callback': 'ORDERLY_PAYMENT_DATABASE_URL',
-  timeout: 'ORDERLY_TIMEOUT_DATABASE_URL',
-};
-export const SERVICES = Object.keys(DATABASE_SETTINGS);
 export const DISK_SIZE = '6g'; // a bound: a tmpfs takes only the memory that its files need
 
 const POSTGRES_OPTIONS = [
@@ -37,133 +30,111 @@ const OPTIONS_FOR_MOVES = [
 
 const orderUrlSetting = (number) => (number ? `ORDERLY_ORDER_DATABASE_${number}_URL` : DATABASE_SETTINGS.order);
 const secret = () => randomBytes(24).toString('hex');
-const answers = (port, path) => async () => (await call(port, 'GET', path)).status === 200;
-const succeeds = (promise) =>
-  promise.then(
-    () => true,
-    () => false,
-  );
+const at = (port) => `http://127.0.0.1:${port}`;
 
-export class Stack {
+export class ProxiedStack extends Stack {
   services = [];
   databases = []; // the Postgres servers, by the number of their order database. The first has the other schemas too
-  jwtSecret = secret();
   password = secret();
   #mounts = [];
 
-  constructor({ bin, port, ownDisks, settings, hasMoves }) {
-    Object.assign(this, { bin, nextPort: port, ownDisks, settings, hasMoves });
-    this.dir = mkdtempSync(`${tmpdir()}/orderly-faults-`);
-    chmodSync(this.dir, 0o711);
-    mkdirSync(`${this.dir}/logs`);
-    writeFileSync(`${this.dir}/move.tsv`, '');
+  constructor({ ownDisks, settings, hasMoves }) {
+    super();
+    Object.assign(this, { ownDisks, settings, hasMoves });
   }
 
   note(what) {
-    appendFileSync(`${this.dir}/logs/faults.log`, `${new Date().toISOString()} ${what}\n`);
-  }
-
-  async #freePort() {
-    for (;;) {
-      const port = this.nextPort++;
-      const probe = net.createServer();
-      const isFree = await new Promise((resolve) =>
-        probe.on('error', () => resolve(false)).listen(port, '127.0.0.1', () => probe.close(() => resolve(true))),
-      );
-      if (isFree) return port;
-    }
+    appendFileSync(this.logOf('faults'), `${new Date().toISOString()} ${what}\n`);
   }
 
   async #disk(name) {
-    const path = `${this.dir}/${name}`;
+    const path = `${this.folder}/${name}`;
     mkdirSync(path, 0o700);
     if (this.ownDisks) {
-      await execute('mount', ['-t', 'tmpfs', '-o', `size=${DISK_SIZE},mode=700`, name, path]);
+      await run(['mount', '-t', 'tmpfs', '-o', `size=${DISK_SIZE},mode=700`, name, path]);
       this.#mounts.push(path);
     }
     return path;
   }
 
-  #child(name, spec) {
-    return new Child({ name, log: `${this.dir}/logs/${name}.log`, ...spec });
+  /** A process that ends unasked is started again, and fails the run if it is one of Orderly's. */
+  #supervised(name) {
+    return { name, log: this.logOf(name), restarts: true };
   }
 
   #databaseUrl(user, port) {
     return `postgres://${user}:${this.password}@127.0.0.1:${port}/postgres?sslmode=disable`;
   }
 
-  /** Runs psql as the superuser, past the proxy, in the run's folder. Returns the lines that it printed. */
-  psqlAt(server, ...args) {
-    return psql(`${server.programs}/psql`, this.#databaseUrl('postgres', server.port), this.dir, args);
-  }
-
-  psql(...args) {
-    return this.psqlAt(this.postgres, ...args);
-  }
-
   async #startPostgres() {
     const number = this.databases.length;
     const [name, orders] = [`postgres${number || ''}`, `orders${number || ''}`];
-    const programs = `/usr/lib/postgresql/${Math.max(...readdirSync('/usr/lib/postgresql'))}/bin`;
-    const [disk, port] = [await this.#disk(name), await this.#freePort()];
-    const account = process.getuid() === 0 ? ['--reuid=postgres', '--regid=postgres', '--clear-groups'] : [];
-    writeFileSync(`${disk}/password`, this.password);
-    if (account.length) await execute('chown', ['-R', 'postgres:', disk]);
-    const initdb = [`${programs}/initdb`, `--pgdata=${disk}/data`, `--pwfile=${disk}/password`, '--username=postgres'];
-    const choices = ['--auth=scram-sha-256', '--encoding=UTF8', '--locale=C', '--no-sync'];
-    await execute('setpriv', [...account, '--', ...initdb, ...choices], { cwd: '/' });
-    const argv = [`${programs}/postgres`, `-D${disk}/data`, `--port=${port}`, ...POSTGRES_OPTIONS];
-    if (this.hasMoves) argv.push(...OPTIONS_FOR_MOVES);
-    const isUp = () => succeeds(execute(`${programs}/pg_isready`, ['--host=127.0.0.1', `--port=${port}`]));
-    const server = this.#child(name, { argv, account, isUp, disk, port, programs, number, orders, forks: true });
+    const [disk, port, password] = [await this.#disk(name), this.sparePort(), this.password];
+    const options = [`--port=${port}`, ...POSTGRES_OPTIONS, ...(this.hasMoves ? OPTIONS_FOR_MOVES : [])];
+    const url = this.#databaseUrl('postgres', port);
+    const server = await makePostgres({
+      ...this.#supervised(name),
+      disk,
+      url,
+      password,
+      options,
+      port,
+      number,
+      orders,
+    });
     this.databases.push(server);
     await server.start();
-    server.proxy = await new PostgresProxy().listen(await this.#freePort(), port);
+    server.proxy = await new PostgresProxy().listen(this.sparePort(), port);
     return server;
   }
 
   async #startBroker() {
-    const [disk, port, monitor] = [await this.#disk('nats'), await this.#freePort(), await this.#freePort()];
-    const store = `${disk}/store`;
-    const argv = ['nats-server', '--addr=127.0.0.1', `--port=${port}`, `--http_port=${monitor}`, '--jetstream'];
-    argv.push(`--store_dir=${store}`, '--user=orderly', `--pass=${this.password}`);
-    this.broker = this.#child('nats', { argv, isUp: answers(monitor, '/varz'), disk, store, monitor });
+    const [disk, port, monitor] = [await this.#disk('nats'), this.sparePort(), this.sparePort()];
+    const options = [`--http_port=${monitor}`, '--user=orderly', `--pass=${this.password}`];
+    const isUp = answers(`${at(monitor)}/varz`);
+    this.broker = makeBroker({
+      ...this.#supervised('nats'),
+      port,
+      store: `${disk}/store`,
+      options,
+      isUp,
+      disk,
+      monitor,
+    });
     await this.broker.start();
-    this.brokerProxy = await new BrokerProxy().listen(await this.#freePort(), port);
+    this.brokerProxy = await new BrokerProxy().listen(this.sparePort(), port);
   }
 
-  /** The settings of the `orderly` command, which goes past the proxies. */
-  get operatorEnv() {
+  /** The `orderly` command goes past the proxies. */
+  operator(...words) {
     const env = { ORDERLY_ADMIN_DATABASE_URL: this.#databaseUrl('postgres', this.postgres.port) };
     for (const service of SERVICES) env[DATABASE_SETTINGS[service]] = this.#databaseUrl(service, this.postgres.port);
     for (const { number, port } of this.databases) {
       env[orderUrlSetting(number)] = this.#databaseUrl('order', port);
       env[`ORDERLY_ORDER_DATABASE_${number}_ADMIN_URL`] = this.#databaseUrl('postgres', port);
     }
-    return env;
+    return { argv: [built('orderly'), ...words], env };
   }
 
   /** As an operator would: a new server, its schema, and a rolling restart of the order replicas. It has no shard yet. */
   async addOrderDatabase() {
     const { number, proxy } = await this.#startPostgres();
-    await execute(`${this.bin}/orderly`, ['migrate'], { env: this.operatorEnv });
+    await this.command('migrate');
     for (const child of this.replicasOf('order')) {
       await child.stop('SIGTERM');
       child.env[orderUrlSetting(number)] = this.#databaseUrl('order', proxy.port);
       await child.start();
-      await waitFor(`${child.name} to be ready`, child.isReady);
+      await eventually(`${child.name} is ready`, child.isReady);
     }
   }
 
   async #migrate() {
-    const env = this.operatorEnv;
-    await execute(`${this.bin}/orderly`, ['migrate'], { env });
-    const create = ['token', 'create', 'faults', '--scopes', 'read,catalog,fulfil,refund,operate'];
-    this.staffToken = (await execute(`${this.bin}/orderly`, create, { env })).stdout.trim();
+    await this.command('migrate');
+    this.status.admin_token = await this.staffToken('faults', ['read', 'catalog', 'fulfil', 'refund', 'operate']);
   }
 
-  async #addService(service, replica, provider) {
-    const [health, port, adminPort] = [await this.#freePort(), await this.#freePort(), await this.#freePort()];
+  #addService(service, replica, provider) {
+    const [health, port, adminPort] = [this.sparePort(), this.sparePort(), this.sparePort()];
     const env = {
       ...this.settings,
       ORDERLY_LOG_LEVEL: 'warning',
@@ -173,52 +144,56 @@ export class Stack {
       ORDERLY_METRICS_LISTEN: `127.0.0.1:${health}`,
       ORDERLY_LISTEN: `127.0.0.1:${port}`,
       ORDERLY_ADMIN_LISTEN: `127.0.0.1:${adminPort}`,
-      ORDERLY_JWT_SECRET: this.jwtSecret,
+      ORDERLY_JWT_SECRET: this.status.jwt_secret,
       ORDERLY_CALLBACK_LISTEN: `127.0.0.1:${port}`,
       ORDERLY_PROVIDERS: 'sandbox',
       ORDERLY_PROVIDER_SANDBOX_URL: provider.url,
       ORDERLY_PROVIDER_SANDBOX_API_KEY: provider.key,
       ORDERLY_PROVIDER_SANDBOX_WEBHOOK_SECRET: provider.webhookSecret,
     };
-    const probes = { isUp: answers(health, '/healthz'), isReady: answers(health, '/readyz') };
-    const argv = [`${this.bin}/orderly-${service}`];
-    this.services.push(this.#child(`${service}-${replica}`, { service, argv, env, port, adminPort, ...probes }));
+    const probes = { isUp: answers(`${at(health)}/healthz`), isReady: answers(`${at(health)}/readyz`) };
+    const argv = [built(`orderly-${service}`)];
+    this.services.push(
+      new Child({ ...this.#supervised(`${service}-${replica}`), service, argv, env, port, adminPort, ...probes }),
+    );
   }
 
   replicasOf(service) {
     return this.services.filter((child) => child.service === service);
   }
 
-  get gateways() {
-    return this.replicasOf('gateway').map(({ port, adminPort }) => ({ port, adminPort }));
-  }
-
   async start() {
+    await this.prepare();
+    writeFileSync(`${this.folder}/move.tsv`, '');
     this.postgres = await this.#startPostgres();
     this.postgresProxy = this.postgres.proxy;
+    this.status = { jwt_secret: secret(), postgres_url: this.postgres.url };
     await Promise.all([this.#startBroker(), this.#migrate()]);
-    const port = await this.#freePort();
-    const provider = { url: `http://127.0.0.1:${port}`, key: secret(), webhookSecret: `whsec_${secret()}` };
-    for (const service of SERVICES) for (const replica of [1, 2]) await this.#addService(service, replica, provider);
-    mkdirSync(`${this.dir}/sandbox`);
+    const port = this.sparePort();
+    const provider = { url: at(port), key: secret(), webhookSecret: `whsec_${secret()}` };
+    for (const service of SERVICES) for (const replica of [1, 2]) this.#addService(service, replica, provider);
+    this.status.gateways = this.replicasOf('gateway').map((child) => at(child.port));
+    this.status.admin_urls = this.replicasOf('gateway').map((child) => at(child.adminPort));
+    this.status.sandbox_url = provider.url;
+    mkdirSync(`${this.folder}/sandbox`);
     const env = {
       ORDERLY_LOG_LEVEL: 'warning',
       ORDERLY_SANDBOX_LISTEN: `127.0.0.1:${port}`,
       ORDERLY_SANDBOX_URL: provider.url,
-      ORDERLY_SANDBOX_DIR: `${this.dir}/sandbox`,
+      ORDERLY_SANDBOX_DIR: `${this.folder}/sandbox`,
       ORDERLY_SANDBOX_API_KEY: provider.key,
       ORDERLY_SANDBOX_WEBHOOK_SECRET: provider.webhookSecret,
-      ORDERLY_SANDBOX_CALLBACK_URL: `http://127.0.0.1:${this.replicasOf('payment-callback')[0].port}/callbacks/sandbox`,
+      ORDERLY_SANDBOX_CALLBACK_URL: `${at(this.replicasOf('payment-callback')[0].port)}/callbacks/sandbox`,
     };
-    const argv = [`${this.bin}/orderly-sandbox`];
-    this.sandbox = this.#child('sandbox', { argv, env, port, isUp: answers(port, '/healthz') });
+    const argv = [built('orderly-sandbox')];
+    this.sandbox = new Child({ ...this.#supervised('sandbox'), argv, env, port, isUp: answers(`${at(port)}/healthz`) });
     await Promise.all([this.sandbox, ...this.services].map((child) => child.start()));
-    for (const child of this.services) await waitFor(`${child.name} to be ready`, child.isReady);
+    for (const child of this.services) await eventually(`${child.name} is ready`, child.isReady);
   }
 
   /** The broker's own view of each queue's consumer. */
   async consumers() {
-    const { body } = await call(this.broker.monitor, 'GET', '/jsz?consumers=true');
+    const { body } = await call(`${at(this.broker.monitor)}/jsz?consumers=true`);
     return body.account_details.flatMap((account) => account.stream_detail).flatMap((it) => it.consumer_detail ?? []);
   }
 
@@ -231,9 +206,9 @@ export class Stack {
     }
     this.brokerProxy?.close();
     for (const path of this.#mounts) {
-      if (keepFiles) await execute('cp', ['-a', path, `${path}-kept`]);
-      await execute('umount', ['--lazy', path]);
+      if (keepFiles) await run(['cp', '-a', path, `${path}-kept`]);
+      await run(['umount', '--lazy', path]);
     }
-    if (!keepFiles) rmSync(this.dir, { recursive: true });
+    if (!keepFiles) await super.stop();
   }
 }

@@ -1,7 +1,7 @@
 import { createWriteStream } from 'node:fs';
 import { finished } from 'node:stream/promises';
 
-const TABLES = ['line', 'request', 'sighting', 'charge', 'refund', 'adjustment', 'surprise', 'wait'];
+const TABLES = ['line', 'request', 'seen_order', 'charge', 'refund', 'adjustment', 'surprise', 'wait'];
 
 export const asRow = (values) => `${values.map((value) => value ?? '\\N').join('\t')}\n`;
 

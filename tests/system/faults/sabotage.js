@@ -5,7 +5,7 @@ import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:f
 import { tmpdir } from 'node:os';
 import { relative } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { execute } from './tools.js';
+import { run } from '../../support/program.js';
 
 /** An edit is a file, a text in it, and what replaces that text. */
 const SABOTAGES = [
@@ -73,16 +73,26 @@ function apply([file, text, replacement]) {
 
 async function endsAsExpected({ without, plan = 'mixed', faults = '', violates, edits }) {
   const undos = edits.map(apply);
-  await execute('cmake', ['--build', `${copy}/build`], { maxBuffer: 1 << 26 });
+  await run(['cmake', '--build', `${copy}/build`]);
   for (const undo of undos) undo();
-  const options = ['--plan', plan, '--only', faults, '--seconds', '5', '--patience', '15', ...process.argv.slice(2)];
-  const { stdout } = await execute(`${root}/tests/system/faults/run`, ['--bin', `${copy}/build/bin`, ...options]).catch(
-    (failure) => failure,
-  );
+  const options = [
+    '--plan',
+    plan,
+    '--only',
+    faults,
+    '--seconds',
+    '5',
+    '--settle-seconds',
+    '15',
+    ...process.argv.slice(2),
+  ];
+  const env = { ORDERLY_BIN_DIR: `${copy}/build/bin` };
+  const faultRun = run([`${root}/tests/system/faults/run`, ...options], { env, orphanSignal: 'TERM' });
+  const stdout = await faultRun.catch((failure) => failure.stdout);
   const kept = /logs and data are in (.*)/.exec(stdout)?.[1];
   if (kept) rmSync(kept, { recursive: true });
   const verdicts = stdout.match(/^\w+ VIOLATED$/gm) ?? [];
-  const isExpected = violates ? verdicts.includes(`${violates} VIOLATED`) : stdout.endsWith('passed\n');
+  const isExpected = violates ? verdicts.includes(`${violates} VIOLATED`) : stdout.endsWith('passed');
   console.log(`without ${without}: ${verdicts.join(', ') || 'no violation'}`);
   if (!isExpected) console.log(`FAILED: expected ${violates ?? 'a pass'}, but the run said:\n${stdout}`);
   return isExpected;
@@ -92,7 +102,7 @@ try {
   const isSource = (path) => !/^(build[^/]*|tests|\.git)$/.test(relative(root, path));
   cpSync(root, copy, { recursive: true, filter: isSource });
   const choices = ['-G', 'Ninja', '-DBUILD_TESTING=OFF', '-DCMAKE_BUILD_TYPE=Debug'];
-  await execute('cmake', ['-S', copy, '-B', `${copy}/build`, ...choices]);
+  await run(['cmake', '-S', copy, '-B', `${copy}/build`, ...choices]);
   for (const sabotage of SABOTAGES) if (!(await endsAsExpected(sabotage))) process.exitCode = 1;
 } finally {
   rmSync(copy, { recursive: true });

@@ -1,6 +1,6 @@
 // One buyer with one idempotency key, and the staff who serve that order.
-import { createHmac } from 'node:crypto';
-import { call, sleep } from './tools.js';
+import { STAFF } from '../../support/shop.js';
+import { sleep } from '../../support/wait.js';
 
 export const PAY_WINDOW_MS = 2500;
 /** A `sofa` can be paid for a day, so that unpaid orders outlast the run. The scarce SKUs keep selling out. */
@@ -14,29 +14,22 @@ export const SKUS = {
 const BASKETS = [...Array(8).fill('kettle'), 'mug', 'kettle mug', 'sofa', 'ticket', 'mug ticket', 'sample'];
 const REFUSALS = ['sold_out', 'request_expired'];
 /** A request that has had only silence and 503 for this long is recorded as a surprise. */
-const PATIENCE_MS = 90_000;
+const TIMEOUT_MS = 90_000;
+const SILENCE_MS = 15_000; // after which one try counts as dropped
 const BRIEF_MS = 250;
 
 const isUnanswered = ({ status }) => status === 0 || status === 503;
-const encode = (object) => Buffer.from(JSON.stringify(object)).toString('base64url');
-
-function signToken(buyer, secret) {
-  const text = `${encode({ alg: 'HS256' })}.${encode({ sub: buyer, exp: Math.floor(Date.now() / 1000) + 3600 })}`;
-  return `${text}.${createHmac('sha256', secret).update(text).digest('base64url')}`;
-}
 
 export class Client {
-  constructor({ stack, record, tally }, name, dice) {
-    Object.assign(this, { stack, record, tally, name, dice, token: signToken(name, stack.jwtSecret) });
+  constructor({ shop, record, tally }, name, dice) {
+    Object.assign(this, { shop, record, tally, name, dice });
   }
 
   /** Asks either gateway. */
   async ask(method, path, body, headers) {
-    const gateway = this.dice.pick(this.stack.gateways);
-    const [port, token] = path.startsWith('/admin')
-      ? [gateway.adminPort, this.stack.staffToken]
-      : [gateway.port, this.token];
-    const answer = await call(port, method, path, { body, headers: { authorization: `Bearer ${token}`, ...headers } });
+    const replica = this.dice.between(0, this.shop.stack.status.gateways.length - 1);
+    const request = { as: path.startsWith('/admin') ? STAFF : this.name, route: `${method} ${path}`, body, headers };
+    const answer = await this.shop.call(request, { replica, timeoutMs: SILENCE_MS });
     this.tally.add('requests');
     if (isUnanswered(answer)) this.tally.add(answer.status ? answer.body.code : 'dropped');
     return answer;
@@ -47,7 +40,7 @@ export class Client {
     for (let tries = 0; ; tries++) {
       const answer = await send();
       const now = Date.now();
-      if (!isUnanswered(answer) || now > beganAt + PATIENCE_MS) {
+      if (!isUnanswered(answer) || now > beganAt + TIMEOUT_MS) {
         if (tries > 0 || now > beganAt + BRIEF_MS) this.record.add('wait', this.name, beganAt, now, tries > 0);
         return answer;
       }
@@ -69,7 +62,7 @@ export class Client {
 
 export class Shopper extends Client {
   see(order) {
-    this.record.add('sighting', this.name, order.id, order.version, order.status, order.total);
+    this.record.add('seen_order', this.name, order.id, order.version, order.status, order.total);
   }
 
   /** One request to place the order, followed to its outcome. */
@@ -81,7 +74,7 @@ export class Shopper extends Client {
     const deadline = answer.status === 202 ? Date.parse(answer.body.deadline) : null;
     const location = answer.headers?.location;
     let lastUndecidedAt = null;
-    while (answer.status === 202 && Date.now() < sentAt + PATIENCE_MS) {
+    while (answer.status === 202 && Date.now() < sentAt + TIMEOUT_MS) {
       await sleep(this.dice.between(10, 200));
       let askedAt;
       answer = await this.repeat(() => {
@@ -114,7 +107,8 @@ export class Shopper extends Client {
 
   /** Returns whether the provider took the money. */
   async payAt(payUrl, body) {
-    const send = () => call(this.stack.sandboxPort, 'POST', new URL(payUrl).pathname, { body });
+    const request = { as: 'sandbox', route: `POST ${new URL(payUrl).pathname}`, body };
+    const send = () => this.shop.call(request, { timeoutMs: SILENCE_MS });
     const answer = body.force ? await send() : await this.repeat(send); // each forced call is a charge
     const isCharged = answer.status === 200 && body.outcome === 'succeeded';
     if (isCharged) this.record.add('charge', this.name, this.order.id, answer.body.id);

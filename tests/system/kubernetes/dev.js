@@ -1,9 +1,9 @@
-// The overlay `dev` on the cluster. It has what the load and the checker of tests/system/faults need of a stack.
+// The overlay `dev` on the cluster, as a stack for the load and the checker of the fault runs.
 import { lookup } from 'node:dns/promises';
 import { cpSync, mkdirSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
-import { SERVICES } from '../faults/stack.js';
-import { execute, psql } from '../faults/tools.js';
+import { run } from '../../support/program.js';
+import { SERVICES, Stack } from '../../support/stack.js';
 import { asList, get, kubectl, podsOf, STRICTLY, settled, until } from './kubectl.js';
 
 export const DEPLOY = '/var/lib/deploy'; // a copy, with secrets of its own
@@ -32,17 +32,18 @@ function localVolume(name) {
 export async function copyDeploy() {
   const source = fileURLToPath(new URL('../../../deploy', import.meta.url));
   cpSync(source, DEPLOY, { recursive: true, filter: (path) => !path.endsWith('/dev/secrets') });
-  await execute(`${DEPLOY}/dev/make-secrets`);
+  await run([`${DEPLOY}/dev/make-secrets`]);
 }
 
-export class Dev {
-  dir = '/var/lib/sale';
+export class Dev extends Stack {
+  folder = '/var/lib/sale';
   databases = [];
 
   constructor(settings) {
+    super();
     this.settings = settings;
-    mkdirSync(this.dir);
-    writeFileSync(`${this.dir}/move.tsv`, '');
+    mkdirSync(this.folder);
+    writeFileSync(`${this.folder}/move.tsv`, '');
   }
 
   /** Changes only the images and the settings. The sandbox stands for a provider, so no upgrade touches it. */
@@ -58,33 +59,31 @@ export class Dev {
       patches: [{ target: { name: 'sandbox', kind: 'StatefulSet' }, patch: JSON.stringify([keepImage]) }],
       configMapGenerator: [{ name: 'orderly-settings', behavior: 'merge', literals }],
     };
-    writeFileSync(`${this.dir}/kustomization.yaml`, JSON.stringify(kustomization));
-    return kubectl('apply', '--kustomize', this.dir, ...STRICTLY);
+    writeFileSync(`${this.folder}/kustomization.yaml`, JSON.stringify(kustomization));
+    return kubectl('apply', '--kustomize', this.folder, ...STRICTLY);
   }
 
   /** Waits for the migration, and for every Pod. */
   async settle() {
-    await until('the migration Job to finish and go', async () => (await get('jobs')).items.length === 0);
+    await until('the migration Job has finished and gone', async () => (await get('jobs')).items.length === 0);
     for (const server of ['postgres', 'nats', 'sandbox']) await kubectl('rollout', 'status', `statefulset/${server}`);
     for (const name of DEPLOYMENTS) await settled(name, 1);
-    await until('the Pod of the migration to go', async () => (await podsOf('orderly-migrate')).length === 0);
+    await until('the Pod of the migration has gone', async () => (await podsOf('orderly-migrate')).length === 0);
   }
 
   async start() {
     await kubectl('apply', asList(['first', 'second'].map(localVolume)));
     await this.apply('dev');
     await this.settle();
-    const [buyers, staff] = [await addressOf('orderly-gateway'), await addressOf('orderly-admin')];
-    this.gateways = [{ port: { host: buyers, port: 8080 }, adminPort: { host: staff, port: 8081 } }];
-    this.sandbox = { port: { host: await addressOf('sandbox'), port: 8090 } };
     const password = await secret('postgres', 'POSTGRES_PASSWORD');
-    this.postgresUrl = `postgresql://postgres:${password}@${await addressOf('postgres')}/orderly`;
-    this.jwtSecret = await secret('orderly-buyer-tokens', 'ORDERLY_JWT_SECRET');
     const create = ['orderly', 'token', 'create', 'test', '--scopes', 'read,catalog,fulfil,refund,operate'];
-    this.staffToken = await kubectl('exec', 'deployment/orderly-gateway', '--', ...create);
-  }
-
-  psql(...args) {
-    return psql('psql', this.postgresUrl, this.dir, args);
+    this.status = {
+      gateways: [`http://${await addressOf('orderly-gateway')}:8080`],
+      admin_url: `http://${await addressOf('orderly-admin')}:8081`,
+      sandbox_url: `http://${await addressOf('sandbox')}:8090`,
+      postgres_url: `postgresql://postgres:${password}@${await addressOf('postgres')}/orderly`,
+      jwt_secret: await secret('orderly-buyer-tokens', 'ORDERLY_JWT_SECRET'),
+      admin_token: await kubectl('exec', 'deployment/orderly-gateway', '--', ...create),
+    };
   }
 }

@@ -1,20 +1,19 @@
-import { execute, waitFor } from '../faults/tools.js';
+import { run } from '../../support/program.js';
+import { eventually } from '../../support/wait.js';
 
-export const PATIENCE_MS = 300_000;
+export const TIMEOUT_MS = 300_000;
 export const STRICTLY = ['--validate=strict', '--warnings-as-errors'];
 
 /** Returns what it printed. An object among the arguments is a manifest, which it gets as its file. */
-export async function kubectl(...args) {
+export function kubectl(...args) {
   const manifest = args.find((it) => typeof it === 'object');
   const words = args.map((it) => (it === manifest ? '--filename=-' : it));
-  const running = execute('kubectl', words, { maxBuffer: 1 << 26, timeout: PATIENCE_MS });
-  running.child.stdin.end(manifest && JSON.stringify(manifest));
-  return (await running).stdout.trim();
+  return run(['kubectl', ...words], { input: manifest && JSON.stringify(manifest), timeoutMs: TIMEOUT_MS });
 }
 
 export const get = async (...args) => JSON.parse(await kubectl('get', ...args, '--output=json'));
 export const asList = (items) => ({ apiVersion: 'v1', kind: 'List', items });
-export const until = (what, condition) => waitFor(what, condition, PATIENCE_MS, 1000);
+export const until = (what, condition) => eventually(what, condition, TIMEOUT_MS, 1000);
 
 /** Terminating ones too. */
 export const podsOf = async (name) => (await get('pods', `--selector=app.kubernetes.io/name=${name}`)).items;
@@ -26,7 +25,7 @@ export const isReady = (pod) =>
 export async function settled(name, replicas) {
   await kubectl('rollout', 'status', `deployment/${name}`);
   let pods;
-  await until(`${replicas} Pods of ${name}`, async () => {
+  await until(`${name} has ${replicas} Pods`, async () => {
     pods = await podsOf(name);
     return pods.length === replicas && pods.every(isReady);
   });

@@ -7,7 +7,7 @@ import { Load, settingsFor } from '../faults/load.js';
 import { expectDeclaredConnections, expectWithinBudget } from './budget.js';
 import { copyDeploy, DEPLOYMENTS, Dev } from './dev.js';
 import { get, kubectl, podsOf, until } from './kubectl.js';
-import { STEPS } from './sale.js';
+import { CHANGES } from './sale.js';
 import { expectSignals } from './signals.js';
 import { expectFaultsRefused, expectNothingExposed, prepareValidation, validate } from './validation.js';
 
@@ -29,7 +29,7 @@ async function countRestarts() {
   return new Map(pods.map(({ metadata, status }) => [metadata.name, status.containerStatuses[0].restartCount]));
 }
 
-async function takeStep({ name, run, isSeamless }, dev, load) {
+async function makeChange({ name, run, isSeamless }, dev, load) {
   const [before, restartsBefore, beganAt] = [load.counts, await countRestarts(), Date.now()];
   await run(dev);
   await load.flows(3 * RATE);
@@ -47,8 +47,8 @@ async function runSale(dev, production) {
   console.log(`${RATE} buyers a second, seed ${seed}`);
   await load.start(dev, { seed, rate: RATE });
   await load.flows(3 * RATE);
-  console.log(`${await expectSignals(production, dev.dir)} autoscaling queries have a value`);
-  for (const step of STEPS) await takeStep(step, dev, load);
+  console.log(`${await expectSignals(production, dev.folder)} autoscaling queries have a value`);
+  for (const change of CHANGES) await makeChange(change, dev, load);
   // Only now: a replica that started before Postgres opens some connections when it first needs them.
   console.log(`Postgres connections of a replica: ${await expectDeclaredConnections(dev)}`);
   await load.stop();
@@ -60,7 +60,7 @@ async function runSale(dev, production) {
 async function reconcile() {
   await kubectl('create', 'job', 'reconcile', '--from=cronjob/orderly-reconcile');
   const hasEnded = ({ succeeded, failed }) => succeeded || failed;
-  await until('the reconciliation', async () => hasEnded((await get('job', 'reconcile')).status));
+  await until('the reconciliation has ended', async () => hasEnded((await get('job', 'reconcile')).status));
   const log = await kubectl('logs', 'job/reconcile');
   console.log(log);
   assert.ok((await get('job', 'reconcile')).status.succeeded, 'the reconciliation failed');

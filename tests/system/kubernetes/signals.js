@@ -1,7 +1,8 @@
 // KEDA takes a query without a result for an idle service, so each one is put to a Prometheus that watches the sale.
-import { spawn } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
-import { call, waitFor } from '../faults/tools.js';
+import { call } from '../../support/http.js';
+import { launch } from '../../support/program.js';
+import { eventually } from '../../support/wait.js';
 import { get } from './kubectl.js';
 
 const PORT = 9091;
@@ -18,7 +19,7 @@ async function scrapeConfig({ selector, jobLabel, podMetricsEndpoints: [{ port }
 }
 
 async function countSeries(query) {
-  const { body } = await call(PORT, 'GET', `/api/v1/query?query=${encodeURIComponent(query)}`);
+  const { body } = await call(`http://127.0.0.1:${PORT}/api/v1/query?query=${encodeURIComponent(query)}`);
   return body?.data?.result.length;
 }
 
@@ -34,12 +35,12 @@ export async function expectSignals(objects, dir) {
   writeFileSync(`${dir}/prometheus.json`, JSON.stringify(config));
   const options = ['--config.file=prometheus.json', '--storage.tsdb.path=series', '--log.level=error'];
   options.push(`--web.listen-address=127.0.0.1:${PORT}`);
-  const prometheus = spawn('prometheus', options, { cwd: dir, stdio: 'inherit' });
+  const prometheus = launch(['prometheus', ...options], { cwd: dir });
 
   const signals = specsOf('ScaledObject').flatMap(({ triggers }) => triggers.map(({ metadata }) => metadata.query));
   const scraped = objects.filter((it) => it.kind === 'Deployment').map((it) => `up{job="${it.metadata.name}"} == 1`);
   for (const query of [...scraped, ...signals])
-    await waitFor(`one value of ${query}`, async () => (await countSeries(query)) === 1);
-  prometheus.kill();
+    await eventually(`${query} has one value`, async () => (await countSeries(query)) === 1);
+  await prometheus.stop();
   return signals.length;
 }

@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
-import { join } from 'node:path';
 import { it } from 'node:test';
-import { eventually, launch, Stack } from '../../support/stack.js';
+import { launch } from '../../support/program.js';
+import { Stack } from '../../support/stack.js';
+import { eventually } from '../../support/wait.js';
 import { Prometheus } from './prometheus.js';
 
 const LAG_ALERT = 'ALERTS{alertname="OrderlyQueueLagging", queue="inventory"}';
@@ -17,16 +18,7 @@ it('fires the lag alert when inventory stops under load, and ends it when invent
   });
   await stack.start({}, ['--replicas', '1']);
   await prometheus.start(stack);
-  buyers = launch('orderly', [
-    'bench',
-    'hot',
-    '--rate',
-    '100',
-    '--duration',
-    '10m',
-    '--dir',
-    join(stack.folder, 'stack'),
-  ]);
+  buyers = launch(stack.operator('bench', 'hot', '--rate', '100', '--duration', '10m').argv);
   await prometheus.until('sum(orderly_orders_placed_total) > 300');
   assert.deepEqual(await prometheus.firing(), []);
 

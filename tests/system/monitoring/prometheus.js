@@ -1,15 +1,12 @@
 // A private Prometheus that scrapes one stack, with the shipped configuration and rules.
 import assert from 'node:assert/strict';
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import yaml from 'yaml';
-import { eventually } from '../../support/stack.js';
-
-const PORT_IN_BLOCK = 99; // one that the stack has reserved and does not use
+import { launch } from '../../support/program.js';
+import { eventually } from '../../support/wait.js';
 
 export const pathOf = (file) => fileURLToPath(new URL(`../../../${file}`, import.meta.url));
 export const textOf = (file) => readFileSync(pathOf(file), 'utf8');
@@ -32,32 +29,29 @@ function configurationFor(stack) {
 
 export class Prometheus {
   #child;
-  #closed;
   #address = '';
 
   /** Returns once every service's replicas have been scraped, so that whatever is counted later shows as a rise. */
   async start(stack) {
     const file = join(stack.folder, 'prometheus.yml');
     await writeFile(file, yaml.stringify(configurationFor(stack)));
-    this.#address = `127.0.0.1:${Number(new URL(stack.status.gateways[0]).port) + PORT_IN_BLOCK}`;
+    this.#address = `127.0.0.1:${stack.sparePort()}`;
     const options = [
       `--config.file=${file}`,
       `--storage.tsdb.path=${join(stack.folder, 'prometheus')}`,
       `--web.listen-address=${this.#address}`,
       '--log.level=error',
     ];
-    this.#child = spawn('setpriv', ['--pdeathsig', 'TERM', 'prometheus', ...options], { stdio: 'inherit' });
-    this.#closed = once(this.#child, 'close');
+    this.#child = launch(['prometheus', ...options]);
     const services = stack.status.processes.filter(({ name, metrics_url }) => metrics_url && name !== 'sandbox');
     await eventually('Prometheus has scraped every service', async () => {
-      assert.equal(this.#child.exitCode, null, 'Prometheus has ended');
+      assert.ok(this.#child.isRunning, 'Prometheus has ended');
       return (await this.query('up == 1').catch(() => [])).length === services.length;
     });
   }
 
   async stop() {
-    this.#child?.kill();
-    await this.#closed;
+    await this.#child?.stop();
   }
 
   /** The labels of the series that have a number now. */

@@ -1,17 +1,15 @@
 import assert from 'node:assert/strict';
-import { spawnSync } from 'node:child_process';
 import { after, before, describe, it } from 'node:test';
-import * as shop from '../../support/shop.js';
+import { checkedCall } from '../../support/document.js';
+import { run } from '../../support/program.js';
+import { placement, Shop } from '../../support/shop.js';
 import { Stack } from '../../support/stack.js';
 import { dataOf, Prometheus, pathOf, textOf } from './prometheus.js';
 
 const rules = dataOf('deploy/monitoring/rules.yml').groups.flatMap((group) => group.rules);
 const alerts = rules.filter((rule) => rule.alert);
 
-function promtool(args, input) {
-  const { status, stdout, stderr, error } = spawnSync('promtool', args, { input, encoding: 'utf8' });
-  assert.equal(status, 0, error ?? stdout + stderr);
-}
+const promtool = (args, input) => run(['promtool', ...args], { input });
 
 describe('the shipped files', () => {
   it('pass promtool', () => promtool(['check', 'config', '--lint-fatal', pathOf('deploy/monitoring/prometheus.yml')]));
@@ -33,19 +31,18 @@ describe('the shipped files', () => {
 
 describe('Prometheus, scraping a sale', () => {
   const stack = new Stack();
+  const shop = new Shop(stack, checkedCall);
   const prometheus = new Prometheus();
-  let ada;
 
   before(async () => {
     await stack.start({ ORDERLY_BUYER_RATE: '0' });
     await prometheus.start(stack);
-    ada = shop.connect(stack.status.gateways[0], await stack.buyerToken('ada'));
-    await shop.stock(shop.connect(stack.status.admin_url, stack.status.admin_token), 'kettle', 2);
-    await shop.pay(ada, await shop.place(ada, 'kettle'));
-    const unwanted = await shop.place(ada, 'kettle');
-    await shop.refusal(409, 'sold_out', shop.tryToPlace(ada, { lines: [{ sku: 'kettle', quantity: 1 }] }));
+    await shop.stock('kettle', 2);
+    await shop.pay(await shop.place('ada', { kettle: 1 }));
+    const unwanted = await shop.place('ada', { kettle: 1 });
+    await shop.refusal(placement('ada', { kettle: 1 }), 409, 'sold_out');
     await stack.whileFrozen('inventory', async () => {
-      await shop.answer(200, ada.POST('/v1/orders/{id}/cancel', shop.at(unwanted)));
+      await shop.buyerDoes(unwanted, 'cancel', undefined, 200);
       await prometheus.until('queue:orderly_backlog_items:sum{queue="inventory"} > 0');
     });
     await stack.command('reconcile');
@@ -59,7 +56,7 @@ describe('Prometheus, scraping a sale', () => {
     for (const { metrics_url } of stack.status.processes.filter((process) => process.metrics_url)) {
       const metrics = await (await fetch(metrics_url)).text();
       assert.match(metrics, /^orderly_/m);
-      promtool(['check', 'metrics'], metrics);
+      await promtool(['check', 'metrics'], metrics);
     }
   });
 
@@ -79,8 +76,8 @@ describe('Prometheus, scraping a sale', () => {
   });
 
   it('raises one for a charge of the wrong amount', async () => {
-    const { pay_url } = await shop.startPaying(ada, await shop.place(ada, 'kettle'));
-    await shop.tellSandbox(pay_url, 'POST', { outcome: 'succeeded', amount: 1 });
+    const attempt = await shop.startPaying(await shop.place('ada', { kettle: 1 }));
+    await shop.payAtSandbox(attempt, { amount: 1 });
     await prometheus.until('ALERTS{alertname="OrderlyMoneyMismatch", alertstate="firing"}');
   });
 

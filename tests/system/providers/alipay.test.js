@@ -4,7 +4,7 @@ import { after, before, describe, it } from 'node:test';
 import { AlipayDouble, refusal } from './doubles/alipay.js';
 import { chinaTime, loseReply } from './doubles/double.js';
 import { bare, keysOf } from './doubles/keys.js';
-import { PRICE, RETURN_URL, Shop } from './support/shop.js';
+import { PRICE, ProviderShop, RETURN_URL } from './provider-shop.js';
 
 function tradesThatDoNotExistYet(shop, alipay) {
   async function cancelledBeforeTheVisit() {
@@ -34,7 +34,7 @@ function tradesThatDoNotExistYet(shop, alipay) {
     const { order, payment } = await cancelledBeforeTheVisit();
     const expiredFor = async (time) => {
       const { calls } = await shop.afterCalls('attempt', payment, 1);
-      await shop.sql(`UPDATE payment.attempt SET created_at = now() - interval '1 hour', due_at = now(),
+      await shop.stack.sql(`UPDATE payment.attempt SET created_at = now() - interval '1 hour', due_at = now(),
                       expires_at = now() - interval '${time}' WHERE id = '${payment.id}'`);
       return shop.afterCalls('attempt', payment, calls + 1);
     };
@@ -54,7 +54,7 @@ function tradesThatDoNotExistYet(shop, alipay) {
 
 describe('Alipay', { concurrency: true }, () => {
   describe('by page pay, with two trusted keys', { concurrency: 1 }, () => {
-    const [shop, alipay] = [new Shop(), new AlipayDouble()];
+    const [shop, alipay] = [new ProviderShop(), new AlipayDouble()];
     const trusted = () => ['next', 'provider'].map((name) => bare(keysOf(name).publicKey)).join();
     before(() => shop.open([alipay], () => ({ ORDERLY_ALIPAY_PUBLIC_KEY: trusted() })));
     after(() => shop.close());
@@ -188,7 +188,7 @@ describe('Alipay', { concurrency: true }, () => {
   });
 
   describe('by QR code, with certificates', { concurrency: 1 }, () => {
-    const [shop, alipay] = [new Shop(), new AlipayDouble({ action: 'qr', usesCertificates: true })];
+    const [shop, alipay] = [new ProviderShop(), new AlipayDouble({ action: 'qr', usesCertificates: true })];
     before(() => shop.open([alipay]));
     after(() => shop.close());
 

@@ -1,12 +1,13 @@
 // What every provider must do, shown through the real programs.
 import assert from 'node:assert/strict';
 import { after, before, describe, it } from 'node:test';
+import { eventually } from '../../support/wait.js';
 import { AlipayDouble, refusal } from './doubles/alipay.js';
 import { chinaTime, sum } from './doubles/double.js';
 import { SandboxDriver } from './doubles/sandbox.js';
 import { StripeDouble, stripeError } from './doubles/stripe.js';
 import { failure, WechatDouble } from './doubles/wechat.js';
-import { eventually, PRICE, Shop } from './support/shop.js';
+import { PRICE, ProviderShop } from './provider-shop.js';
 
 const CONCURRENCY = 8;
 const [stripe, alipay, wechat, sandbox] = [
@@ -16,7 +17,7 @@ const [stripe, alipay, wechat, sandbox] = [
   new SandboxDriver(),
 ];
 const providers = [stripe, alipay, wechat, sandbox];
-const shop = new Shop();
+const shop = new ProviderShop();
 const startedAt = Date.now();
 
 async function expectBooks(provider, order, { payable = 0, charged = 0, refunded = 0 }) {
@@ -108,7 +109,7 @@ function conforms(provider) {
       await shop.cancel(order);
       await shop.afterCalls('attempt', payment, 3);
       assert.equal((await shop.read(order)).status, 'paying');
-      await shop.asStaff('POST', `/orders/${order.id}/cancel`, { reason: 'Stuck', force: true });
+      await shop.staffDo(order, 'cancel', { reason: 'Stuck', force: true });
       assert.ok(await provider.pay(payment));
     });
     const refund = await eventually('a refund begins', async () => (await shop.read(order)).refunds[0]);
@@ -146,7 +147,7 @@ function conforms(provider) {
     const { order, payment } = await shop.paying(provider);
     for (const [what, callback] of Object.entries(badCallbacks(provider, payment)))
       assert.equal((await provider.deliver(callback)).status, 401, what);
-    assert.equal(await shop.sql(`SELECT count(*) FROM payment.charge WHERE order_id = ${order.id}`), '0');
+    assert.equal(await shop.stack.sql(`SELECT count(*) FROM payment.charge WHERE order_id = ${order.id}`), '0');
     await shop.cancel(order);
     await shop.reaches(order, 'cancelled');
   });

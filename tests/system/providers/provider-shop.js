@@ -1,13 +1,11 @@
-// A stack whose providers are doubles, and the steps of buying from it.
+// A stack whose providers are doubles, and what the tests of providers do with it.
 import assert from 'node:assert/strict';
-import { execFile } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { promisify } from 'node:util';
-import { eventually, Stack } from '../../../support/stack.js';
-
-export { eventually };
+import { keyed, Shop } from '../../support/shop.js';
+import { Stack } from '../../support/stack.js';
+import { eventually } from '../../support/wait.js';
 
 export const PRICE = 1230;
 export const TITLE = '茶杯 "A/B" 50% off, 1+1=2 & more';
@@ -22,9 +20,13 @@ export function onLoopback(settings) {
   return settings;
 }
 
-export class Shop {
-  stack = new Stack();
+export class ProviderShop extends Shop {
+  staffPrefer = 'wait=0';
   #doubles;
+
+  constructor() {
+    super(new Stack());
+  }
 
   /** `moreSettings` is called once the doubles have their addresses. */
   async open(doubles, moreSettings = () => ({})) {
@@ -33,7 +35,7 @@ export class Shop {
     await this.stack.start(onLoopback(Object.assign(own, ...doubles.map((it) => it.settings), moreSettings())));
     const { callback_url, sandbox_url } = this.stack.status;
     for (const double of doubles) double.callbackUrl = `${callback_url}/callbacks/${double.name}`;
-    const saved = JSON.parse(await readFile(join(this.stack.folder, 'stack', 'settings.json')));
+    const saved = JSON.parse(await readFile(join(this.stack.dir, 'settings.json')));
     const sandbox = doubles.find(({ name }) => name === 'sandbox') ?? {};
     Object.assign(sandbox, { url: sandbox_url, secret: saved.ORDERLY_PROVIDER_SANDBOX_WEBHOOK_SECRET });
   }
@@ -43,42 +45,19 @@ export class Shop {
     await this.stack.stop();
   }
 
-  async #call(base, token, method, path, body, wait = 30) {
-    const headers = { Authorization: `Bearer ${token}`, 'Idempotency-Key': randomUUID(), Prefer: `wait=${wait}` };
-    if (body) headers['Content-Type'] = 'application/json';
-    const response = await fetch(base + path, { method, headers, body: body && JSON.stringify(body) });
-    return { status: response.status, body: await response.json() };
-  }
-
-  async asBuyer(...request) {
-    return this.#call(this.stack.status.gateways[0], await this.stack.buyerToken('ada'), ...request);
-  }
-
-  async asStaff(method, path, content) {
-    const { admin_url, admin_token } = this.stack.status;
-    const { status, body } = await this.#call(admin_url, admin_token, method, `/admin/v1${path}`, content, 0);
-    assert.ok(status < 300, JSON.stringify(body));
-    return body;
-  }
-
   async order(terms = {}) {
     const sku = randomUUID();
-    await this.asStaff('POST', '/sku-imports', {
-      skus: [{ sku, stock: 1, title: TITLE, price: PRICE, currency: 'CNY', ...terms }],
-    });
-    const { status, body } = await this.asBuyer('POST', '/v1/orders', { lines: [{ sku, quantity: 1 }] });
-    assert.equal(status, 201, JSON.stringify(body));
-    return body;
+    await this.stock(sku, 1, { title: TITLE, price: PRICE, currency: 'CNY', ...terms });
+    return this.place('ada', { [sku]: 1 });
   }
 
-  tryToPay(order, { name }, wait) {
-    return this.asBuyer('POST', `/v1/orders/${order.id}/payments`, { provider: name, return_url: RETURN_URL }, wait);
+  attempt(...words) {
+    const request = super.attempt(...words);
+    return { ...request, body: { ...request.body, return_url: RETURN_URL } };
   }
 
-  async startPaying(order, provider) {
-    const { status, body } = await this.tryToPay(order, provider);
-    assert.equal(status, 201, JSON.stringify(body));
-    return body;
+  tryToPay(order, provider, waitSeconds = 30) {
+    return this.call(this.attempt(order, provider, `wait=${waitSeconds}`));
   }
 
   /** A new order whose buyer has the provider's page open. */
@@ -96,29 +75,17 @@ export class Shop {
   }
 
   cancel(order) {
-    return this.asBuyer('POST', `/v1/orders/${order.id}/cancel`, undefined, 0);
-  }
-
-  refund(order, amount) {
-    return this.asStaff('POST', `/orders/${order.id}/refunds`, { amount, reason: 'Chipped' });
-  }
-
-  read(order) {
-    return this.asStaff('GET', `/orders/${order.id}`);
-  }
-
-  reaches(order, status) {
-    return eventually(`order ${order.id} is ${status}`, async () => {
-      const latest = await this.read(order);
-      return latest.status === status && latest;
-    });
+    return this.call(keyed({ as: order.buyer, route: `POST /v1/orders/${order.id}/cancel` }, 'wait=0'));
   }
 
   /** Skips the gaps between calls about the order until `ask` is truthy. */
   hurry(order, what, ask) {
     const callNow = (table) =>
       `UPDATE payment.${table} SET due_at = now() WHERE order_id = ${order.id} AND due_at > now() AND NOT is_leased;`;
-    return eventually(what, async () => (await ask()) || void (await this.sql(callNow('attempt') + callNow('refund'))));
+    return eventually(
+      what,
+      async () => (await ask()) || void (await this.stack.sql(callNow('attempt') + callNow('refund'))),
+    );
   }
 
   refundReaches(order, { id }, status) {
@@ -132,7 +99,8 @@ export class Shop {
     const row = `SELECT * FROM payment.${table} WHERE id = '${id}'`;
     return eventually(`${id} has had ${calls} calls`, async () =>
       JSON.parse(
-        (await this.sql(`SELECT to_json(it) FROM (${row}) it WHERE calls >= ${calls} AND NOT is_leased`)) || 'null',
+        (await this.stack.sql(`SELECT to_json(it) FROM (${row}) it WHERE calls >= ${calls} AND NOT is_leased`)) ||
+          'null',
       ),
     );
   }
@@ -145,7 +113,7 @@ export class Shop {
   }
 
   async exceptionsOf(order) {
-    return (await this.asStaff('GET', '/exceptions?limit=100')).data.filter(({ order_id }) => order_id === order.id);
+    return (await this.staff('GET /exceptions?limit=100')).data.filter(({ order_id }) => order_id === order.id);
   }
 
   async exception(order, kind) {
@@ -163,10 +131,5 @@ export class Shop {
     );
     const report = JSON.parse(stdout);
     return { ...report, exit: code, errors: report.errors.filter((error) => !error.includes('has not begun')) };
-  }
-
-  async sql(text) {
-    const args = ['-XAtq', '-v', 'ON_ERROR_STOP=1', '-c', text, this.stack.status.postgres_url];
-    return (await promisify(execFile)('psql', args)).stdout.trim();
   }
 }

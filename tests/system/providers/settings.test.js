@@ -1,6 +1,5 @@
 // Keys as providers hand them out, mistakes in setting up, and `orderly provider check`.
 import assert from 'node:assert/strict';
-import { execFile } from 'node:child_process';
 import { createPrivateKey, createPublicKey } from 'node:crypto';
 import { once } from 'node:events';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
@@ -8,12 +7,12 @@ import { createServer } from 'node:https';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { after, before, describe, it } from 'node:test';
-import { BIN } from '../../support/stack.js';
+import { built, run } from '../../support/program.js';
 import { AlipayDouble } from './doubles/alipay.js';
 import { bare, certify, keysOf, newKeys } from './doubles/keys.js';
 import { StripeDouble } from './doubles/stripe.js';
 import { WechatDouble } from './doubles/wechat.js';
-import { onLoopback } from './support/shop.js';
+import { onLoopback } from './provider-shop.js';
 
 const [stripe, alipay, wechat] = [new StripeDouble(), new AlipayDouble(), new WechatDouble()];
 const certified = new AlipayDouble({ usesCertificates: true });
@@ -21,17 +20,16 @@ const doubles = [stripe, alipay, wechat, certified];
 const [merchant, provider, stranger] = ['merchant', 'provider', 'next'].map(keysOf);
 const folder = mkdtempSync(join(tmpdir(), 'orderly-settings-'));
 
-function run(program, args, settings) {
+function tryToRun(program, args, settings) {
   const env = { XDG_STATE_HOME: folder, ...onLoopback(settings) };
-  return new Promise((resolve) =>
-    execFile(join(BIN, program), args, { env, timeout: 60_000 }, (failure, stdout, stderr) =>
-      resolve({ status: failure ? failure.code : 0, output: stdout + stderr }),
-    ),
+  return run([built(program), ...args], { env, timeoutMs: 60_000, withErrors: true }).then(
+    (output) => ({ status: 0, output }),
+    ({ code, stdout, stderr }) => ({ status: code, output: stdout + stderr }),
   );
 }
 
 const check = (double, changes) =>
-  run('orderly', ['provider', 'check', double.name], { ...double.settings, ...changes });
+  tryToRun('orderly', ['provider', 'check', double.name], { ...double.settings, ...changes });
 
 async function expectSuccess(double, changes) {
   const { status, output } = await check(double, changes);
@@ -133,7 +131,7 @@ describe('settings', { concurrency: 4 }, () => {
       [{ ORDERLY_WECHAT_PRIVATE_KEY: 'nonsense' }, /ORDERLY_WECHAT_PRIVATE_KEY must be/],
       [{}, /ORDERLY_CALLBACK_URL is not set/],
     ]) {
-      const { status, output } = await run('orderly-payment-callback', [], {
+      const { status, output } = await tryToRun('orderly-payment-callback', [], {
         ...servers,
         ...wechat.settings,
         ...changes,
@@ -143,7 +141,7 @@ describe('settings', { concurrency: 4 }, () => {
   });
 
   it('has no provider of real money without its keys, or in a shadow deployment', async () => {
-    const others = await run('orderly', ['provider', 'check', 'alipay'], stripe.settings);
+    const others = await tryToRun('orderly', ['provider', 'check', 'alipay'], stripe.settings);
     assert.match(others.output, /no provider named "alipay" is configured \(there are: stripe\)/);
     assert.match((await check(stripe, { ORDERLY_SHADOW: 'on' })).output, /there are: none/);
   });

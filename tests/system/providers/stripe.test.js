@@ -2,13 +2,14 @@
 import assert from 'node:assert/strict';
 import { after, before, describe, it } from 'node:test';
 import Stripe from 'stripe';
+import { eventually } from '../../support/wait.js';
 import { loseReply, unixNow } from './doubles/double.js';
 import { StripeDouble, stripeError } from './doubles/stripe.js';
-import { eventually, PRICE, RETURN_URL, Shop, TITLE } from './support/shop.js';
+import { PRICE, ProviderShop, RETURN_URL, TITLE } from './provider-shop.js';
 
 const OLD_SECRET = 'whsec_TheOneBeforeTheRoll';
 const stripe = new StripeDouble();
-const shop = new Shop();
+const shop = new ProviderShop();
 
 const formOf = ({ body }) => Object.fromEntries(new URLSearchParams(body));
 const keysUsed = (order, operation) =>
@@ -122,7 +123,7 @@ describe('Stripe', () => {
     await eventually('the session exists', () => stripe.sessionOf(order));
     await shop.cancel(order);
     await eventually('the close is asked for', () =>
-      shop.sql(`SELECT close_requested_at FROM payment.attempt WHERE order_id = ${order.id}`),
+      shop.stack.sql(`SELECT close_requested_at FROM payment.attempt WHERE order_id = ${order.id}`),
     );
     isLosing = false;
     await shop.reaches(order, 'cancelled');
@@ -162,7 +163,7 @@ describe('Stripe', () => {
     );
     assert.equal((await shop.afterCalls('attempt', payment, 1)).status, 'paid');
     assert.equal(
-      await shop.sql(`SELECT reference FROM payment.charge WHERE order_id = ${order.id}`),
+      await shop.stack.sql(`SELECT reference FROM payment.charge WHERE order_id = ${order.id}`),
       session.payment_intent,
     );
   });

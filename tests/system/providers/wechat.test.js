@@ -1,15 +1,16 @@
 // What is particular to WeChat Pay, in the middle of changing its keys.
 import assert from 'node:assert/strict';
 import { after, before, describe, it } from 'node:test';
+import { eventually } from '../../support/wait.js';
 import { loseReply } from './doubles/double.js';
 import { certify, keysOf } from './doubles/keys.js';
 import { failure, WechatDouble } from './doubles/wechat.js';
-import { eventually, PRICE, Shop } from './support/shop.js';
+import { PRICE, ProviderShop } from './provider-shop.js';
 
 const OLD_API_KEY = '0123456789abcdef0123456789abcdef';
 const platform = { serial: '0A57F09EFDC096DE15EBE81A47057A7232F1B8E1', keys: keysOf('next') };
 const wechat = new WechatDouble();
-const shop = new Shop();
+const shop = new ProviderShop();
 
 const failing = (status, code, options) => (perform) => perform({ answer: failure(status, code), ...options });
 

@@ -6,7 +6,7 @@ CREATE UNLOGGED TABLE line (buyer text, sku text, quantity bigint, price bigint)
 -- With neither an order nor a refusal, the client never learnt the outcome. Only a 202 has a deadline.
 CREATE UNLOGGED TABLE request (buyer text, sent_at bigint, answered_at bigint, deadline bigint,
     last_undecided_at bigint, ended_at bigint, order_id bigint, refusal text);
-CREATE UNLOGGED TABLE sighting (buyer text, order_id bigint, version bigint, status text, total bigint);
+CREATE UNLOGGED TABLE seen_order (buyer text, order_id bigint, version bigint, status text, total bigint);
 CREATE UNLOGGED TABLE charge (buyer text, order_id bigint, payment_id text);
 -- A row for each answer, so a repeated key has several. A restock is of one unit.
 CREATE UNLOGGED TABLE refund (buyer text, key text, id text, amount bigint, restocked_sku text);
@@ -16,7 +16,7 @@ CREATE UNLOGGED TABLE surprise (buyer text, what text);
 CREATE UNLOGGED TABLE wait (buyer text, began_at bigint, ended_at bigint, was_repeated boolean);
 \copy line FROM line.tsv
 \copy request FROM request.tsv
-\copy sighting FROM sighting.tsv
+\copy seen_order FROM seen_order.tsv
 \copy charge FROM charge.tsv
 \copy refund FROM refund.tsv
 \copy adjustment FROM adjustment.tsv

@@ -4,7 +4,7 @@ SELECT 'asked for ' || (to_jsonb(t) - 'buyer')::text FROM told.line t WHERE buye
 SELECT format('request at %s %s', to_timestamp(sent_at / 1000.0), jsonb_strip_nulls(to_jsonb(t) - 'buyer'))
 FROM told.request t WHERE buyer = :'buyer' ORDER BY sent_at;
 SELECT DISTINCT format('saw order %s at version %s as %s', order_id, version, status)
-FROM told.sighting WHERE buyer = :'buyer' ORDER BY 1;
+FROM told.seen_order WHERE buyer = :'buyer' ORDER BY 1;
 SELECT 'was promised the refund ' || (to_jsonb(t) - 'buyer')::text FROM told.refund t WHERE buyer = :'buyer';
 SELECT format('order %s is %s, total %s, refunded %s', id, status, total, refunded_total)
 FROM told.orders WHERE id = ANY (:'ids');

@@ -25,7 +25,7 @@ WHERE status <> coalesce(to_status, 'reserving')
 
 UNION ALL
 SELECT buyer, format('saw order %s as %s at version %s, which its history denies', order_id, status, version)
-FROM sighting s
+FROM seen_order s
 WHERE NOT EXISTS (
     SELECT FROM step
     WHERE order_id = s.order_id AND to_status = s.status AND version <= s.version
