@@ -11,7 +11,7 @@ static const struct {
 } units[] = {{"d", DAYS(1)}, {"h", HOURS(1)}, {"m", MINUTES(1)}, {"s", SECONDS(1)}, {"ms", 1}};
 
 struct short_text time_format(int64_t time) {
-    /* Neighbouring calls mostly show the same few seconds, and strftime is a large part of writing an order. */
+    /* Neighbouring calls mostly show the same few seconds, and strftime is a large part of writing a reply. */
     static _Thread_local struct {
         time_t second;
         struct short_text shown;

@@ -1,4 +1,4 @@
-/* Appends JSON to a string. Orders and log lines are written too often to build a jansson tree for each.
+/* Appends JSON to a string. Replies and log lines are written too often to build a jansson tree for each.
  * Commas are added where needed. Text must be valid UTF-8. */
 #pragma once
 
