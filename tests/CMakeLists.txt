@@ -10,13 +10,14 @@ function(add_test_program name folder)
 endfunction()
 
 # Has ctest run a command, or else the program NAME, against this build's programs.
+# The exit status 77 says that nothing failed, but that something was skipped.
 function(register_test name label timeout_seconds)
   set(command ${ARGN})
   if(NOT command)
     set(command ${name})
   endif()
   add_test(NAME ${name} COMMAND ${command})
-  set_tests_properties(${name} PROPERTIES LABELS ${label} TIMEOUT ${timeout_seconds}
+  set_tests_properties(${name} PROPERTIES LABELS ${label} TIMEOUT ${timeout_seconds} SKIP_RETURN_CODE 77
                        ENVIRONMENT ORDERLY_BIN_DIR=${programs})
 endfunction()
 
@@ -24,6 +25,8 @@ endfunction()
 function(register_node_test name label timeout_seconds file)
   cmake_path(ABSOLUTE_PATH file)
   register_test(${name} ${label} ${timeout_seconds} node --test-reporter=spec ${file})
+  # Node exits with 0 after a skip, and tells of it only in its summary.
+  set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION " fail 0\n[^ ]+ cancelled 0\n[^ ]+ skipped [1-9]")
 endfunction()
 
 add_subdirectory(support)

@@ -23,11 +23,14 @@ async function areFree(ports) {
   return true;
 }
 
-/** Returns the free ports of a block. Whoever listens on its last port owns the block, until it exits. */
-export async function reservePorts() {
-  const offset = randomInt(BLOCK_COUNT);
+/**
+ * Returns the free ports of a block. Whoever listens on its last port owns the block, until it exits.
+ * The search begins at `firstPort`, or else at a random block.
+ */
+export async function reservePorts(firstPort) {
+  const offset = firstPort ? 0 : randomInt(BLOCK_COUNT);
   for (let i = 0; i < BLOCK_COUNT; i++) {
-    const first = FIRST_BLOCK + ((offset + i) % BLOCK_COUNT) * BLOCK_SIZE;
+    const first = (firstPort || FIRST_BLOCK) + ((offset + i) % BLOCK_COUNT) * BLOCK_SIZE;
     const ports = Array.from({ length: BLOCK_SIZE - 1 }, (_, at) => first + at);
     const lock = await occupy(first + BLOCK_SIZE - 1);
     if (lock && (await areFree(ports))) return ports;

@@ -3,17 +3,17 @@ import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { closeSync, openSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { open } from 'node:fs/promises';
-import { join, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { eventually } from './wait.js';
 
-const BIN = resolve(process.env.ORDERLY_BIN_DIR ?? fileURLToPath(new URL('../../build/bin', import.meta.url)));
+const DEFAULT_BIN = fileURLToPath(new URL('../../build/bin', import.meta.url));
 const RESTART_DELAY_MS = 250;
 
 /** The path of one of the programs under test. */
-export const built = (name) => join(BIN, name);
+export const built = (name) => resolve(process.env.ORDERLY_BIN_DIR ?? DEFAULT_BIN, name);
 
 const isPassedOn = ([name]) => !name.startsWith('ORDERLY_') || /^ORDERLY_UP_\w+_BIN$/.test(name);
 const ENVIRONMENT = {

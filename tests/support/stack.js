@@ -35,9 +35,9 @@ export class Stack {
   }
 
   /** Makes the folder and reserves the ports, unless that is done. */
-  async prepare() {
+  async prepare(firstPort) {
     if (this.folder) return;
-    this.#ports = await reservePorts();
+    this.#ports = await reservePorts(firstPort);
     this.folder = await mkdtemp(join(tmpdir(), 'orderly-test-'));
     await chmod(this.folder, 0o711); // under root, Postgres runs as another user
     await mkdir(join(this.folder, 'logs'));
@@ -68,7 +68,7 @@ export class Stack {
 
   async stop() {
     await this.stopOrderly();
-    await rm(this.folder, { recursive: true, force: true });
+    if (this.folder) await rm(this.folder, { recursive: true, force: true });
   }
 
   /** The command with which an operator would say these words to `orderly`. */

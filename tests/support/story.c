@@ -59,10 +59,10 @@ void expect_text(const char *actual, const char *expected) {
 }
 
 struct polling polling_start(void) {
-    const char *chosen = g_getenv("SCENARIO_TIMEOUT");
+    const char *chosen = g_getenv("SCENARIO_PATIENCE");
     int64_t limit = SECONDS(TIMEOUT_SECONDS);
     if (chosen && !duration_parse(chosen, &limit))
-        g_error("SCENARIO_TIMEOUT must be a duration, such as 10s");
+        g_error("SCENARIO_PATIENCE must be a duration, such as 10s");
     return (struct polling){clock_monotonic() + limit, FIRST_PAUSE_MS};
 }
 

@@ -8,10 +8,15 @@ static const char *program(void) {
     return chosen ? chosen : "/usr/sbin/pgbouncer";
 }
 
-static bool knows_prepared_statements(void) {
-    const char *version = expect_success(program_runs("%s --version", program()));
-    return !g_str_has_prefix(version, "PgBouncer 1.") ||
-           g_ascii_strtoll(version + strlen("PgBouncer 1."), NULL, 10) >= FIRST_MINOR_WITH_PREPARED_STATEMENTS;
+/* A PgBouncer that does not run is no reason to skip: the test then fails. */
+static const char *lacks_prepared_statements(void) {
+    const char *words[] = {program(), "--version", NULL};
+    g_autofree char *version = NULL;
+    const bool is_old =
+        g_spawn_sync(NULL, (char **)words, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &version, NULL, NULL, NULL) &&
+        g_str_has_prefix(version, "PgBouncer 1.") &&
+        g_ascii_strtoll(version + strlen("PgBouncer 1."), NULL, 10) < FIRST_MINOR_WITH_PREPARED_STATEMENTS;
+    return is_old ? "set CLUSTERS_PGBOUNCER to a PgBouncer of 1.21 or later" : NULL;
 }
 
 /* The administrator keeps its sessions, because `migrate` holds a lock across transactions while it makes roles. */
@@ -39,12 +44,7 @@ UNIT(pgbouncer_pools_sessions) {
     sales_go_through(pooler_started(postgres_started(""), "pool_mode = session\ndefault_pool_size = 40"));
 }
 
-UNIT(pgbouncer_pools_transactions) {
-    if (!knows_prepared_statements()) {
-        printf("pgbouncer_pools_transactions is SKIPPED: set CLUSTERS_PGBOUNCER to a PgBouncer of 1.21 or later\n");
-        fflush(stdout);
-        return;
-    }
+UNIT_UNLESS(pgbouncer_pools_transactions, lacks_prepared_statements) {
     const struct server *postgres = postgres_started("");
     sales_go_through(
         pooler_started(postgres, "pool_mode = transaction\ndefault_pool_size = 3\nmax_prepared_statements = 200"));

@@ -5,6 +5,7 @@ import { Load, settingsFor } from './load.js';
 import { PLANS } from './plans.js';
 import { ProxiedStack } from './proxied-stack.js';
 
+const EXIT_SKIPPED = 77;
 const DEFAULTS = {
   plan: 'mixed',
   seed: randomInt(1e9),
@@ -13,7 +14,9 @@ const DEFAULTS = {
   orders: 0,
   rate: 300,
   only: '',
-  'settle-seconds': 90,
+  patience: 90,
+  bin: '',
+  port: 0,
 };
 
 function readOptions() {
@@ -28,14 +31,15 @@ function readOptions() {
   return options;
 }
 
-/** Returns whether all was well. */
+/** Returns whether all was well, and how many kinds of fault were skipped. */
 async function run(stack, plan, options) {
+  await stack.prepare(options.port);
   await stack.start();
   const load = new Load();
   await load.start(stack, options);
-  const { findings, calmAt } = await plan.run({ stack, load, options });
+  const { findings, calmAt, skipped } = await plan.run({ stack, load, options });
   await load.stop();
-  const { results, checkedAt } = await check(stack, plan, calmAt + (plan.settleMs ?? options['settle-seconds'] * 1000));
+  const { results, checkedAt } = await check(stack, plan, calmAt + (plan.settleMs ?? options.patience * 1000));
   await report(stack, results);
 
   const holds = results.every(({ violations }) => violations.length === 0);
@@ -44,10 +48,11 @@ async function run(stack, plan, options) {
   for (const { name, unaskedExits } of [...stack.services, stack.sandbox])
     if (unaskedExits.length) findings.push(`crash: ${name} ended unasked, with ${unaskedExits.join(', ')}`);
   for (const finding of findings) console.log(finding);
-  return holds && findings.length === 0;
+  return { passed: holds && findings.length === 0, skipped };
 }
 
 const options = readOptions();
+if (options.bin) process.env.ORDERLY_BIN_DIR = options.bin;
 const plan = PLANS[options.plan];
 const stack = new ProxiedStack({
   ownDisks: options['own-disks'],
@@ -59,7 +64,12 @@ console.log(`plan ${options.plan}, seed ${options.seed}`);
 const broken = new Promise((_, reject) => {
   for (const event of ['uncaughtException', 'SIGINT', 'SIGTERM']) process.on(event, reject);
 });
-const passed = await Promise.race([run(stack, plan, options), broken]).catch((error) => console.log(error));
+const outcome = await Promise.race([run(stack, plan, options), broken]).catch((error) => console.log(error));
+const { passed, skipped } = outcome ?? {};
 await stack.stop({ keepFiles: !passed });
-console.log(passed ? 'passed' : `FAILED with --seed ${options.seed}; logs and data are in ${stack.folder}`);
-process.exit(passed ? 0 : 1);
+if (!passed) {
+  console.log(`FAILED with --seed ${options.seed}; logs and data are in ${stack.folder}`);
+  process.exit(1);
+}
+console.log(skipped ? `${skipped} kinds of fault SKIPPED; the others passed` : 'passed');
+process.exit(skipped ? EXIT_SKIPPED : 0);

@@ -106,12 +106,14 @@ export const killAtEachStep =
   (...victims) =>
   async (run) => {
     const { stack, options } = run;
+    const stepsOf = (victim) => (victim.endsWith('abort') ? STEPS.slice(0, STEPS.indexOf('switch')) : STEPS);
+    const kills = victims
+      .flatMap((victim) => stepsOf(victim).map((step) => [victim, step]))
+      .filter((kill) => new RegExp(options.only).test(kill.join(' ')));
+    assert.ok(kills.length > 0, `--only ${options.only} chooses no kill`);
     await addDatabase(run);
-    for (const victim of victims) {
-      const steps = victim.endsWith('abort') ? STEPS.slice(0, STEPS.indexOf('switch')) : STEPS;
-      for (const step of steps.filter((it) => new RegExp(options.only).test(`${victim} ${it}`)))
-        await recordMove(run, () => killAtStep(stack, victim, step, dice(options.seed, victim, step)));
-    }
+    for (const [victim, step] of kills)
+      await recordMove(run, () => killAtStep(stack, victim, step, dice(options.seed, victim, step)));
     return calm();
   };
 

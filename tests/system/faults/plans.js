@@ -1,4 +1,5 @@
-// What is done to the stack while the load runs. A plan returns its findings, and when its last fault ended.
+// What is done to the stack while the load runs. A plan returns its findings, when its last fault ended, and
+// perhaps how many kinds of fault it skipped.
 import { rmSync } from 'node:fs';
 import { comesTrue, eventually, sleep } from '../../support/wait.js';
 import { dice } from './dice.js';
@@ -12,6 +13,7 @@ const REDELIVERY_MS = 30_000;
 /** Deals the kinds from a shuffled deck, again and again. One that met nothing to harm goes back in. */
 async function mixed({ stack, load, options }) {
   const wanted = FAULTS.filter(({ name }) => new RegExp(options.only).test(name));
+  if (wanted.length === 0) throw new Error(`--only ${options.only} chooses no kind of fault`);
   const kinds = wanted.filter((kind) => stack.ownDisks || !kind.needsOwnDisks);
   const counts = new Map(kinds.map((kind) => [kind, 0]));
   const total = () => [...counts.values()].reduce((sum, count) => sum + count, 0);
@@ -52,7 +54,8 @@ async function mixed({ stack, load, options }) {
   console.log(`${total()} faults:`);
   for (const kind of wanted) console.log(`${String(counts.get(kind) ?? 'SKIPPED').padStart(9)}  ${kind.name}`);
   if (kinds.length < wanted.length) console.log('The full-disk faults were SKIPPED: the run has no disks of its own.');
-  return { findings: missing().map(({ name }) => `faults: "${name}" never happened`), calmAt: Date.now() };
+  const findings = missing().map(({ name }) => `faults: "${name}" never happened`);
+  return { findings, calmAt: Date.now(), skipped: wanted.length - kinds.length };
 }
 
 /** Consumers are frozen just before, so that the disk surely holds envelopes that nobody has read. One service starts

@@ -1,6 +1,6 @@
-// Usage: node sabotage.js [OPTIONS OF run]
+// Usage: node sabotage.js [--dry-run | OPTIONS OF run]
 // Shows that the checker can fail. Builds a temporary copy of the source with one defence removed at a time, and
-// expects the fault run to name the promise which that defence keeps.
+// expects the fault run to name the promise which that defence keeps. --dry-run only checks that the edits apply.
 import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { relative } from 'node:path';
@@ -75,19 +75,10 @@ async function endsAsExpected({ without, plan = 'mixed', faults = '', violates, 
   const undos = edits.map(apply);
   await run(['cmake', '--build', `${copy}/build`]);
   for (const undo of undos) undo();
-  const options = [
-    '--plan',
-    plan,
-    '--only',
-    faults,
-    '--seconds',
-    '5',
-    '--settle-seconds',
-    '15',
-    ...process.argv.slice(2),
-  ];
-  const env = { ORDERLY_BIN_DIR: `${copy}/build/bin` };
-  const faultRun = run([`${root}/tests/system/faults/run`, ...options], { env, orphanSignal: 'TERM' });
+  const options = [`--plan=${plan}`, `--only=${faults}`, '--seconds=5', '--patience=15', `--bin=${copy}/build/bin`];
+  const faultRun = run([`${root}/tests/system/faults/run`, ...options, ...process.argv.slice(2)], {
+    orphanSignal: 'TERM',
+  });
   const stdout = await faultRun.catch((failure) => failure.stdout);
   const kept = /logs and data are in (.*)/.exec(stdout)?.[1];
   if (kept) rmSync(kept, { recursive: true });
@@ -98,12 +89,17 @@ async function endsAsExpected({ without, plan = 'mixed', faults = '', violates, 
   return isExpected;
 }
 
-try {
-  const isSource = (path) => !/^(build[^/]*|tests|\.git)$/.test(relative(root, path));
-  cpSync(root, copy, { recursive: true, filter: isSource });
+async function runAll() {
   const choices = ['-G', 'Ninja', '-DBUILD_TESTING=OFF', '-DCMAKE_BUILD_TYPE=Debug'];
   await run(['cmake', '-S', copy, '-B', `${copy}/build`, ...choices]);
   for (const sabotage of SABOTAGES) if (!(await endsAsExpected(sabotage))) process.exitCode = 1;
+}
+
+try {
+  const isSource = (path) => !/^(build[^/]*|tests|\.git)$/.test(relative(root, path));
+  cpSync(root, copy, { recursive: true, filter: isSource });
+  for (const edit of SABOTAGES.flatMap(({ edits }) => edits)) apply(edit)();
+  if (!process.argv.includes('--dry-run')) await runAll();
 } finally {
   rmSync(copy, { recursive: true });
 }

@@ -35,7 +35,7 @@ SELECT buyer, format('refund %s is %s at the provider', r.id, r.status)
 FROM sandbox_refund r LEFT JOIN accepted a ON a.id = order_id WHERE r.status <> 'succeeded'
 
 UNION ALL
-SELECT buyer, format('paid %s, which the provider''s books lack', payment_id)
+SELECT buyer, format('paid %s, which the provider''s records lack', payment_id)
 FROM charge c WHERE NOT EXISTS (SELECT FROM sandbox_charge WHERE payment_id = c.payment_id)
 
 UNION ALL
