@@ -13,7 +13,7 @@ register_test(scenario-cli scenario 1500)
 
 add_test_program(scenario-crash-points crash_points scenario_harness)
 if(ORDERLY_CRASH_POINTS)
-  register_test(scenario-crash-points scenario 1500)
+  register_test(scenario-crash-points crash-points 1500)
 endif()
 
 # Makefile.ci runs these two, as test-clusters and test-moves.
@@ -23,8 +23,12 @@ target_sources(scenario-moves PRIVATE scenarios/sharding/moves.c)
 
 foreach(plan mixed wipe rolling)
   register_test(faults-${plan} faults 400 ${here}/faults/run --plan ${plan})
-  set_tests_properties(faults-${plan} PROPERTIES RESOURCE_LOCK fault_run)
 endforeach()
+register_test(faults-grow faults 400 ${here}/faults/run --plan grow --rate 100)
+set_tests_properties(faults-mixed faults-wipe faults-rolling faults-grow PROPERTIES RESOURCE_LOCK fault_run)
+register_test(sabotage-edits faults 60 node ${here}/faults/sabotage.js --dry-run)
+
+register_test(layers layers 120 ${here}/layers/run ${CMAKE_COMMAND} ${PROJECT_BINARY_DIR}/generated/layers.cmake)
 
 # FOLDER/NAME.test.js becomes the test LABEL-NAME.
 function(register_node_tests folder label timeout_seconds)
