@@ -194,18 +194,18 @@ void expect_no_orders(struct shop *shop, const char *buyer) {
 }
 
 static const char *broken_promises(struct shop *shop) {
-    const char *const books[] = {
+    const char *const lists[] = {
         json_shown(whole_list(as_staff(shop, "GET /admin/v1/orders?limit=100"))),
         json_shown(whole_list(as_staff(shop, "GET /admin/v1/exceptions?limit=100"))),
         json_shown(charges(shop)),
     };
-    const char *broken = sql_with(order_database(shop, 0), sql_broken_promises.text, G_N_ELEMENTS(books), books);
+    const char *broken = sql_with(order_database(shop, 0), sql_broken_promises.text, G_N_ELEMENTS(lists), lists);
     for (unsigned number = 0; !*broken && number < order_database_count(shop); number++)
-        broken = sql_with(order_database(shop, number), sql_broken_order_promises.text, 1, books);
+        broken = sql_with(order_database(shop, number), sql_broken_order_promises.text, 1, lists);
     return broken;
 }
 
 void expect_promises_kept(struct shop *shop) {
     const char *broken;
-    EVENTUALLY(*(broken = broken_promises(shop)) == '\0', "the books do not balance:\n%s", broken);
+    EVENTUALLY(*(broken = broken_promises(shop)) == '\0', "promises are broken:\n%s", broken);
 }

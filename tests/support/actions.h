@@ -63,7 +63,7 @@ json_t *expect_order(struct shop *shop, struct order order, const char *status);
 json_t *expect_order_like(struct shop *shop, struct order order, const char *pattern_format, ...) PRINTF(3);
 /* Every status that the order has had, oldest first, as in "reserving pending_payment cancelled". */
 void expect_history(struct shop *shop, struct order order, const char *statuses);
-/* By the provider's own books. */
+/* By the provider's own records. */
 void expect_money(struct shop *shop, struct order order, int64_t taken, int64_t returned);
 /* Waits for the order's one open entry in the operators' queue. */
 json_t *expect_exception(struct shop *shop, struct order order);

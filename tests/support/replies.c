@@ -3,7 +3,7 @@
 
 enum { MAX_REPLIES_SHOWN = 5 };
 
-static const char *exchange(const struct call *call) {
+static const char *describe_call(const struct call *call) {
     return text("%s %s %.300s\n  got %ld %.3000s", call->method, call->path, call->body ? call->body : "", call->status,
                 call->reply->str);
 }
@@ -14,7 +14,7 @@ static bool replies_with(struct call *call, long status, const char *pattern) {
 
 static json_t *expect(struct call *call, long status, const char *pattern) {
     if (!replies_with(call, status, pattern))
-        story_fails("expected %ld %s\n  from %s", status, pattern ? spelled_out(pattern) : "", exchange(call));
+        story_fails("expected %ld %s\n  from %s", status, pattern ? spelled_out(pattern) : "", describe_call(call));
     return call->json;
 }
 
@@ -36,13 +36,13 @@ json_t *expect_problem(struct call *call, long status, const char *code) {
 
 void expect_invalid(struct call *call, const char *field) {
     if (!g_str_has_suffix(text_at(expect_problem(call, 422, "invalid_request"), "field"), field))
-        story_fails("expected the field %s to be named\n  by %s", field, exchange(call));
+        story_fails("expected the field %s to be named\n  by %s", field, describe_call(call));
 }
 
 json_t *expect_soon(struct call *call, long status, const char *pattern_format, ...) {
     const char *pattern = FORMATTED(pattern_format);
     EVENTUALLY(replies_with(call = again(call), status, pattern), "waited in vain for %ld %s\n  from %s", status,
-               spelled_out(pattern), exchange(call));
+               spelled_out(pattern), describe_call(call));
     return call->json;
 }
 
@@ -77,7 +77,7 @@ json_t *expect_replies(struct burst *burst, size_t count, long status, const cha
     int shown = 0;
     EACH (call, *burst)
         if (!replies_with(*call, status, pattern) && shown++ < MAX_REPLIES_SHOWN)
-            g_string_append_printf(others, "\n  %s", exchange(*call));
+            g_string_append_printf(others, "\n  %s", describe_call(*call));
     story_fails("expected %zu of %zu replies to be %ld %s, but %zu were. Among the others:%s", count, burst->count,
                 status, pattern ? pattern : "", json_array_size(bodies), others->str);
 }

@@ -67,7 +67,7 @@ static bool passes(const struct scenario *scenario) {
 static bool report(const struct error *err) {
     printf("FAIL %s\n", err->message);
     if (stack.dir)
-        stack_print_troubles(&stack);
+        stack_print_warnings(&stack);
     return false;
 }
 
@@ -121,7 +121,7 @@ int main(G_GNUC_UNUSED int argc, char **argv) {
         }
         told++;
         if (!passes(scenario)) { /* what it left behind must not fail the next one */
-            stack_print_troubles(&stack);
+            stack_print_warnings(&stack);
             failures += 1 + !close_stack();
         }
     }

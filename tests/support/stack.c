@@ -21,11 +21,11 @@
 #define CRASH                                                                                                          \
     "Sanitizer|runtime error:|-CRITICAL \\*\\*|ERROR \\*\\*|ended by signal (?!9\\b)"                                  \
     "|^orderly: (?!postgres).* exited with status [1-9]"
-#define TROUBLE CRASH "|^ +#[0-9]+ 0x|\"level\":\"(warning|error)\"| ERROR: |\\[ERR\\]|^orderly: "
+#define WARNING_OR_WORSE CRASH "|^ +#[0-9]+ 0x|\"level\":\"(warning|error)\"| ERROR: |\\[ERR\\]|^orderly: "
 
 /* Blocks of ports lie below those that the kernel gives to outgoing connections. */
 enum { FIRST_BLOCK = 12000, BLOCK_SIZE = 128, BLOCK_COUNT = 150, PORTS_USED = 100 };
-enum { TIMEOUT_SECONDS = 120, POLL_MICROSECONDS = 50000, TROUBLES_SHOWN = 40, OPEN_FOLDERS = 16 };
+enum { TIMEOUT_SECONDS = 120, POLL_MICROSECONDS = 50000, WARNINGS_SHOWN = 40, OPEN_FOLDERS = 16 };
 enum { STATUS_POLL_MICROSECONDS = 200000 }; /* each poll starts a program, and takes time from the stack */
 
 /* A listening socket, or -1 if the port is taken. */
@@ -168,10 +168,10 @@ static GPtrArray *search_logs(const struct stack *stack, const char *expression)
     return found;
 }
 
-void stack_print_troubles(const struct stack *stack) {
-    g_autoptr(GPtrArray) troubles = search_logs(stack, TROUBLE);
-    for (guint i = troubles->len - MIN(troubles->len, TROUBLES_SHOWN); i < troubles->len; i++)
-        fprintf(stderr, "  log: %.400s\n", (const char *)troubles->pdata[i]);
+void stack_print_warnings(const struct stack *stack) {
+    g_autoptr(GPtrArray) warnings = search_logs(stack, WARNING_OR_WORSE);
+    for (guint i = warnings->len - MIN(warnings->len, WARNINGS_SHOWN); i < warnings->len; i++)
+        fprintf(stderr, "  log: %.400s\n", (const char *)warnings->pdata[i]);
 }
 
 static bool logs_show_no_crash(const struct stack *stack, struct error *err) {

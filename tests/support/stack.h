@@ -41,6 +41,6 @@ const char *stack_setting(const struct stack *stack, const char *name);
 /* Every line of every log, to be freed with g_strfreev. */
 char **stack_log_lines(const struct stack *stack);
 /* Prints the latest lines that are more than routine. */
-void stack_print_troubles(const struct stack *stack);
+void stack_print_warnings(const struct stack *stack);
 
 MUST_CHECK bool remove_tree(const char *path);

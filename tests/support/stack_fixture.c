@@ -20,7 +20,7 @@ struct stack *new_stack(void) {
 void stack_comes_up(struct stack *stack, struct command up) {
     struct error err;
     if (!stack_launch(stack, up, &err)) {
-        stack_print_troubles(stack);
+        stack_print_warnings(stack);
         ck_abort_msg("%s", err.message);
     }
 }

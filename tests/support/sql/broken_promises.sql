@@ -40,7 +40,7 @@ FULL JOIN (SELECT order_id, sku::text COLLATE "default", quantity - restocked AS
 WHERE (l.units, l.state) IS DISTINCT FROM (h.units, h.state)
 
 UNION ALL
-SELECT format('money: for payment %s the provider took %s and returned %s; our books say %s and %s', payment_id,
+SELECT format('money: for payment %s the provider took %s and returned %s; our records say %s and %s', payment_id,
               sum(taken), sum(returned), sum(booked), sum(booked_back))
 FROM (
     SELECT payment_id, amount AS taken, refunded AS returned, 0 AS booked, 0 AS booked_back FROM charge

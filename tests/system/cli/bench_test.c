@@ -93,7 +93,7 @@ UNIT(a_ramp_stops_at_the_errors_and_draws_its_page) {
     ck_assert_ptr_nonnull(strstr(page, "&quot;code&quot;:&quot;rate_limited&quot;"));
 }
 
-UNIT(books_that_do_not_agree_fail_the_run) {
+UNIT(a_failed_stock_check_fails_the_run) {
     struct stack *stack = running_stack();
     const struct program bench = program_starts((struct command){BENCH(stack, "hot", "--rate=50", "--duration=1m")});
     expect_sql(shop_of(stack), "t", "SELECT EXISTS (SELECT FROM orders.orders)");

@@ -14,5 +14,5 @@ struct sale {
 /* Returns with half of the crowd's orders and payments on their way. */
 struct sale *sale_begins(const char *sku);
 /* Sends the rest. Every payment must pay its order, and every key must end as one order: the one that its buyer was
- * told of, if any. Then the books must balance, and no service may have died. */
+ * told of, if any. Then every promise must hold, and no service may have died. */
 void sale_ends_well(struct sale *sale);

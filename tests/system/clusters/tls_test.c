@@ -69,7 +69,7 @@ static int count_in(const char *haystack, const char *needle) {
 }
 
 /* A service that accepted the server would connect once and declare its stream. */
-static void expect_shunned(struct server *impostor, const char *sign_of_a_try) {
+static void expect_refused_by_client(struct server *impostor, const char *sign_of_a_try) {
     const int tries = 5 * (int)json_array_size(value_at(shop->stack->status, "processes"));
     EVENTUALLY(count_in(server_file_content(text("%s.log", impostor->name)), sign_of_a_try) > tries, "nobody tried %s",
                impostor->name);
@@ -85,9 +85,9 @@ UNIT(a_broker_that_cannot_prove_its_name_is_not_used) {
     shop_opens("%s", nats_settings(nats->port));
     EXPECT(g_file_test(server_path("nats-server/jetstream/$G/streams/orderly-inventory"), G_FILE_TEST_EXISTS));
     server_dies(nats);
-    expect_shunned(nats_presenting("stranger", nats->port), "TLS handshake error");
-    expect_shunned(nats_presenting("client", nats->port), "TLS handshake error");
-    expect_shunned(nats_started("nats-plain", nats->port, "debug: true"), "Client connection closed");
+    expect_refused_by_client(nats_presenting("stranger", nats->port), "TLS handshake error");
+    expect_refused_by_client(nats_presenting("client", nats->port), "TLS handshake error");
+    expect_refused_by_client(nats_started("nats-plain", nats->port, "debug: true"), "Client connection closed");
     server_restarts(nats);
     shop_recovers(shop);
     sale_ends_well(sale_begins("kettle"));

@@ -151,7 +151,7 @@ SCENARIO(a_crash_with_receipts_in_hand_repeats_nothing, ARMABLE) {
     sales_survive(KEEPS_AN_OUTBOX, "after_taking_receipts");
 }
 
-/* A keeper resends only what has no receipt, so these two first make it lose some. */
+/* An outbox relay resends only what has no receipt, so these two first make it lose some. */
 SCENARIO(a_crash_before_a_resend_loses_nothing, ARMABLE) {
     arm(KEEPS_AN_OUTBOX, "after_taking_receipts");
     sales_survive(KEEPS_AN_OUTBOX, "before_resend");

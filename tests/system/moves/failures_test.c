@@ -1,4 +1,4 @@
-/* Moves that meet trouble in the middle of a step. */
+/* Moves that meet a failure in the middle of a step. */
 #include "tests/system/scenarios/sharding/moves.h"
 
 #include "tests/support/scenario.h"

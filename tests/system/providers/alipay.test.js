@@ -42,7 +42,7 @@ function tradesThatDoNotExistYet(shop, alipay) {
     await expiredFor('31 s');
     await shop.reaches(order, 'cancelled');
     assert.ok(await alipay.pay(payment, { callbacks: 0 })); // as if Alipay's clock were far behind
-    await shop.hurry(order, 'the money is returned', () => alipay.books(order).refunded === PRICE);
+    await shop.hurry(order, 'the money is returned', () => alipay.totals(order).refunded === PRICE);
   });
 
   it('takes nothing but CNY', async () => {
@@ -163,7 +163,7 @@ describe('Alipay', { concurrency: true }, () => {
         assert.deepEqual([status, gap >= 10_000], ['pending', true]);
         await shop.refundReaches(order, refund, 'succeeded');
       }
-      assert.deepEqual([alipay.requestsAbout(order, 'refund').length, alipay.books(order).refunded], [2, 200]);
+      assert.deepEqual([alipay.requestsAbout(order, 'refund').length, alipay.totals(order).refunded], [2, 200]);
     });
 
     it('sends a refund again after a system error, and fails one for which the balance is short', async () => {
@@ -176,7 +176,7 @@ describe('Alipay', { concurrency: true }, () => {
         alipay.script(order, 'refund', (perform) => perform({ answer }));
         await shop.refundReaches(order, await shop.refund(order, 100), status);
       }
-      assert.equal(alipay.books(order).refunded, 200);
+      assert.equal(alipay.totals(order).refunded, 200);
     });
 
     it('leaves a refund whose id Alipay knows with another amount to a person', async () => {
@@ -228,10 +228,10 @@ describe('Alipay', { concurrency: true }, () => {
       alipay.spacesRefunds = true;
       const refunds = [await shop.refund(order, 100), await shop.refund(order, 200)];
       for (const refund of refunds) await shop.afterCalls('refund', refund, 1);
-      assert.ok(alipay.books(order).refunded < 300);
+      assert.ok(alipay.totals(order).refunded < 300);
       alipay.spacesRefunds = false;
       for (const refund of refunds) await shop.refundReaches(order, refund, 'succeeded');
-      assert.equal(alipay.books(order).refunded, 300);
+      assert.equal(alipay.totals(order).refunded, 300);
     });
   });
 });

@@ -20,8 +20,8 @@ const providers = [stripe, alipay, wechat, sandbox];
 const shop = new ProviderShop();
 const startedAt = Date.now();
 
-async function expectBooks(provider, order, { payable = 0, charged = 0, refunded = 0 }) {
-  assert.deepEqual(await provider.books(order), { payable, charged, refunded });
+async function expectTotals(provider, order, { payable = 0, charged = 0, refunded = 0 }) {
+  assert.deepEqual(await provider.totals(order), { payable, charged, refunded });
 }
 
 async function during(provider, faults, action) {
@@ -62,7 +62,7 @@ function conforms(provider) {
       payments.map(({ status, amount }) => [status, amount]),
       [['succeeded', PRICE]],
     );
-    await expectBooks(provider, order, { charged: PRICE });
+    await expectTotals(provider, order, { charged: PRICE });
   });
 
   it('finds a payment whose callback is lost, by polling', async () => {
@@ -76,13 +76,13 @@ function conforms(provider) {
     await shop.cancel(order);
     await shop.reaches(order, 'cancelled');
     assert.equal(await provider.pay(payment), false);
-    await expectBooks(provider, order, {});
+    await expectTotals(provider, order, {});
   });
 
   it('is closed at the deadline', async () => {
     const { order } = await shop.paying(provider, { pay_window: '3s' });
     assert.equal((await shop.reaches(order, 'cancelled')).cancel_reason, 'timeout');
-    await expectBooks(provider, order, {});
+    await expectTotals(provider, order, {});
   });
 
   it('is paid when the close finds the money there', async () => {
@@ -100,7 +100,7 @@ function conforms(provider) {
     });
     assert.ok(await provider.pay(await shop.startPaying(order, provider)));
     await shop.reaches(order, 'paid');
-    await expectBooks(provider, order, { charged: PRICE });
+    await expectTotals(provider, order, { charged: PRICE });
   });
 
   it('keeps an order while the provider is down, and refunds money that comes after a forced cancel', async () => {
@@ -115,7 +115,7 @@ function conforms(provider) {
     const refund = await eventually('a refund begins', async () => (await shop.read(order)).refunds[0]);
     await shop.refundReaches(order, refund, 'succeeded');
     assert.equal((await shop.read(order)).status, 'cancelled');
-    await expectBooks(provider, order, { charged: PRICE, refunded: PRICE });
+    await expectTotals(provider, order, { charged: PRICE, refunded: PRICE });
   });
 
   it('refunds in parts, each once although a reply is lost', async () => {
@@ -126,10 +126,10 @@ function conforms(provider) {
       return refund;
     });
     await shop.refundReaches(order, first, 'succeeded');
-    await expectBooks(provider, order, { charged: PRICE, refunded: 205 });
+    await expectTotals(provider, order, { charged: PRICE, refunded: 205 });
     await shop.refundReaches(order, await shop.refund(order), 'succeeded');
     await shop.reaches(order, 'refunded');
-    await expectBooks(provider, order, { charged: PRICE, refunded: PRICE });
+    await expectTotals(provider, order, { charged: PRICE, refunded: PRICE });
   });
 
   it('sends a refund again that never arrived', async () => {
@@ -140,7 +140,7 @@ function conforms(provider) {
       return refund;
     });
     await shop.refundReaches(order, refund, 'succeeded');
-    await expectBooks(provider, order, { charged: PRICE, refunded: 300 });
+    await expectTotals(provider, order, { charged: PRICE, refunded: 300 });
   });
 
   it('is not changed by bad callbacks', async () => {
@@ -192,7 +192,7 @@ describe('providers', () => {
       assert.ok(rowsOf(sandbox) > 0);
     }
 
-    it('agree with the books, also after a bounce and in a currency that Stripe counts its own way', async () => {
+    it('agree with the records, also after a bounce and in a currency that Stripe counts its own way', async () => {
       const { order } = await shop.paid(stripe, { currency: 'ISK' });
       const refund = await shop.refund(order, 200);
       await shop.refundReaches(order, refund, 'succeeded');
@@ -218,7 +218,7 @@ describe('providers', () => {
       assert.match(errors.join('\n'), /alipay.*\n.*wechat.*not ready/);
     });
 
-    it('show money that never reached the books', async () => {
+    it('show money that never reached the records', async () => {
       for (const double of [alipay, wechat]) {
         const [first] = double.movements;
         const trade = { ...first.trade, out_trade_no: 'P1_1', trade_no: '2026999', transaction_id: '4200999' };

@@ -64,7 +64,7 @@ describe('Stripe', () => {
     it(`counts ${currency} in Stripe's unit, there and back`, async () => {
       const { order } = await shop.paid(stripe, { currency, price });
       await shop.refundReaches(order, await shop.refund(order, part), 'succeeded');
-      assert.deepEqual(stripe.books(order), { payable: 0, charged: theirs, refunded: theirPart });
+      assert.deepEqual(stripe.totals(order), { payable: 0, charged: theirs, refunded: theirPart });
     });
 
   for (const [currency, price, requests] of [
@@ -127,7 +127,7 @@ describe('Stripe', () => {
     );
     isLosing = false;
     await shop.reaches(order, 'cancelled');
-    assert.deepEqual([stripe.sessionOf(order).status, stripe.books(order).payable], ['expired', 0]);
+    assert.deepEqual([stripe.sessionOf(order).status, stripe.totals(order).payable], ['expired', 0]);
   });
 
   it('looks at the session when a second expire fails', async () => {
@@ -199,10 +199,10 @@ describe('Stripe', () => {
     const refund = await shop.refund(order, 300);
     assert.match((await shop.exception(order, 'refund_needs_attention')).detail, /repeats that failure/);
     await shop.hurry(order, 'it is sent again', () => stripe.requestsAbout(order, 'refund').length > 1);
-    assert.equal(stripe.books(order).refunded, 0);
+    assert.equal(stripe.totals(order).refunded, 0);
     stripe.replies.delete(refund.id);
     await shop.refundReaches(order, refund, 'succeeded');
-    assert.deepEqual([keysUsed(order, 'refund').size, stripe.books(order).refunded], [1, 300]);
+    assert.deepEqual([keysUsed(order, 'refund').size, stripe.totals(order).refunded], [1, 300]);
   });
 
   it('finds a refund on a later page rather than trust a key that may be forgotten', async () => {
@@ -215,7 +215,7 @@ describe('Stripe', () => {
       return apiError();
     });
     await shop.refundReaches(order, await shop.refund(order, 300), 'succeeded');
-    assert.deepEqual([stripe.requestsAbout(order, 'refund').length, stripe.books(order).refunded], [1, 300]);
+    assert.deepEqual([stripe.requestsAbout(order, 'refund').length, stripe.totals(order).refunded], [1, 300]);
   });
 
   it('does not pay a refund again that a restored database repeats', async () => {
@@ -224,7 +224,7 @@ describe('Stripe', () => {
     const metadata = { refund: `R${order.id}_1` };
     stripe.refunds.unshift({ id: 're_old', amount: 300, currency, metadata, payment_intent, status: 'succeeded' });
     await shop.refundReaches(order, await shop.refund(order, 300), 'succeeded');
-    assert.equal(stripe.books(order).refunded, 300);
+    assert.equal(stripe.totals(order).refunded, 300);
   });
 
   it('tells operators of a refund that bounces after it succeeded', async () => {

@@ -51,7 +51,7 @@ describe('WeChat Pay', () => {
       assert.equal(payment.pay_url, wechat.trades.get(payment.id).code_url, 'the repeat killed the first code');
       await shop.cancel(order);
       await shop.reaches(order, 'cancelled');
-      assert.deepEqual([wechat.requestsAbout(order, 'create').length, wechat.books(order).payable], [2, 0]);
+      assert.deepEqual([wechat.requestsAbout(order, 'create').length, wechat.totals(order).payable], [2, 0]);
     });
 
   for (const [what, options] of Object.entries({
@@ -179,6 +179,6 @@ describe('WeChat Pay', () => {
       wechat.script(order, 'refund', act);
       await shop.refundReaches(order, await shop.refund(order, 100), status);
     }
-    assert.equal(wechat.books(order).refunded, 400);
+    assert.equal(wechat.totals(order).refunded, 400);
   });
 });

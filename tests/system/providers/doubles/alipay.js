@@ -232,7 +232,7 @@ export class AlipayDouble extends Double {
     return true;
   }
 
-  books(order) {
+  totals(order) {
     const isOfOrder = ({ out_trade_no }) => out_trade_no.includes(order.id);
     const movements = this.movements.filter(({ trade }) => isOfOrder(trade));
     return {

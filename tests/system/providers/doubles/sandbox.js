@@ -30,7 +30,7 @@ export class SandboxDriver extends Double {
     return (await (await fetch(`${this.url}/${what}?order_id=${order.id}`)).json()).data;
   }
 
-  async books(order) {
+  async totals(order) {
     const charges = await this.#list('charges', order);
     const payments = await this.#list('payments', order);
     const payable = payments.filter(({ status }) => status === 'pending').length;

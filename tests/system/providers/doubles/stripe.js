@@ -190,7 +190,7 @@ export class StripeDouble extends Double {
     return this.notify(this.event('refund.failed', refund));
   }
 
-  books(order) {
+  totals(order) {
     const sessions = this.sessions.filter(({ metadata }) => metadata.attempt.includes(order.id));
     const paid = sessions.filter(({ payment_status }) => payment_status === 'paid');
     return {

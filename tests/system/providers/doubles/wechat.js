@@ -194,7 +194,7 @@ export class WechatDouble extends Double {
     return this.notify(this.event(notify_url, `REFUND.${refund_status}`, content, { associated_data: 'refund' }));
   }
 
-  books(order) {
+  totals(order) {
     const trades = [...this.trades.values()].filter(({ out_trade_no }) => out_trade_no.includes(order.id));
     return {
       payable: trades.filter(({ trade_state }) => trade_state === 'NOTPAY').length,

@@ -2,7 +2,7 @@
 
 #define SHOP_PAGES "ORDERLY_ALLOWED_ORIGINS=https://shop.example:443,https://m.shop.example/"
 
-SCENARIO(anyone_can_read_a_sku_but_not_its_books) {
+SCENARIO(anyone_can_read_a_sku_but_not_its_ledger) {
     given_sku(shop, "kettle", 3, "{'title': 'Kettle', 'limit_per_buyer': 2, 'pay_window': '5m'}");
     given_stock(shop, "mug", 1);
     buyer_orders(shop, "ada", "kettle", 1);

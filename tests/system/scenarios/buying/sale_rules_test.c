@@ -92,8 +92,8 @@ SCENARIO(an_order_takes_the_shortest_pay_window_of_its_lines) {
     given_sku(shop, "sofa", 2, "{'pay_window': '2h'}");
     given_stock(shop, "mug", 1);
     const char *with_sofa = "{'lines': [{'sku': '$sofa', 'quantity': 1}, {'sku': '$%s', 'quantity': 1}]}";
-    const json_t *patient = expect_status(ordering_with(shop, "ada", with_sofa, "mug"), 201);
-    expect_number((time_at(patient, "expires_at") - time_at(patient, "created_at")) / MINUTES(1), 15);
+    const json_t *unhurried = expect_status(ordering_with(shop, "ada", with_sofa, "mug"), 201);
+    expect_number((time_at(unhurried, "expires_at") - time_at(unhurried, "created_at")) / MINUTES(1), 15);
 
     const struct order hurried = placed(ordering_with(shop, "bob", with_sofa, "ticket"));
     const json_t *expired = expect_order_like(shop, hurried, "{'status': 'cancelled', 'cancel_reason': 'timeout'}");

@@ -68,7 +68,7 @@ SCENARIO(the_caches_are_emptied_when_the_broker_connection_breaks, "ORDERLY_PAY_
 }
 
 /* Each has a stack of its own, since a replica's silence would empty the caches amid a later story. */
-SCENARIO(the_caches_are_emptied_when_a_service_dies_with_news_untold, "ORDERLY_PAY_WINDOW=2h") {
+SCENARIO(the_caches_are_emptied_when_a_service_dies_with_invalidations_unsent, "ORDERLY_PAY_WINDOW=2h") {
     /* Gateways miss only a replica that they have heard. */
     EVENTUALLY(shop_metric(shop, "gateway", "orderly_live_gateways") == 4, "each gateway should hear heartbeats");
     expect_soon(as_staff(shop, "GET /admin/v1/live"), 200, "{'processes': {'inventory': 2}}");

@@ -89,7 +89,7 @@ SCENARIO(an_early_timer_cancels_nothing) {
     expect_order(shop, order, "pending_payment");
 }
 
-SCENARIO(garbage_on_any_queue_is_set_aside_and_the_sale_goes_on) {
+SCENARIO(garbage_on_any_queue_becomes_a_dead_letter_and_the_sale_goes_on) {
     GString *garbage = g_string_assign(arena_string(story_arena), "\xff\xff\xff not protobuf");
     const struct order_database *orders = &order_databases[0];
     const char *const queues[] = {orders->lanes[ORDER_PLACEMENTS], orders->lanes[ORDER_SAGA], INVENTORY_QUEUE,

@@ -72,7 +72,7 @@ SCENARIO(a_stalled_placement_delays_no_read_cancel_or_payment) {
     expect_replies(&crowd, 50, 201, NULL);
 }
 
-SCENARIO(the_sandbox_keeps_its_books_across_a_crash) {
+SCENARIO(the_sandbox_keeps_its_records_across_a_crash) {
     given_stock(shop, "kettle", 1);
     const struct order order = given_paid_order(shop, "ada", "kettle", 1);
     process_is_killed(shop, "sandbox");

@@ -142,7 +142,7 @@ static const char *given_backup_provider(void) {
     return url;
 }
 
-SCENARIO(late_news_of_an_abandoned_attempt_changes_nothing, WITH_BACKUP_PROVIDER) {
+SCENARIO(a_late_report_of_an_abandoned_attempt_changes_nothing, WITH_BACKUP_PROVIDER) {
     const char *backup = given_backup_provider();
     const struct order order = given_unpaid_order();
     const json_t *first = expect_status(buyer_posts(shop, order, "payments {'provider': 'backup'}"), 201);

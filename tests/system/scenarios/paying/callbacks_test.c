@@ -43,9 +43,9 @@ SCENARIO(a_failure_reported_after_the_payment_changes_nothing) {
     const struct attempt attempt = given_attempt();
     provider_charges(attempt);
     const json_t *before = expect_order(shop, attempt.order, "paid");
-    const char *news = "{'type': 'payment.updated', 'data': {'id': '%s', 'status': '%s'}}";
-    expect_status(calling_back(shop, "first", news, attempt.id, "failed"), 204);
-    expect_status(calling_back(shop, "second", news, attempt.id, "closed"), 204);
+    const char *event = "{'type': 'payment.updated', 'data': {'id': '%s', 'status': '%s'}}";
+    expect_status(calling_back(shop, "first", event, attempt.id, "failed"), 204);
+    expect_status(calling_back(shop, "second", event, attempt.id, "closed"), 204);
     expect_promises_kept(shop);
     EXPECT(json_equal(expect_order(shop, attempt.order, "paid"), before));
 }

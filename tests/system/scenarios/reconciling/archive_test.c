@@ -30,7 +30,7 @@ static const char *traces_of(struct order order) {
                order.id, query->str);
 }
 
-SCENARIO(old_finished_orders_move_to_a_file_and_the_books_still_agree, OWN_STACK) {
+SCENARIO(old_finished_orders_move_to_a_file_and_the_records_still_agree, OWN_STACK) {
     shop->has_archived = true;
     const char *folder = given_folder(shop);
     given_sku(shop, "kettle", 10, "{'seller': 'acme'}");

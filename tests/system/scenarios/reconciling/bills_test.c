@@ -61,7 +61,7 @@ static const char *refund_row(const char *type, struct sale sale, const char *id
     return text("%s,%s,%s,%s,%d", type, sale.id, id, sale.reference, amount);
 }
 
-SCENARIO(each_difference_between_a_bill_and_the_books_is_found) {
+SCENARIO(each_difference_between_a_bill_and_the_records_is_found) {
     const char *day = "2026-02-01";
     const struct sale sale = given_sale("2026-02-01 12:00Z", "USD", 300);
     const char *charge = charge_row(sale, 1000), *refund = refund_row("refund", sale, sale.refund_id, 300);

@@ -12,7 +12,7 @@ static const char *dead_letters(void) {
     return expect_success(operator_runs(shop, "dead-letters list"));
 }
 
-static struct order given_payment_set_aside_in_database_1(void) {
+static struct order given_payment_dead_lettered_in_database_1(void) {
     const struct order order = buyer_orders(shop, buyer_at_home_in(1), "kettle", 1);
     sql_in(order_database(shop, 1),
            "ALTER TABLE orders.orders ADD CONSTRAINT mistake CHECK (id <> %s OR status <> 'paid')", order.id);
@@ -24,16 +24,16 @@ static struct order given_payment_set_aside_in_database_1(void) {
 
 SCENARIO(a_dead_letter_follows_its_order_to_another_database, OWN_STACK) {
     given_stock(shop, "kettle", 1);
-    const struct order order = given_payment_set_aside_in_database_1();
+    const struct order order = given_payment_dead_lettered_in_database_1();
     shard_moves_away(shop, route_of(order.buyer), "");
     expect_success(operator_runs(shop, "dead-letters replay all"));
     expect_order(shop, order, "paid");
     shard_moves_home(shop, route_of(order.buyer));
 }
 
-SCENARIO(lost_news_is_found_once_and_repaired_while_its_order_is_being_copied, OWN_STACK) {
+SCENARIO(a_lost_report_is_found_once_and_repaired_while_its_order_is_being_copied, OWN_STACK) {
     given_stock(shop, "kettle", 1);
-    const struct order order = given_payment_set_aside_in_database_1();
+    const struct order order = given_payment_dead_lettered_in_database_1();
     const char *letter = dead_letters();
     expect_success(operator_runs(shop, "dead-letters discard %.*s", (int)strcspn(letter, " "), letter));
 

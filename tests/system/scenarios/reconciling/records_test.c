@@ -84,7 +84,7 @@ SCENARIO(lost_settlements_are_found_and_repaired) {
     expect_stock(shop, "kettle", .available = 4, .sold = 2);
 }
 
-SCENARIO(lost_news_of_money_is_found_and_repaired) {
+SCENARIO(a_lost_report_of_money_is_found_and_repaired) {
     given_stock(shop, "kettle", 3);
     const struct order unheard = buyer_orders(shop, "ada", "kettle", 1);
     table_refuses(shop, "orders.orders", "id = %s AND status = 'paid'", unheard.id);
@@ -141,7 +141,7 @@ static void expect_found_after_edit(const char *table, const char *where, const 
                        text("UPDATE %s SET %s WHERE %s", table, undo, where), kinds);
 }
 
-SCENARIO(what_no_message_can_mend_is_found_and_left_alone) {
+SCENARIO(what_no_message_can_repair_is_found_and_left_alone) {
     given_stock(shop, "kettle", 1);
     const struct order order = given_paid_order(shop, "ada", "kettle", 1);
     refund_succeeds(order, "{'reason': 'late', 'amount': 600}");

@@ -131,7 +131,7 @@ SCENARIO(each_database_has_dead_letters_of_its_own, TWO_DATABASES) {
                                         "{'data': [{'service': 'orders1', 'kind': 'PlaceOrder'}]}");
     expect_reply(as_staff(shop, "GET /admin/v1/dead-letters?service=orders"), 200, "{'data': []}");
     EVENTUALLY(shop_metric(shop, "order", "orderly_dead_letters_waiting{database=\"orders1\"}") == STACK_REPLICAS,
-               "the letter is not counted");
+               "the dead letter is not counted");
     expect_number(shop_metric(shop, "order", "orderly_dead_letters_waiting{database=\"orders\"}"), 0);
     expect_status(as_staff(shop, "POST /admin/v1/dead-letters/%s/discard", text_at(letters, "data.0.id")), 200);
 }

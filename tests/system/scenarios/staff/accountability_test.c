@@ -19,7 +19,7 @@ static bool is_stored(const char *words) {
                   "t") == 0;
 }
 
-SCENARIO(erasing_a_buyer_removes_addresses_and_notes_and_keeps_the_books) {
+SCENARIO(erasing_a_buyer_removes_addresses_and_notes_and_keeps_the_amounts) {
     given_stock(shop, "kettle", 3);
     const struct order shipped = order_to("ada", "Mill Lane"), cancelled = order_to("ada", "Mill Lane");
     const struct order of_another = order_to("bob", "Quay Street");

@@ -8,12 +8,12 @@ static void staff_redrive(struct order order) {
     expect_reply(staff_posts(shop, order, "redrive {'reason': 'stuck'}"), 200, "{'id': '%s'}", order.id);
 }
 
-/* Until letter_is_discarded, whatever writes a row that fails the condition becomes a dead letter. */
+/* Until dead_letter_is_discarded, whatever writes a row that fails the condition becomes a dead letter. */
 static void given_mistake(const char *table, const char *condition) {
     sql(shop, "ALTER TABLE %s ADD CONSTRAINT mistake CHECK (%s) NOT VALID", table, condition);
 }
 
-static void letter_is_discarded(const char *table, const char *kind, struct order order) {
+static void dead_letter_is_discarded(const char *table, const char *kind, struct order order) {
     const json_t *page =
         expect_soon(as_staff(shop, "GET /admin/v1/dead-letters?service=%.*s", (int)strcspn(table, "."), table), 200,
                     "{'data': [{'kind': '%s', 'order_id': '%s'}]}", kind, order.id);
@@ -26,13 +26,13 @@ SCENARIO(a_redrive_brings_a_lost_payment_to_its_order_and_a_lost_sale_to_its_hol
     const struct order order = buyer_orders(shop, "ada", "kettle", 1);
     given_mistake("orders.orders", "status <> 'paid'");
     provider_charges(buyer_starts_paying(shop, order));
-    letter_is_discarded("orders.orders", "AttemptReport", order);
+    dead_letter_is_discarded("orders.orders", "AttemptReport", order);
     expect_order_like(shop, order, "{'status': 'paying', 'payments': [{'created_at': '*', 'ended_at': null}]}");
 
     given_mistake("inventory.hold", "state <> 'sold'");
     staff_redrive(order);
     expect_order_like(shop, order, "{'status': 'paid', 'payments': [{'ended_at': '*'}]}");
-    letter_is_discarded("inventory.hold", "SettleStock", order);
+    dead_letter_is_discarded("inventory.hold", "SettleStock", order);
     expect_reply(hold_of(order), 200, "{'lines': [{'sku': '$kettle', 'state': 'held', 'quantity': 1}]}");
 
     staff_redrive(order);
@@ -44,7 +44,7 @@ SCENARIO(a_redrive_does_not_pay_an_order_with_a_charge_that_has_gone_back) {
     const struct order order = buyer_orders(shop, "ada", "kettle", 1);
     given_mistake("orders.orders", "status <> 'paid'");
     provider_charges(buyer_starts_paying(shop, order));
-    letter_is_discarded("orders.orders", "AttemptReport", order);
+    dead_letter_is_discarded("orders.orders", "AttemptReport", order);
     sql(shop,
         "INSERT INTO payment.refund (id, order_id, payment_id, provider, reference, amount, currency, is_automatic,"
         " status, due_at) SELECT 'forgotten', order_id, payment_id, provider, reference, amount, currency, false,"
@@ -64,19 +64,19 @@ SCENARIO(a_redrive_sets_a_lost_timer_and_opens_and_closes_an_attempt) {
     expect_promises_kept(shop);
     given_mistake("timeout.timer", "false");
     const struct order order = buyer_orders(shop, "ada", "kettle", 1);
-    letter_is_discarded("timeout.timer", "SetTimer", order);
+    dead_letter_is_discarded("timeout.timer", "SetTimer", order);
     const char *last_timer = sql(shop, "SELECT coalesce(max(id), 0) FROM timeout.timer");
 
     given_mistake("payment.attempt", "false");
     expect_status(with_header("Prefer: wait=0", buyer_posts(shop, order, "payments {'provider': 'sandbox'}")), 503);
-    letter_is_discarded("payment.attempt", "OpenAttempt", order);
+    dead_letter_is_discarded("payment.attempt", "OpenAttempt", order);
     staff_redrive(order);
     expect_order_like(shop, order, "{'payments': [{'pay_url': '*'}]}");
     expect_sql(shop, "1", "SELECT count(*) FROM timeout.timer WHERE id > %s", last_timer);
 
     given_mistake("payment.attempt", text("order_id <> %s OR close_requested_at IS NULL", order.id));
     expect_status(buyer_posts(shop, order, "cancel"), 202);
-    letter_is_discarded("payment.attempt", "CloseAttempt", order);
+    dead_letter_is_discarded("payment.attempt", "CloseAttempt", order);
     staff_redrive(order);
     expect_order_like(shop, order, "{'status': 'cancelled', 'payments': [{'status': 'closed'}]}");
 }
@@ -86,11 +86,11 @@ SCENARIO(a_redrive_sends_a_lost_refund_and_fetches_its_lost_outcome) {
     const struct order order = given_paid_order(shop, "ada", "kettle", 1);
     given_mistake("payment.refund", "false");
     expect_reply(refunding(shop, order, "{'reason': 'broken', 'restock': true}"), 201, "{'ended_at': null}");
-    letter_is_discarded("payment.refund", "SendRefund", order);
+    dead_letter_is_discarded("payment.refund", "SendRefund", order);
 
     given_mistake("orders.orders", "status <> 'refunded'");
     staff_redrive(order);
-    letter_is_discarded("orders.orders", "RefundReport", order);
+    dead_letter_is_discarded("orders.orders", "RefundReport", order);
     staff_redrive(order);
     expect_order_like(shop, order, "{'status': 'refunded', 'refunds': [{'ended_at': '*'}]}");
     expect_soon(hold_of(order), 200, "{'lines': [{'state': 'sold', 'restocked': 1}]}");
@@ -195,7 +195,7 @@ SCENARIO(force_closing_frees_the_units_of_a_cancelled_order_but_not_of_a_paid_on
     const struct order order = buyer_orders(shop, "bob", "kettle", 1);
     given_mistake("inventory.hold", "state <> 'released'");
     buyer_cancels(shop, order);
-    letter_is_discarded("inventory.hold", "SettleStock", order);
+    dead_letter_is_discarded("inventory.hold", "SettleStock", order);
     expect_stock(shop, "kettle", .reserved = 1, .sold = 1);
     expect_reply(staff_posts(shop, order, FORCE_CLOSE), 200, "{'status': 'cancelled', 'cancel_reason': 'buyer'}");
     expect_stock(shop, "kettle", .available = 1, .sold = 1);
