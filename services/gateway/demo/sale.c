@@ -1,5 +1,5 @@
-/* Starts the sample sale afresh: a full shelf, and a short countdown. The caller chooses nothing, so this is all that
- * the public port can change of the catalogue. A repeat fills the shelf to the same height. */
+/* Starts the sample sale afresh: full stock, and a short countdown. The caller chooses nothing, so this is all that
+ * the public port can change of the catalogue. A repeat leaves the same number available. */
 #include "services/gateway/demo/routes.h"
 
 enum { COUNTDOWN_SECONDS = 8, PAY_WINDOW_MINUTES = 2 };
