@@ -12,8 +12,8 @@ foreach(file ${files})
   file(STRINGS ${ROOT}/${file} lines REGEX "^ *# *include")
   foreach(line ${lines})
     string(REGEX REPLACE "^[^\"<]*.([^\">]*).*" "\\1" header "${line}")
-    if(NOT DEFINED ENV{STRICT} AND (file MATCHES "^tools/" OR header MATCHES "^curl/"))
-      continue() # until tools go through admin/, and libcurl is wrapped once
+    if(NOT DEFINED ENV{STRICT} AND header MATCHES "^curl/")
+      continue() # until libcurl is wrapped once
     endif()
     find_layer(${header} owner)
     if(header MATCHES "\\.\\./|^/")

@@ -1,7 +1,6 @@
 /* `orderly shard move` and `orderly shard rebalance`. */
 #include "tools/operations/schemas.h"
 #include "tools/operations/shard/move.h"
-#include "tools/operations/shard/steps.h"
 #include "tools/orderly/commands.h"
 
 #include <stdio.h>
@@ -27,42 +26,41 @@ static struct {
     uint64_t shards; /* none asks for balance */
     unsigned to;
     enum move_step until;
-} wish;
+} goal;
 
 static bool read_until(G_GNUC_UNUSED const struct invocation *call, struct error *err) {
-    wish.until = chosen.until ? step_named(chosen.until) : STEP_CLEAN;
-    return (wish.until > STEP_PLAN && wish.until < STEP_COUNT) ||
+    goal.until = chosen.until ? move_step_named(chosen.until) : STEP_CLEAN;
+    return (goal.until > STEP_PLAN && goal.until < STEP_COUNT) ||
            error_set(err, "--until is \"%s\", which is no step of a move. See --help", chosen.until);
 }
 
-static bool plan(struct survey *survey, transfer_list *transfers, struct error *err) {
-    if (!survey_take_charge(survey, err))
+static bool plan(struct topology *topology, transfer_list *transfers, struct error *err) {
+    if (!topology_take_charge(topology, err))
         return false;
-    if (survey->moves.count)
+    if (topology->moves.count)
         return error_set(err, "the move of %s is unfinished. See `orderly shard list`",
-                         move_describe(survey->moves.at));
-    for (size_t i = 0; i < MAX_ORDER_DATABASES; i++)
-        if (!site_check(&survey->sites[i], err))
-            return false;
-    if (wish.shards && !survey->map.has_database[wish.to])
-        return error_set(err, "there is no order database %u: %s is not set", wish.to,
-                         order_databases[wish.to].url_setting);
-    if (!survey_check_map(survey, 0, err))
+                         move_describe(topology->moves.at));
+    if (!topology_check(topology, err))
         return false;
-    *transfers = wish.shards ? transfers_to(&survey->arena, &survey->map, wish.shards, wish.to)
-                             : transfers_to_balance(&survey->arena, &survey->map);
+    if (goal.shards && !topology->map.has_database[goal.to])
+        return error_set(err, "there is no order database %u: %s is not set", goal.to,
+                         order_databases[goal.to].url_setting);
+    if (!topology_check_map(topology, 0, err))
+        return false;
+    *transfers = goal.shards ? transfers_to(&topology->arena, &topology->map, goal.shards, goal.to)
+                             : transfers_to_balance(&topology->arena, &topology->map);
     return true;
 }
 
 /* Checks every move that is still needed, and records the first. `begun` has no shards if none was recorded. */
 static bool begin_next(bool is_first, struct transfer *begun, bool *has_more, struct error *err) {
-    SCOPED(survey) survey = {0};
+    SCOPED(topology) topology = {0};
     transfer_list transfers = {0};
-    if (!plan(&survey, &transfers, err))
+    if (!plan(&topology, &transfers, err))
         return false;
     EACH (transfer, transfers) {
-        struct move move = move_new(&survey, transfer);
-        if (!check_servers(&move, err))
+        struct move move = move_new(&topology, transfer);
+        if (!move_check_servers(&move, err))
             return error_wrap(err, "cannot move %s", move_describe(&move));
         if (chosen.is_dry_run)
             printf("Would move %s: about %.0f MB.\n", move_describe(&move),
@@ -74,18 +72,18 @@ static bool begin_next(bool is_first, struct transfer *begun, bool *has_more, st
         return true;
     *begun = transfers.at[0];
     *has_more = transfers.count > 1;
-    struct move first = move_new(&survey, begun);
+    struct move first = move_new(&topology, begun);
     return move_begin(&first, err);
 }
 
 /* Each move leaves fewer shards out of place, so this ends. */
-static bool fulfil(struct error *err) {
+static bool reach_goal(struct error *err) {
     for (bool is_first = true;; is_first = false) {
         struct transfer begun = {0};
         bool has_more = false;
-        if (!begin_next(is_first, &begun, &has_more, err) || (begun.shards && !move_resume(&begun, wish.until, err)))
+        if (!begin_next(is_first, &begun, &has_more, err) || (begun.shards && !move_resume(&begun, goal.until, err)))
             return false;
-        if (!has_more || wish.until != STEP_CLEAN)
+        if (!has_more || goal.until != STEP_CLEAN)
             return true;
     }
 }
@@ -103,18 +101,18 @@ static bool read_move(const struct invocation *call, struct error *err) {
     if (!g_ascii_string_to_unsigned(chosen.to, 10, 0, MAX_ORDER_DATABASES - 1, &to, NULL))
         return error_set(err, "--to is \"%s\", but must be a database's number, from 0 to %d", chosen.to,
                          MAX_ORDER_DATABASES - 1);
-    wish.to = (unsigned)to;
-    return shards_parse(chosen.shards, &wish.shards, err);
+    goal.to = (unsigned)to;
+    return shards_parse(chosen.shards, &goal.shards, err);
 }
 
 static bool run_move(G_GNUC_UNUSED const struct invocation *call, struct error *err) {
     if (chosen.aborts)
         return move_abort(err);
-    return chosen.resumes ? move_resume(NULL, wish.until, err) : fulfil(err);
+    return chosen.resumes ? move_resume(NULL, goal.until, err) : reach_goal(err);
 }
 
 static bool run_rebalance(G_GNUC_UNUSED const struct invocation *call, struct error *err) {
-    return fulfil(err);
+    return reach_goal(err);
 }
 
 const struct command shard_move_command = {

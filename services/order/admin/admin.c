@@ -20,6 +20,27 @@ unsigned shards_count(uint64_t shards) {
     return (unsigned)__builtin_popcountll(shards);
 }
 
+static bool has_shard(uint64_t shards, unsigned shard) {
+    return shard < SHARD_COUNT && (shards >> shard & 1);
+}
+
+const char *shards_format(struct arena *arena, uint64_t shards) {
+    GString *text = arena_string(arena);
+    for (unsigned shard = 0; shard < SHARD_COUNT; shard++) {
+        if (!has_shard(shards, shard))
+            continue;
+        if (!has_shard(shards << 1, shard))
+            g_string_append_printf(text, "%s%u", text->len ? "," : "", shard);
+        else if (!has_shard(shards, shard + 1))
+            g_string_append_printf(text, "-%u", shard);
+    }
+    return shards ? text->str : "none";
+}
+
+const char *shards_as_bigint(struct arena *arena, uint64_t shards) {
+    return arena_printf(arena, "%" G_GINT64_FORMAT, (int64_t)shards);
+}
+
 uint64_t map_unserved(const struct shard_map *map) {
     uint64_t served = 0;
     for (size_t i = 0; i < MAX_ORDER_DATABASES; i++)

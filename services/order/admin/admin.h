@@ -4,11 +4,16 @@
 #include "common/domain/addresses.h"
 #include "common/domain/messages.h"
 #include "common/postgres/keys.h"
+#include "common/postgres/session.h"
 
 extern const struct db_schema order_schema;
 
 /* A set of shards has one bit for each. */
 unsigned shards_count(uint64_t shards);
+/* As in "0-7,12". */
+const char *shards_format(struct arena *arena, uint64_t shards);
+/* As a statement's parameter. */
+const char *shards_as_bigint(struct arena *arena, uint64_t shards);
 
 /* By the order database's number. */
 struct shard_map {
@@ -17,6 +22,13 @@ struct shard_map {
 };
 uint64_t map_unserved(const struct shard_map *map);
 uint64_t map_served_twice(const struct shard_map *map);
+
+/* Before and after the migrations, in their transaction. The first migration stores the number. */
+void orders_give_number(struct session *migration, const char *number);
+MUST_CHECK bool orders_check_number(struct session *migration, const char *number, struct error *err);
+/* Gives each of the first order databases an equal run of shards, without a move. It is for databases that no service
+ * has used, and can be repeated after a crash. */
+MUST_CHECK bool orders_spread_shards(const char *const *urls, unsigned databases, struct error *err);
 
 /* All order databases. */
 struct order_cluster {

@@ -4,12 +4,12 @@
 #include "common/base/stop.h"
 #include "common/postgres/url.h"
 #include "services/gateway/admin/admin.h"
+#include "services/order/admin/admin.h"
 #include "tools/development/up/demo.h"
 #include "tools/development/up/programs.h"
 #include "tools/development/up/servers.h"
 #include "tools/development/up/stack.h"
 #include "tools/operations/migrate/migrate.h"
-#include "tools/operations/shard/spread.h"
 
 #include <signal.h>
 #include <unistd.h>
@@ -57,7 +57,7 @@ static bool spread_new_folder(const struct plan *plan, struct error *err) {
     if (!json_object_get(plan->secrets, UNSPREAD))
         return true;
     json_object_del(plan->secrets, UNSPREAD);
-    return spread_shards(plan->order_databases, err) && plan_save(plan, err);
+    return orders_spread_shards(order_urls, plan->order_databases, err) && plan_save(plan, err);
 }
 
 static bool make_admin_token(const struct plan *plan, struct supervisor *supervisor, struct error *err) {

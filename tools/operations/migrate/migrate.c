@@ -1,8 +1,7 @@
 #include "tools/operations/migrate/migrate.h"
 
-#include "common/base/clock.h"
-#include "common/postgres/session.h"
 #include "common/postgres/url.h"
+#include "services/order/admin/admin.h"
 #include "tools/operations/migrate/provision.h"
 #include "tools/operations/migrate/sql.h"
 #include "tools/operations/schemas.h"
@@ -32,7 +31,7 @@ static bool apply(const struct database *target, GString *applied, struct error 
         return error_wrap(err, "it does not exist; create it for its role, or set ORDERLY_ADMIN_DATABASE_URL");
 
     if (number)
-        session_run(&session, &sql_name_order_database, number);
+        orders_give_number(&session, number);
     session_run(&session, &sql_create_migration_table);
     for (const struct sql *const *const *list = schema->migrations; *list; list++) {
         for (const struct sql *const *migration = *list; *migration; migration++) {
@@ -42,8 +41,8 @@ static bool apply(const struct database *target, GString *applied, struct error 
             g_string_append_printf(applied, " %s", (*migration)->name);
         }
     }
-    if (number && session_run(&session, &sql_find_other_number, number))
-        return error_set(err, "it leads to order database %s", session_text(&session, "number"));
+    if (number && !orders_check_number(&session, number, err))
+        return false;
     session_run(&session, &sql_commit_migration);
     return session_check(&session, err);
 }

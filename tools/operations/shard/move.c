@@ -1,8 +1,8 @@
 #include "tools/operations/shard/move.h"
 
-#include "common/base/clock.h"
-#include "tools/operations/shard/steps.h"
-#include "tools/operations/sql/shard.h"
+#include "common/base/random.h"
+#include "common/postgres/url.h"
+#include "tools/operations/schemas.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -11,44 +11,62 @@ enum { MAX_FREEZES = 5, RECONNECT_PAUSE_MS = 200, MAX_OUTAGES = 20 };
 
 #define LONGEST_OUTAGE SECONDS(30)
 
-struct move move_new(struct survey *survey, const struct transfer *transfer) {
+bool topology_take_charge(struct topology *topology, struct error *err) {
+    struct arena *arena = &topology->arena;
+    const char *admin_urls[MAX_ORDER_DATABASES] = {0};
+    for (size_t i = 0; i < MAX_ORDER_DATABASES; i++) {
+        const char *url = order_admin_urls[i];
+        if (!*url && urls_share_a_server(shared_admin_url, order_urls[i]))
+            url = shared_admin_url;
+        if (*order_urls[i] && *url && url_is_valid(url)) /* to the order database, whichever the setting names */
+            admin_urls[i] = url_with(arena, url, url_database(arena, order_urls[i]), NULL, NULL);
+    }
+    return topology_read(topology, order_urls, admin_urls, err);
+}
+
+static GString *unprinted;
+
+static void print_now(void) {
+    (void)fputs(unprinted->str, stdout);
+    (void)fflush(stdout);
+    g_string_truncate(unprinted, 0);
+}
+
+/* A full pipe or a terminal on hold makes printing wait, and paused buyers must not wait with it. */
+static void report(const struct move *move, const char *line) {
+    g_string_append_printf(unprinted, "%s\n", line);
+    if (move->done != STEP_FREEZE && move->done != STEP_SWITCH)
+        print_now();
+}
+
+static void begin_reporting(struct move *move) {
+    unprinted = arena_string(move->arena);
+    move->reported_at = clock_monotonic();
+    move->report = report;
+}
+
+struct move move_new(struct topology *topology, const struct transfer *transfer) {
     return (struct move){
-        .name = arena_printf(&survey->arena, "orderly_move_%08x%08x", g_random_int(), g_random_int()),
+        .name = arena_printf(&topology->arena, "orderly_move_%016" PRIx64, (uint64_t)random_below(INT64_MAX)),
         .shards = transfer->shards,
-        .source = &survey->sites[transfer->from],
-        .target = &survey->sites[transfer->to],
-        .arena = &survey->arena,
-        .unprinted = arena_string(&survey->arena),
+        .source = &topology->endpoints[transfer->from],
+        .target = &topology->endpoints[transfer->to],
+        .arena = &topology->arena,
     };
 }
 
-static bool record(struct move *move, struct site *site, struct error *err) {
-    struct arena *arena = move->arena;
-    session_run(&site->session, &sql_record_move, move->name, shards_as_bigint(arena, move->shards),
-                arena_printf(arena, "%" PRId64, move->source->database->number),
-                arena_printf(arena, "%" PRId64, move->target->database->number));
-    site->move_name = move->name;
-    return site_check(site, err);
-}
-
-static bool forget(const struct move *move, struct site *site, struct error *err) {
-    session_run(&site->session, &sql_forget_move, move->name);
-    site->move_name = "";
-    return site_check(site, err);
-}
-
 bool move_begin(struct move *move, struct error *err) {
-    if (session_run(&move->source->session, &sql_find_unlimited_slots))
+    if (move_may_fill_disk(move))
         (void)fprintf(stderr,
                       "orderly: max_slot_wal_keep_size is not set on %s, so its disk fills with WAL for as "
                       "long as a move is left unfinished\n",
                       move->source->database->name);
-    return record(move, move->source, err) && record(move, move->target, err);
+    return move_record(move, move->source, err) && move_record(move, move->target, err);
 }
 
-static bool step_clean(struct move *move, struct error *err) {
-    return (!site_has_record(move->source, move) || delete_rows(move, move->source, err)) &&
-           forget(move, move->source, err) && forget(move, move->target, err);
+static bool clean(struct move *move, struct error *err) {
+    return move_delete_rows(move, move->source, err) && move_forget(move, move->source, err) &&
+           move_forget(move, move->target, err);
 }
 
 static const struct {
@@ -56,14 +74,14 @@ static const struct {
     bool records_itself;
     const char *outcome;
 } steps[STEP_COUNT] = {
-    [STEP_PREPARE] = {step_prepare, false, "made the publication, slot and subscription"},
-    [STEP_COPY] = {step_copy, false, "the target has a copy, and follows the changes"},
-    [STEP_VERIFY] = {step_verify, false, "counts and checksums agree"},
-    [STEP_FREEZE] = {step_freeze, true, "the shards' buyers are paused"},
-    [STEP_SWITCH] = {step_switch, true, "the target serves the shards"},
-    [STEP_RELEASE] = {step_release, true, "the source forwards their messages"},
-    [STEP_UNSUBSCRIBE] = {step_unsubscribe, false, "dropped the subscription, slot and publication"},
-    [STEP_CLEAN] = {step_clean, true, "deleted the source's copy"},
+    [STEP_PREPARE] = {move_prepare, false, "made the publication, slot and subscription"},
+    [STEP_COPY] = {move_copy, false, "the target has a copy, and follows the changes"},
+    [STEP_VERIFY] = {move_verify, false, "counts and checksums agree"},
+    [STEP_FREEZE] = {move_freeze, true, "the shards' buyers are paused"},
+    [STEP_SWITCH] = {move_switch, true, "the target serves the shards"},
+    [STEP_RELEASE] = {move_release, true, "the source forwards their messages"},
+    [STEP_UNSUBSCRIBE] = {move_unsubscribe, false, "dropped the subscription, slot and publication"},
+    [STEP_CLEAN] = {clean, true, "deleted the source's copy"},
 };
 
 static bool take_step(struct move *move, struct error *err) {
@@ -71,42 +89,37 @@ static bool take_step(struct move *move, struct error *err) {
     move->rows = 0;
     if (!steps[step].take(move, err))
         return error_wrap(err, "%s failed", move_step_names[step]);
-    if (!steps[step].records_itself) {
-        session_run(&move->source->session, &sql_save_move_step, move_step_names[step]);
-        session_run(&move->target->session, &sql_save_move_step, move_step_names[step]);
-        if (!move_check(move, err))
-            return false;
-    }
+    if (!steps[step].records_itself && !move_record_step(move, step, err))
+        return false;
     move->done = step;
-    g_string_append_printf(move->unprinted, "%-12s %s", move_step_names[step], steps[step].outcome);
+    GString *line = arena_string(move->arena);
+    g_string_printf(line, "%-12s %s", move_step_names[step], steps[step].outcome);
     if (move->rows)
-        g_string_append_printf(move->unprinted, ": %" PRId64 " rows", move->rows);
+        g_string_append_printf(line, ": %" PRId64 " rows", move->rows);
     if (step == STEP_SWITCH && move->frozen_at)
-        g_string_append_printf(move->unprinted, ", after a pause of %" PRId64 " ms",
-                               clock_monotonic() - move->frozen_at);
-    g_string_append_c(move->unprinted, '\n');
+        g_string_append_printf(line, ", after a pause of %" PRId64 " ms", clock_monotonic() - move->frozen_at);
     if (step == STEP_RELEASE)
         hold_signals(false);
-    report_unless_paused(move);
+    report(move, line->str);
     return true;
 }
 
 /* Whatever fails, the buyers are served again if that is safe. */
 static bool advance(struct move *move, enum move_step until, struct error *err) {
-    move->reported_at = clock_monotonic();
+    begin_reporting(move);
     for (int freezes = 1; move->done < until;) {
         if (move_check(move, err) && take_step(move, err))
             continue;
         struct error of_thaw;
-        const bool has_thawed = can_thaw(move) && thaw(move, &of_thaw);
+        const bool has_thawed = move_can_thaw(move) && move_thaw(move, &of_thaw);
         hold_signals(false);
-        report_now(move);
+        print_now();
         if (has_thawed)
             (void)fprintf(stderr, "orderly: the source serves the shards again, because %s\n", err->message);
         if (!has_thawed || err->kind != ERROR_RACE || freezes++ == MAX_FREEZES)
             return false;
     }
-    report_now(move);
+    print_now();
     return true;
 }
 
@@ -114,10 +127,9 @@ static bool is_same(const struct move *move, const struct transfer *transfer) {
     return move->shards == transfer->shards && move->target->database->number == transfer->to;
 }
 
-static bool none_is_unfinished(const struct survey *survey, struct error *err) {
-    for (size_t i = 0; i < MAX_ORDER_DATABASES; i++)
-        if (!site_check(&survey->sites[i], err))
-            return error_wrap(err, "found no unfinished move on the other databases");
+static bool none_is_unfinished(const struct topology *topology, struct error *err) {
+    if (!topology_check(topology, err))
+        return error_wrap(err, "found no unfinished move on the other databases");
     puts("No move is unfinished.");
     return true;
 }
@@ -129,26 +141,27 @@ struct resumption {
 };
 
 /* The move has no record any more, so it has ended one way or the other. */
-static bool has_arrived(const struct survey *survey, struct resumption *run, struct error *err) {
-    const struct site *source = &survey->sites[run->transfer.from], *target = &survey->sites[run->transfer.to];
-    run->is_outage = !site_check(source, err) || !site_check(target, err);
+static bool has_arrived(const struct topology *topology, struct resumption *run, struct error *err) {
+    const struct endpoint *source = &topology->endpoints[run->transfer.from],
+                          *target = &topology->endpoints[run->transfer.to];
+    run->is_outage = !endpoint_check(source, err) || !endpoint_check(target, err);
     return !run->is_outage && ((target->shards & run->transfer.shards) == run->transfer.shards ||
                                error_set(err, "someone else has aborted the move"));
 }
 
 /* A target that has forgotten what the source remembers of it must not cost the source its rows. */
 static bool records_agree(struct move *move, struct error *err) {
-    struct site *target = move->target;
-    if (!site_has_record(target, move) && move->done == STEP_PLAN)
-        return record(move, target, err);
+    struct endpoint *target = move->target;
+    if (!endpoint_has_record(target, move) && move->done == STEP_PLAN)
+        return move_record(move, target, err);
     const bool serves_them = (target->shards & move->shards) == move->shards;
-    return (site_has_record(target, move) && serves_them == (move->done >= STEP_SWITCH)) ||
+    return (endpoint_has_record(target, move) && serves_them == (move->done >= STEP_SWITCH)) ||
            error_set(err, "%s and %s disagree on the move. Was one restored from a backup?",
                      move->source->database->name, target->database->name);
 }
 
 static bool go_on_with(struct move *move, struct resumption *run, struct error *err) {
-    struct site *source = move->source, *target = move->target;
+    struct endpoint *source = move->source, *target = move->target;
     if (!run->is_announced)
         printf("Moving %s. If this is interrupted, run `orderly shard move --resume` or `--abort`.\n",
                move_describe(move));
@@ -167,11 +180,11 @@ static bool go_on_with(struct move *move, struct resumption *run, struct error *
 }
 
 static bool resume_once(struct resumption *run, struct error *err) {
-    SCOPED(survey) survey = {0};
+    SCOPED(topology) topology = {0};
     run->was_connected = false;
-    if (!survey_take_charge(&survey, err)) /* after an outage, our own last session may still have the lock */
+    if (!topology_take_charge(&topology, err)) /* after an outage, our own last session may still have the lock */
         return false;
-    EACH (move, survey.moves) {
+    EACH (move, topology.moves) {
         if (run->transfer.shards && !is_same(move, &run->transfer))
             continue;
         run->is_outage = false;
@@ -182,7 +195,7 @@ static bool resume_once(struct resumption *run, struct error *err) {
                                           (unsigned)move->target->database->number};
         return go_on_with(move, run, err);
     }
-    return run->transfer.shards ? has_arrived(&survey, run, err) : none_is_unfinished(&survey, err);
+    return run->transfer.shards ? has_arrived(&topology, run, err) : none_is_unfinished(&topology, err);
 }
 
 bool move_resume(const struct transfer *begun, enum move_step until, struct error *err) {
@@ -195,40 +208,40 @@ bool move_resume(const struct transfer *begun, enum move_step until, struct erro
             outages++;
         }
         if (!run.is_outage || clock_monotonic() > give_up_at || outages > MAX_OUTAGES)
-            return run.transfer.shards && error_wrap(err, "the move is unfinished (see `orderly shard list`)");
+            return run.transfer.shards ? error_wrap(err, "the move is unfinished (see `orderly shard list`)") : false;
     }
     return true;
 }
 
 /* The source comes first and needs no target, since it has the buyers and the slot. */
 static bool undo(struct move *move, struct error *err) {
-    struct site *source = move->source, *target = move->target;
+    struct endpoint *source = move->source, *target = move->target;
     if (move->done >= STEP_SWITCH)
         return error_set(err, "it has switched. Run `orderly shard move --resume`; then the shards can be moved back");
-    if (!site_check(source, err))
+    if (!endpoint_check(source, err))
         return false;
-    if (move->done == STEP_FREEZE && !can_thaw(move))
+    if (move->done == STEP_FREEZE && !move_can_thaw(move))
         return error_set(err, "only %s knows whether it has switched, and it is down", target->database->name);
-    if (move->done == STEP_FREEZE && !thaw(move, err))
+    if (move->done == STEP_FREEZE && !move_thaw(move, err))
         return false;
-    session_run(&source->session, &sql_begin_abort, move->name);
-    if (!site_check(source, err) || !step_unsubscribe(move, err) || !forget(move, source, err))
+    if (!move_record_abort(move, err) || !move_unsubscribe(move, err) || !move_forget(move, source, err))
         return false;
-    if (!site_check(target, err))
+    if (!endpoint_check(target, err))
         return error_wrap(err, "%s serves the shards and has no slot, but the target needs `--abort` once it is back",
                           source->database->name);
-    move->reported_at = clock_monotonic();
-    return !site_has_record(target, move) || (delete_rows(move, target, err) && forget(move, target, err));
+    begin_reporting(move);
+    return !endpoint_has_record(target, move) ||
+           (move_delete_rows(move, target, err) && move_forget(move, target, err));
 }
 
 bool move_abort(struct error *err) {
-    SCOPED(survey) survey = {0};
-    if (!survey_take_charge(&survey, err))
+    SCOPED(topology) topology = {0};
+    if (!topology_take_charge(&topology, err))
         return false;
-    if (survey.moves.count == 0)
-        return none_is_unfinished(&survey, err);
-    struct move *move = survey.moves.at;
-    EACH (each, survey.moves) /* what a target that was down has left over comes before a newer move */
+    if (topology.moves.count == 0)
+        return none_is_unfinished(&topology, err);
+    struct move *move = topology.moves.at;
+    EACH (each, topology.moves) /* what a target that was down has left over comes before a newer move */
         if (each->is_aborting)
             move = each;
     if (!undo(move, err))

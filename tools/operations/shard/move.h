@@ -1,9 +1,13 @@
 /* Takes a move through its steps, or back. All its state is in its two databases, so any process can take it up. */
 #pragma once
 
-#include "tools/operations/shard/survey.h"
+#include "services/order/admin/shards/move.h"
+#include "tools/operations/shard/planning.h"
 
-struct move move_new(struct survey *survey, const struct transfer *transfer);
+/* topology_read as the mover, through the URLs of the settings. */
+MUST_CHECK bool topology_take_charge(struct topology *topology, struct error *err);
+
+struct move move_new(struct topology *topology, const struct transfer *transfer);
 /* Only records it. */
 MUST_CHECK bool move_begin(struct move *move, struct error *err);
 /* Goes on with the unfinished move, and outlasts short outages. `begun` is the one that is expected, or NULL. */

@@ -2,12 +2,7 @@
 
 #include "common/domain/ids.h"
 
-#include <inttypes.h>
 #include <string.h>
-
-static bool has_shard(uint64_t shards, unsigned shard) {
-    return shard < SHARD_COUNT && (shards >> shard & 1);
-}
 
 static bool parse_run(char *text, uint64_t *shards) {
     char *dash = strchr(text, '-');
@@ -24,29 +19,12 @@ static bool parse_run(char *text, uint64_t *shards) {
 
 bool shards_parse(const char *text, uint64_t *shards, struct error *err) {
     g_auto(GStrv) runs = g_strsplit(text, ",", -1);
-    bool is_sound = *runs != NULL;
+    bool is_valid = *runs != NULL;
     *shards = 0;
-    for (char **run = runs; is_sound && *run; run++)
-        is_sound = parse_run(*run, shards);
-    return is_sound ||
+    for (char **run = runs; is_valid && *run; run++)
+        is_valid = parse_run(*run, shards);
+    return is_valid ||
            error_set(err, "--shards is \"%s\", but must name shards from 0 to %d, as in 0-7,12", text, SHARD_COUNT - 1);
-}
-
-const char *shards_format(struct arena *arena, uint64_t shards) {
-    GString *text = arena_string(arena);
-    for (unsigned shard = 0; shard < SHARD_COUNT; shard++) {
-        if (!has_shard(shards, shard))
-            continue;
-        if (!has_shard(shards << 1, shard))
-            g_string_append_printf(text, "%s%u", text->len ? "," : "", shard);
-        else if (!has_shard(shards, shard + 1))
-            g_string_append_printf(text, "-%u", shard);
-    }
-    return shards ? text->str : "none";
-}
-
-const char *shards_as_bigint(struct arena *arena, uint64_t shards) {
-    return arena_printf(arena, "%" PRId64, (int64_t)shards);
 }
 
 transfer_list transfers_to(struct arena *arena, const struct shard_map *map, uint64_t shards, unsigned to) {

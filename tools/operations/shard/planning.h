@@ -1,4 +1,4 @@
-/* Which shards go where. A set of shards has one bit for each, as in the table `ownership`. */
+/* Which shards go where. */
 #pragma once
 
 #include "services/order/admin/admin.h"
@@ -12,9 +12,6 @@ typedef LIST(struct transfer) transfer_list;
 
 /* Written as "0-7,12". */
 MUST_CHECK bool shards_parse(const char *text, uint64_t *shards, struct error *err);
-const char *shards_format(struct arena *arena, uint64_t shards);
-/* As a statement's parameter. */
-const char *shards_as_bigint(struct arena *arena, uint64_t shards);
 
 /* Both need a map in which each shard is served once. */
 transfer_list transfers_to(struct arena *arena, const struct shard_map *map, uint64_t shards, unsigned to);

@@ -1,13 +1,12 @@
 /* What must hold before a move is recorded. */
-#include "tools/operations/shard/steps.h"
-#include "tools/operations/sql/shard.h"
+#include "services/order/admin/shards/internal.h"
 
 #include <string.h>
 
-static bool has_no_problem(struct site *site, const struct sql *sql, struct error *err) {
-    if (session_run(&site->session, sql))
-        return error_set(err, "%s: %s", site->database->name, session_text(&site->session, "problem"));
-    return site_check(site, err);
+static bool has_no_problem(struct endpoint *endpoint, const struct sql *sql, struct error *err) {
+    if (session_run(&endpoint->session, sql))
+        return error_set(err, "%s: %s", endpoint->database->name, session_text(&endpoint->session, "problem"));
+    return endpoint_check(endpoint, err);
 }
 
 static bool are_alike(struct move *move, struct error *err) {
@@ -27,14 +26,15 @@ static bool are_alike(struct move *move, struct error *err) {
 
 static bool target_reaches_source(struct move *move, struct error *err) {
     session_run(&move->target->session, &sql_begin_trial);
-    if (!create_subscription(move, err))
-        return false;
-    session_run(&move->target->session, &sql_end_trial);
-    return site_check(move->target, err);
+    return create_subscription(move, err) && endpoint_run(move->target, err, &sql_end_trial);
 }
 
-bool check_servers(struct move *move, struct error *err) {
+bool move_check_servers(struct move *move, struct error *err) {
     return has_no_problem(move->source, &sql_find_unfit_source, err) &&
            has_no_problem(move->target, &sql_find_unfit_target, err) && are_alike(move, err) &&
            target_reaches_source(move, err);
+}
+
+bool move_may_fill_disk(struct move *move) {
+    return session_run(&move->source->session, &sql_find_unlimited_slots) > 0;
 }

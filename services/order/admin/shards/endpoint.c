@@ -1,33 +1,24 @@
-#include "tools/operations/shard/site.h"
-
-#include "common/base/clock.h"
 #include "common/base/random.h"
-#include "common/postgres/url.h"
-#include "tools/operations/schemas.h"
+#include "services/order/admin/shards/internal.h"
 
 #include <string.h>
 
+#define OBJECT_IN_USE "55006" /* a SQLSTATE */
+
 enum { FIRST_RETRY_PAUSE_MS = 50, LONGEST_RETRY_PAUSE_MS = 500 };
 
-const char *site_admin_url(struct arena *arena, const struct order_database *database) {
-    const char *service_url = order_urls[database->number], *url = order_admin_urls[database->number];
-    if (!*url && urls_share_a_server(shared_admin_url, service_url))
-        url = shared_admin_url;
-    return *url && url_is_valid(url) ? url_with(arena, url, url_database(arena, service_url), NULL, NULL) : NULL;
+bool endpoint_check(const struct endpoint *endpoint, struct error *err) {
+    return session_check(&endpoint->session, err) || error_wrap(err, "%s", endpoint->database->name);
 }
 
-bool site_check(const struct site *site, struct error *err) {
-    return session_check(&site->session, err) || error_wrap(err, "%s", site->database->name);
-}
-
-bool site_run_when_free(struct site *site, const struct sql *sql, int64_t deadline, struct error *err) {
+bool endpoint_run_when_free(struct endpoint *endpoint, const struct sql *sql, int64_t deadline, struct error *err) {
     for (int64_t failures = 0;; failures++) {
-        session_run(&site->session, sql);
-        if (site_check(site, err))
+        if (endpoint_run(endpoint, err, sql))
             return true;
-        if (strcmp(site->session.state, LOCK_NOT_AVAILABLE) != 0 && strcmp(site->session.state, OBJECT_IN_USE) != 0)
+        if (strcmp(endpoint->session.state, LOCK_NOT_AVAILABLE) != 0 &&
+            strcmp(endpoint->session.state, OBJECT_IN_USE) != 0)
             return false;
-        session_recover(&site->session);
+        session_recover(&endpoint->session);
         if (clock_monotonic() > deadline) {
             err->kind = ERROR_RACE;
             return error_wrap(err, "a long transaction, such as pg_dump's, is in the way");

@@ -1,7 +1,5 @@
 /* The changes of ownership. Each is one message to one database, so that a mover that stalls holds no lock. */
-#include "common/base/clock.h"
-#include "tools/operations/shard/steps.h"
-#include "tools/operations/sql/shard.h"
+#include "services/order/admin/shards/internal.h"
 
 #include <signal.h>
 
@@ -31,11 +29,11 @@ static bool await_small_lag(struct move *move, struct error *err) {
                      move->target->database->name);
 }
 
-bool step_freeze(struct move *move, struct error *err) {
+bool move_freeze(struct move *move, struct error *err) {
     if (!await_small_lag(move, err))
         return false;
     hold_signals(true);
-    if (!site_run_when_free(move->source, &sql_freeze_shards, clock_monotonic() + LONGEST_LOCK_WAIT, err))
+    if (!endpoint_run_when_free(move->source, &sql_freeze_shards, clock_monotonic() + LONGEST_LOCK_WAIT, err))
         return false;
     move->frozen_at = clock_monotonic();
     return true;
@@ -43,24 +41,22 @@ bool step_freeze(struct move *move, struct error *err) {
 
 /* What the target needs beside the copied tables. It does no harm there if the move is aborted. */
 static bool carry_over(struct move *move, struct error *err) {
-    struct site *source = move->source, *target = move->target;
-    session_run(&source->session, &sql_read_handover);
-    if (!site_check(source, err))
-        return false;
-    session_run(&target->session, &sql_save_handover, session_text(&source->session, "swept_to"),
-                session_text(&source->session, "buyers"), session_text(&source->session, "messages"));
-    return site_check(target, err);
+    const struct session *read = &move->source->session;
+    return endpoint_run(move->source, err, &sql_read_handover) &&
+           endpoint_run(move->target, err, &sql_save_handover, session_text(read, "swept_to"),
+                        session_text(read, "buyers"), session_text(read, "messages"));
 }
 
 static bool commit_switch(struct move *move, int64_t deadline, struct error *err) {
-    if (session_run(&move->source->session, &sql_enter_doubt) == 0)
-        return site_check(move->source, err) &&
-               error_set(err, "%s no longer has the shards frozen", move->source->database->name);
+    if (!endpoint_run(move->source, err, &sql_enter_doubt))
+        return false;
+    if (!*session_text(&move->source->session, "name"))
+        return error_set(err, "%s no longer has the shards frozen", move->source->database->name);
     move->is_in_doubt = true;
-    return site_run_when_free(move->target, &sql_take_shards, deadline, err);
+    return endpoint_run_when_free(move->target, &sql_take_shards, deadline, err);
 }
 
-bool step_switch(struct move *move, struct error *err) {
+bool move_switch(struct move *move, struct error *err) {
     const int64_t deadline = clock_monotonic() + LONGEST_PAUSE, usual_timeout = move->target->session.timeout;
     hold_signals(true);
     move->target->session.timeout = LONGEST_PAUSE;
@@ -70,19 +66,19 @@ bool step_switch(struct move *move, struct error *err) {
     return has_switched;
 }
 
-bool step_release(struct move *move, struct error *err) {
-    return site_run_when_free(move->source, &sql_release_shards, clock_monotonic() + LONGEST_LOCK_WAIT, err);
+bool move_release(struct move *move, struct error *err) {
+    return endpoint_run_when_free(move->source, &sql_release_shards, clock_monotonic() + LONGEST_LOCK_WAIT, err);
 }
 
 /* A session that lives holds the mover's lock, so no earlier mover's switch can still be on its way. */
-bool can_thaw(const struct move *move) {
+bool move_can_thaw(const struct move *move) {
     const bool target_would_know = move->target->was_read && !session_is_lost(&move->target->session);
     return move->done == STEP_FREEZE && (!move->is_in_doubt || target_would_know);
 }
 
-bool thaw(struct move *move, struct error *err) {
+bool move_thaw(struct move *move, struct error *err) {
     session_recover(&move->source->session);
-    if (!site_run_when_free(move->source, &sql_thaw_shards, clock_monotonic() + LONGEST_LOCK_WAIT, err))
+    if (!endpoint_run_when_free(move->source, &sql_thaw_shards, clock_monotonic() + LONGEST_LOCK_WAIT, err))
         return false;
     move->done = STEP_VERIFY;
     move->is_in_doubt = false;

@@ -1,10 +1,30 @@
-#include "common/base/clock.h"
-#include "tools/operations/shard/steps.h"
-#include "tools/operations/sql/shard.h"
-
-#include <stdio.h>
+/* The record of a move, which both of its databases keep, and its progress. */
+#include "common/domain/ids.h"
+#include "services/order/admin/shards/internal.h"
 
 enum { REPORT_EVERY_MS = 2000 };
+
+bool move_record(struct move *move, struct endpoint *endpoint, struct error *err) {
+    endpoint->move_name = move->name;
+    return endpoint_run(endpoint, err, &sql_record_move, move->name, shards_as_bigint(move->arena, move->shards),
+                        id_format(move->arena, (uint64_t)move->source->database->number),
+                        id_format(move->arena, (uint64_t)move->target->database->number));
+}
+
+bool move_record_step(struct move *move, enum move_step step, struct error *err) {
+    session_run(&move->source->session, &sql_save_move_step, move_step_names[step]);
+    session_run(&move->target->session, &sql_save_move_step, move_step_names[step]);
+    return move_check(move, err);
+}
+
+bool move_record_abort(struct move *move, struct error *err) {
+    return endpoint_run(move->source, err, &sql_begin_abort, move->name);
+}
+
+bool move_forget(const struct move *move, struct endpoint *endpoint, struct error *err) {
+    endpoint->move_name = "";
+    return endpoint_run(endpoint, err, &sql_forget_move, move->name);
+}
 
 void report_progress(struct move *move, const char *format, ...) {
     if (clock_monotonic() - move->reported_at < REPORT_EVERY_MS)
@@ -16,17 +36,6 @@ void report_progress(struct move *move, const char *format, ...) {
     va_start(arguments, format);
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    g_string_append_printf(move->unprinted, "  ... %s\n", text);
-    report_unless_paused(move);
-}
-
-void report_unless_paused(struct move *move) {
-    if (move->done != STEP_FREEZE && move->done != STEP_SWITCH)
-        report_now(move);
-}
-
-void report_now(struct move *move) {
-    (void)fputs(move->unprinted->str, stdout);
-    (void)fflush(stdout);
-    g_string_truncate(move->unprinted, 0);
+    g_autofree char *line = g_strconcat("  ... ", text, NULL);
+    move->report(move, line);
 }

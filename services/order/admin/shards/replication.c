@@ -1,10 +1,7 @@
 /* The publication, slot and subscription by which Postgres copies the shards and keeps the copy current. */
-#include "common/base/clock.h"
 #include "common/base/random.h"
 #include "common/postgres/url.h"
-#include "tools/operations/schemas.h"
-#include "tools/operations/shard/steps.h"
-#include "tools/operations/sql/shard.h"
+#include "services/order/admin/shards/internal.h"
 
 enum { FIRST_POLL_MS = 2, LONGEST_POLL_MS = 50, LOOK_EVERY_MS = 2000, MAX_BAD_LOOKS = 10 };
 
@@ -19,34 +16,34 @@ const struct setting replication_settings[] = {
 };
 
 bool create_subscription(struct move *move, struct error *err) {
-    const struct order_database *source = move->source->database;
-    const char *url = NULL, *name = arena_printf(move->arena, REPLICATION_URL, (int)source->number);
-    const struct setting own_url[] = {{name, SETTING_SECRET, &url, site_admin_url(move->arena, source)}, {0}};
+    const char *url = NULL, *name = arena_printf(move->arena, REPLICATION_URL, (int)move->source->database->number);
+    const struct setting own_url[] = {{name, SETTING_SECRET, &url, move->source->admin_url}, {0}};
     if (!settings_load(own_url, err))
         return false;
     if (!url_is_valid(url))
         return error_set(err, "%s is not a Postgres connection string", name);
-    url = url_with(move->arena, url, url_database(move->arena, order_urls[source->number]), NULL, NULL);
+    url = url_with(move->arena, url, url_database(move->arena, move->source->url), NULL, NULL);
     session_run_written(&move->target->session, &sql_write_create_subscription, move->name, url);
-    return site_check(move->target, err) || error_wrap(err,
-                                                       "the target could not subscribe to the source, whose URL as the "
-                                                       "target sees it is %s, or else the admin URL",
-                                                       name);
+    return endpoint_check(move->target, err) ||
+           error_wrap(err,
+                      "the target could not subscribe to the source, whose URL as the "
+                      "target sees it is %s, or else the admin URL",
+                      name);
 }
 
-bool step_prepare(struct move *move, struct error *err) {
-    struct site *source = move->source, *target = move->target;
-    if (!step_unsubscribe(move, err)) /* what an interrupted attempt left; it has copied nothing */
+bool move_prepare(struct move *move, struct error *err) {
+    struct endpoint *source = move->source, *target = move->target;
+    if (!move_unsubscribe(move, err)) /* what an interrupted attempt left; it has copied nothing */
         return false;
     session_run_written(&source->session, &sql_write_create_publication);
     publish_tables(move);
-    session_run(&source->session, &sql_create_move_slot, move->name);
-    if (!site_check(source, err) || !create_subscription(move, err))
+    if (!endpoint_run(source, err, &sql_create_move_slot, move->name) || !create_subscription(move, err) ||
+        !endpoint_run(target, err, &sql_name_copy_slots))
         return false;
-    if (session_run(&target->session, &sql_name_copy_slots) == 0)
-        return site_check(target, err) && error_set(err, "the source's replication URL leads to another server");
-    session_run(&source->session, &sql_save_copy_slots, session_text(&target->session, "pattern"));
-    return site_check(source, err);
+    const char *pattern = session_text(&target->session, "pattern");
+    if (!*pattern)
+        return error_set(err, "the source's replication URL leads to another server");
+    return endpoint_run(source, err, &sql_save_copy_slots, pattern);
 }
 
 struct watch {
@@ -57,7 +54,7 @@ struct watch {
 
 /* Postgres retries a failing subscription for ever, and says why only in its log. */
 static bool is_replicating(struct move *move, struct watch *watch, struct error *err) {
-    struct site *source = move->source, *target = move->target;
+    struct endpoint *source = move->source, *target = move->target;
     const int64_t now = clock_monotonic();
     if (now - watch->looked_at < LOOK_EVERY_MS)
         return true;
@@ -90,7 +87,7 @@ static bool is_replicating(struct move *move, struct watch *watch, struct error 
 /* Until the statement finds a row on the target. */
 static bool await_row(struct move *move, const struct sql *sql, const char *parameter, int64_t deadline,
                       struct error *err) {
-    struct watch watch = {clock_monotonic(), clock_monotonic()};
+    struct watch watch = {.looked_at = clock_monotonic(), .advanced_at = clock_monotonic()};
     for (int64_t polls = 0; session_run(&move->target->session, sql, parameter) == 0; polls++) {
         if (!move_check(move, err) || !is_replicating(move, &watch, err))
             return false;
@@ -107,34 +104,34 @@ static bool await_row(struct move *move, const struct sql *sql, const char *para
 bool catch_up(struct move *move, int64_t deadline, struct error *err) {
     session_run(&move->source->session, &sql_add_move_marker);
     g_autofree char *token = g_strdup(session_text(&move->source->session, "token"));
-    return site_check(move->source, err) && await_row(move, &sql_find_move_marker, token, deadline, err);
+    return endpoint_check(move->source, err) && await_row(move, &sql_find_move_marker, token, deadline, err);
 }
 
-bool step_copy(struct move *move, struct error *err) {
+bool move_copy(struct move *move, struct error *err) {
     session_run_written(&move->target->session, &sql_write_enable_subscription);
     return await_row(move, &sql_find_finished_copy, move->name, INT64_MAX, err) && catch_up(move, INT64_MAX, err);
 }
 
 static bool drop_slots(struct move *move, struct error *err) {
-    return !site_has_record(move->source, move) ||
-           site_run_when_free(move->source, &sql_drop_move_slots, clock_monotonic() + LONGEST_SLOT_WAIT, err);
+    return !endpoint_has_record(move->source, move) ||
+           endpoint_run_when_free(move->source, &sql_drop_move_slots, clock_monotonic() + LONGEST_SLOT_WAIT, err);
 }
 
 /* DROP SUBSCRIPTION would wait for a slot that is still being made, so the slots go first. They go again afterwards,
  * since a worker may have made one before it noticed that it was disabled. */
-bool step_unsubscribe(struct move *move, struct error *err) {
-    struct site *source = move->source, *target = move->target;
-    if (site_has_record(target, move)) {
+bool move_unsubscribe(struct move *move, struct error *err) {
+    struct endpoint *source = move->source, *target = move->target;
+    if (endpoint_has_record(target, move)) {
         session_run_written(&target->session, &sql_write_disable_subscription);
         if (!drop_slots(move, err))
             return false;
         session_run_written(&target->session, &sql_write_drop_subscription);
-        if (!site_check(target, err))
+        if (!endpoint_check(target, err))
             return false;
     }
     if (!drop_slots(move, err))
         return false;
-    if (site_has_record(source, move))
+    if (endpoint_has_record(source, move))
         session_run_written(&source->session, &sql_write_drop_publication);
-    return site_check(source, err);
+    return endpoint_check(source, err);
 }

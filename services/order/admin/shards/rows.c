@@ -1,6 +1,5 @@
 /* A shard's rows: which tables have them, and how they are compared and deleted, a small range of keys at a time. */
-#include "tools/operations/shard/steps.h"
-#include "tools/operations/sql/shard.h"
+#include "services/order/admin/shards/internal.h"
 
 #include <string.h>
 
@@ -8,10 +7,10 @@ enum { MAX_LOOKS = 10 };
 
 struct table {
     const char *name;
-    const char *key;      /* the first column of its primary key */
-    const char *order_id; /* the column that tells the shard */
-    const char *lowest;   /* no key is below it */
-    const char *step_up;  /* SQL that makes a key a little greater */
+    const char *key;       /* the first column of its primary key */
+    const char *order_id;  /* the column that tells the shard */
+    const char *lowest;    /* no key is below it */
+    const char *increment; /* SQL that makes a key a little greater */
 };
 
 static const struct table tables[] = {
@@ -26,6 +25,7 @@ static const struct table tables[] = {
 struct range {
     const struct table *table;
     const char *first, *end;
+    int64_t rows; /* that a visit has found */
 };
 
 void publish_tables(struct move *move) {
@@ -34,30 +34,31 @@ void publish_tables(struct move *move) {
 }
 
 /* Stretches the range over the rows that the database has now. */
-static void widen(struct arena *arena, struct site *site, struct range *range) {
+static void widen(struct arena *arena, struct endpoint *endpoint, struct range *range) {
     const struct table *table = range->table;
-    session_run_written(&site->session, &sql_write_widen_range, table->name, table->key, table->step_up, range->end);
-    range->end = arena_text(arena, session_text(&site->session, "key"));
+    session_run_written(&endpoint->session, &sql_write_widen_range, table->name, table->key, table->increment,
+                        range->end);
+    range->end = arena_text(arena, session_text(&endpoint->session, "key"));
 }
 
 /* Cuts the range short, if the database has many rows in it. */
-static void narrow(struct arena *arena, struct site *site, struct range *range) {
-    session_run_written(&site->session, &sql_write_narrow_range, range->table->name, range->table->key, range->first,
-                        range->end);
-    range->end = arena_text(arena, session_text(&site->session, "key"));
+static void narrow(struct arena *arena, struct endpoint *endpoint, struct range *range) {
+    session_run_written(&endpoint->session, &sql_write_narrow_range, range->table->name, range->table->key,
+                        range->first, range->end);
+    range->end = arena_text(arena, session_text(&endpoint->session, "key"));
 }
 
 /* From each key to the checksum of its rows. */
-static GHashTable *read_checksums(struct arena *arena, struct site *site, const struct range *range, int64_t *rows) {
+static GHashTable *read_checksums(struct arena *arena, struct endpoint *endpoint, struct range *range) {
     const struct table *table = range->table;
-    session_run_written(&site->session, &sql_write_read_checksums, table->name, table->key, table->order_id,
+    session_run_written(&endpoint->session, &sql_write_read_checksums, table->name, table->key, table->order_id,
                         range->first, range->end);
     GHashTable *checksums = arena_table_by_text(arena);
-    *rows = 0;
-    for (int row = 0; *session_text_at(&site->session, row, "count"); row++) {
-        g_hash_table_insert(checksums, arena_text(arena, session_text_at(&site->session, row, table->key)),
-                            arena_text(arena, session_text_at(&site->session, row, "sha256")));
-        *rows += g_ascii_strtoll(session_text_at(&site->session, row, "count"), NULL, 10);
+    range->rows = 0;
+    for (int row = 0; *session_text_at(&endpoint->session, row, "count"); row++) {
+        g_hash_table_insert(checksums, arena_text(arena, session_text_at(&endpoint->session, row, table->key)),
+                            arena_text(arena, session_text_at(&endpoint->session, row, "sha256")));
+        range->rows += g_ascii_strtoll(session_text_at(&endpoint->session, row, "count"), NULL, 10);
     }
     return checksums;
 }
@@ -73,15 +74,14 @@ static void add_differing(GHashTable *differing, GHashTable *one, GHashTable *ot
 }
 
 /* A row that changes between the two readings differs once. One that was copied wrongly differs at every look. */
-static bool compare(struct move *move, const struct range *range, int looks, int64_t *rows, struct error *err) {
+static bool compare(struct move *move, struct range *range, int looks, struct error *err) {
     SCOPED(arena) arena = {0};
     GHashTable *suspects = NULL;
     for (int look = 0; look < looks; look++) {
-        int64_t copied_rows = 0;
-        GHashTable *originals = read_checksums(&arena, move->source, range, rows);
+        GHashTable *originals = read_checksums(&arena, move->source, range);
         if (look > 0 && !catch_up(move, INT64_MAX, err))
             return false;
-        GHashTable *copies = read_checksums(&arena, move->target, range, &copied_rows);
+        GHashTable *copies = read_checksums(&arena, move->target, range);
         if (!move_check(move, err))
             return false;
         GHashTable *differing = arena_table_by_text(&arena);
@@ -98,68 +98,64 @@ static bool compare(struct move *move, const struct range *range, int looks, int
                      range->table->name, range->table->key, example, count - 1);
 }
 
-typedef bool range_visitor(struct move *move, struct site *site, const struct range *range, int64_t *rows,
-                           struct error *err);
+typedef bool range_visitor(struct move *move, struct endpoint *endpoint, struct range *range, struct error *err);
 
-/* Visits ranges that are small on both sites, which may be the same one, and adds up the rows. */
-static bool walk(struct move *move, struct site *site, struct site *other, const struct table *table,
-                 range_visitor *visit, int64_t *rows, struct error *err) {
+/* Visits ranges that are small on both endpoints, which may be the same one, and adds up the rows. */
+static bool walk(struct move *move, struct endpoint *endpoint, struct endpoint *other, const struct table *table,
+                 range_visitor *visit, struct error *err) {
     struct range whole = {table, table->lowest, table->lowest};
-    widen(move->arena, site, &whole);
+    widen(move->arena, endpoint, &whole);
     widen(move->arena, other, &whole);
     g_autoptr(GString) reached = g_string_new(whole.first);
-    while (site_check(site, err) && site_check(other, err)) {
+    while (endpoint_check(endpoint, err) && endpoint_check(other, err)) {
         if (strcmp(reached->str, whole.end) == 0)
             return true;
         SCOPED(arena) arena = {0};
         struct range range = {table, reached->str, whole.end};
-        narrow(&arena, site, &range);
-        if (other != site)
+        narrow(&arena, endpoint, &range);
+        if (other != endpoint)
             narrow(&arena, other, &range);
-        int64_t visited = 0;
-        if (!site_check(site, err) || !site_check(other, err) || !visit(move, site, &range, &visited, err))
+        if (!endpoint_check(endpoint, err) || !endpoint_check(other, err) || !visit(move, endpoint, &range, err))
             return false;
-        *rows += visited;
+        move->rows += range.rows;
         g_string_assign(reached, range.end);
-        report_progress(move, "%" G_GINT64_FORMAT " rows, now in table %s", *rows, table->name);
+        report_progress(move, "%" G_GINT64_FORMAT " rows, now in table %s", move->rows, table->name);
     }
     return false;
 }
 
-static bool verify_range(struct move *move, G_GNUC_UNUSED struct site *site, const struct range *range, int64_t *rows,
+static bool verify_range(struct move *move, G_GNUC_UNUSED struct endpoint *source, struct range *range,
                          struct error *err) {
-    return compare(move, range, MAX_LOOKS, rows, err);
+    return compare(move, range, MAX_LOOKS, err);
 }
 
-bool step_verify(struct move *move, struct error *err) {
+bool move_verify(struct move *move, struct error *err) {
     for (const struct table *table = tables; table < tables + G_N_ELEMENTS(tables); table++)
-        if (!walk(move, move->source, move->target, table, verify_range, &move->rows, err))
+        if (!walk(move, move->source, move->target, table, verify_range, err))
             return false;
     return true;
 }
 
 bool verify_newest_orders(struct move *move, struct error *err) {
-    session_run(&move->source->session, &sql_find_newest_orders, ORDERS->lowest);
-    if (!site_check(move->source, err))
+    if (!endpoint_run(move->source, err, &sql_find_newest_orders, ORDERS->lowest) ||
+        !endpoint_run(move->target, err, &sql_find_newest_orders, session_text(&move->source->session, "id")))
         return false;
-    session_run(&move->target->session, &sql_find_newest_orders, session_text(&move->source->session, "id"));
-    const struct range newest = {ORDERS, arena_text(move->arena, session_text(&move->target->session, "id")),
-                                 "9223372036854775807"};
-    return site_check(move->target, err) && compare(move, &newest, 1, &(int64_t){0}, err);
+    const char *first = arena_text(move->arena, session_text(&move->target->session, "id"));
+    return compare(move, &(struct range){ORDERS, first, "9223372036854775807"}, 1, err);
 }
 
-static bool delete_range(G_GNUC_UNUSED struct move *move, struct site *site, const struct range *range, int64_t *rows,
+static bool delete_range(G_GNUC_UNUSED struct move *move, struct endpoint *endpoint, struct range *range,
                          struct error *err) {
     const struct table *table = range->table;
-    session_run_written(&site->session, &sql_write_delete_range, table->name, table->key, table->order_id, range->first,
-                        range->end);
-    *rows = session_int(&site->session, "count");
-    return site_check(site, err);
+    session_run_written(&endpoint->session, &sql_write_delete_range, table->name, table->key, table->order_id,
+                        range->first, range->end);
+    range->rows = session_int(&endpoint->session, "count");
+    return endpoint_check(endpoint, err);
 }
 
-bool delete_rows(struct move *move, struct site *site, struct error *err) {
-    for (const struct table *table = tables; table < tables + G_N_ELEMENTS(tables); table++)
-        if (!walk(move, site, site, table, delete_range, &move->rows, err))
+bool move_delete_rows(struct move *move, struct endpoint *endpoint, struct error *err) {
+    for (size_t i = 0; endpoint_has_record(endpoint, move) && i < G_N_ELEMENTS(tables); i++)
+        if (!walk(move, endpoint, endpoint, &tables[i], delete_range, err))
             return false;
     return true;
 }

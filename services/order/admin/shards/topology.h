@@ -1,8 +1,23 @@
 /* The order databases as they are now: their shards, and the moves that they have a record of. */
 #pragma once
 
-#include "tools/operations/shard/planning.h"
-#include "tools/operations/shard/site.h"
+#include "common/postgres/session.h"
+#include "services/order/admin/admin.h"
+
+/* A session with one order database. If it could not be read, its session has failed and all after that is zero. */
+struct endpoint {
+    const struct order_database *database; /* NULL if it has no URL */
+    const char *url, *admin_url;
+    struct session session;
+    bool was_read, has_mover;
+    uint64_t shards, frozen;
+    int64_t version, bytes;
+    int64_t wal_bytes;     /* that a move's slots keep from being removed */
+    const char *move_name; /* "" if it has no record of one */
+};
+
+/* False, with the database's name and the failure, if its session has failed. */
+MUST_CHECK bool endpoint_check(const struct endpoint *endpoint, struct error *err);
 
 enum move_step {
     STEP_PLAN,
@@ -19,38 +34,41 @@ enum move_step {
 
 extern const char *const move_step_names[STEP_COUNT];
 /* STEP_COUNT if there is none of that name. */
-enum move_step step_named(const char *name);
+enum move_step move_step_named(const char *name);
 
 struct move {
     const char *name;
     uint64_t shards;
-    struct site *source, *target;
+    struct endpoint *source, *target;
     enum move_step done;
     bool is_in_doubt, is_aborting;
     struct arena *arena;
-    int64_t frozen_at, reported_at; /* by this process */
-    int64_t rows;                   /* that the current step has been through */
-    GString *unprinted;             /* lines of its report */
+    int64_t frozen_at, reported_at;                            /* by this process */
+    int64_t rows;                                              /* that the current step has been through */
+    void (*report)(const struct move *move, const char *line); /* must be set before a step is taken */
 };
 
 /* Starts as {0}. */
-struct survey {
+struct topology {
     struct arena arena;
-    struct site sites[MAX_ORDER_DATABASES];
+    struct endpoint endpoints[MAX_ORDER_DATABASES];
     struct shard_map map;
     LIST(struct move) moves;
 };
 
-void survey_drop(struct survey *survey);
-/* Looks through the order service's URLs. A database that is down is no failure of these two. */
-MUST_CHECK bool survey_look(struct survey *survey, struct error *err);
-/* Looks as the superuser, with the lock that keeps other movers out for as long as a session lasts. */
-MUST_CHECK bool survey_take_charge(struct survey *survey, struct error *err);
+void topology_drop(struct topology *topology);
+/* Both lists are by the database's number. A URL is "" and an admin URL is NULL if there is none. Without the second
+ * list it only looks. With it, it reads as the superuser, under the lock that keeps other movers out for as long as a
+ * session lasts. A database that is down is no failure. */
+MUST_CHECK bool topology_read(struct topology *topology, const char *const *urls, const char *const *admin_urls,
+                              struct error *err);
+/* endpoint_check, for all. */
+MUST_CHECK bool topology_check(const struct topology *topology, struct error *err);
 /* Whether each shard but the excused is served exactly once. */
-MUST_CHECK bool survey_check_map(struct survey *survey, uint64_t excused, struct error *err);
+MUST_CHECK bool topology_check_map(struct topology *topology, uint64_t excused, struct error *err);
 
-bool site_has_record(const struct site *site, const struct move *move);
-/* site_check, for both. */
+bool endpoint_has_record(const struct endpoint *endpoint, const struct move *move);
+/* endpoint_check, for both. */
 MUST_CHECK bool move_check(const struct move *move, struct error *err);
 /* As in "shards 0-7 from orders to orders1". */
 const char *move_describe(const struct move *move);
