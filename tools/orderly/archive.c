@@ -1,11 +1,7 @@
 #include "tools/operations/archive/archive.h"
-#include "tools/operations/schemas.h"
 #include "tools/orderly/commands.h"
-#include "tools/orderly/options.h"
 
 #include <inttypes.h>
-#include <jansson.h>
-#include <stdio.h>
 
 /* Outlasts idempotency keys, the event feed, and the providers' repeats of a callback. */
 #define LEAST_AGE DAYS(7)
@@ -27,34 +23,25 @@ static const GOptionEntry options[] = {
     {0},
 };
 
-struct outcome {
-    int64_t archived, files, unfinished, active, disagreeing;
-};
-
-static struct outcome outcome_of(const struct archive *archive) {
+static void print_outcome(const struct archive *archive) {
     const int64_t *verdicts = archive->verdicts;
     const int64_t archived = given.is_dry_run ? verdicts[ARCHIVE_ORDER] : archive->removed;
     const int64_t changed_meanwhile = verdicts[ARCHIVE_ORDER] - archived;
-    return (struct outcome){archived, archive->files, verdicts[KEEP_UNFINISHED],
-                            verdicts[KEEP_ACTIVE] + changed_meanwhile, verdicts[KEEP_DISAGREEING]};
-}
-
-static void print_json(struct outcome outcome, int64_t cutoff) {
-    json_auto_t *object = json_pack("{ss sI sI sI sI sI}", "before", time_format(cutoff).text, "archived",
-                                    outcome.archived, "files", outcome.files, "unfinished", outcome.unfinished,
-                                    "active", outcome.active, "disagreeing", outcome.disagreeing);
-    json_dumpf(object, stdout, JSON_COMPACT);
-    putchar('\n');
-}
-
-static void print_text(struct outcome outcome, int64_t cutoff) {
-    printf("Orders from before %s: %" PRId64, time_format(cutoff).text, outcome.archived);
+    const int64_t active = verdicts[KEEP_ACTIVE] + changed_meanwhile;
+    if (given.as_json) {
+        json_auto_t *outcome = json_pack("{ss sI sI sI sI sI}", "before", time_format(archive->cutoff).text, "archived",
+                                         archived, "files", archive->files, "unfinished", verdicts[KEEP_UNFINISHED],
+                                         "active", active, "disagreeing", verdicts[KEEP_DISAGREEING]);
+        print_json(outcome, JSON_COMPACT);
+        return;
+    }
+    printf("Orders from before %s: %" PRId64, time_format(archive->cutoff).text, archived);
     if (given.is_dry_run)
         printf(" would be archived.\n");
     else
-        printf(" archived, in %" PRId64 " file%s.\n", outcome.files, outcome.files == 1 ? "" : "s");
+        printf(" archived, in %" PRId64 " file%s.\n", archive->files, plural(archive->files));
     printf("Kept: %" PRId64 " unfinished, %" PRId64 " active since, %" PRId64 " on which the books disagree.\n",
-           outcome.unfinished, outcome.active, outcome.disagreeing);
+           verdicts[KEEP_UNFINISHED], active, verdicts[KEEP_DISAGREEING]);
 }
 
 static bool read_options(G_GNUC_UNUSED const struct invocation *call, struct error *err) {
@@ -69,10 +56,7 @@ static bool run(G_GNUC_UNUSED const struct invocation *call, struct error *err) 
     SCOPED(archive) archive = {0};
     if (!archive_run(&archive, age, given.is_dry_run ? NULL : given.folder, err))
         return error_wrap(err, "stopped after %" PRId64 " orders", archive.removed);
-    if (given.as_json)
-        print_json(outcome_of(&archive), archive.cutoff);
-    else
-        print_text(outcome_of(&archive), archive.cutoff);
+    print_outcome(&archive);
     return true;
 }
 

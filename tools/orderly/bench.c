@@ -1,13 +1,9 @@
-#include "common/base/clock.h"
+#include "tools/development/load/bench.h"
 #include "common/domain/limits.h"
-#include "tools/development/load/report.h"
 #include "tools/development/up/stack.h"
 #include "tools/orderly/commands.h"
-#include "tools/orderly/credentials.h"
-#include "tools/orderly/options.h"
 
 #include <errno.h>
-#include <stdio.h>
 #include <string.h>
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
@@ -100,7 +96,7 @@ static bool judge(const struct bench_result *result, struct error *err) {
 static bool run(const struct invocation *call, struct error *err) {
     plan.admin_url = admin_api.url;
     plan.admin_token = admin_api.token;
-    plan.tokens = (struct token_terms){buyer_key.secret, buyer_key.issuer, buyer_key.audience};
+    plan.buyer_key = buyer_key;
     plan.is_local = call->is_local;
     if (!choose_gateways(call, err))
         return false;

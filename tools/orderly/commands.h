@@ -1,8 +1,11 @@
-/* The subcommands of `orderly`. To add one, define a struct command, declare it here and list it in commands.c. */
+/* The subcommands of `orderly`. To add one, define a struct command, declare it here and list it in main.c. */
 #pragma once
 
-#include "common/base/arena.h"
-#include "common/base/settings.h"
+#include "common/http/jwt.h"
+#include "tools/operations/import/upload.h"
+#include "tools/operations/schemas.h"
+
+#include <limits.h>
 
 struct invocation {
     struct arena *arena;
@@ -36,5 +39,33 @@ extern const struct command *const commands[]; /* ends in NULL */
 
 /* The command that the first words name, or NULL, and how many words that took. */
 const struct command *commands_find(char **words, int *length);
-/* Returns the exit status: 0, 1 for a failure, or 2 for a wrong command line. */
-int commands_main(int argc, char **argv);
+
+static inline void print_json(const json_t *value, size_t flags) {
+    json_dumpf(value, stdout, flags);
+    putchar('\n');
+}
+
+static inline const char *plural(int64_t count) {
+    return count == 1 ? "" : "s";
+}
+
+/* What a number starts as, if it has no fixed default. */
+enum { NOT_GIVEN = INT_MIN };
+
+static inline int given_or(int number, int fallback) {
+    return number == NOT_GIVEN ? fallback : number;
+}
+
+MUST_CHECK bool option_check_count(const char *option, int number, int max, struct error *err);
+/* Leaves *duration as it is if `text` is NULL. */
+MUST_CHECK bool option_read_duration(const char *option, const char *text, int64_t min, int64_t max, int64_t *duration,
+                                     struct error *err);
+
+extern struct admin_api admin_api;
+extern struct jwt_key buyer_key;
+
+extern const struct setting admin_api_settings[], buyer_key_settings[];
+
+/* Prints what the last word may become, one `word TAB description` a line. False if it is a path, which the shell
+ * completes better. */
+bool completion_print(char **words, int count);

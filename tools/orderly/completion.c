@@ -1,8 +1,6 @@
-#include "tools/orderly/completion.h"
-
+/* `orderly --complete WORD...`, which the shells' completions in packaging/ call. */
 #include "tools/orderly/commands.h"
 
-#include <stdio.h>
 #include <string.h>
 
 static const GOptionEntry options_of_all[] = {

@@ -1,4 +1,5 @@
-#include "tools/orderly/credentials.h"
+/* The settings with which commands call a stack's HTTP APIs. */
+#include "tools/orderly/commands.h"
 
 struct admin_api admin_api;
 struct jwt_key buyer_key;

@@ -1,15 +1,8 @@
 #include "tools/operations/migrate/migrate.h"
-#include "tools/operations/schemas.h"
 #include "tools/orderly/commands.h"
 
-#include <stdio.h>
-
-static void print_outcome(const char *database, const char *outcome) {
-    printf("%s: %s\n", database, outcome);
-}
-
 static bool run(G_GNUC_UNUSED const struct invocation *call, struct error *err) {
-    return migrate_all(print_outcome, err);
+    return migrate_all(stdout, err);
 }
 
 const struct command migrate_command = {

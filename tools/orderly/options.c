@@ -1,4 +1,5 @@
-#include "tools/orderly/options.h"
+/* Checks of options' values, for a command's read_options. An option that was not given passes. */
+#include "tools/orderly/commands.h"
 
 bool option_check_count(const char *option, int number, int max, struct error *err) {
     return number == NOT_GIVEN || (number >= 1 && number <= max) ||

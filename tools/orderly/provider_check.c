@@ -1,6 +1,6 @@
 #include "services/payment-callback/providers/registry.h"
-#include "tools/development/up/provider_settings.h"
 #include "tools/development/up/stack.h"
+#include "tools/development/up/up.h"
 #include "tools/orderly/commands.h"
 
 static bool is_not_configured(const struct invocation *call, struct error *err) {

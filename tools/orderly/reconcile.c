@@ -1,8 +1,5 @@
 #include "services/payment-callback/providers/registry.h"
-#include "tools/operations/schemas.h"
-#include "tools/operations/sheet/numbers.h"
 #include "tools/orderly/commands.h"
-#include "tools/orderly/options.h"
 #include "tools/orderly/reconcile_report.h"
 
 #include <string.h>

@@ -2,38 +2,30 @@
 
 #include "common/base/json_writer.h"
 
+#include "tools/orderly/commands.h"
 #include <inttypes.h>
-#include <stdio.h>
 
 #define JSON_START "{\"findings\":["
 
-static void write_text_or_null(GString *out, const char *key, const char *text) {
-    *text ? json_write_text(json_write_key(out, key), text) : json_write_null(json_write_key(out, key));
+static const char *or_null(const char *text) {
+    return *text ? text : NULL;
 }
 
-static void write_id_or_null(GString *out, const char *key, uint64_t id) {
-    id ? json_write_id(json_write_key(out, key), id) : json_write_null(json_write_key(out, key));
+static json_t *id_or_null(uint64_t id) {
+    return id ? json_sprintf("%" PRIu64, id) : json_null();
 }
 
 void print_finding_json(const struct reconciliation_report *report, const struct finding *finding) {
     const struct topic *about = &finding->about;
-    g_autoptr(GString) out = g_string_new(report->findings == 0 ? JSON_START "\n" : ",\n");
-    json_write_open(out, '{');
-    json_write_text(json_write_key(out, "kind"), finding_kind_name(finding->kind));
-    json_write_text(json_write_key(out, "detail"), finding->detail);
-    write_id_or_null(out, "order_id", about->order_id);
-    write_text_or_null(out, "provider", about->provider);
-    write_text_or_null(out, "payment_id", about->payment_id);
-    write_text_or_null(out, "refund_id", about->refund_id);
-    write_text_or_null(out, "reference", about->reference);
-    json_write_int(json_write_key(out, "amount"), about->amount);
-    write_text_or_null(out, "currency", about->currency);
-    write_id_or_null(out, "exception_id", (uint64_t)finding->entry);
-    json_write_bool(json_write_key(out, "new"), finding->is_new);
-    json_write_bool(json_write_key(out, "repairable"), finding->repair.len > 0);
-    json_write_bool(json_write_key(out, "repaired"), finding->is_repaired);
-    json_write_close(out, '}');
-    (void)fputs(out->str, stdout);
+    json_auto_t *object =
+        json_pack("{ss ss so ss? ss? ss? ss? sI ss? so sb sb sb}", "kind", finding_kind_name(finding->kind), "detail",
+                  finding->detail, "order_id", id_or_null(about->order_id), "provider", or_null(about->provider),
+                  "payment_id", or_null(about->payment_id), "refund_id", or_null(about->refund_id), "reference",
+                  or_null(about->reference), "amount", about->amount, "currency", or_null(about->currency),
+                  "exception_id", id_or_null((uint64_t)finding->entry), "new", finding->is_new, "repairable",
+                  finding->repair.len > 0, "repaired", finding->is_repaired);
+    puts(report->findings == 0 ? JSON_START : ",");
+    json_dumpf(object, stdout, JSON_COMPACT);
 }
 
 void print_finding_text(G_GNUC_UNUSED const struct reconciliation_report *report, const struct finding *finding) {
@@ -70,10 +62,6 @@ void print_summary_json(const struct reconciliation_report *report) {
 static void print_count(int64_t count, const char *words) {
     if (count > 0)
         printf(", %" PRId64 " %s", count, words);
-}
-
-static const char *plural(int64_t count) {
-    return count == 1 ? "" : "s";
 }
 
 void print_summary_text(const struct reconciliation_report *report) {

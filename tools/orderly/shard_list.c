@@ -1,10 +1,6 @@
 #include "common/domain/ids.h"
 #include "services/order/admin/shards/topology.h"
-#include "tools/operations/schemas.h"
 #include "tools/orderly/commands.h"
-
-#include <jansson.h>
-#include <stdio.h>
 
 static gboolean as_json;
 
@@ -50,7 +46,7 @@ static json_t *shards_as_json(uint64_t shards) {
     return numbers;
 }
 
-static void print_json(struct topology *topology) {
+static void print_topology_json(struct topology *topology) {
     json_t *databases = json_array(), *moves = json_array();
     for (const struct endpoint *endpoint = topology->endpoints; endpoint < topology->endpoints + MAX_ORDER_DATABASES;
          endpoint++) {
@@ -71,7 +67,7 @@ static void print_json(struct topology *topology) {
                                                move->source->wal_bytes, "advice", advice_for(move)));
     json_auto_t *all = json_pack("{so so so}", "databases", databases, "unserved",
                                  shards_as_json(map_unserved(&topology->map)), "moves", moves);
-    puts(arena_defer(&topology->arena, free, json_dumps(all, JSON_INDENT(2))));
+    print_json(all, JSON_INDENT(2));
 }
 
 static void print_table(struct topology *topology) {
@@ -100,7 +96,7 @@ static bool run(G_GNUC_UNUSED const struct invocation *call, struct error *err) 
     if (!topology_read(&topology, order_urls, NULL, err))
         return false;
     if (as_json)
-        print_json(&topology);
+        print_topology_json(&topology);
     else
         print_table(&topology);
     return needs_no_attention(&topology, err);

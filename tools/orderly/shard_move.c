@@ -1,9 +1,6 @@
 /* `orderly shard move` and `orderly shard rebalance`. */
-#include "tools/operations/schemas.h"
 #include "tools/operations/shard/move.h"
 #include "tools/orderly/commands.h"
-
-#include <stdio.h>
 
 static struct {
     char *shards, *to, *until;

@@ -1,6 +1,4 @@
-#include "tools/operations/import/upload.h"
 #include "tools/orderly/commands.h"
-#include "tools/orderly/credentials.h"
 
 #include <errno.h>
 #include <string.h>
@@ -72,7 +70,7 @@ static bool is_faultless(const struct catalog *catalog, const char *path, struct
     if (catalog->fault_count > catalog->faults.count)
         (void)fprintf(stderr, "... and %zu more.\n", catalog->fault_count - catalog->faults.count);
     return catalog->fault_count == 0 || error_set(err, "%s has %zu error%s; nothing was imported", path,
-                                                  catalog->fault_count, catalog->fault_count == 1 ? "" : "s");
+                                                  catalog->fault_count, plural((int64_t)catalog->fault_count));
 }
 
 static bool run(const struct invocation *call, struct error *err) {

@@ -1,9 +1,5 @@
-#include "tools/development/up/status.h"
-#include "common/base/clock.h"
+#include "tools/development/up/stack.h"
 #include "tools/orderly/commands.h"
-#include "tools/orderly/options.h"
-
-#include <stdio.h>
 
 enum { POLL_MS = 25 };
 
@@ -53,7 +49,7 @@ static bool run(const struct invocation *call, struct error *err) {
     while (!(is_ready = status_read(call->dir, &status, err)) && clock_monotonic() < deadline)
         g_usleep(POLL_MS * G_TIME_SPAN_MILLISECOND);
     if (status && chosen.json)
-        puts(arena_defer(call->arena, free, json_dumps(status, JSON_INDENT(2))));
+        print_json(status, JSON_INDENT(2));
     else if (status)
         print_table(status);
     return is_ready;

@@ -1,10 +1,5 @@
-#include "common/base/clock.h"
 #include "common/domain/limits.h"
 #include "tools/orderly/commands.h"
-#include "tools/orderly/credentials.h"
-#include "tools/orderly/options.h"
-
-#include <stdio.h>
 
 static char *ttl_option;
 static int64_t ttl = HOURS(1);

@@ -1,9 +1,5 @@
-#include "common/base/clock.h"
 #include "services/gateway/admin/admin.h"
-#include "tools/operations/schemas.h"
 #include "tools/orderly/commands.h"
-
-#include <stdio.h>
 
 static const char *database_url;
 static char *scopes_option;

@@ -1,10 +1,8 @@
 #include "tools/development/up/up.h"
 #include "tools/development/up/stack.h"
 #include "tools/orderly/commands.h"
-#include "tools/orderly/options.h"
 
 #include <errno.h>
-#include <stdio.h>
 #include <string.h>
 
 enum { LAST_FIRST_PORT = UINT16_MAX - PORT_COUNT + 1 };

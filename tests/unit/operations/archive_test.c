@@ -1,6 +1,6 @@
 #include "tests/support/unit.h"
+#include "tools/operations/archive/archive.h"
 #include "tools/operations/archive/folder.h"
-#include "tools/operations/archive/rules.h"
 
 #include <sys/file.h>
 #include <unistd.h>

@@ -1,6 +1,5 @@
 #include "tools/development/load/bench.h"
 
-#include "common/base/bytes.h"
 #include "common/base/clock.h"
 #include "common/base/random.h"
 #include "common/base/stop.h"
@@ -18,35 +17,24 @@ enum {
     RECOUNT_EVERY_MS = 200,
 };
 
-static bool open_storefront(struct arena *arena, const struct bench_plan *plan, const struct shop *shop,
-                            struct storefront *front, struct error *err) {
-    struct token_terms tokens = plan->tokens;
-    tokens.buyer_prefix = shop->sku_prefix;
-    tokens.expires_at = clock_now() + HOURS(1) + plan->load.duration * (plan->is_ramp ? MAX_RAMP_STAGES : 1);
-    *front = (struct storefront){.pool = pool_new(arena, plan->load.connections, err),
-                                 .signer = signer_new(arena, &tokens),
-                                 .sku_prefix = shop->sku_prefix,
-                                 .sku_count = shop->sku_count};
-    if (!front->pool)
+static bool open_load_target(struct arena *arena, const struct bench_plan *plan, struct load_target *target,
+                             struct error *err) {
+    const int64_t expires_at = clock_now() + HOURS(1) + plan->load.duration * (plan->is_ramp ? MAX_RAMP_STAGES : 1);
+    *target = (struct load_target){.pool = pool_new(arena, plan->load.connections, err),
+                                   .signer = signer_new(arena, &plan->buyer_key, plan->prefix, expires_at),
+                                   .sku_prefix = plan->prefix,
+                                   .sku_count = plan->sku_count};
+    if (!target->pool)
         return false;
     EACH (url, plan->gateway_urls) {
         const char *path = NULL;
-        struct server *gateway = pool_server(front->pool, *url, &path, err);
+        struct server *gateway = pool_server(target->pool, *url, &path, err);
         if (!gateway)
             return false;
         if (*path && strcmp(path, "/") != 0)
             return error_set(err, "the gateway's URL \"%s\" must have no path", *url);
-        LIST_ADD(arena, front->gateways, gateway);
+        LIST_ADD(arena, target->gateways, gateway);
     }
-    return true;
-}
-
-static bool prepare(const struct bench_plan *plan, const struct shop *shop, struct error *err) {
-    if ((!plan->is_local && !shop_require_shadow(shop, err)) || !shop_stock(shop, err))
-        return false;
-    EACH (url, plan->gateway_urls)
-        if (!shop_require_gateway(shop, *url, err))
-            return false;
     return true;
 }
 
@@ -62,13 +50,13 @@ static struct ramp_stage summarize(const struct stage *stage) {
                                stage->ran_out_of_connections ? 0 : (double)stage->late / (double)MAX(stage->buyers, 1)};
 }
 
-static void ramp(struct arena *arena, const struct storefront *front, struct bench_result *result) {
+static void ramp(struct arena *arena, const struct load_target *target, struct bench_result *result) {
     struct ramp_stage stages[MAX_RAMP_STAGES];
     struct load load = result->plan->load;
     int64_t buyers = 0;
     for (size_t i = 0; i < MAX_RAMP_STAGES && !result->knee.overload; i++) {
         (void)fprintf(stderr, "Offering %" PRId64 " a second.\n", load.rate);
-        struct stage *stage = stage_run(arena, front, load, buyers);
+        struct stage *stage = stage_run(arena, target, load, buyers);
         LIST_ADD(arena, result->stages, stage);
         if (stop_is_requested())
             return;
@@ -90,11 +78,11 @@ static void add_to_counts(struct stock_check *counts, const struct stage *stage)
     counts->maybe_paid += actions[ACTION_PAY].unsure + tally_errors(&actions[ACTION_POLL]);
 }
 
-static bool settle(const struct shop *shop, int64_t began, struct stock_check *counts, struct error *err) {
+static bool settle(const struct bench_plan *plan, int64_t began, struct stock_check *counts, struct error *err) {
     const int64_t deadline = clock_monotonic() + SETTLING_MS;
     for (;; g_usleep(RECOUNT_EVERY_MS * G_TIME_SPAN_MILLISECOND)) {
-        const bool is_counted = shop_count(shop, counts, err);
-        counts->may_have_expired = clock_monotonic() - began >= shop->pay_window;
+        const bool is_counted = shop_count(plan, counts, err);
+        counts->may_have_expired = clock_monotonic() - began >= plan->pay_window;
         if (is_counted && stock_check_passes(counts, err))
             return true;
         if (err->kind == ERROR_POISON || clock_monotonic() > deadline)
@@ -111,33 +99,26 @@ static void stop_once_on_signals(void) {
     sigaction(SIGINT, &action, NULL);
 }
 
-bool bench_run(struct arena *arena, const struct bench_plan *plan, struct bench_result *result, struct error *err) {
-    uint8_t random[6];
-    random_fill(random, sizeof random);
-    const char *name =
-        arena_printf(arena, "bench-%s", hex_encode((char[2 *sizeof random + 1]){0}, random, sizeof random));
-    const struct shop shop = {plan->admin_url,
-                              plan->admin_token,
-                              arena_printf(arena, "%s-", name),
-                              plan->sku_count,
-                              plan->load.scenario == SCENARIO_SOLD_OUT ? 0 : AMPLE_STOCK,
-                              plan->pay_window};
-    struct storefront front;
-    if (!open_storefront(arena, plan, &shop, &front, err) || !prepare(plan, &shop, err))
+bool bench_run(struct arena *arena, struct bench_plan *plan, struct bench_result *result, struct error *err) {
+    const char *name = arena_printf(arena, "bench-%012" PRIx64, (uint64_t)random_below(INT64_C(1) << 48));
+    plan->prefix = arena_printf(arena, "%s-", name);
+    plan->stock = plan->load.scenario == SCENARIO_SOLD_OUT ? 0 : AMPLE_STOCK;
+    struct load_target target;
+    if (!open_load_target(arena, plan, &target, err) || !shop_prepare(plan, err))
         return false;
 
-    *result = (struct bench_result){plan, name, .counts.stocked = shop.stock * shop.sku_count};
+    *result = (struct bench_result){plan, name, .counts.stocked = plan->stock * plan->sku_count};
     const int64_t began = clock_monotonic();
     stop_once_on_signals();
     if (plan->is_ramp) {
-        ramp(arena, &front, result);
+        ramp(arena, &target, result);
     } else {
-        struct stage *stage = stage_run(arena, &front, plan->load, 0);
+        struct stage *stage = stage_run(arena, &target, plan->load, 0);
         LIST_ADD(arena, result->stages, stage);
     }
     EACH (stage, result->stages)
         add_to_counts(&result->counts, *stage);
-    if (!settle(&shop, began, &result->counts, err))
+    if (!settle(plan, began, &result->counts, err))
         result->stock_fault = arena_text(arena, err->message);
     return true;
 }

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "tools/development/load/knee.h"
-#include "tools/development/load/shop.h"
 #include "tools/development/load/stage.h"
+#include "tools/development/load/stock_check.h"
 
 struct bench_plan {
     struct load load; /* of a ramp, its first stage */
@@ -12,8 +12,12 @@ struct bench_plan {
     int64_t pay_window;
     const char *admin_url, *admin_token;
     LIST(const char *) gateway_urls;
-    struct token_terms tokens; /* only the secret, issuer and audience */
-    bool is_local;             /* a stack of `orderly up`, which need not be a shadow */
+    struct jwt_key buyer_key;
+    bool is_local; /* a stack of `orderly up`, which need not be a shadow */
+
+    /* Set by bench_run: */
+    const char *prefix; /* of the names of its SKUs and buyers */
+    int64_t stock;      /* of each SKU */
 };
 
 struct bench_result {
@@ -26,5 +30,28 @@ struct bench_result {
 };
 
 /* False if no load could be offered. */
-MUST_CHECK bool bench_run(struct arena *arena, const struct bench_plan *plan, struct bench_result *result,
-                          struct error *err);
+MUST_CHECK bool bench_run(struct arena *arena, struct bench_plan *plan, struct bench_result *result, struct error *err);
+
+/* Makes sure of the deployment, stocks the run's own SKUs, and checks that each buyers' gateway shows them. */
+MUST_CHECK bool shop_prepare(const struct bench_plan *plan, struct error *err);
+/* Fills in available, reserved and sold. */
+MUST_CHECK bool shop_count(const struct bench_plan *plan, struct stock_check *counts, struct error *err);
+
+/* A run's figures as text, as JSON and as a web page. */
+enum { REPORT_COLUMNS = 8 };
+
+struct report_row {
+    const char *cells[REPORT_COLUMNS];
+};
+
+/* What the text and the page both say. */
+struct summary {
+    const char *title;
+    LIST(struct report_row) rows; /* the first is the heading */
+    LIST(const char *) findings;
+};
+
+struct summary report_summarize(struct arena *arena, const struct bench_result *result);
+const char *report_text(struct arena *arena, const struct bench_result *result);
+const char *report_json(struct arena *arena, const struct bench_result *result);
+const char *report_html(struct arena *arena, const struct bench_result *result);

@@ -1,4 +1,4 @@
-/* Finds, in a ramp of rising rates, the highest that the system takes in its stride. */
+/* Finds, in a ramp of rising rates, the highest that the system sustains. */
 #pragma once
 
 #include <stddef.h>
@@ -14,11 +14,11 @@ struct ramp_stage {
 enum overload { OVERLOAD_NONE, OVERLOAD_ERRORS, OVERLOAD_GENERATOR, OVERLOAD_LATENCY };
 
 struct knee {
-    int64_t rate;           /* of the last calm stage before the overload; 0 if there was none */
-    enum overload overload; /* what ended the calm; OVERLOAD_NONE while the ramp should go on */
+    int64_t rate;           /* of the last healthy stage before the overload; 0 if there was none */
+    enum overload overload; /* what came after that stage; OVERLOAD_NONE while the ramp should go on */
 };
 
-/* One overloaded stage between calm ones is a hiccup. Two in a row are the knee. */
+/* One overloaded stage between healthy ones is noise. Two in a row are the knee. */
 struct knee knee_find(const struct ramp_stage *stages, size_t count);
 
 static inline int64_t knee_advised_limit(struct knee knee) {

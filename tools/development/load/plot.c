@@ -5,7 +5,7 @@
 enum { WIDTH = 720, HEIGHT = 280, LEFT = 76, RIGHT = 690, TOP = 28, BOTTOM = 224, ABOUT_TICKS = 5, MAX_DOTS = 120 };
 
 struct axis {
-    double step;
+    double spacing;
     int ticks;
     int from, to; /* pixels */
 };
@@ -13,12 +13,12 @@ struct axis {
 /* Ticks are 1, 2 or 5 times a power of ten apart. */
 static struct axis axis_to(double max, int from, int to) {
     const double least = max / ABOUT_TICKS, power = pow(10, floor(log10(least)));
-    const double step = power * (least <= power ? 1 : least <= 2 * power ? 2 : least <= 5 * power ? 5 : 10);
-    return (struct axis){step, (int)ceil(max / step), from, to};
+    const double spacing = power * (least <= power ? 1 : least <= 2 * power ? 2 : least <= 5 * power ? 5 : 10);
+    return (struct axis){spacing, (int)ceil(max / spacing), from, to};
 }
 
 static double pixel(struct axis axis, double value) {
-    return axis.from + (axis.to - axis.from) * value / (axis.step * axis.ticks);
+    return axis.from + (axis.to - axis.from) * value / (axis.spacing * axis.ticks);
 }
 
 static void write_label(GString *out, double x, double y, const char *anchor, double value) {
@@ -27,12 +27,12 @@ static void write_label(GString *out, double x, double y, const char *anchor, do
 
 static void write_axes(GString *out, struct axis x, struct axis y) {
     for (int tick = 0; tick <= y.ticks; tick++) {
-        const double height = pixel(y, tick * y.step);
+        const double height = pixel(y, tick * y.spacing);
         g_string_append_printf(out, "<path class='grid' d='M%d %.1fH%d'/>", LEFT, height, RIGHT);
-        write_label(out, LEFT - 8, height, "end", tick * y.step);
+        write_label(out, LEFT - 8, height, "end", tick * y.spacing);
     }
     for (int tick = 0; tick <= x.ticks; tick++)
-        write_label(out, pixel(x, tick * x.step), BOTTOM + 20, "middle", tick * x.step);
+        write_label(out, pixel(x, tick * x.spacing), BOTTOM + 20, "middle", tick * x.spacing);
 }
 
 static void write_line(GString *out, const struct plot *plot, int line, struct axis x, struct axis y) {

@@ -108,9 +108,11 @@ struct server *pool_server(struct pool *pool, const char *url, const char **path
         if (strlen((*known)->host) == length && memcmp((*known)->host, host, length) == 0)
             return *known;
     struct server server = {0};
-    if (pool->servers.count == MAX_SERVERS)
+    if (pool->servers.count == MAX_SERVERS) {
         error_set(err, "there are more than %d servers", MAX_SERVERS);
-    if (pool->servers.count == MAX_SERVERS || !resolve(&server, url, err))
+        return NULL;
+    }
+    if (!resolve(&server, url, err))
         return NULL;
     server.host = arena_copy(pool->arena, host, length);
     LIST_ADD(pool->arena, pool->servers, arena_copy(pool->arena, &server, sizeof server));

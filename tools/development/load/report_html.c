@@ -1,6 +1,6 @@
 #include "report_head_html.h"
+#include "tools/development/load/bench.h"
 #include "tools/development/load/plot.h"
-#include "tools/development/load/report.h"
 
 #include <math.h>
 

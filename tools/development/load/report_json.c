@@ -1,15 +1,16 @@
-#include "tools/development/load/report.h"
+#include "tools/development/load/bench.h"
 
 #include <jansson.h>
 #include <math.h>
 
+G_STATIC_ASSERT(sizeof(json_int_t) == sizeof(int64_t)); /* which json_pack takes for I */
+
 static json_t *tally_json(const struct tally *tally) {
     const struct histogram *latency = &tally->latency;
-    return json_pack("{sI sI sI sf sf sf sf}", "done", (json_int_t)tally->verdicts[VERDICT_DONE], "refused",
-                     (json_int_t)tally->verdicts[VERDICT_REFUSED], "failed",
-                     (json_int_t)tally->verdicts[VERDICT_FAILED], "p50_ms", histogram_ms(latency, 50), "p90_ms",
-                     histogram_ms(latency, 90), "p99_ms", histogram_ms(latency, 99), "max_ms",
-                     histogram_ms(latency, 100));
+    return json_pack("{sI sI sI sf sf sf sf}", "done", tally->verdicts[VERDICT_DONE], "refused",
+                     tally->verdicts[VERDICT_REFUSED], "failed", tally->verdicts[VERDICT_FAILED], "p50_ms",
+                     histogram_ms(latency, 50), "p90_ms", histogram_ms(latency, 90), "p99_ms",
+                     histogram_ms(latency, 99), "max_ms", histogram_ms(latency, 100));
 }
 
 static json_t *stage_json(const struct stage *stage) {
@@ -18,32 +19,29 @@ static json_t *stage_json(const struct stage *stage) {
         if (action == ACTION_PLACE || stage->load.scenario == SCENARIO_MIXED)
             json_object_set_new(requests, action_names[action], tally_json(&stage->actions[action]));
     EACH (sample, stage->samples)
-        json_array_append_new(timeline, json_pack("{sI sI sf sf}", "done", (json_int_t)sample->placed, "errors",
-                                                  (json_int_t)sample->errors, "p50_ms", sample->p50_ms, "p99_ms",
-                                                  sample->p99_ms));
-    json_t *generator = json_pack("{sb sI sb sf}", "kept_rate", stage_kept_rate(stage), "late", (json_int_t)stage->late,
-                                  "ran_out_of_connections", stage->ran_out_of_connections, "cores",
-                                  round(stage->generator_cores * 1000) / 1000);
+        json_array_append_new(timeline, json_pack("{sI sI sf sf}", "done", sample->placed, "errors", sample->errors,
+                                                  "p50_ms", sample->p50_ms, "p99_ms", sample->p99_ms));
+    json_t *generator =
+        json_pack("{sb sI sb sf}", "kept_rate", stage_kept_rate(stage), "late", stage->late, "ran_out_of_connections",
+                  stage->ran_out_of_connections, "cores", round(stage->generator_cores * 1000) / 1000);
     return json_pack("{so? sI sf sI so ss? so so}", "offered", stage->load.rate ? json_integer(stage->load.rate) : NULL,
-                     "rate", (json_int_t)llround(stage_rate(stage)), "seconds", stage->seconds, "buyers",
-                     (json_int_t)stage->buyers, "requests", requests, "first_error",
-                     *stage->first_error ? stage->first_error : NULL, "generator", generator, "timeline", timeline);
+                     "rate", (json_int_t)llround(stage_rate(stage)), "seconds", stage->seconds, "buyers", stage->buyers,
+                     "requests", requests, "first_error", *stage->first_error ? stage->first_error : NULL, "generator",
+                     generator, "timeline", timeline);
 }
 
 static json_t *knee_json(struct knee knee) {
     static const char *const overloads[] = {
         [OVERLOAD_ERRORS] = "errors", [OVERLOAD_GENERATOR] = "generator", [OVERLOAD_LATENCY] = "latency"};
-    return json_pack("{sI ss? sI}", "rate", (json_int_t)knee.rate, "limited_by", overloads[knee.overload],
-                     "advised_limit", (json_int_t)knee_advised_limit(knee));
+    return json_pack("{sI ss? sI}", "rate", knee.rate, "limited_by", overloads[knee.overload], "advised_limit",
+                     knee_advised_limit(knee));
 }
 
 static json_t *stock_check_json(const struct stock_check *counts, const char *fault) {
     return json_pack("{sb so? sI sI sI sI sI sI sI sI}", "agree", !fault, "fault", json_string(fault), "stocked",
-                     (json_int_t)counts->stocked, "placed", (json_int_t)counts->placed, "cancelled",
-                     (json_int_t)counts->cancelled, "paid", (json_int_t)counts->paid, "unknown",
-                     (json_int_t)(counts->maybe_placed + counts->maybe_cancelled + counts->maybe_paid), "available",
-                     (json_int_t)counts->available, "reserved", (json_int_t)counts->reserved, "sold",
-                     (json_int_t)counts->sold);
+                     counts->stocked, "placed", counts->placed, "cancelled", counts->cancelled, "paid", counts->paid,
+                     "unknown", counts->maybe_placed + counts->maybe_cancelled + counts->maybe_paid, "available",
+                     counts->available, "reserved", counts->reserved, "sold", counts->sold);
 }
 
 const char *report_json(struct arena *arena, const struct bench_result *result) {

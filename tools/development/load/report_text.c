@@ -1,4 +1,4 @@
-#include "tools/development/load/report.h"
+#include "tools/development/load/bench.h"
 
 #include <inttypes.h>
 

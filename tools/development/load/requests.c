@@ -1,4 +1,5 @@
-#include "tools/development/load/requests.h"
+/* Writes the HTTP request for a visit's present action. */
+#include "tools/development/load/stage.h"
 
 #include "common/base/append.h"
 
@@ -35,27 +36,27 @@ static void write_body(GString *out, const char *json) {
 }
 
 /* Neighbours in time are far apart in the catalogue, and every SKU gets its turn. */
-static uint64_t sku_of(const struct storefront *front, const struct visit *visit) {
+static uint64_t sku_of(const struct load_target *target, const struct visit *visit) {
     const uint64_t large_prime = 1000003;
-    return visit->number * large_prime % front->sku_count;
+    return visit->number * large_prime % target->sku_count;
 }
 
-static void write_order(GString *out, const struct storefront *front, const struct visit *visit) {
+static void write_order(GString *out, const struct load_target *target, const struct visit *visit) {
     static const char before[] = "{\"lines\":[{\"sku\":\"", after[] = "\",\"quantity\":1}]}";
-    const uint64_t sku = sku_of(front, visit);
+    const uint64_t sku = sku_of(target, visit);
     size_t digits = 1;
     for (uint64_t rest = sku; rest >= 10; rest /= 10)
         digits++;
     append_number(ADD("\r\nIdempotency-Key: order-"), visit->number);
-    write_length(out, strlen(before) + strlen(front->sku_prefix) + digits + strlen(after));
-    append_number(g_string_append(ADD(before), front->sku_prefix), sku);
+    write_length(out, strlen(before) + strlen(target->sku_prefix) + digits + strlen(after));
+    append_number(g_string_append(ADD(before), target->sku_prefix), sku);
     ADD(after);
 }
 
-static struct server *write_payment(GString *out, const struct storefront *front, const struct visit *visit,
+static struct server *write_payment(GString *out, const struct load_target *target, const struct visit *visit,
                                     struct error *err) {
     const char *path = NULL;
-    struct server *sandbox = pool_server(front->pool, visit->address, &path, err);
+    struct server *sandbox = pool_server(target->pool, visit->address, &path, err);
     if (sandbox) {
         write_host(g_string_append(ADD("POST "), path), sandbox);
         write_body(out, "{\"outcome\":\"succeeded\"}");
@@ -63,23 +64,23 @@ static struct server *write_payment(GString *out, const struct storefront *front
     return sandbox;
 }
 
-struct server *request_write(GString *out, const struct storefront *front, const struct visit *visit,
+struct server *request_write(GString *out, const struct load_target *target, const struct visit *visit,
                              struct error *err) {
     const enum action action = *visit->action;
     g_string_truncate(out, 0);
     if (action == ACTION_PAY)
-        return write_payment(out, front, visit, err);
+        return write_payment(out, target, visit, err);
 
-    struct server *gateway = front->gateways.at[visit->number % front->gateways.count];
+    struct server *gateway = target->gateways.at[visit->number % target->gateways.count];
     write_target(out, visit);
     write_host(out, gateway);
-    signer_append(front->signer, ADD("\r\nAuthorization: Bearer "), visit->number);
+    signer_append(target->signer, ADD("\r\nAuthorization: Bearer "), visit->number);
     if (action == ACTION_POLL) {
         append_number(ADD("\r\nPrefer: wait=5\r\nIf-None-Match: \""), visit->order_version);
         ADD("\"");
     }
     if (action == ACTION_PLACE && !visit->address)
-        write_order(out, front, visit);
+        write_order(out, target, visit);
     else if (action == ACTION_CHECKOUT)
         write_body(out, "{\"provider\":\"sandbox\"}");
     else if (action == ACTION_CANCEL)

@@ -1,4 +1,5 @@
-#include "tools/development/load/shop.h"
+/* The staff's side of a run. */
+#include "tools/development/load/bench.h"
 
 #include "common/base/clock.h"
 #include "common/domain/limits.h"
@@ -27,58 +28,64 @@ static json_t *fetch(const char *base, const char *path, const char *token, cons
     return NULL;
 }
 
-bool shop_require_shadow(const struct shop *shop, struct error *err) {
-    json_auto_t *deployment = fetch(shop->admin_url, "/admin/v1/deployment", shop->admin_token, NULL, err);
+static bool require_shadow(const struct bench_plan *plan, struct error *err) {
+    json_auto_t *deployment = fetch(plan->admin_url, "/admin/v1/deployment", plan->admin_token, NULL, err);
     if (!deployment)
         return error_wrap(err, "could not tell whether the deployment is a shadow, so nothing was written");
     return json_is_true(json_object_get(deployment, "shadow")) ||
            error_set(err,
                      "%s is a live deployment, so nothing was written. Start a second set of services with "
                      "ORDERLY_SHADOW=on, and give their addresses",
-                     shop->admin_url);
+                     plan->admin_url);
 }
 
-static bool stock_some(const struct shop *shop, int first, int end, struct error *err) {
+static bool stock_some(const struct bench_plan *plan, int first, int end, struct error *err) {
     json_t *skus = json_array();
     for (int i = first; i < end; i++)
         json_array_append_new(skus,
-                              json_pack("{so ss si ss sI ss}", "sku", json_sprintf("%s%d", shop->sku_prefix, i),
-                                        "title", "Benchmark item", "price", PRICE, "currency", "USD", "stock",
-                                        (json_int_t)shop->stock, "pay_window", duration_format(shop->pay_window).text));
+                              json_pack("{so ss si ss sI ss}", "sku", json_sprintf("%s%d", plan->prefix, i), "title",
+                                        "Benchmark item", "price", PRICE, "currency", "USD", "stock",
+                                        (json_int_t)plan->stock, "pay_window", duration_format(plan->pay_window).text));
     json_auto_t *body = json_pack("{so}", "skus", skus);
-    json_auto_t *answer = fetch(shop->admin_url, "/admin/v1/sku-imports", shop->admin_token, body, err);
+    json_auto_t *answer = fetch(plan->admin_url, "/admin/v1/sku-imports", plan->admin_token, body, err);
     if (!answer)
         return false;
     for (int i = first; i < end; i++) {
         const json_t *result = json_array_get(json_object_get(answer, "data"), i - first);
         if (strcmp(member_text(result, "outcome"), "created") != 0)
-            return error_set(err, "%s%d was not created. %s", shop->sku_prefix, i, member_text(result, "detail"));
+            return error_set(err, "%s%d was not created. %s", plan->prefix, i, member_text(result, "detail"));
     }
     return true;
 }
 
-bool shop_stock(const struct shop *shop, struct error *err) {
-    for (int first = 0; first < shop->sku_count; first += MAX_SKUS_PER_IMPORT)
-        if (!stock_some(shop, first, MIN(first + MAX_SKUS_PER_IMPORT, shop->sku_count), err))
-            return error_wrap(err, "could not stock the benchmark's SKUs");
-    return true;
-}
-
-bool shop_require_gateway(const struct shop *shop, const char *url, struct error *err) {
-    g_autofree char *name = g_strconcat(shop->sku_prefix, "0", NULL), *path = g_strconcat("/v1/skus/", name, NULL);
+static bool require_gateway(const struct bench_plan *plan, const char *url, struct error *err) {
+    g_autofree char *name = g_strconcat(plan->prefix, "0", NULL), *path = g_strconcat("/v1/skus/", name, NULL);
     json_auto_t *sku = fetch(url, path, NULL, NULL, err);
     if (sku && strcmp(member_text(sku, "sku"), name) == 0)
         return true;
     if (sku)
         error_set(err, "it answered with something else");
-    return error_wrap(err, "%s does not show the SKU just made at %s, so no order was sent", url, shop->admin_url);
+    return error_wrap(err, "%s does not show the SKU just made at %s, so no order was sent", url, plan->admin_url);
 }
 
-static bool count_some(const struct shop *shop, int first, int end, struct stock_check *counts, struct error *err) {
+bool shop_prepare(const struct bench_plan *plan, struct error *err) {
+    if (!plan->is_local && !require_shadow(plan, err))
+        return false;
+    for (int first = 0; first < plan->sku_count; first += MAX_SKUS_PER_IMPORT)
+        if (!stock_some(plan, first, MIN(first + MAX_SKUS_PER_IMPORT, plan->sku_count), err))
+            return error_wrap(err, "could not stock the benchmark's SKUs");
+    EACH (url, plan->gateway_urls)
+        if (!require_gateway(plan, *url, err))
+            return false;
+    return true;
+}
+
+static bool count_some(const struct bench_plan *plan, int first, int end, struct stock_check *counts,
+                       struct error *err) {
     g_autoptr(GString) path = g_string_new("/admin/v1/skus?sku=");
     for (int i = first; i < end; i++)
-        g_string_append_printf(path, "%s%s%d", i == first ? "" : ",", shop->sku_prefix, i);
-    json_auto_t *answer = fetch(shop->admin_url, path->str, shop->admin_token, NULL, err);
+        g_string_append_printf(path, "%s%s%d", i == first ? "" : ",", plan->prefix, i);
+    json_auto_t *answer = fetch(plan->admin_url, path->str, plan->admin_token, NULL, err);
     const json_t *skus = json_object_get(answer, "data");
     for (size_t i = 0; i < json_array_size(skus); i++) {
         const json_t *sku = json_array_get(skus, i);
@@ -89,10 +96,10 @@ static bool count_some(const struct shop *shop, int first, int end, struct stock
     return answer != NULL;
 }
 
-bool shop_count(const struct shop *shop, struct stock_check *counts, struct error *err) {
+bool shop_count(const struct bench_plan *plan, struct stock_check *counts, struct error *err) {
     counts->available = counts->reserved = counts->sold = 0;
-    for (int first = 0; first < shop->sku_count; first += PAGE_MAX_LIMIT)
-        if (!count_some(shop, first, MIN(first + PAGE_MAX_LIMIT, shop->sku_count), counts, err))
+    for (int first = 0; first < plan->sku_count; first += PAGE_MAX_LIMIT)
+        if (!count_some(plan, first, MIN(first + PAGE_MAX_LIMIT, plan->sku_count), counts, err))
             return error_wrap(err, "could not count the stock");
     return true;
 }

@@ -1,4 +1,5 @@
-#include "tools/development/load/signer.h"
+/* Makes HS256 tokens for numbered buyers, in about a microsecond each. */
+#include "tools/development/load/stage.h"
 
 #include "common/base/append.h"
 #include "common/base/json_writer.h"
@@ -28,23 +29,24 @@ static void release_mac(void *mac) {
     EVP_MAC_CTX_free(mac);
 }
 
-struct signer *signer_new(struct arena *arena, const struct token_terms *terms) {
+struct signer *signer_new(struct arena *arena, const struct jwt_key *key, const char *buyer_prefix,
+                          int64_t expires_at) {
     EVP_MAC *hmac = EVP_MAC_fetch(NULL, "HMAC", NULL);
     EVP_MAC_CTX *mac = arena_defer(arena, release_mac, hmac ? EVP_MAC_CTX_new(hmac) : NULL);
     EVP_MAC_free(hmac);
     const OSSL_PARAM digest[] = {OSSL_PARAM_construct_utf8_string(OSSL_MAC_PARAM_DIGEST, (char[]){"SHA256"}, 0),
                                  OSSL_PARAM_END};
-    if (!mac || !EVP_MAC_init(mac, (const uint8_t *)terms->secret, strlen(terms->secret), digest))
+    if (!mac || !EVP_MAC_init(mac, (const uint8_t *)key->secret, strlen(key->secret), digest))
         g_error("OpenSSL has no HMAC-SHA256");
 
     GString *claims = arena_string(arena);
     json_write_open(claims, '{');
-    json_write_int(json_write_key(claims, "exp"), terms->expires_at / 1000);
-    if (*terms->issuer)
-        json_write_text(json_write_key(claims, "iss"), terms->issuer);
-    if (*terms->audience)
-        json_write_text(json_write_key(claims, "aud"), terms->audience);
-    g_string_append_printf(claims, ",\"sub\":\"%s", terms->buyer_prefix);
+    json_write_int(json_write_key(claims, "exp"), expires_at / 1000);
+    if (*key->issuer)
+        json_write_text(json_write_key(claims, "iss"), key->issuer);
+    if (*key->audience)
+        json_write_text(json_write_key(claims, "aud"), key->audience);
+    g_string_append_printf(claims, ",\"sub\":\"%s", buyer_prefix);
     return ARENA_NEW(arena, struct signer, mac, claims, claims->len);
 }
 

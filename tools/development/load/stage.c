@@ -18,7 +18,7 @@ struct buyer {
 
 struct runner {
     struct arena *arena;
-    const struct storefront *front;
+    const struct load_target *target;
     struct stage *stage;
     int64_t first_buyer, began, now;
     bool is_offering;
@@ -125,7 +125,7 @@ static struct buyer *next_to_send(struct runner *runner) {
 
 /* Returns the milliseconds until there is more to send. */
 static int send_due(struct runner *runner) {
-    struct pool *pool = runner->front->pool;
+    struct pool *pool = runner->target->pool;
     for (int sent = 0; sent < SENDS_AT_ONCE; sent++) {
         if (!pool_has_room(pool)) {
             runner->stage->ran_out_of_connections |= next_arrival(runner) < runner->now - LATE_AFTER_US;
@@ -137,11 +137,12 @@ static int send_due(struct runner *runner) {
             return (int)MIN((until - 1) / 1000 + 1, LONGEST_WAIT_MS);
         }
         struct error err;
-        struct server *server = request_write(runner->request, runner->front, &buyer->visit, &err);
+        struct server *server = request_write(runner->request, runner->target, &buyer->visit, &err);
         if (server)
             pool_send(pool, server, runner->request, buyer);
         else
-            on_reply(runner, buyer, &(struct reply){0, err.message, "", "", ""});
+            on_reply(runner, buyer,
+                     &(struct reply){.failure = err.message, .body = "", .location = "", .retry_after = ""});
     }
     return 0;
 }
@@ -172,22 +173,22 @@ static void stop_offering_if_over(struct runner *runner) {
     stage->late += MAX((load->max_buyers ? MIN(overdue, load->max_buyers) : overdue) - stage->buyers, 0);
 }
 
-struct stage *stage_run(struct arena *arena, const struct storefront *front, struct load load, int64_t first_buyer) {
+struct stage *stage_run(struct arena *arena, const struct load_target *target, struct load load, int64_t first_buyer) {
     struct stage *stage = ARENA_NEW(arena, struct stage, load);
     g_autoptr(GSequence) asleep = g_sequence_new(NULL);
     const int64_t began = clock_monotonic_microseconds();
     const clock_t cpu_before = clock();
-    struct runner runner = {arena,
-                            front,
-                            stage,
-                            first_buyer,
-                            began,
-                            began,
+    struct runner runner = {.arena = arena,
+                            .target = target,
+                            .stage = stage,
+                            .first_buyer = first_buyer,
+                            .began = began,
+                            .now = began,
                             .is_offering = true,
                             .asleep = asleep,
                             .request = arena_string(arena)};
     while (runner.is_offering || runner.present) {
-        pool_wait(front->pool, send_due(&runner), on_reply, &runner);
+        pool_wait(target->pool, send_due(&runner), on_reply, &runner);
         runner.now = clock_monotonic_microseconds();
         if (runner.now - began >= (int64_t)(stage->samples.count + 1) * G_USEC_PER_SEC)
             take_sample(&runner);

@@ -1,8 +1,26 @@
 /* One stretch of steady load, and its figures. A plain run is one stage; a ramp is several. */
 #pragma once
 
+#include "common/http/jwt.h"
 #include "tools/development/load/histogram.h"
-#include "tools/development/load/requests.h"
+#include "tools/development/load/visit.h"
+
+/* Lives as long as the arena. The prefix must need no escaping in JSON. */
+struct signer *signer_new(struct arena *arena, const struct jwt_key *key, const char *buyer_prefix, int64_t expires_at);
+/* Appends the token of the buyer whose name is the prefix followed by the number. */
+void signer_append(struct signer *signer, GString *out, int64_t number);
+
+struct load_target {
+    struct pool *pool;
+    LIST(struct server *) gateways;
+    struct signer *signer;
+    const char *sku_prefix; /* followed by a number below sku_count */
+    int sku_count;
+};
+
+/* Returns the server to send it to, or NULL if the pay_url is of no use. */
+struct server *request_write(GString *out, const struct load_target *target, const struct visit *visit,
+                             struct error *err);
 
 struct load {
     enum scenario scenario;
@@ -38,7 +56,7 @@ struct stage {
 };
 
 /* Returns once every buyer has left. Numbers them from `first_buyer`, and shows progress on standard error. */
-struct stage *stage_run(struct arena *arena, const struct storefront *front, struct load load, int64_t first_buyer);
+struct stage *stage_run(struct arena *arena, const struct load_target *target, struct load load, int64_t first_buyer);
 
 static inline int64_t tally_errors(const struct tally *tally) {
     return tally->verdicts[VERDICT_REFUSED] + tally->verdicts[VERDICT_FAILED];

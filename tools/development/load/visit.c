@@ -92,7 +92,7 @@ enum verdict visit_judge(struct visit *visit, enum scenario scenario, const stru
     const bool is_placing = *visit->action == ACTION_PLACE;
     if (!is_placing) /* a cancel that timed out behind the gateway may still be carried out */
         visit->is_unsure = reply->status == 0 || reply->status >= 500;
-    if (reply->status == 0 && is_placing) { /* the key makes a repeat safe, and the stock need the outcome */
+    if (reply->status == 0 && is_placing) { /* the key makes a repeat safe, and the stock check needs the outcome */
         visit->is_unsure = true;
         return go_on_after(visit, RETRY_PAUSE_MS, visit->address ? MAX_TRIES : MAX_UNANSWERED_TRIES);
     }

@@ -1,6 +1,4 @@
-#include "tools/development/up/programs.h"
-#include "tools/development/up/servers.h"
-#include "tools/development/up/stack.h"
+#include "tools/development/up/up.h"
 
 #include <signal.h>
 

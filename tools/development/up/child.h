@@ -1,7 +1,9 @@
 /* One program that `up` runs. It never outlives `up`, however that ends. */
 #pragma once
 
-#include "tools/development/up/child_log.h"
+#include "common/base/arena.h"
+
+#include <sys/types.h>
 
 /* Where a child finds the folder that it was handed as a descriptor. */
 #define HANDED_FOLDER "/proc/self/fd/3"
@@ -14,6 +16,21 @@ struct account {
     gid_t group;
 };
 
+enum { MAX_LOG_BYTES = 32 << 20 };
+
+struct child_log {
+    const char *path;
+    int descriptor;  /* for appending */
+    off_t run_start; /* where the child's latest run began */
+};
+
+MUST_CHECK bool child_log_open(struct child_log *log, const char *path, struct error *err);
+void child_log_begin_run(struct child_log *log);
+/* Once the file has passed MAX_LOG_BYTES, moves its text to PATH.1. A line written at that instant may be lost. */
+void child_log_trim(struct child_log *log);
+/* The last lines of the latest run, short enough for an error message. */
+const char *child_log_tail(const struct child_log *log, struct arena *arena);
+
 struct child {
     const char *name; /* as in the status object */
     unsigned replica;
@@ -25,8 +42,8 @@ struct child {
     const struct account *account; /* NULL for our own */
     int folder;                    /* a descriptor to hand over; 0 for none */
     int stop_signal;
-    int false_starts;                                 /* how often it may end before it was ever ready */
-    void (*clear_remains)(const struct child *child); /* optional; before each run and after the last */
+    int false_starts;                            /* how often it may end before it was ever ready */
+    void (*clean_up)(const struct child *child); /* optional; before each run and after the last */
 
     struct child_log log;
     pid_t pid; /* of its latest run; 0 before the first */

@@ -1,4 +1,5 @@
-#include "tools/development/up/child_log.h"
+/* A child writes straight to its own file, so that no log line waits for `up`. */
+#include "tools/development/up/child.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -7,7 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { TAIL_BYTES = 4096, LAST_WORDS_BYTES = 300 };
+enum { TAIL_BYTES = 4096, SHOWN_BYTES = 300 };
 
 static off_t size_of(const struct child_log *log) {
     struct stat file;
@@ -38,7 +39,7 @@ void child_log_trim(struct child_log *log) {
         close(older);
 }
 
-const char *child_log_last_words(const struct child_log *log, struct arena *arena) {
+const char *child_log_tail(const struct child_log *log, struct arena *arena) {
     char *tail = arena_alloc(arena, TAIL_BYTES + 1);
     if (pread(log->descriptor, tail, TAIL_BYTES, MAX(log->run_start, size_of(log) - TAIL_BYTES)) <= 0)
         return "it wrote nothing";
@@ -49,7 +50,7 @@ const char *child_log_last_words(const struct child_log *log, struct arena *aren
         const char *level = NULL, *cause = NULL;
         if (json_unpack(entry, "{ss ss}", "level", &level, "error", &cause) == 0 && strcmp(level, "error") == 0)
             return arena_text(arena, cause);
-        if (!*words || strlen(lines[i]) + strlen(words) < LAST_WORDS_BYTES)
+        if (!*words || strlen(lines[i]) + strlen(words) < SHOWN_BYTES)
             words = arena_printf(arena, "%s%s%s", lines[i], *words ? "\n" : "", words);
     }
     return words;

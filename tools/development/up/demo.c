@@ -1,8 +1,7 @@
-#include "tools/development/up/demo.h"
+#include "tools/development/up/up.h"
 
 #include "common/base/clock.h"
 #include "common/http/client.h"
-#include "tools/development/up/stack.h"
 
 #define DONE_FILE "demo-added"
 
@@ -27,9 +26,11 @@ static bool send_change(struct arena *arena, const struct http_call *call, struc
     return false;
 }
 
-bool demo_add_skus(const char *dir, const char *admin_url, const char *admin_token, struct error *err) {
+bool demo_add_skus(const struct plan *plan, struct error *err) {
+    const char *admin_url = plan_http_url(plan, 0, PORT_ADMIN),
+               *admin_token = member_text(plan->secrets, "admin_token");
     SCOPED(arena) arena = {0};
-    if (g_file_test(stack_path(&arena, dir, DONE_FILE), G_FILE_TEST_EXISTS))
+    if (g_file_test(stack_path(&arena, plan->dir, DONE_FILE), G_FILE_TEST_EXISTS))
         return true;
     for (size_t i = 0; i < G_N_ELEMENTS(samples); i++) {
         const char *url = arena_printf(&arena, "%s/admin/v1/skus/%s", admin_url, samples[i].sku);
@@ -46,5 +47,5 @@ bool demo_add_skus(const char *dir, const char *admin_url, const char *admin_tok
         if (!send_change(&arena, &describe, err) || !send_change(&arena, &stock, err))
             return error_wrap(err, "could not add the sample SKUs");
     }
-    return stack_write(dir, DONE_FILE, "", true, err);
+    return stack_write(plan->dir, DONE_FILE, "", true, err);
 }

@@ -1,14 +1,8 @@
-#include "tools/development/up/plan.h"
+#include "tools/development/up/up.h"
 
-#include "common/base/bytes.h"
 #include "common/base/random.h"
-#include "common/base/settings.h"
 #include "common/base/shadow.h"
 #include "common/postgres/url.h"
-#include "tools/development/up/probe.h"
-#include "tools/development/up/provider_settings.h"
-#include "tools/development/up/servers.h"
-#include "tools/development/up/stack.h"
 
 #include <errno.h>
 

@@ -1,10 +1,7 @@
 /* The private Postgres servers. Under root each runs as another user, who may not be let through the folders above its
  * data. So it is handed its folder as an open descriptor, and reaches it as HANDED_FOLDER, which skips those above. */
 #include "common/base/random.h"
-#include "tools/development/up/probe.h"
-#include "tools/development/up/programs.h"
-#include "tools/development/up/servers.h"
-#include "tools/development/up/stack.h"
+#include "tools/development/up/up.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -122,7 +119,7 @@ static bool is_postmaster(pid_t pid) {
 /* The backends of a killed server have become our children, and a busy or stopped one would keep the next server out.
  * Its pid file can do that too, once the pid is reused; Postgres still refuses to start beside any live process that
  * uses the data, by their shared memory. */
-static void clear_remains(const struct child *child) {
+static void clean_up(const struct child *child) {
     g_autoptr(GDir) processes = child->starts ? g_dir_open("/proc", 0, NULL) : NULL;
     for (const char *entry; processes && (entry = g_dir_read_name(processes));) {
         const pid_t pid = (pid_t)g_ascii_strtoll(entry, NULL, 10);
@@ -167,7 +164,7 @@ static bool add_server(const struct plan *plan, unsigned server, struct supervis
         .folder = open(folder, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC),
         .stop_signal = SIGINT,        /* SIGTERM would wait for every client to leave */
         .false_starts = FALSE_STARTS, /* the backends of a stack that was just killed may still be leaving */
-        .clear_remains = clear_remains,
+        .clean_up = clean_up,
     };
     if (child.folder < 0)
         return error_set(err,

@@ -1,9 +1,9 @@
-#include "tools/development/up/probe.h"
+/* Asks the operating system, and the processes of a local stack, how they are. No call takes more than seconds. */
+#include "tools/development/up/stack.h"
 
 #include "common/base/clock.h"
 #include "common/http/client.h"
 #include "common/postgres/url.h"
-#include "tools/development/up/stack.h"
 
 #include <errno.h>
 #include <netinet/in.h>

@@ -1,7 +1,8 @@
-#include "tools/development/up/provider_settings.h"
+/* The providers of a local stack: those that `orderly up` was given, and the sandbox. The stack keeps their settings,
+ * so that commands in another terminal reach the same ones. */
+#include "tools/development/up/up.h"
 
 #include "services/payment-callback/providers/registry.h"
-#include "tools/development/up/stack.h"
 
 static json_t *settings_in(char **environment) {
     g_autofree char *built_ins = g_ascii_strup(built_in_provider_names("|", "|"), -1);

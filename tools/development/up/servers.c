@@ -1,4 +1,5 @@
-#include "tools/development/up/servers.h"
+/* Which Postgres and NATS `up` uses, where they are not the ones that it finds by itself. */
+#include "tools/development/up/up.h"
 
 #include "common/postgres/url.h"
 

@@ -4,6 +4,8 @@
 #include "common/base/arena.h"
 #include "tools/operations/members.h"
 
+#include <sys/types.h>
+
 /* JSON objects that only the folder's user can read. */
 #define STACK_SECRETS "secrets.json"   /* generated once */
 #define STACK_SETTINGS "settings.json" /* the environment for other commands, as of the last `up` */
@@ -24,7 +26,7 @@ MUST_CHECK bool stack_mark_format(const char *dir, struct error *err);
 bool stack_exists(const char *dir);
 MUST_CHECK bool stack_require_running(const char *dir, struct error *err);
 
-/* Replace the file in one step. A durable write also survives a power cut. */
+/* Replace the file atomically. A durable write also survives a power cut. */
 MUST_CHECK bool stack_write(const char *dir, const char *name, const char *text, bool durable, struct error *err);
 MUST_CHECK bool stack_write_json(const char *dir, const char *name, const json_t *json, bool durable,
                                  struct error *err);
@@ -33,3 +35,21 @@ json_t *stack_read_json(const char *dir, const char *name, struct error *err);
 
 /* Puts the stack's settings into this process's environment. */
 MUST_CHECK bool stack_adopt_settings(const char *dir, struct error *err);
+
+struct process_info {
+    char name[16];
+    char state; /* as ps shows it */
+    pid_t parent;
+};
+
+/* False if there is no such process. */
+bool probe_process(pid_t pid, struct process_info *info);
+
+/* Whether a server could listen at that port of the loopback address. If not, errno says why. */
+bool probe_port_is_free(int port);
+
+/* `name` is a process's name in the status object, and `port` the one at which it says whether it is ready. */
+MUST_CHECK bool probe_ready(const char *name, int port, struct error *err);
+
+/* Whether the stack is ready. Replaces *status with its status object, or with NULL if there is nothing to show. */
+MUST_CHECK bool status_read(const char *dir, json_t **status, struct error *err);

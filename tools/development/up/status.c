@@ -1,6 +1,4 @@
-#include "tools/development/up/status.h"
-
-#include "tools/development/up/probe.h"
+#include "tools/development/up/stack.h"
 
 #include <string.h>
 
@@ -23,7 +21,8 @@ static bool examine(json_t *status, struct error *err) {
         const bool is_fine = is_process_ready(process, &obstacle);
         json_object_set_new(process, "state", json_string(is_fine ? "ready" : obstacle.message));
         if (!is_fine && is_ready)
-            is_ready = error_set(err, "%s is not ready: %s", member_text(process, "name"), obstacle.message);
+            error_set(err, "%s is not ready: %s", member_text(process, "name"), obstacle.message);
+        is_ready &= is_fine;
     }
     json_object_set_new(status, "ready", json_boolean(is_ready));
     return is_ready;

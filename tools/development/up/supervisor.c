@@ -2,7 +2,6 @@
 
 #include "common/base/clock.h"
 #include "common/base/stop.h"
-#include "tools/development/up/probe.h"
 #include "tools/development/up/stack.h"
 
 #include <signal.h>
@@ -57,7 +56,7 @@ static void reap(struct supervisor *supervisor) {
 static bool explain_failure(const struct child *child, const char *what, struct error *err) {
     SCOPED(arena) arena = {0};
     return error_set(err, "%s %s: %s\nIts log is %s", child->name, what ? what : child_describe_ending(child, &arena),
-                     child_log_last_words(&child->log, &arena), child->log.path);
+                     child_log_tail(&child->log, &arena), child->log.path);
 }
 
 static bool restart_if_due(struct supervisor *supervisor, struct child *child, struct error *err) {
@@ -86,7 +85,7 @@ static bool write_status(struct supervisor *supervisor, struct error *err) {
     return stack_write_json(supervisor->dir, STACK_STATUS, supervisor->status, false, err);
 }
 
-bool supervisor_tend(struct supervisor *supervisor, int64_t pause, struct error *err) {
+bool supervisor_poll(struct supervisor *supervisor, int64_t pause, struct error *err) {
     if (stop_is_requested())
         return error_set(err, "stopping");
     reap(supervisor);
@@ -103,7 +102,7 @@ bool supervisor_tend(struct supervisor *supervisor, int64_t pause, struct error 
 
 bool supervisor_await_ready(struct supervisor *supervisor, struct error *err) {
     const int64_t began = clock_monotonic();
-    if (!supervisor_tend(supervisor, 0, err))
+    if (!supervisor_poll(supervisor, 0, err))
         return false;
     EACH (each, supervisor->children) {
         struct child *child = *each;
@@ -112,7 +111,7 @@ bool supervisor_await_ready(struct supervisor *supervisor, struct error *err) {
             child->was_ready = child->is_running && probe_ready(child->name, child->port, err);
             if (!child->was_ready && clock_monotonic() - began > longest)
                 return explain_failure(child, "did not become ready in time", err);
-            if (!supervisor_tend(supervisor, child->was_ready ? 0 : POLL_MS, err))
+            if (!supervisor_poll(supervisor, child->was_ready ? 0 : POLL_MS, err))
                 return false;
         }
     }
@@ -127,7 +126,7 @@ bool supervisor_run_once(struct supervisor *supervisor, const struct child *prog
     while (child->is_running) {
         if (clock_monotonic() - child->started_at > LONGEST_RECOVERY)
             return explain_failure(child, "did not finish in time", err);
-        if (!supervisor_tend(supervisor, POLL_MS, err))
+        if (!supervisor_poll(supervisor, POLL_MS, err))
             return false;
     }
     return child->ending == 0 || explain_failure(child, NULL, err);
@@ -158,7 +157,7 @@ void supervisor_drop(struct supervisor *supervisor) {
         if (!signal_and_wait(supervisor, tier, false))
             signal_and_wait(supervisor, tier, true);
     EACH (child, supervisor->children)
-        if ((*child)->clear_remains && (*child)->starts && !(*child)->is_running)
-            (*child)->clear_remains(*child);
+        if ((*child)->clean_up && (*child)->starts && !(*child)->is_running)
+            (*child)->clean_up(*child);
     json_decref(supervisor->status);
 }

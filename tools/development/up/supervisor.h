@@ -23,6 +23,6 @@ struct child *supervisor_add(struct supervisor *supervisor, const struct child *
 MUST_CHECK bool supervisor_run_once(struct supervisor *supervisor, const struct child *program, struct error *err);
 
 /* Starts the wanted children that are not running, and then sleeps. Fails if one ends without ever being ready. */
-MUST_CHECK bool supervisor_tend(struct supervisor *supervisor, int64_t pause, struct error *err);
-/* Tends the children until each wanted one has been ready. */
+MUST_CHECK bool supervisor_poll(struct supervisor *supervisor, int64_t pause, struct error *err);
+/* Polls the children until each wanted one has been ready. */
 MUST_CHECK bool supervisor_await_ready(struct supervisor *supervisor, struct error *err);

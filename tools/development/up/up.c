@@ -5,10 +5,6 @@
 #include "common/postgres/url.h"
 #include "services/gateway/admin/admin.h"
 #include "services/order/admin/admin.h"
-#include "tools/development/up/demo.h"
-#include "tools/development/up/programs.h"
-#include "tools/development/up/servers.h"
-#include "tools/development/up/stack.h"
 #include "tools/operations/migrate/migrate.h"
 
 #include <signal.h>
@@ -16,7 +12,7 @@
 
 #define ADMIN_TOKEN_NAME "local-admin"
 
-enum { TEND_EVERY_MS = 50, DEMO_TIMEOUT_MS = 30000 };
+enum { POLL_MS = 50, DEMO_TIMEOUT_MS = 30000 };
 
 static void set_status(struct supervisor *supervisor, const char *key, const char *text) {
     json_object_set_new(supervisor->status, key, json_string(text));
@@ -79,10 +75,8 @@ static bool make_admin_token(const struct plan *plan, struct supervisor *supervi
 
 static bool add_demo(const struct plan *plan, struct supervisor *supervisor, struct error *err) {
     const int64_t deadline = clock_monotonic() + DEMO_TIMEOUT_MS;
-    const char *admin_url = plan_http_url(plan, 0, PORT_ADMIN);
-    while (!demo_add_skus(plan->dir, admin_url, member_text(plan->secrets, "admin_token"), err))
-        if (err->kind == ERROR_FATAL || clock_monotonic() > deadline ||
-            !supervisor_tend(supervisor, TEND_EVERY_MS, err))
+    while (!demo_add_skus(plan, err))
+        if (err->kind == ERROR_FATAL || clock_monotonic() > deadline || !supervisor_poll(supervisor, POLL_MS, err))
             return false;
     return true;
 }
@@ -98,7 +92,7 @@ static bool start(struct plan *plan, struct supervisor *supervisor, struct error
         !start_from(supervisor, TIER_GATEWAY, err) || (plan->is_demo && !add_demo(plan, supervisor, err)))
         return false;
     set_status(supervisor, "phase", "running");
-    return supervisor_tend(supervisor, 0, err) && !supervisor->is_status_stale;
+    return supervisor_poll(supervisor, 0, err) && !supervisor->is_status_stale;
 }
 
 /* A closed terminal also stops the stack in order, except under nohup. */
@@ -123,7 +117,7 @@ bool up_run(struct plan *plan, void (*on_ready)(const struct plan *plan), struct
     SCOPED(supervisor) supervisor = {plan->arena, plan->dir};
     if (start(plan, &supervisor, err)) {
         on_ready(plan);
-        while (supervisor_tend(&supervisor, TEND_EVERY_MS, err))
+        while (supervisor_poll(&supervisor, POLL_MS, err))
             continue;
     }
     unlink(status_path);

@@ -1,7 +1,6 @@
 #include "tools/operations/archive/archive.h"
 
 #include "common/domain/ids.h"
-#include "tools/operations/archive/line.h"
 
 #include <inttypes.h>
 
@@ -44,16 +43,6 @@ static bool write_lines(struct archive *archive, record_list chosen, struct erro
     return true;
 }
 
-static bool take_page(struct archive *archive, int64_t first, int64_t last, struct error *err) {
-    struct record_page page;
-    record_list chosen = {0};
-    const bool is_taken = order_records_read(&archive->connections, ONE_RANGE(first, last), &page, err) &&
-                          choose(archive, &page, &chosen, err) &&
-                          (!archive->folder.path || write_lines(archive, chosen, err));
-    arena_drop(&archive->connections.page);
-    return is_taken;
-}
-
 static bool finish_file(struct archive *archive, struct error *err) {
     if (archive->removals.count == 0)
         return true;
@@ -63,11 +52,19 @@ static bool finish_file(struct archive *archive, struct error *err) {
     if (!archive_folder_seal(&archive->folder, name, err))
         return false;
     archive->files++;
-    if (!removals_apply(&archive->connections, archive->removals, archive->cutoff, &archive->removed, err))
+    if (!archive_purge(archive, err))
         return false;
     archive->removals = (removal_list){0};
     arena_drop(&archive->arena);
     return true;
+}
+
+static bool take_page(void *context, const struct record_page *page, struct error *err) {
+    struct archive *archive = context;
+    record_list chosen = {0};
+    if (!choose(archive, page, &chosen, err) || (archive->folder.path && !write_lines(archive, chosen, err)))
+        return false;
+    return archive->removals.count < ORDERS_PER_FILE || finish_file(archive, err);
 }
 
 bool archive_run(struct archive *archive, int64_t age, const char *folder, struct error *err) {
@@ -78,17 +75,7 @@ bool archive_run(struct archive *archive, int64_t age, const char *folder, struc
     archive->began_at = archive->connections.orders.now;
     archive->cutoff = MAX(archive->began_at - age, 1);
     const int64_t last = (int64_t)order_id_make(archive->cutoff, 0, 0) - 1;
-    struct extent extent;
-    for (int64_t after = 0; after < last; after = extent.page_end) {
-        if (!order_records_measure(&archive->connections, after, &extent, err))
-            return false;
-        if (!extent.page_end)
-            break;
-        if (!take_page(archive, after + 1, MIN(extent.page_end, last), err) ||
-            (archive->removals.count >= ORDERS_PER_FILE && !finish_file(archive, err)))
-            return false;
-    }
-    return finish_file(archive, err);
+    return order_records_walk(&archive->connections, last, take_page, archive, err) && finish_file(archive, err);
 }
 
 void archive_drop(struct archive *archive) {

@@ -1,4 +1,5 @@
-#include "tools/operations/archive/line.h"
+/* One line of an archive file. docs/retention.md describes it. */
+#include "tools/operations/archive/archive.h"
 
 #include "common/base/json_writer.h"
 #include "common/protobuf/pb_json.h"

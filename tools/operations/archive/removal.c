@@ -1,4 +1,8 @@
-#include "tools/operations/archive/removal.h"
+/* Removes from the databases what is safe in a file.
+ *
+ * An order goes first, then its money, then its holds. A run that ends in between leaves rows without an order, which
+ * the horizon excuses to `orderly reconcile`, and which the next run finds. */
+#include "tools/operations/archive/archive.h"
 
 enum { ORDERS_PER_BATCH = 500 };
 
@@ -24,27 +28,23 @@ static removal_list without(struct connections *connections, removal_list batch,
     return rest;
 }
 
-/* This function and the next take out of the batch what must stay. */
-static bool remove_orders(struct connections *connections, removal_list *batch, int64_t *removed, struct error *err) {
+static bool purge_batch(struct archive *archive, removal_list batch, struct error *err) {
+    struct connections *connections = &archive->connections;
     GHashTable *staying = arena_table_by_id(&connections->page);
-    if (!orders_purge(&connections->orders, *batch, staying, err))
+    if (!orders_purge(&connections->orders, batch, staying, err))
         return false;
-    *batch = without(connections, *batch, staying);
-    EACH (removal, *batch)
-        *removed += removal->version > 0;
-    return true;
-}
+    batch = without(connections, batch, staying);
 
-/* Money that has come since the page was read is in no file, so it stays, for `orderly reconcile` to report. */
-static bool remove_money(struct connections *connections, removal_list *batch, int64_t cutoff, struct error *err) {
     id_list ids = {0};
-    EACH (removal, *batch)
+    EACH (removal, batch) {
+        archive->removed += removal->version > 0;
         LIST_ADD(&connections->page, ids, removal->order_id);
-    *batch = without(connections, *batch, payment_purge(connections->payment->db, ids, cutoff));
-    return connection_commit(connections->payment, err);
-}
+    }
+    /* Money that has come since the page was read is in no file, so it stays, for `orderly reconcile` to report. */
+    batch = without(connections, batch, payment_purge(connections->payment->db, ids, archive->cutoff));
+    if (!connection_commit(connections->payment, err))
+        return false;
 
-static bool remove_holds(struct connections *connections, removal_list batch, struct error *err) {
     purged_order_list orders = {0};
     EACH (removal, batch)
         LIST_ADD(&connections->page, orders, (struct purged_order){removal->order_id, removal->sellers});
@@ -52,18 +52,16 @@ static bool remove_holds(struct connections *connections, removal_list batch, st
     return connection_commit(connections->inventory, err);
 }
 
-bool removals_apply(struct connections *connections, removal_list removals, int64_t cutoff, int64_t *removed,
-                    struct error *err) {
-    payment_raise_archive_horizon(connections->payment->db, cutoff);
-    if (!connection_commit(connections->payment, err))
+bool archive_purge(struct archive *archive, struct error *err) {
+    const removal_list all = archive->removals;
+    payment_raise_archive_horizon(archive->connections.payment->db, archive->cutoff);
+    if (!connection_commit(archive->connections.payment, err))
         return false;
-    for (size_t first = 0; first < removals.count; first += ORDERS_PER_BATCH) {
+    for (size_t first = 0; first < all.count; first += ORDERS_PER_BATCH) {
         const int64_t began = clock_monotonic();
-        removal_list batch = {removals.at + first, MIN(ORDERS_PER_BATCH, removals.count - first)};
-        if (!remove_orders(connections, &batch, removed, err) || !remove_money(connections, &batch, cutoff, err) ||
-            !remove_holds(connections, batch, err))
+        if (!purge_batch(archive, (removal_list){all.at + first, MIN(ORDERS_PER_BATCH, all.count - first)}, err))
             return false;
-        arena_drop(&connections->page);
+        arena_drop(&archive->connections.page);
         g_usleep((clock_monotonic() - began) * G_TIME_SPAN_MILLISECOND); /* leaves half the time to the shop */
     }
     return true;

@@ -1,4 +1,5 @@
-#include "tools/operations/archive/rules.h"
+/* What may be archived, as a pure function of what the databases say. */
+#include "tools/operations/archive/archive.h"
 
 #include <string.h>
 

@@ -196,7 +196,12 @@ struct catalog *catalog_read(struct arena *arena, bytes file, struct catalog_for
         catalog_add_fault(catalog, "%s", err.message);
         return catalog;
     }
-    struct reader reader = {arena, catalog, &catalog->header, format, arena_table_by_text(arena), SIZE_MAX};
+    struct reader reader = {.arena = arena,
+                            .catalog = catalog,
+                            .header = &catalog->header,
+                            .format = format,
+                            .row_by_sku = arena_table_by_text(arena),
+                            .narrowest_row = SIZE_MAX};
     EACH (row, sheet.rows)
         if (is_data(reader.header, row))
             observe_row(&reader, row);

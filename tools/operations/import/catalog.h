@@ -1,11 +1,34 @@
 /* A merchandiser's spreadsheet as the SKUs that the admin API takes, or as a list of what is wrong with it. */
 #pragma once
 
-#include "tools/operations/import/header.h"
-#include "tools/operations/sheet/numbers.h"
-#include "tools/operations/sheet/times.h"
+#include "common/domain/sku_terms.h"
+#include "tools/operations/sheet/sheet.h"
 
 #include <jansson.h>
+
+struct column {
+    const struct sku_term *term;
+    bool is_present;
+    size_t position;
+};
+typedef LIST(struct column) column_list;
+
+struct header {
+    const struct sheet_row *row;
+    column_list columns;
+    LIST(const char *) ignored; /* the names of other columns */
+};
+
+/* Beside a SKU's terms, a file has these two. */
+extern const struct sku_term sku_column, stock_column;
+/* All that a file may have, the required ones first. */
+column_list known_columns(struct arena *arena);
+
+/* Splits the text into `sheet`. Fails if a column is missing, repeated or looks misspelt. */
+MUST_CHECK bool header_find(struct arena *arena, const char *text, struct sheet *sheet, struct header *header,
+                            struct error *err);
+/* "" if the file has no such column. */
+const char *header_cell(const struct header *header, const struct sheet_row *row, const char *name);
 
 enum { MAX_FAULTS_LISTED = 100 };
 

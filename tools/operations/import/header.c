@@ -1,4 +1,5 @@
-#include "tools/operations/import/header.h"
+/* Finds the row that names the columns, and with it the file's delimiter. */
+#include "tools/operations/import/catalog.h"
 
 #include "common/domain/limits.h"
 

@@ -1,7 +1,7 @@
-#include "tools/operations/import/report.h"
+/* Shows the admin API's account of an import, a line for each SKU that is created or changed. */
+#include "tools/operations/import/upload.h"
 
 #include "common/domain/money.h"
-#include "tools/operations/import/header.h"
 #include "tools/operations/members.h"
 
 #include <string.h>

@@ -2,7 +2,16 @@
 #pragma once
 
 #include "tools/operations/import/catalog.h"
-#include "tools/operations/import/report.h"
+
+#include <stdio.h>
+
+struct report {
+    FILE *out; /* NULL only counts */
+    size_t created, changed, unchanged;
+};
+
+/* `result` is an element of the answer's `data`. */
+void report_add(struct report *report, const json_t *result);
 
 struct admin_api {
     const char *url, *token;

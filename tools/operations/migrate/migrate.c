@@ -2,7 +2,6 @@
 
 #include "common/postgres/url.h"
 #include "services/order/admin/admin.h"
-#include "tools/operations/migrate/provision.h"
 #include "tools/operations/migrate/sql.h"
 #include "tools/operations/schemas.h"
 
@@ -13,6 +12,29 @@ const struct setting migrate_settings[] = {
      .help = "How long one migration, or the wait for another `orderly migrate`, may take."},
     {0},
 };
+
+/* Creates the role, the database and the schema, where they are missing. The role's name and password are those in
+ * `service_url`. */
+static bool provision(const char *admin_url, const char *service_url, const char *schema, struct error *err) {
+    SCOPED(arena) arena = {0};
+    const char *role = url_part(&arena, service_url, "user", NULL);
+    if (!role)
+        return error_set(err, "its URL must be a Postgres connection string that names a user");
+    const char *database = url_database(&arena, service_url);
+
+    SCOPED(session) server = session_open(admin_url, "", timeout);
+    session_run(&server, &sql_lock_provisioning);
+    const char *verifier =
+        session_hash_password(&server, &arena, role, url_part(&arena, service_url, "password", NULL));
+    session_run_written(&server, &sql_create_role, role, verifier);
+    session_run_written(&server, &sql_create_database, database);
+    if (!session_check(&server, err))
+        return false;
+
+    SCOPED(session) inside = session_open(admin_url, database, timeout);
+    session_run_written(&inside, &sql_create_schema, schema, role);
+    return session_check(&inside, err);
+}
 
 /* All of a schema's missing migrations, or none. Appends their names to `applied`. */
 static bool apply(const struct database *target, GString *applied, struct error *err) {
@@ -52,7 +74,7 @@ static bool migrate(const struct database *target, GString *outcome, struct erro
     const char *admin_url = has_own_admin ? order_admin_urls[target->orders->number] : shared_admin_url;
     const char *admin_setting = has_own_admin ? target->orders->admin_url_setting : "ORDERLY_ADMIN_DATABASE_URL";
     const bool is_provisioned = *admin_url && urls_share_a_server(admin_url, target->url);
-    if (is_provisioned && !provision(admin_url, target->url, target->schema->db->name, timeout, err))
+    if (is_provisioned && !provision(admin_url, target->url, target->schema->db->name, err))
         return error_wrap(err, "could not create schema %s through %s", target->name, admin_setting);
     const bool is_elsewhere = *admin_url && !is_provisioned;
     if (!apply(target, outcome, err))
@@ -63,7 +85,7 @@ static bool migrate(const struct database *target, GString *outcome, struct erro
     return true;
 }
 
-bool migrate_all(void (*report)(const char *database, const char *outcome), struct error *err) {
+bool migrate_all(FILE *report, struct error *err) {
     if (!settings_load(schema_url_settings, err) || !settings_load(order_url_settings(), err) ||
         !settings_load(admin_url_settings, err) || !settings_load(migrate_settings, err))
         return false;
@@ -83,7 +105,7 @@ bool migrate_all(void (*report)(const char *database, const char *outcome), stru
         else if (!migrate(target, outcome, err))
             return false;
         if (report)
-            report(target->name, outcome->str);
+            (void)fprintf(report, "%s: %s\n", target->name, outcome->str);
     }
     return true;
 }

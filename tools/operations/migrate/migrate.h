@@ -2,7 +2,9 @@
 
 #include "common/base/settings.h"
 
+#include <stdio.h>
+
 extern const struct setting migrate_settings[];
 
 /* Brings every schema whose URL is in the environment up to this release. `report` may be NULL. */
-MUST_CHECK bool migrate_all(void (*report)(const char *database, const char *outcome), struct error *err);
+MUST_CHECK bool migrate_all(FILE *report, struct error *err);

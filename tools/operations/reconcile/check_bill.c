@@ -1,6 +1,6 @@
 /* Sorts a bill's rows together with the keys of the day's booked money, and compares them a page of keys at a time. */
+#include "tools/operations/reconcile/check_bill.h"
 #include "common/base/stop.h"
-#include "tools/operations/reconcile/fetch.h"
 
 #include <string.h>
 
@@ -9,15 +9,6 @@ enum { PAGE_ROWS = 2000, MAX_ROWS_PER_KEY = 5000 };
 
 /* For the callback about a bill's newest row. */
 #define CALLBACK_TIME SECONDS(3)
-
-struct bill_check {
-    struct reconciliation *run;
-    const struct connection *payment;
-    struct arena *page;
-    struct spool *spool;
-    struct bill_review review;
-    struct findings findings;
-};
 
 static void bill_check_drop(struct bill_check *check) {
     spool_free(check->spool);
@@ -130,24 +121,23 @@ static bool look_for_charge(struct connections *connections, struct finding *fin
     return is_read;
 }
 
-static bool verify_repairs(struct reconciliation *run, struct finding *const *findings, size_t count,
-                           struct error *err) {
+static bool verify_repairs(struct reconciliation *run, finding_refs findings, struct error *err) {
     const int64_t deadline = clock_monotonic() + run->connections.timeout;
-    for (size_t i = 0; i < count; i++) {
+    EACH (finding, findings) {
         bool is_asking = false;
         do {
-            if (!look_for_charge(&run->connections, findings[i], &is_asking, err))
+            if (!look_for_charge(&run->connections, *finding, &is_asking, err))
                 return false;
-        } while (is_asking && !findings[i]->is_repaired && pause_before(deadline));
+        } while (is_asking && !(*finding)->is_repaired && pause_before(deadline));
     }
     return connections_await_messages(&run->connections, err);
 }
 
-static bool compare_all(struct bill_check *check, bool is_absent, struct error *err) {
+static bool compare_all(struct bill_check *check, struct error *err) {
     for (bool has_more = true; has_more;) {
         if (!compare_page(check, err))
             return false;
-        if (is_absent && check->findings.list.count > 0)
+        if (check->is_absent && check->findings.list.count > 0)
             return error_set(err, "there is none yet, though money moved that day. Try again later");
         has_more = spool_peek(check->spool) != NULL;
         if ((!has_more || check->findings.list.count >= FINDINGS_AT_ONCE) &&
@@ -165,25 +155,26 @@ static bool require_unarchived(const struct bill_check *check, struct error *err
 }
 
 bool check_bill(struct reconciliation *run, const struct bill_request *request, struct error *err) {
-    SCOPED(bill_check) check = {run, run->connections.payment, &run->connections.page, spool_new()};
-    struct fetched bill;
-    if (!bill_fetch(check.payment, request, check.spool, &bill, err))
+    struct connections *connections = &run->connections;
+    SCOPED(bill_check) check = {run, request, connections->payment, &connections->page, .spool = spool_new()};
+    const struct bill_review *review = &check.review;
+    if (!bill_fetch(&check, err) || !require_unarchived(&check, err) || !spool_booked_keys(&check, err) ||
+        !read_history(&check, err))
         return false;
-    check.review = (struct bill_review){request->provider, bill_format_of(request->provider), bill.day,
-                                        .complete_until = bill.complete_until};
-    if (!require_unarchived(&check, err) || !spool_booked_keys(&check, err) || !read_history(&check, err))
-        return false;
-    g_usleep(CLAMP(bill.latest_at + CALLBACK_TIME - check.review.now, 0, CALLBACK_TIME) * G_TIME_SPAN_MILLISECOND);
-    if (!compare_all(&check, bill.is_absent, err))
+    g_usleep(CLAMP(check.bill.latest_at + CALLBACK_TIME - review->now, 0, CALLBACK_TIME) * G_TIME_SPAN_MILLISECOND);
+    if (!compare_all(&check, err))
         return false;
 
-    const bool is_whole_day = bill.complete_until >= bill.day + DAYS(1);
-    if (is_whole_day && !bill.is_absent)
-        payment_add_compared_day(check.payment->db, request->provider, bill.day);
     const char *source = request->path ? "file" : "download";
-    LIST_ADD(run->report.arena, run->report.bills,
-             (struct bill_summary){request->provider, bill_date_of(check.review.format, bill.day),
-                                   bill.is_absent ? "absent" : source, is_whole_day, bill.rows, check.review.in_flight,
-                                   check.review.undecided});
+    const struct bill_summary summary = {.provider = request->provider,
+                                         .date = bill_date_of(review->format, review->day),
+                                         .source = check.is_absent ? "absent" : source,
+                                         .is_whole_day = review->complete_until >= review->day + DAYS(1),
+                                         .rows = check.bill.rows,
+                                         .in_flight = review->in_flight,
+                                         .undecided = review->undecided};
+    LIST_ADD(run->report.arena, run->report.bills, summary);
+    if (summary.is_whole_day && !check.is_absent)
+        payment_add_compared_day(check.payment->db, request->provider, review->day);
     return connection_commit(check.payment, err);
 }

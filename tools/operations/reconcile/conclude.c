@@ -50,18 +50,17 @@ static bool queue(struct reconciliation *run, const struct findings *findings, s
 }
 
 /* A repair leaves from the outbox that the lost message would have left from, and that service's relay publishes it. */
-static bool send_repairs(struct connections *connections, struct finding *const *findings, size_t count,
-                         struct error *err) {
+static bool send_repairs(struct connections *connections, finding_refs findings, struct error *err) {
     struct arena *arena = &connections->page;
     EACH (from, connections->all) {
         struct batch batch = {.arena = arena, .db = from->db, .sender = from->sender};
-        for (size_t i = 0; i < count; i++) {
-            const struct connection *orders = connection_of_order(connections, findings[i]->about.order_id);
-            if (from != (findings[i]->repair_origin == SENT_BY_PAYMENT ? connections->payment : orders))
+        EACH (finding, findings) {
+            const struct connection *orders = connection_of_order(connections, (*finding)->about.order_id);
+            if (from != ((*finding)->repair_origin == SENT_BY_PAYMENT ? connections->payment : orders))
                 continue;
             if (batch.outgoing.count == 0)
                 batch.clock_offset = db_now(from->db) - clock_now();
-            const ProtobufCMessage *message = pb_chosen(PB_UNPACK(arena, Item, findings[i]->repair));
+            const ProtobufCMessage *message = pb_chosen(PB_UNPACK(arena, Item, (*finding)->repair));
             batch_send(&batch, address_of(message, orders->orders), BYTES(NULL, 0), message);
         }
         batch_save(&batch);
@@ -70,15 +69,15 @@ static bool send_repairs(struct connections *connections, struct finding *const 
 }
 
 static bool repair(struct reconciliation *run, struct findings *findings, repair_verifier *verify, struct error *err) {
-    LIST(struct finding *) safe = {0};
+    finding_refs safe = {0};
     EACH (finding, findings->list)
         if (finding->repair.len > 0 && !finding->is_accepted)
             LIST_ADD(&findings->arena, safe, finding);
     if (safe.count == 0)
         return true;
-    if (!send_repairs(&run->connections, safe.at, safe.count, err))
+    if (!send_repairs(&run->connections, safe, err))
         return false;
-    if (!connections_await_messages(&run->connections, err) || !verify(run, safe.at, safe.count, err))
+    if (!connections_await_messages(&run->connections, err) || !verify(run, safe, err))
         return error_wrap(err, "repairs were sent, but their effect is not known");
 
     const struct connection *payment = run->connections.payment;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "services/order/admin/admin.h"
+#include "tools/operations/reconcile/compare/compare.h"
 
 #define DEFAULT_WAIT SECONDS(30)
 
@@ -33,3 +34,19 @@ MUST_CHECK bool connections_commit(const struct connections *connections, struct
 
 /* Returns once every message that had been sent has taken effect, and so have those that it caused. */
 MUST_CHECK bool connections_await_messages(struct connections *connections, struct error *err);
+
+/* It lives in the connections' `page`. */
+struct record_page {
+    struct arena *arena;
+    GHashTable *by_id;
+    LIST(struct order_record *) all;
+    int64_t orders; /* how many of them have one */
+    int64_t now;
+};
+
+typedef bool page_visitor(void *context, const struct record_page *page, struct error *err);
+/* Visits the ids up to `last`, and drops each page after its visit. */
+MUST_CHECK bool order_records_walk(struct connections *connections, int64_t last, page_visitor *visit, void *context,
+                                   struct error *err);
+MUST_CHECK bool order_records_read(struct connections *connections, range_list ids, struct record_page *page,
+                                   struct error *err);

@@ -49,6 +49,8 @@ struct finding {
     bool is_new, is_accepted, is_repaired;
 };
 
+typedef LIST(struct finding *) finding_refs;
+
 /* Starts as {0}. It keeps copies of all that it is given. */
 struct findings {
     struct arena arena;

@@ -1,4 +1,5 @@
-#include "tools/operations/reconcile/order_records.h"
+/* Reads all databases by order id, a page at a time, with no snapshot that could hold up a sale. */
+#include "tools/operations/reconcile/connections.h"
 
 #include "common/domain/ids.h"
 
@@ -55,8 +56,8 @@ static struct extent measure(const struct connections *connections, const struct
 }
 
 /* The page ends where the first database has given its fill. */
-bool order_records_measure(const struct connections *connections, int64_t after, struct extent *extent,
-                           struct error *err) {
+static bool measure_all(const struct connections *connections, int64_t after, struct extent *extent,
+                        struct error *err) {
     *extent = (struct extent){0};
     EACH (connection, connections->all) {
         const struct extent own = measure(connections, connection, after);
@@ -65,6 +66,25 @@ bool order_records_measure(const struct connections *connections, int64_t after,
         if (own.page_end && (!extent->page_end || own.page_end < extent->page_end))
             extent->page_end = own.page_end;
         extent->newest = MAX(extent->newest, own.newest);
+    }
+    return true;
+}
+
+bool order_records_walk(struct connections *connections, int64_t last, page_visitor *visit, void *context,
+                        struct error *err) {
+    struct extent extent;
+    for (int64_t after = 0; after < last; after = extent.page_end) {
+        if (!measure_all(connections, after, &extent, err))
+            return false;
+        if (!extent.page_end)
+            break;
+        if (after == 0) /* later orders are left to the next run, or a sale could outrun this one */
+            last = MIN(last, extent.newest);
+        const range_list ids = {&(struct id_range){after + 1, MIN(extent.page_end, last)}, 1};
+        struct record_page page;
+        if (!order_records_read(connections, ids, &page, err) || !visit(context, &page, err))
+            return false;
+        arena_drop(&connections->page);
     }
     return true;
 }

@@ -1,7 +1,6 @@
 /* One run of `orderly reconcile`: its three checks, and what becomes of their findings. */
 #pragma once
 
-#include "tools/operations/reconcile/compare/compare.h"
 #include "tools/operations/reconcile/connections.h"
 
 /* A check concludes once it holds this many findings. */
@@ -53,8 +52,7 @@ MUST_CHECK bool check_orders(struct reconciliation *run, struct error *err);
 MUST_CHECK bool check_bill(struct reconciliation *run, const struct bill_request *request, struct error *err);
 
 /* Sets `is_repaired` on each of these findings that is gone. */
-typedef bool repair_verifier(struct reconciliation *run, struct finding *const *findings, size_t count,
-                             struct error *err);
+typedef bool repair_verifier(struct reconciliation *run, finding_refs findings, struct error *err);
 /* Queues the findings, repairs them if that was asked for, reports them, and empties the list. */
 MUST_CHECK bool reconciliation_conclude(struct reconciliation *run, struct findings *findings, repair_verifier *verify,
                                         struct error *err);

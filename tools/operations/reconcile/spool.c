@@ -1,4 +1,6 @@
-#include "tools/operations/reconcile/spool.h"
+/* A bill's rows in a temporary file, to be read back sorted by key once the whole bill has proved valid.
+ * The first failure sticks, and spool_check reports it. */
+#include "tools/operations/reconcile/check_bill.h"
 
 #include "tools/operations/reconcile/sql.h"
 
@@ -67,15 +69,15 @@ const char *spool_peek(struct spool *spool) {
 
 struct bill_row spool_take(struct spool *spool, struct arena *arena) {
     spool->has_row = false;
-    return (struct bill_row){(size_t)sqlite3_column_int64(spool->read, NUMBER),
-                             (enum movement)sqlite3_column_int(spool->read, MOVEMENT),
-                             arena_text(arena, text_in(spool, PAYMENT_ID)),
-                             arena_text(arena, text_in(spool, REFUND_ID)),
-                             arena_text(arena, text_in(spool, REFERENCE)),
-                             arena_text(arena, text_in(spool, SOURCE)),
-                             sqlite3_column_int64(spool->read, AMOUNT),
-                             arena_text(arena, text_in(spool, CURRENCY)),
-                             sqlite3_column_int64(spool->read, AT)};
+    return (struct bill_row){.number = (size_t)sqlite3_column_int64(spool->read, NUMBER),
+                             .movement = (enum movement)sqlite3_column_int(spool->read, MOVEMENT),
+                             .payment_id = arena_text(arena, text_in(spool, PAYMENT_ID)),
+                             .refund_id = arena_text(arena, text_in(spool, REFUND_ID)),
+                             .reference = arena_text(arena, text_in(spool, REFERENCE)),
+                             .source = arena_text(arena, text_in(spool, SOURCE)),
+                             .amount = sqlite3_column_int64(spool->read, AMOUNT),
+                             .currency = arena_text(arena, text_in(spool, CURRENCY)),
+                             .at = sqlite3_column_int64(spool->read, AT)};
 }
 
 bool spool_check(const struct spool *spool, struct error *err) {

@@ -1,7 +1,7 @@
-#include "tools/operations/sheet/numbers.h"
+/* Numbers as people type them. Readers return NULL, or a complaint that follows the quoted cell in a sentence. */
+#include "tools/operations/sheet/sheet.h"
 
 #include "common/domain/money.h"
-#include "tools/operations/sheet/sheet.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -81,9 +81,10 @@ static void take_cell(void *text, size_t size, void *context) {
     const char *cell = size && !splitter->has_stopped ? text_trimmed(splitter->arena, text, size) : "";
     if (!*cell)
         return;
-    if (row->width > MAX_SHEET_COLUMNS)
-        splitter->has_stopped =
-            !error_set(&splitter->failure, "Row %zu passes the limit of %d columns.", row->number, MAX_SHEET_COLUMNS);
+    if (row->width > MAX_SHEET_COLUMNS) {
+        error_set(&splitter->failure, "Row %zu passes the limit of %d columns.", row->number, MAX_SHEET_COLUMNS);
+        splitter->has_stopped = true;
+    }
     while (!splitter->has_stopped && row->cells.count < row->width)
         LIST_ADD(splitter->arena, row->cells, row->cells.count + 1 == row->width ? cell : "");
 }

@@ -52,3 +52,39 @@ const char *sheet_cell(const struct sheet_row *row, size_t position);
 char *text_trimmed(struct arena *arena, const char *text, size_t size);
 /* In quotes, cut short, and with control characters made harmless to a terminal. */
 const char *text_quoted(struct arena *arena, const char *text);
+
+/* Sets of them are ORed together. */
+enum decimal_mark { DECIMAL_POINT = 1, DECIMAL_COMMA = 2 };
+
+struct number_style {
+    unsigned given; /* by --decimal, or 0 */
+    unsigned seen;  /* in cells that can be read only one way */
+};
+
+/* Reads the value of --decimal, which may be NULL. */
+MUST_CHECK bool decimal_mark_named(const char *name, unsigned *mark, struct error *err);
+
+/* Learns from a cell, before any is read. */
+void number_style_observe(struct number_style *style, const char *cell);
+
+/* Major units in, minor units out. `currency` is a known code. */
+const char *read_price(struct arena *arena, const struct number_style *style, const char *cell, const char *currency,
+                       int64_t *price);
+const char *read_count(struct arena *arena, const struct number_style *style, const char *cell, int64_t min,
+                       int64_t max, int64_t *count);
+
+/* Sets of them are ORed together. */
+enum date_order { DAY_FIRST = 1, MONTH_FIRST = 2, YEAR_FIRST = 4 };
+
+struct time_style {
+    unsigned given;  /* by --date-order, or 0 */
+    unsigned seen;   /* in cells that can be read only one way */
+    GTimeZone *zone; /* for times without one; may be NULL */
+};
+
+/* Learns from a cell, before any is read. */
+void time_style_observe(struct time_style *style, const char *cell);
+
+/* A bare date is the start of its day, but is refused as an end, where people mean either midnight by it. */
+const char *read_time(const struct time_style *style, const char *cell, bool is_end, int64_t *time);
+const char *read_duration(const char *cell, int64_t *duration);

@@ -1,4 +1,5 @@
-#include "tools/operations/sheet/times.h"
+/* Times and durations as people type them. Readers return NULL, or a complaint that follows the quoted cell. */
+#include "tools/operations/sheet/sheet.h"
 
 #include "common/base/clock.h"
 

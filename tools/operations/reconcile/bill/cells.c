@@ -1,8 +1,8 @@
-#include "tools/operations/reconcile/bill/cells.h"
+/* The cells of a CSV bill, as delivered or as a spreadsheet wrote them again. Readers return NULL, or a complaint that
+ * follows the quoted cell in a sentence. */
+#include "tools/operations/reconcile/bill/reading.h"
 
 #include "common/domain/money.h"
-#include "tools/operations/sheet/sheet.h"
-#include "tools/operations/sheet/times.h"
 
 #include <string.h>
 

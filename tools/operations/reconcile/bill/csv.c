@@ -1,5 +1,5 @@
 /* From the bytes of a CSV bill to its rows, a buffer at a time. */
-#include "tools/operations/reconcile/bill/table.h"
+#include "tools/operations/reconcile/bill/reading.h"
 
 #include <errno.h>
 #include <string.h>

@@ -1,4 +1,5 @@
-#include "tools/operations/reconcile/bill/table.h"
+/* Turns the rows of a CSV bill into bill rows, and makes sure that none is missing. */
+#include "tools/operations/reconcile/bill/reading.h"
 
 #include "common/domain/money.h"
 
@@ -7,7 +8,7 @@
 
 #define ABSENT SIZE_MAX
 
-static const char *next_letter(const char *text) {
+static const char *next_alnum(const char *text) {
     while (*text && !g_unichar_isalnum(g_utf8_get_char(text)))
         text = g_utf8_next_char(text);
     return text;
@@ -15,11 +16,11 @@ static const char *next_letter(const char *text) {
 
 /* Letter case, spaces, brackets and other punctuation do not count. */
 static bool is_same_name(const char *a, const char *b) {
-    for (a = next_letter(a), b = next_letter(b); *a && *b;) {
+    for (a = next_alnum(a), b = next_alnum(b); *a && *b;) {
         if (g_unichar_tolower(g_utf8_get_char(a)) != g_unichar_tolower(g_utf8_get_char(b)))
             return false;
-        a = next_letter(g_utf8_next_char(a));
-        b = next_letter(g_utf8_next_char(b));
+        a = next_alnum(g_utf8_next_char(a));
+        b = next_alnum(g_utf8_next_char(b));
     }
     return !*a && !*b;
 }

@@ -40,8 +40,12 @@ static bool is_same_money(const struct bill_row *row, const struct money *money)
 static struct topic topic_of(const struct matching *matching, const struct billed *billed) {
     const struct bill_row *row = &billed->row;
     const char *refund_id = *row->refund_id || row->movement == MOVEMENT_CHARGE ? row->refund_id : row->source;
-    struct topic about = {
-        0, matching->review->provider, row->payment_id, refund_id, row->reference, row->amount, row->currency};
+    struct topic about = {.provider = matching->review->provider,
+                          .payment_id = row->payment_id,
+                          .refund_id = refund_id,
+                          .reference = row->reference,
+                          .amount = row->amount,
+                          .currency = row->currency};
     EACH (money, matching->group->booked)
         about.order_id = money->about.order_id;
     if (billed->attempt)

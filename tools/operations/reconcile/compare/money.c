@@ -108,8 +108,13 @@ static void check_payments(const struct review *review) {
         bool is_booked = !*payment->reference;
         EACH (charge, review->record->charges)
             is_booked |= is_charge_of(&charge->about, payment);
-        const struct topic about = {order->id,          payment->provider, payment->id,    "",
-                                    payment->reference, payment->amount,   order->currency};
+        const struct topic about = {.order_id = order->id,
+                                    .provider = payment->provider,
+                                    .payment_id = payment->id,
+                                    .refund_id = "",
+                                    .reference = payment->reference,
+                                    .amount = payment->amount,
+                                    .currency = order->currency};
         if (!is_booked)
             findings_add(review->findings, payment->pays_order ? PAID_WITHOUT_CHARGE : CHARGE_MISMATCH, about,
                          "Order %" PRIu64 " lists the charge %s of %s, which the payment service does not have.",
@@ -124,9 +129,13 @@ static void check_payments(const struct review *review) {
 static void report_unsent(const struct review *review, const Refund *refund, int64_t now) {
     const Order *order = review->order;
     const Payment *charge = charge_behind(order, refund);
-    const struct topic about = {order->id,      charge ? charge->provider : "",  refund->payment_id,
-                                refund->id,     charge ? charge->reference : "", refund->amount,
-                                order->currency};
+    const struct topic about = {.order_id = order->id,
+                                .provider = charge ? charge->provider : "",
+                                .payment_id = refund->payment_id,
+                                .refund_id = refund->id,
+                                .reference = charge ? charge->reference : "",
+                                .amount = refund->amount,
+                                .currency = order->currency};
     const bool is_pending = refund->status == REFUND__STATUS__PENDING;
     findings_add(review->findings, is_pending ? REFUND_NOT_SENT : REFUND_MISMATCH, about,
                  "Order %" PRIu64 " lists the refund %s of %s as %s, but the payment service does not have it.",

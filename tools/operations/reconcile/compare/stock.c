@@ -5,7 +5,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-/* Sales leave the size of a gap alone, so it is part of the key: a gap that changes is news. */
+/* Sales leave the size of a gap alone, so it is part of the key: a gap that changes is a new finding. */
 void compare_stock(const struct stock_sums *stock, struct findings *findings) {
     const int64_t counted = stock->available + stock->reserved + stock->sold;
     g_autofree char *ledger_gap = g_strdup_printf("%s %+" PRId64, stock->sku, counted - stock->stocked);
