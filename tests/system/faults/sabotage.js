@@ -55,7 +55,7 @@ const SABOTAGES = [
     without: 'removing the rows that have moved',
     plan: 'grow',
     violates: 'shards',
-    edits: [['tools/operations/sql/shard/write_delete_range.sql', 'DELETE FROM %1$I WHERE', '$& false AND']],
+    edits: [['services/order/admin/shards/sql/write_delete_range.sql', 'DELETE FROM %1$I WHERE', '$& false AND']],
   },
 ];
 

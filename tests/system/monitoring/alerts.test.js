@@ -18,7 +18,9 @@ it('fires the lag alert when inventory stops under load, and ends it when invent
   });
   await stack.start({}, ['--replicas', '1']);
   await prometheus.start(stack);
-  buyers = launch(stack.operator('bench', 'hot', '--rate', '100', '--duration', '10m').argv);
+  buyers = launch(stack.operator('bench', 'hot', '--rate', '100', '--duration', '10m').argv, {
+    log: stack.logOf('bench'),
+  });
   await prometheus.until('sum(orderly_orders_placed_total) > 300');
   assert.deepEqual(await prometheus.firing(), []);
 
