@@ -38,8 +38,9 @@ static bool write_lines(struct archive *archive, record_list chosen, struct erro
         archive_write_line(line, *record, g_hash_table_lookup(histories, ID_KEY((*record)->order_id)));
         if (!archive_folder_write(&archive->folder, line, err))
             return false;
-        LIST_ADD(&archive->arena, archive->removals, removals.at[record - chosen.at]);
     }
+    EACH (removal, removals)
+        LIST_ADD(&archive->arena, archive->removals, *removal);
     return true;
 }
 
