@@ -3,7 +3,6 @@
 #include "common/base/clock.h"
 #include "common/base/stop.h"
 
-#include <arpa/inet.h>
 #include <curl/curl.h>
 #include <errno.h>
 #include <inttypes.h>
@@ -196,41 +195,4 @@ bool http_call_api(struct arena *arena, struct http_call call, int64_t timeout, 
     call.max_reply_bytes = MAX_API_REPLY_BYTES;
     *reply = http_fetch(arena, &options, &call);
     return !reply->failure || error_set(err, "%s %s: %s", call.method, call.url, reply->failure);
-}
-
-const char *http_reply_header(const struct http_reply *reply, const char *name) {
-    EACH (header, reply->headers)
-        if (g_ascii_strcasecmp(header->name, name) == 0)
-            return header->value;
-    return "";
-}
-
-int64_t http_retry_after(const struct http_reply *reply) {
-    const int64_t seconds = g_ascii_strtoll(http_reply_header(reply, "Retry-After"), NULL, 10);
-    return SECONDS(CLAMP(seconds, 0, 60));
-}
-
-bool http_is_url(const char *text) {
-    return g_regex_match_simple("^https?://[^/?#\\\\\\x00-\\x20\\x7f][^\\x00-\\x20\\x7f]*\\z", text,
-                                G_REGEX_CASELESS | G_REGEX_RAW, 0);
-}
-
-static bool is_loopback(const char *host) {
-    struct in_addr address;
-    if (inet_pton(AF_INET, host, &address) == 1)
-        return ntohl(address.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
-    return strcmp(host, "[::1]") == 0 || g_ascii_strcasecmp(host, "localhost") == 0;
-}
-
-bool http_is_secure_url(const char *url) {
-    CURLU *parts = curl_url(); /* the parser that will also fetch it */
-    char *scheme = NULL, *host = NULL;
-    const bool is_secure = curl_url_set(parts, CURLUPART_URL, url, 0) == CURLUE_OK &&
-                           curl_url_get(parts, CURLUPART_SCHEME, &scheme, 0) == CURLUE_OK &&
-                           curl_url_get(parts, CURLUPART_HOST, &host, 0) == CURLUE_OK &&
-                           (strcmp(scheme, "https") == 0 || (strcmp(scheme, "http") == 0 && is_loopback(host)));
-    curl_free(scheme);
-    curl_free(host);
-    curl_url_cleanup(parts);
-    return is_secure;
 }

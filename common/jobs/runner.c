@@ -23,8 +23,8 @@ void job_runner_add_pool(struct job_runner *runner, struct job_pool *pool) {
     LIST_ADD(&runner->arena, runner->pools, pool);
 }
 
-void job_runner_wake(const struct job_runner *runner) {
-    eventfd_write(runner->wake_descriptor, 1);
+void job_runner_wake(void *runner) {
+    eventfd_write(((struct job_runner *)runner)->wake_descriptor, 1);
 }
 
 static void job_free(void *job) {

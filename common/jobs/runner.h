@@ -59,7 +59,7 @@ void job_runner_init(struct job_runner *runner, const struct job_spec *spec);
 /* The pool must outlive the runner. */
 void job_runner_add_pool(struct job_runner *runner, struct job_pool *pool);
 /* Has it look for due rows at its next step rather than at its next poll. Any thread may call it, at any time. */
-void job_runner_wake(const struct job_runner *runner);
+void job_runner_wake(void *runner);
 struct task job_runner_task(struct job_runner *runner);
 
 struct schedule schedule_from_row(const struct db_rows *row);

@@ -126,7 +126,7 @@ static bool publish(const struct batch *batch, const struct outgoing *outgoing) 
 /* Publishing may fail unnoticed: an envelope stays in the outbox until its receipt, and callers ask again. */
 void batch_release(struct batch *batch) {
     if (batch->after_commit)
-        batch->after_commit();
+        batch->after_commit(batch->context);
     EACH (tally, batch->tallies)
         metric_add(tally->metric, tally->series, 1);
     EACH (span, batch->spans) {
@@ -136,7 +136,7 @@ void batch_release(struct batch *batch) {
     log_flush(batch->log);
     EACH (outgoing, batch->outgoing)
         if (is_announcement(outgoing) && !publish(batch, outgoing))
-            heartbeat_admit_loss();
+            heartbeat_admit_loss(batch->heartbeat);
     EACH (outgoing, batch->outgoing)
         if (!is_announcement(outgoing) && !outgoing->is_deferred)
             publish(batch, outgoing);

@@ -35,10 +35,11 @@ struct batch {
     void *context; /* the lane's */
     void *state;   /* what the lane's handlers share in this batch */
     LIST(struct work) work;
-    bool more_waiting;          /* set by a timed handler that wants to run again at once */
-    void (*after_commit)(void); /* set by a handler that has stored work for another thread, to wake it */
+    bool more_waiting;                   /* set by a timed handler that wants to run again at once */
+    void (*after_commit)(void *context); /* set by a handler that has stored work for another thread, to wake it */
 
     const char *sender;
+    struct heartbeat *heartbeat;
     int64_t clock_offset; /* added to the time in envelopes' ids, by a tool that does not trust its own clock */
     const char *queue;    /* NULL unless the items came from one */
     LIST(struct outgoing) outgoing;

@@ -16,7 +16,6 @@ enum channel {
 #define EVERY_GATEWAY "gateways"
 
 struct bus;
-struct subscription;
 struct bus_message;
 
 extern const struct setting bus_settings[];
@@ -38,14 +37,6 @@ bool bus_store(const struct bus *bus, enum channel channel, const char *address,
 /* Creates the stream for an address unless it exists, and gives its last sequence number. */
 MUST_CHECK bool bus_declare_stream(const struct bus *bus, enum channel channel, const char *address, int64_t max_age,
                                    uint64_t *last_sequence, struct error *err);
-
-/* NULL on failure. Replicas that listen at one address share its messages. */
-struct subscription *bus_listen(const struct bus *bus, enum channel channel, const char *address, struct error *err);
-/* The next message, for the caller to free, or NULL if none came within `wait`. */
-struct bus_message *bus_next(struct subscription *subscription, int64_t wait);
-/* Asks the broker to send no more. What it has sent can still be read. */
-bool bus_drain(struct subscription *subscription);
-void bus_unsubscribe(struct subscription *subscription);
 
 bytes bus_payload(const struct bus_message *message);
 /* The last word of `bounce_to`, if the message says that a call met nobody; otherwise NULL. */

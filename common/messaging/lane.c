@@ -85,7 +85,7 @@ static int64_t step_queue(struct lane *lane) {
 
 static void take_calls(struct lane *lane) {
     size_t count = 0;
-    while (count < LANE_MAX_ENVELOPES && (lane->messages[count] = bus_next(lane->calls, count ? 0 : IDLE_WAIT_MS)))
+    while (count < LANE_MAX_ENVELOPES && (lane->messages[count] = mailbox_take(lane->calls, count ? 0 : IDLE_WAIT_MS)))
         count++;
     lane->taken = count;
     begin_deliveries(lane);
@@ -131,8 +131,9 @@ static int64_t open_lane(struct lane *lane) {
     if (spec->source == FROM_QUEUE)
         lane->queue = queue_open(lane->worker.bus, spec->address, &err);
     if (spec->source == FROM_CALLS)
-        lane->calls = bus_listen(lane->worker.bus, CHANNEL_CALL, spec->address, &err);
-    lane->is_open = spec->source == FROM_CLOCK || lane->queue || lane->calls;
+        lane->calls = mailbox_new(lane->worker.bus);
+    lane->is_open = spec->source == FROM_CLOCK || lane->queue ||
+                    (lane->calls && mailbox_subscribe(lane->calls, CHANNEL_CALL, spec->address, ONE_REPLICA, &err));
     if (!lane->is_open)
         stop_with_error(&err);
     return 0;
@@ -151,13 +152,14 @@ static void close_lane(void *context) {
     while (lane->finished < lane->taken && lane->failures == 0)
         step_queue(lane);
     finish_deliveries(lane, lane->taken - lane->finished);
-    if (lane->calls && bus_is_connected(lane->worker.bus) && bus_drain(lane->calls)) {
+    if (lane->calls && bus_is_connected(lane->worker.bus)) {
+        mailbox_drain(lane->calls);
         do
             step_calls(lane);
         while (lane->taken > 0);
     }
     g_clear_pointer(&lane->queue, queue_close);
-    g_clear_pointer(&lane->calls, bus_unsubscribe);
+    g_clear_pointer(&lane->calls, mailbox_free);
     worker_drop(&lane->worker);
 }
 

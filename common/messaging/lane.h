@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/base/task.h"
+#include "common/messaging/mailbox.h"
 #include "common/messaging/queue.h"
 #include "common/messaging/worker.h"
 
@@ -32,7 +33,7 @@ struct lane {
 
     bool is_open;
     struct queue *queue;
-    struct subscription *calls;
+    struct mailbox *calls;
     struct bus_message *messages[LANE_MAX_ENVELOPES];
     struct delivery deliveries[LANE_MAX_ENVELOPES];
     size_t taken, finished; /* of those messages */

@@ -1,25 +1,19 @@
-/* Carries messages from the broker client's threads to an event loop. */
+/* Receives calls or notices, and keeps a bounded number until its one reader takes them. */
 #pragma once
 
-#include "common/base/arena.h"
 #include "common/messaging/bus.h"
 
-#include <pthread.h>
+struct mailbox *mailbox_new(const struct bus *bus);
+void mailbox_free(struct mailbox *mailbox);
 
-struct mailbox {
-    int descriptor; /* readable when there is mail */
-    pthread_mutex_t lock;
-    GQueue messages;
-    size_t size;
-    struct subscription *subscriptions[3];
-    size_t subscription_count;
-};
+enum recipients { EVERY_REPLICA, ONE_REPLICA };
+/* The address may end in a wildcard. */
+MUST_CHECK bool mailbox_subscribe(struct mailbox *mailbox, enum channel channel, const char *address,
+                                  enum recipients recipients, struct error *err);
+/* Asks the broker to send no more, and waits for what it has sent. */
+void mailbox_drain(struct mailbox *mailbox);
 
-void mailbox_init(struct mailbox *mailbox);
-/* The mailbox itself must stay in memory until the bus is closed: a callback may still be on its way. */
-void mailbox_close(struct mailbox *mailbox);
-/* Receives the notices for an address, which may end in a wildcard. */
-MUST_CHECK bool mailbox_subscribe(struct mailbox *mailbox, const struct bus *bus, const char *address,
-                                  struct error *err);
-/* The caller pops and frees each bus_message. */
-GQueue mailbox_empty(struct mailbox *mailbox);
+/* Readable while there is a message. */
+int mailbox_descriptor(const struct mailbox *mailbox);
+/* The next message, for the caller to free, or NULL if none came within `wait`. */
+struct bus_message *mailbox_take(struct mailbox *mailbox, int64_t wait);

@@ -1,6 +1,7 @@
 #include "common/messaging/outbox_relay.h"
 
 #include "common/base/crash_point.h"
+#include "common/messaging/mailbox.h"
 #include "common/messaging/queue.h"
 #include "common/messaging/sql.h"
 
@@ -16,7 +17,7 @@ struct mark {
 };
 
 struct outbox_relay {
-    struct subscription *receipts;
+    struct mailbox *receipts;
     GHashTable *marks; /* by queue */
     int64_t next_round_at;
     struct outbox_metrics gauges;
@@ -24,16 +25,17 @@ struct outbox_relay {
 
 struct outbox_relay *outbox_relay_new(const struct bus *bus, const char *database, const char *sender,
                                       struct error *err) {
-    struct outbox_relay relay = {.gauges = outbox_metrics_new(database),
-                                 .receipts = bus_listen(bus, CHANNEL_NOTICE, sender, err)};
-    if (!relay.receipts)
-        return NULL;
-    relay.marks = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    return g_memdup2(&relay, sizeof relay);
+    struct outbox_relay *relay = g_new(struct outbox_relay, 1);
+    *relay = (struct outbox_relay){.receipts = mailbox_new(bus),
+                                   .marks = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+                                   .gauges = outbox_metrics_new(database)};
+    if (!mailbox_subscribe(relay->receipts, CHANNEL_NOTICE, sender, ONE_REPLICA, err))
+        g_clear_pointer(&relay, outbox_relay_free);
+    return relay;
 }
 
 void outbox_relay_free(struct outbox_relay *relay) {
-    bus_unsubscribe(relay->receipts);
+    mailbox_free(relay->receipts);
     g_hash_table_unref(relay->marks);
     g_free(relay);
 }
@@ -41,7 +43,7 @@ void outbox_relay_free(struct outbox_relay *relay) {
 static void delete_receipted(struct batch *batch, struct outbox_relay *relay) {
     struct db_columns ids = {0};
     struct bus_message *message = NULL;
-    for (int taken = 0; taken < MAX_NOTICES && (message = bus_next(relay->receipts, 0)); taken++) {
+    for (int taken = 0; taken < MAX_NOTICES && (message = mailbox_take(relay->receipts, 0)); taken++) {
         const Notice *notice = PB_UNPACK(batch->arena, Notice, bus_payload(message));
         for (size_t i = 0; notice && i < notice->n_receipts; i++)
             db_add_row(batch->db, &ids, DB_BYTES(notice->receipts[i]));

@@ -25,8 +25,8 @@ void worker_drop(struct worker *worker) {
 
 static struct batch *new_batch(struct worker *worker) {
     return ARENA_NEW(&worker->arena, struct batch, .arena = &worker->arena, .db = worker->db, .bus = worker->bus,
-                     .context = worker->context, .sender = worker->sender, .queue = worker->queue,
-                     .log = arena_string(&worker->arena));
+                     .heartbeat = worker->heartbeat, .context = worker->context, .sender = worker->sender,
+                     .queue = worker->queue, .log = arena_string(&worker->arena));
 }
 
 static bool commit(struct batch *batch, struct error *err) {
@@ -37,7 +37,7 @@ static bool commit(struct batch *batch, struct error *err) {
     if (is_committed)
         batch_release(batch);
     else if (!had_failed && err->kind == ERROR_OUTAGE) /* it may have committed all the same */
-        heartbeat_admit_loss();
+        heartbeat_admit_loss(batch->heartbeat);
     return is_committed;
 }
 

@@ -7,8 +7,9 @@ struct worker {
     struct arena arena;
     struct db *db;
     const struct bus *bus;
-    const char *sender; /* the address at which this service takes receipts */
-    const char *queue;  /* where the envelopes come from; NULL if they are calls, which skip the inbox */
+    struct heartbeat *heartbeat; /* NULL unless the service makes announcements */
+    const char *sender;          /* the address at which this service takes receipts */
+    const char *queue;           /* where the envelopes come from; NULL if they are calls, which skip the inbox */
     const struct handler_table *handlers; /* for envelopes */
     void *context;
 };

@@ -1,6 +1,7 @@
 /* What the five services share: settings, the broker, lanes, the health port, and a drain on SIGTERM. */
 #pragma once
 
+#include "common/messaging/heartbeat.h"
 #include "common/messaging/lane.h"
 
 struct service;
@@ -30,18 +31,34 @@ struct service_spec {
     bool makes_announcements;
     /* Optional. Checks settings before anything is connected to. */
     bool (*configure)(struct error *err);
-    /* Optional. Runs before the lanes start; it may check settings, and start threads with service_spawn. */
+    /* Optional. Runs before the lanes start; it may add tasks. */
     bool (*start)(struct service *service, struct error *err);
 };
 
-/* Runs until SIGTERM or SIGINT, and returns the exit status. */
+/* One replica. Starts with its spec and its URL. */
+struct service {
+    const struct service_spec *spec;
+    const char *database_url;
+    struct arena arena;
+    void *context; /* of the lanes that name none; `start` may set it */
+    struct bus *bus;
+    struct heartbeat heartbeat;
+    LIST(struct outbox_relay *) relays;
+    LIST(struct lane *) lanes;
+    LIST(struct task) tasks;
+};
+
+/* Runs until SIGTERM or SIGINT, and returns the exit status. It is all that process.c holds. */
 int service_main(int argc, char **argv, const struct service_spec *spec);
 
-const struct bus *service_bus(const struct service *service);
-/* Starts its lanes. */
+/* Connects to the broker and gathers the tasks, but runs none. */
+MUST_CHECK bool service_open(struct service *service, struct error *err);
+/* Once every task is closed. */
+void service_close(struct service *service);
+
+/* The rest is for a spec's `start`. */
 MUST_CHECK bool service_add_database(struct service *service, const struct service_database *database,
                                      struct error *err);
-/* Readies a worker for a thread of the service's own, on the database of `database_setting`. */
+/* Readies a worker for a task of the service's own, on the database of `database_setting`. */
 void service_init_worker(struct service *service, struct worker *worker, void *context);
-/* Starts a thread for the task. The service waits for it before it exits. */
-void service_spawn(struct service *service, struct task task);
+void service_add_task(struct service *service, struct task task);

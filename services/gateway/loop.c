@@ -21,7 +21,7 @@ METRIC(clients, INFRASTRUCTURE, "orderly_http_connections", "Open connections on
 enum { PUBLIC_PORT, ADMIN_PORT, PORT_COUNT };
 
 struct loop {
-    const struct bus *bus;
+    struct heartbeat heartbeat;
     struct gateway gateway;
     struct peers peers;
     uint64_t bus_generation;
@@ -60,7 +60,7 @@ static void review_databases(struct gateway *gateway) {
 
 static void tick(struct loop *loop, int64_t latest_wait) {
     struct gateway *gateway = &loop->gateway;
-    heartbeat_send(loop->bus, true);
+    heartbeat_step(&loop->heartbeat);
     if (peers_lose_silent(&loop->peers, clock_monotonic())) {
         cache_clear(&gateway->cache, gateway->last_call_id);
         bus_client_hasten_resends(gateway->bus_client);
@@ -132,11 +132,12 @@ static void drain(void *context) {
 }
 
 bool loop_start(struct service *service, struct error *err) {
-    struct bus_client *bus_client = bus_client_new(service_bus(service), err);
+    struct bus_client *bus_client = bus_client_new(service->bus, err);
     if (!bus_client)
         return false;
     struct loop *loop = g_new(struct loop, 1);
-    *loop = (struct loop){.bus = service_bus(service), .awaits_map_until = clock_monotonic() + MAP_WAIT_MS};
+    *loop = (struct loop){.awaits_map_until = clock_monotonic() + MAP_WAIT_MS};
+    heartbeat_init(&loop->heartbeat, service->bus, true);
     gateway_init(&loop->gateway, bus_client);
     loop->servers[PUBLIC_PORT] =
         http_listen("ORDERLY_LISTEN", gateway_settings.listen, (unsigned)gateway_settings.max_connections,
@@ -148,6 +149,6 @@ bool loop_start(struct service *service, struct error *err) {
         drop(loop);
         return false;
     }
-    service_spawn(service, (struct task){"http", step, drain, loop});
+    service_add_task(service, (struct task){"http", step, drain, loop});
     return true;
 }

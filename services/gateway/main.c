@@ -9,9 +9,14 @@
 #include "services/gateway/store/migrations.h"
 #include "services/gateway/store/sql.h"
 
+static bool configure(struct error *err) {
+    return origins_load(gateway_settings.allowed_origins, err) && buyer_tokens_load(err) &&
+           (!gateway_settings.demo || demo_start(err));
+}
+
 static bool start(struct service *service, struct error *err) {
-    return origins_load(gateway_settings.allowed_origins, err) && buyer_tokens_start(service, err) &&
-           (!gateway_settings.demo || demo_start(err)) && loop_start(service, err);
+    buyer_tokens_keep_fresh(service);
+    return loop_start(service, err);
 }
 
 int main(int argc, char **argv) {
@@ -28,6 +33,7 @@ int main(int argc, char **argv) {
         .migrations = gateway_migrations,
         .statements = gateway_statements,
         .lanes = lanes,
+        .configure = configure,
         .start = start,
     };
     return service_main(argc, argv, &spec);

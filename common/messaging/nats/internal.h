@@ -10,9 +10,8 @@ struct bus {
     jsCtx *jetstream;
 };
 
-/* The interface's other two types are cnats's own, under another name. */
+/* A bus_message is cnats's own type, under another name. */
 #define NATS_MESSAGE(message) ((natsMsg *)(message))
-#define NATS_SUBSCRIPTION(subscription) ((natsSubscription *)(subscription))
 
 struct subject {
     char text[160];

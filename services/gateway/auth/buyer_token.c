@@ -31,14 +31,15 @@ static int64_t keep_fresh(void *source) {
     return LOOK_EVERY_MS;
 }
 
-bool buyer_tokens_start(struct service *service, struct error *err) {
-    if (!verifier_open(&verifier, err))
-        return false;
+bool buyer_tokens_load(struct error *err) {
+    return verifier_open(&verifier, err);
+}
+
+void buyer_tokens_keep_fresh(struct service *service) {
     /* A thread each, so that a slow URL does not delay a change to the file. */
     for (size_t i = 0; i < verifier.source_count; i++)
         if (verifier.sources[i].read)
-            service_spawn(service, (struct task){"buyer-keys", keep_fresh, .context = &verifier.sources[i]});
-    return true;
+            service_add_task(service, (struct task){"buyer-keys", keep_fresh, .context = &verifier.sources[i]});
 }
 
 Problem *buyer_token_verify(struct arena *arena, const char *token, int64_t now, const char **buyer) {

@@ -7,8 +7,8 @@
 
 extern const struct setting buyer_token_settings[];
 
-/* Loads the keys and starts refreshing them. */
-MUST_CHECK bool buyer_tokens_start(struct service *service, struct error *err);
+MUST_CHECK bool buyer_tokens_load(struct error *err);
+void buyer_tokens_keep_fresh(struct service *service);
 /* Called on the gateway's one event-loop thread; never blocks on I/O. NULL and *buyer (in the arena), or the Problem.
  */
 Problem *buyer_token_verify(struct arena *arena, const char *token, int64_t now, const char **buyer);

@@ -14,6 +14,7 @@ enum {
     CHECK_EVERY_MS = 50,
     FIRST_RESEND_MS = 2000,
     LONGEST_RESEND_MS = 8000,
+    MAX_NOTICES_AT_ONCE = 4096,
     MAX_BACKLOG_BYTES = 64 << 20,
 };
 
@@ -40,14 +41,13 @@ struct pending_envelope {
 struct bus_client {
     const struct bus *bus;
     char name[32];
+    struct mailbox *mailbox;
     struct arena notices;
     GHashTable *links, *pending;
     size_t backlog_bytes;
     uint64_t generation;
     int64_t next_check_at;
 };
-
-static struct mailbox mailbox;
 
 static guint hash_id(const void *id) {
     guint random_end = 0;
@@ -75,30 +75,31 @@ struct bus_client *bus_client_new(const struct bus *bus, struct error *err) {
     struct bus_client *client = g_new(struct bus_client, 1);
     *client = (struct bus_client){.bus = bus,
                                   .name = "gateway-",
+                                  .mailbox = mailbox_new(bus),
                                   .links = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_link),
                                   .pending = g_hash_table_new_full(hash_id, is_same_id, NULL, free_pending)};
     uint8_t unique[6];
     random_fill(unique, sizeof unique);
     hex_encode(client->name + strlen(client->name), unique, sizeof unique);
     g_autofree char *no_responders = g_strconcat(client->name, ".*", NULL);
-    mailbox_init(&mailbox);
-    if (mailbox_subscribe(&mailbox, bus, client->name, err) && mailbox_subscribe(&mailbox, bus, no_responders, err) &&
-        mailbox_subscribe(&mailbox, bus, EVERY_GATEWAY, err))
+    if (mailbox_subscribe(client->mailbox, CHANNEL_NOTICE, client->name, EVERY_REPLICA, err) &&
+        mailbox_subscribe(client->mailbox, CHANNEL_NOTICE, no_responders, EVERY_REPLICA, err) &&
+        mailbox_subscribe(client->mailbox, CHANNEL_NOTICE, EVERY_GATEWAY, EVERY_REPLICA, err))
         return client;
     bus_client_free(client);
     return NULL;
 }
 
 void bus_client_free(struct bus_client *client) {
-    mailbox_close(&mailbox);
+    mailbox_free(client->mailbox);
     arena_drop(&client->notices);
     g_hash_table_unref(client->links);
     g_hash_table_unref(client->pending);
     g_free(client);
 }
 
-int bus_client_descriptor(G_GNUC_UNUSED const struct bus_client *client) {
-    return mailbox.descriptor;
+int bus_client_descriptor(const struct bus_client *client) {
+    return mailbox_descriptor(client->mailbox);
 }
 
 static void publish_pending(const struct bus_client *client, struct pending_envelope *envelope) {
@@ -194,8 +195,8 @@ static void take_receipts(struct bus_client *client, const Notice *notice) {
 }
 
 void bus_client_receive(struct bus_client *client, void (*take)(const Notice *notice, void *context), void *context) {
-    GQueue messages = mailbox_empty(&mailbox);
-    for (struct bus_message *message = NULL; (message = g_queue_pop_head(&messages)); bus_message_free(message)) {
+    struct bus_message *message = NULL;
+    for (int taken = 0; taken < MAX_NOTICES_AT_ONCE && (message = mailbox_take(client->mailbox, 0)); taken++) {
         const char *bounced = bus_bounced(message);
         struct link *unreachable = bounced ? g_hash_table_lookup(client->links, bounced) : NULL;
         if (unreachable)
@@ -206,6 +207,7 @@ void bus_client_receive(struct bus_client *client, void (*take)(const Notice *no
             take_receipts(client, notice);
             take(notice, context);
         }
+        bus_message_free(message);
     }
 }
 

@@ -143,6 +143,6 @@ bool callback_port_start(struct service *service, struct error *err) {
     if (!port->server)
         return false;
     service_init_worker(service, &port->worker, port);
-    service_spawn(service, (struct task){"callbacks", step, close_port, g_steal_pointer(&port)});
+    service_add_task(service, (struct task){"callbacks", step, close_port, g_steal_pointer(&port)});
     return true;
 }

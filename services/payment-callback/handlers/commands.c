@@ -141,7 +141,7 @@ static void save(struct batch *batch) {
     db_query_columns(batch->db, &sql_check_attempts_now, &commands->checks);
     save_refunds(batch, &commands->refunds);
     exceptions_raise(batch, commands->exceptions);
-    batch->after_commit = provider_jobs_wake;
+    batch->after_commit = job_runner_wake;
 }
 
 static const struct handler handlers[] = {

@@ -1,6 +1,7 @@
 /* The handlers of the service's lanes. */
 #pragma once
 
+#include "common/jobs/runner.h"
 #include "common/messaging/batch.h"
 #include "common/messaging/handlers.h"
 #include "common/service/service.h"
@@ -8,7 +9,8 @@
 #include "services/payment-callback/rules/rules.h"
 #include "services/payment-callback/store/locked_payments.h"
 
-/* What the order service and `orderly reconcile` send. It stores what is to be done, and provider_jobs.c does it. */
+/* What the order service and `orderly reconcile` send. It stores what is to be done, and wakes the job runner, its
+ * context. */
 extern const struct handler_table payment_queue_handlers;
 /* The gateway's calls about providers, the operators' queue and dead letters. */
 extern const struct handler_table payment_call_handlers;
@@ -61,6 +63,5 @@ MUST_CHECK bool callback_port_start(struct service *service, struct error *err);
 /* provider_jobs.c. Attempts and refunds as jobs: the thread that calls providers about those that are due. */
 extern const struct setting provider_job_settings[];
 
+/* Makes the job runner the service's context. */
 void provider_jobs_start(struct service *service);
-/* Has it look for due rows now rather than at its next poll. Any thread may call it. */
-void provider_jobs_wake(void);

@@ -11,7 +11,6 @@ METRIC(calls_limited, INFRASTRUCTURE, "orderly_provider_calls_rate_limited_total
 METRIC(calls_running, INFRASTRUCTURE, "orderly_provider_calls_running", "Calls to providers that are in flight.");
 
 static int64_t concurrency;
-static struct job_runner runner;
 
 const struct setting provider_job_settings[] = {
     {"ORDERLY_PROVIDER_CONCURRENCY", SETTING_NUMBER, &concurrency, "128", 4, 1024,
@@ -147,21 +146,18 @@ static const struct job_spec spec = {
 };
 
 void provider_jobs_start(struct service *service) {
-    job_runner_init(&runner, &spec);
+    struct job_runner *runner = service->context = arena_alloc(&service->arena, sizeof *runner);
+    job_runner_init(runner, &spec);
     EACH (provider, *providers_all()) {
-        struct provider_pools *pools = ARENA_NEW(&runner.arena, struct provider_pools, provider);
+        struct provider_pools *pools = ARENA_NEW(&runner->arena, struct provider_pools, provider);
         pools->urgent = (struct job_pool){&sql_renew_attempt_leases, concurrency / 2, .context = pools};
         pools->refunds = (struct job_pool){&sql_renew_refund_leases, concurrency / 4, .context = pools};
         pools->checks = (struct job_pool){&sql_renew_attempt_leases, concurrency / 4, .context = pools};
-        job_runner_add_pool(&runner, &pools->urgent);
-        job_runner_add_pool(&runner, &pools->refunds);
-        job_runner_add_pool(&runner, &pools->checks);
+        job_runner_add_pool(runner, &pools->urgent);
+        job_runner_add_pool(runner, &pools->refunds);
+        job_runner_add_pool(runner, &pools->checks);
         count_calls(provider, 0, 0); /* Prometheus sees no rise in a series that starts above 0 */
     }
-    service_init_worker(service, &runner.worker, &runner);
-    service_spawn(service, job_runner_task(&runner));
-}
-
-void provider_jobs_wake(void) {
-    job_runner_wake(&runner);
+    service_init_worker(service, &runner->worker, runner);
+    service_add_task(service, job_runner_task(runner));
 }

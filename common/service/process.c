@@ -1,0 +1,136 @@
+/* Runs a service as a process: a thread for each task, and the health port. */
+#include "common/base/shadow.h"
+#include "common/base/stop.h"
+#include "common/http/router.h"
+#include "common/http/server.h"
+#include "common/service/program.h"
+#include "common/service/sample.h"
+#include "common/service/service.h"
+#include "common/service/span_export.h"
+
+#include <pthread.h>
+#include <sys/resource.h>
+
+enum { MAX_HEALTH_CONNECTIONS = 64, LONGEST_WAIT_MS = 125 };
+
+METRIC(connections, INFRASTRUCTURE, "orderly_postgres_connections", "Connections that this process has to Postgres.");
+METRIC(broker, INFRASTRUCTURE, "orderly_broker_connected", "1 while this process is connected to NATS.");
+
+/* NULL when ready. */
+static const char *why_not_ready(const struct service *service) {
+    if (stop_is_requested())
+        return "stopping\n";
+    if (!bus_is_connected(service->bus))
+        return "not connected to the broker\n";
+    EACH (lane, service->lanes)
+        if (!(*lane)->is_working)
+            return "waiting for Postgres or JetStream; see the log\n";
+    return NULL;
+}
+
+static void serve_health(struct http_request *request, void *context) {
+    const struct service *service = context;
+    enum { ALIVE, READY, METRICS };
+    static const struct http_route routes[] = {
+        [ALIVE] = {"*", "/healthz"}, [READY] = {"*", "/readyz"}, [METRICS] = {"*", "/metrics"}, {0}};
+    const int route = HTTP_MATCH(&request->arena, routes, request->method, request->path).row;
+    if (route == ALIVE) {
+        http_respond(request, 200, "text/plain", HTTP_TEXT("ok\n"));
+    } else if (route == READY) {
+        const char *obstacle = why_not_ready(service);
+        http_respond(request, obstacle ? 503 : 200, "text/plain", HTTP_TEXT(obstacle ? obstacle : "ready\n"));
+    } else if (route == METRICS) {
+        GString *metrics = arena_string(&request->arena);
+        metric_set(&broker, 0, bus_is_connected(service->bus));
+        metric_set(&connections, 0, db_connections_open());
+        metrics_write(metrics);
+        http_respond(request, 200, "text/plain; version=0.0.4", BYTES(metrics->str, metrics->len));
+    } else {
+        http_respond(request, 404, "text/plain", HTTP_TEXT("This port serves /healthz, /readyz and /metrics.\n"));
+    }
+}
+
+static void raise_file_limit(void) {
+    struct rlimit files;
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
+}
+
+static void *run_task(void *argument) {
+    const struct task *task = argument;
+    while (!stop_is_requested()) {
+        const int64_t pause = task->step(task->context);
+        if (pause > 0)
+            stop_wait(pause);
+    }
+    if (task->close)
+        task->close(task->context);
+    return NULL;
+}
+
+static pthread_t spawn(struct arena *arena, struct task *task) {
+    pthread_t thread;
+    if (pthread_create(&thread, NULL, run_task, task) != 0)
+        g_error("could not start the thread %s", task->name);
+    pthread_setname_np(thread, arena_printf(arena, "%.15s", task->name));
+    return thread;
+}
+
+/* The health port, or NULL. After a failure the stop is requested, and the tasks that were added only close. */
+static struct http_server *start(struct service *service, const char *health_address) {
+    const struct service_spec *spec = service->spec;
+    struct error err;
+    struct http_server *health = NULL;
+    if (tracing_configure(&service->arena, spec->name, &err) && (!spec->configure || spec->configure(&err)))
+        health =
+            http_listen("ORDERLY_METRICS_LISTEN", health_address, MAX_HEALTH_CONNECTIONS, serve_health, service, &err);
+    if (health && service_open(service, &err))
+        log_info("started", LOG_TEXT("version", ORDERLY_VERSION));
+    else
+        stop_with_error(&err);
+    if (health && tracing.url)
+        service_add_task(service, span_export_task());
+    return health;
+}
+
+int service_main(int argc, char **argv, const struct service_spec *spec) {
+    struct service service = {.spec = spec};
+    const char *health_address = NULL;
+    const struct setting own[] = {
+        {spec->database_setting, SETTING_SECRET, &service.database_url,
+         .help = "The Postgres URL for this service's schema, with a role of its own."},
+        {"ORDERLY_METRICS_LISTEN", SETTING_TEXT, &health_address, "127.0.0.1:9090",
+         .help = "Where to serve `/healthz`, `/readyz` and `/metrics`. Keep it from buyers."},
+        {0},
+    };
+    const struct setting *const *more = spec->settings;
+    program_start(argc, argv, spec->summary,
+                  (const struct setting *const[]){spec->database_setting ? own : own + 1, db_settings, bus_settings,
+                                                  shadow_settings, http_settings, log_settings, tracing_settings,
+                                                  more[0], more[1], more[2], more[3], more[4], more[5], more[6], NULL});
+    log_set_service(spec->name);
+    stop_on_signals();
+    raise_file_limit();
+
+    struct http_server *health = start(&service, health_address);
+    LIST(pthread_t) threads = {0};
+    EACH (task, service.tasks)
+        LIST_ADD(&service.arena, threads, spawn(&service.arena, task));
+    while (!stop_is_requested()) {
+        const int64_t until_next_sample = sample_send(service.bus, spec->name);
+        http_wait(&health, 1, stop_descriptor(), MIN(until_next_sample, LONGEST_WAIT_MS));
+        http_run(health);
+    }
+    log_info("stopping");
+    EACH (thread, threads) {
+        while (pthread_tryjoin_np(*thread, NULL) != 0) { /* probes are answered through the drain */
+            http_wait(&health, 1, -1, 10);
+            http_run(health);
+        }
+    }
+    if (tracing.url)
+        spans_flush();
+    http_close(health);
+    service_close(&service);
+    return program_end();
+}
