@@ -1,71 +1,81 @@
-/* The promises, reckoned from the world's records without the help of the rules under test. */
+#include "tests/simulation/promises.h"
+
 #include "common/domain/money.h"
-#include "tests/simulation/world.h"
-
-#define REQUIRE_OF(order, condition, message)                                                                          \
-    REQUIRE(condition, "%s: order %" PRIu64 ", %s", message, (order)->id, status_name((order)->status).text)
-
-static bool is_unpaid(const Order *order) {
-    return IS(order, PENDING_PAYMENT) || IS(order, PAYING);
-}
+#include "tests/simulation/provider.h"
 
 static bool counts(const Refund *refund) {
     return !refund->automatic && refund->status != REFUND__STATUS__FAILED;
 }
 
-struct tally {
+struct units_gone {
     int64_t shipped, refunded, restocked, share;
 };
 
-static struct tally tally_of(const Order *order, const char *sku) {
-    struct tally tally = {0};
+static struct units_gone units_gone(const Order *order, const char *sku) {
+    struct units_gone gone = {0};
     EACH_IN (shipment, order, shipments)
         EACH_IN (units, shipment, lines)
-            tally.shipped += same(units->sku, sku) ? units->quantity : 0;
+            gone.shipped += same(units->sku, sku) ? units->quantity : 0;
     EACH_IN (refund, order, refunds) {
         EACH_IN (units, refund, lines) {
             if (!counts(refund) || !same(units->sku, sku))
                 continue;
-            tally.refunded += units->quantity;
-            tally.share += units->share;
-            tally.restocked += refund->restock && refund->status != REFUND__STATUS__PENDING ? units->quantity : 0;
+            gone.refunded += units->quantity;
+            gone.share += units->share;
+            gone.restocked += refund->restock && refund->status != REFUND__STATUS__PENDING ? units->quantity : 0;
         }
     }
-    return tally;
+    return gone;
 }
 
-static bool is_in_table(Order__Status from, Order__Status to, Order__Status before_refunding) {
-    for (enum trigger trigger = 0; trigger < TRIGGER_COUNT; trigger++)
-        if (transition_of(from, trigger, before_refunding).next == to)
-            return true;
-    return false;
+void check_status_change(const struct order_record *record, const char *new_status) {
+    static const char *const legal[] = {">reserving",
+                                        "reserving>pending_payment",
+                                        "reserving>paid",
+                                        "reserving>rejected",
+                                        "pending_payment>paying",
+                                        "pending_payment>paid",
+                                        "pending_payment>cancelled",
+                                        "paying>pending_payment",
+                                        "paying>paid",
+                                        "paying>cancelled",
+                                        "paid>shipping",
+                                        "shipping>shipped",
+                                        "shipped>completed",
+                                        "paid>refunding",
+                                        "shipping>refunding",
+                                        "shipped>refunding",
+                                        "completed>refunding",
+                                        "refunding>refunded",
+                                        "refunding>paid",
+                                        "refunding>shipping",
+                                        "refunding>shipped",
+                                        "refunding>completed",
+                                        NULL};
+    g_autofree char *change = g_strconcat(record->status, ">", new_status, NULL);
+    REQUIRE(record->id, same(record->status, new_status) || g_strv_contains(legal, change), "P6: %s is illegal",
+            change);
 }
 
-void check_step(const Order *before, const struct decision *decision) {
-    const Order *order = decision->order;
-    Order__Status status = before->status, before_refunding = before->status_before_refunding;
-    int64_t version = before->version;
-    EACH (change, decision->status_changes) {
-        REQUIRE_OF(order, is_in_table(status, change->to, before_refunding), "P6: a change is not in the table");
-        REQUIRE_OF(order, change->version > version && change->cause.source && change->cause.reason,
-                   "P6: a history row lacks a cause or a version of its own");
-        before_refunding = status;
-        status = change->to;
-        version = change->version;
-    }
-    REQUIRE_OF(order, order->status == status && order->version >= version, "P6: a change has no history row");
+static void check_change(const Order *before, const Order *order) {
+    REQUIRE_OF(order, order->version > before->version, "P6: a change has no version of its own");
     REQUIRE_OF(order, !before->accepted_at || order->total == before->total, "the total changed");
     REQUIRE_OF(order,
-               !IS(order, CANCELLED) || order->cancel_reason != CANCELLATION__REASON__TIMEOUT ||
-                   world.now >= order->expires_at,
+               order->cancel_reason != CANCELLATION__REASON__TIMEOUT || order->cancel_requested_at >= order->expires_at,
                "it timed out early");
     EACH_IN (line, order, lines) {
-        const struct tally earlier = tally_of(before, line->sku);
+        const struct units_gone earlier = units_gone(before, line->sku), now = units_gone(order, line->sku);
         REQUIRE_OF(order,
-                   tally_of(order, line->sku).shipped - earlier.shipped <=
-                       line->quantity - MAX(earlier.shipped, earlier.refunded),
+                   now.shipped - earlier.shipped <=
+                       line->quantity - MAX(earlier.shipped, MIN(earlier.refunded, now.refunded)),
                    "units left that had left before, or had been refunded without leaving");
     }
+}
+
+static void check_key(const struct order_record *record) {
+    EACH (other, records.orders)
+        REQUIRE(record->id, *other == record || IS((*other)->order, REJECTED) || !same((*other)->key, record->key),
+                "P2: order %s has the same key", (*other)->id);
 }
 
 static void check_refunds(const Order *order) {
@@ -77,11 +87,11 @@ static void check_refunds(const Order *order) {
         is_pending |= counts(refund) && refund->status == REFUND__STATUS__PENDING;
     }
     EACH_IN (line, order, lines) {
-        const struct tally tally = tally_of(order, line->sku);
-        REQUIRE_OF(order, tally.refunded <= line->quantity, "a unit was refunded twice");
-        REQUIRE_OF(order, tally.restocked == line->restocked, "P1: restocked units differ from refunded ones");
-        shares += tally.share;
-        units_left += line->quantity - tally.refunded;
+        const struct units_gone gone = units_gone(order, line->sku);
+        REQUIRE_OF(order, gone.refunded <= line->quantity, "a unit was refunded twice");
+        REQUIRE_OF(order, gone.restocked == line->restocked, "P1: restocked units differ from refunded ones");
+        shares += gone.share;
+        units_left += line->quantity - gone.refunded;
     }
     const int64_t goods = order->subtotal - order->discount;
     REQUIRE_OF(order, promised <= order->total, "P4: refunds exceed the payment");
@@ -93,11 +103,16 @@ static void check_refunds(const Order *order) {
                "refunding must mean a request, or all on its way back");
 }
 
-void check_order(const struct order_row *row) {
-    const Order *order = row->order;
-    if (!status_is_accepted(order->status))
+void check_order(const struct order_record *record, const Order *before) {
+    const Order *order = record->order;
+    REQUIRE_OF(order, record->unrecorded_changes == 0, "P6: a change of status has no row in the history");
+    if (before)
+        check_change(before, order);
+    if (IS(order, RESERVING))
+        check_key(record);
+    if (IS(order, RESERVING) || IS(order, REJECTED))
         return;
-    const bool is_paid = !is_unpaid(order) && !IS(order, CANCELLED);
+    const bool is_paid = !IS_UNPAID(order) && !IS(order, CANCELLED);
     int64_t subtotal = 0, kept = 0;
     EACH_IN (line, order, lines)
         subtotal += line->unit_price * line->quantity;
@@ -108,116 +123,124 @@ void check_order(const struct order_row *row) {
                    order->total == subtotal - order->discount + order->shipping_fee + order->tax,
                "the amounts do not add up");
     REQUIRE_OF(order, kept == (is_paid ? order->total : 0), "P4: it keeps other money than its total");
-    REQUIRE_OF(order, row->paid_events == is_paid && is_paid == (order->paid_at > 0), "order.paid must come once");
+    REQUIRE_OF(order, record->paid_events == is_paid && is_paid == (order->paid_at > 0), "order.paid must come once");
     check_refunds(order);
 }
 
-static void check_requests(void) {
-    EACH (each, world.requests) {
-        struct request *request = *each;
-        if (!request->was_read)
+/* The units of a SKU that the order has been promised. */
+static struct hold_record units_of(const Order *order, const char *sku) {
+    EACH_IN (line, order, lines)
+        if (same(line->sku, sku))
+            return (struct hold_record){IS_UNPAID(order) ? line->quantity : 0,
+                                        order->paid_at ? line->quantity - line->restocked : 0};
+    return (struct hold_record){0};
+}
+
+static void check_buyers(const struct sku_record *sku) {
+    g_autoptr(GHashTable) by_buyer = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+    EACH (record, records.orders) {
+        const Order *order = (*record)->order;
+        const struct hold_record units = units_of(order, sku->sku);
+        if (units.reserved + units.sold == 0)
             continue;
-        SCOPED(arena) arena = {0};
-        const Order *order = request->row ? request->row->order : NULL;
-        if (request->told != TOLD_REFUSAL || (order && !IS(order, REJECTED))) {
-            const struct request_outcome answer = order_answer_request(&arena, order, request->deadline, world.now);
-            const unsigned told = answer.order ? TOLD_ORDER : answer.refusal ? TOLD_REFUSAL : TOLD_NOTHING;
-            REQUIRE(told != TOLD_NOTHING || world.now < request->deadline, "P3: %s has no answer at its deadline",
-                    request->key);
-            REQUIRE(!request->told || told == request->told, "P2, P3: the answer to %s changed", request->key);
-            request->told = told;
-        }
-        if (request->made_order && order && status_is_accepted(order->status)) {
-            REQUIRE_OF(order, request->told == TOLD_ORDER, "P3: a refused request became an order");
-            REQUIRE_OF(order, !request->place->expectation_case || order->total == request->place->expected_total,
-                       "the total is not the expected one");
-        }
+        if (!g_hash_table_contains(by_buyer, order->buyer))
+            g_hash_table_insert(by_buyer, (char *)order->buyer, g_new0(struct hold_record, 1));
+        struct hold_record *theirs = g_hash_table_lookup(by_buyer, order->buyer);
+        REQUIRE_OF(order, !sku->one_unpaid_order || !theirs->reserved || !units.reserved, "a second unpaid order");
+        theirs->reserved += units.reserved;
+        theirs->sold += units.sold;
+        REQUIRE_OF(order, !sku->limit_per_buyer || theirs->reserved + theirs->sold <= sku->limit_per_buyer,
+                   "its buyer is over the limit");
     }
 }
 
-static void check_sku(const Sku *sku, int64_t stocked) {
-    int64_t unpaid = 0, paid = 0, of_buyer[BUYER_COUNT + 1] = {0}, unpaid_orders_of_buyer[BUYER_COUNT + 1] = {0};
-    EACH (row, world.orders) {
-        const Order *order = (*row)->order;
-        if (!is_unpaid(order) && !order->paid_at)
-            continue;
-        const int buyer = order->buyer[strlen("buyer")] - '0';
-        EACH_IN (line, order, lines) {
-            if (!same(line->sku, sku->sku))
-                continue;
-            *(order->paid_at ? &paid : &unpaid) += line->quantity - line->restocked;
-            of_buyer[buyer] += line->quantity - line->restocked;
-            unpaid_orders_of_buyer[buyer] += is_unpaid(order);
-            REQUIRE_OF(order, !sku->limit_per_buyer || of_buyer[buyer] <= sku->limit_per_buyer, "over the limit");
-            REQUIRE_OF(order, !sku->one_unpaid_order || unpaid_orders_of_buyer[buyer] <= 1, "a second unpaid order");
-        }
+static void check_sku(const struct sku_record *sku) {
+    struct hold_record held = {0};
+    GHashTableIter each;
+    const struct hold_record *hold = NULL;
+    for (g_hash_table_iter_init(&each, sku->holds); g_hash_table_iter_next(&each, NULL, (void **)&hold);) {
+        held.reserved += hold->reserved;
+        held.sold += hold->sold;
     }
-    REQUIRE(sku->available >= 0 && sku->reserved >= 0 && sku->sold >= 0, "P1: a count of %s is negative", sku->sku);
-    REQUIRE(sku->available + sku->reserved + sku->sold == stocked, "P1: %s differs from its adjustments", sku->sku);
-    REQUIRE(unpaid + paid <= sku->reserved + sku->sold, "P1: %s is oversold", sku->sku);
-    if (world.messages_under_way)
-        return;
-    REQUIRE(sku->sold == paid, "P1: the sold units of %s are not the paid ones", sku->sku);
-    REQUIRE(sku->reserved == unpaid, "P5: the holds of %s do not match its unpaid orders", sku->sku);
+    int64_t promised = 0;
+    EACH (record, records.orders) {
+        const struct hold_record units = units_of((*record)->order, sku->sku);
+        promised += units.reserved + units.sold;
+    }
+    REQUIRE(sku->sku, sku->available >= 0 && sku->reserved >= 0 && sku->sold >= 0, "P1: a count is negative");
+    REQUIRE(sku->sku, sku->available + sku->reserved + sku->sold == sku->stocked, "P1: it differs from its ledger");
+    REQUIRE(sku->sku, sku->reserved == held.reserved && sku->sold == held.sold, "P1: it differs from its holds");
+    REQUIRE(sku->sku, promised <= sku->reserved + sku->sold, "P1: it is oversold");
+    if (g_str_has_suffix(sku->sku, "-each")) /* these had their rules from the start */
+        check_buyers(sku);
 }
 
-void check_always(void) {
-    check_requests();
-    for (size_t i = 0; i < SKU_COUNT; i++)
-        check_sku(&world.skus[i], world.stocked[i]);
+void check_stock(void) {
+    EACH (sku, records.skus)
+        check_sku(*sku);
+}
+
+struct unsettled find_stranded_units(void) {
+    EACH (sku, records.skus) {
+        EACH (record, records.orders) {
+            const struct hold_record due = units_of((*record)->order, (*sku)->sku);
+            const struct hold_record *hold = g_hash_table_lookup((*sku)->holds, ID_KEY((*record)->order->id));
+            const struct hold_record held = hold ? *hold : (struct hold_record){0};
+            if (!(*record)->was_damaged && (held.reserved != due.reserved || held.sold != due.sold))
+                return (struct unsettled){(*record)->id, "P5: its hold does not match it"};
+        }
+    }
+    return (struct unsettled){0};
 }
 
 static bool is_queued(const char *name) {
-    EACH (each, world.queued)
+    EACH (each, records.queued)
         if (same(*each, name))
             return true;
     return false;
 }
 
-static void check_charge(const Order *order, const struct charge *charge) {
+static const char *fault_of_charge(const Order *order, const struct provider_charge *charge) {
     int64_t returned = 0;
     bool is_kept = false, needs_a_person = is_queued(charge->reference);
-    EACH (each, world.provider_refunds) {
-        const struct provider_refund *refund = *each;
-        if (!same(refund->terms->reference, charge->reference))
-            continue;
-        returned += refund->state.status == REFUND_SUCCEEDED ? refund->terms->amount : 0;
-        needs_a_person |= is_queued(refund->terms->id);
-        REQUIRE_OF(order, refund->state.status != REFUND_BOUNCED || is_queued(refund->terms->id),
-                   "P4: nobody was told of a bounce");
+    EACH (refund, charge->refunds) {
+        returned += same((*refund)->status, "succeeded") ? (*refund)->amount : 0;
+        needs_a_person |= is_queued((*refund)->id);
+        if (same((*refund)->status, "bounced") && !is_queued((*refund)->id))
+            return "P4: nobody was told of a bounce";
     }
     EACH_IN (payment, order, payments)
         is_kept |= payment->pays_order && same(payment->reference, charge->reference);
-    REQUIRE_OF(order, returned <= charge->amount, "P4: the provider returned more than it took");
     if (is_kept)
-        REQUIRE_OF(order,
-                   charge->amount == order->total && same(charge->currency, order->currency) &&
-                       returned == order->refunded_total,
-                   "P4: our money differs from the provider's");
-    else
-        REQUIRE_OF(order, returned == charge->amount || needs_a_person, "P4: a charge was dropped");
+        return charge->amount == order->total && returned == order->refunded_total
+                   ? NULL
+                   : "P4: our money differs from the provider's";
+    return returned == charge->amount || needs_a_person ? NULL : "P4: a charge was dropped";
 }
 
-void check_at_rest(void) {
-    GHashTable *keys = arena_table_by_text(&world.arena);
-    EACH (row, world.orders) {
-        const Order *order = (*row)->order;
-        REQUIRE_OF(order, !IS(order, RESERVING) && !is_unpaid(order) && !IS(order, SHIPPED), "P5: a timer was lost");
-        REQUIRE_OF(order, IS(order, REJECTED) || g_hash_table_add(keys, (char *)(*row)->key), "P2: a key made two");
-        EACH_IN (refund, order, refunds)
-            REQUIRE_OF(order, refund->status != REFUND__STATUS__PENDING, "P4: a refund never ends");
-        EACH_IN (line, order, lines) {
-            const struct tally tally = tally_of(order, line->sku);
-            REQUIRE_OF(order,
-                       !world.has_shipped_all || !IS(order, COMPLETED) ||
-                           tally.shipped + tally.refunded >= line->quantity,
-                       "a paid unit can never be shipped");
-        }
+static const char *fault_of_order(const Order *order) {
+    if (IS(order, RESERVING) || IS_UNPAID(order) || IS(order, SHIPPED))
+        return "P5: a timer was lost";
+    EACH_IN (refund, order, refunds)
+        if (refund->status == REFUND__STATUS__PENDING)
+            return "P4: a refund never ends";
+    EACH_IN (line, order, lines)
+        if (order->paid_at && units_gone(order, line->sku).shipped + units_gone(order, line->sku).refunded < line->quantity)
+            return "a paid unit can never be shipped";
+    return NULL;
+}
+
+struct unsettled find_unfinished_order(void) {
+    EACH (record, records.orders)
+        if (fault_of_order((*record)->order))
+            return (struct unsettled){(*record)->id, fault_of_order((*record)->order)};
+    EACH (payment, provider_payments) {
+        const struct order_record *record = order_record((*payment)->order_id);
+        if (same((*payment)->status, "pending"))
+            return (struct unsettled){record->id, "an attempt stays payable for ever"};
+        EACH (charge, (*payment)->charges)
+            if (fault_of_charge(record->order, *charge))
+                return (struct unsettled){record->id, fault_of_charge(record->order, *charge)};
     }
-    EACH (payment, world.provider_payments) {
-        const Order *order = world.orders.at[(*payment)->terms->order_id - 1]->order;
-        REQUIRE_OF(order, (*payment)->state.status != ATTEMPT_OPEN, "an attempt stays payable for ever");
-        EACH (charge, (*payment)->state.charges)
-            check_charge(order, charge);
-    }
+    return find_stranded_units();
 }

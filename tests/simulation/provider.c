@@ -1,100 +1,173 @@
-/* A provider that keeps honest books, but would return more than it took if it were asked to. */
-#include "tests/simulation/world.h"
+#include "tests/simulation/provider.h"
 
-/* News that polling must find may lose its callback. Other news has no other way to arrive. */
-#define CALL_BACK(hear, state, may_be_lost)                                                                            \
-    ((may_be_lost) && chance(world.trouble) ? (void)0                                                                  \
-                                            : deliver(hear, arena_copy(&world.arena, &(state), sizeof(state))))
+#include "common/http/signature.h"
 
-void provider_is_visited(struct provider_payment *payment) {
-    struct attempt_update *state = &payment->state;
-    const bool is_open = state->status == ATTEMPT_OPEN;
-    if (!*state->pay_url || (!is_open && !chance(40)))
+provider_payment_list provider_payments;
+
+static LIST(struct provider_refund *) refunds;
+
+struct callback {
+    const char *provider, *id, *body;
+};
+
+static const char *dump(json_t *json) {
+    g_autofree char *text = json_dumps(json, JSON_COMPACT);
+    json_decref(json);
+    return TEXT("%s", text);
+}
+
+static action send_callback;
+
+static void on_callback_answered(struct client_request *request) {
+    REQUIRE(request->body, request->status == 0 || request->status == 204 || request->status == 503,
+            "a sound callback got %u", request->status);
+    if (request->status != 204)
+        after(between(500, SECONDS(8)), send_callback, request->subject);
+}
+
+static void send_callback(void *subject) {
+    const struct callback *callback = subject;
+    struct webhook_keys keys;
+    struct error err;
+    REQUIRE("simulator", webhook_keys_parse(&keys, PROVIDER_SECRET, &err), "%s", err.message);
+    const struct webhook signed_body =
+        webhook_sign(&world.arena, &keys, callback->id, BYTES(callback->body, strlen(callback->body)), world.now);
+    http_send(
+        (struct client_request){"POST", TEXT("/callbacks/%s", callback->provider),
+                                .headers = TEXT("webhook-id: %s\r\nwebhook-timestamp: %s\r\nwebhook-signature: %s\r\n",
+                                                signed_body.id, signed_body.timestamp, signed_body.signature),
+                                .body = callback->body, .on_response = on_callback_answered, .subject = subject});
+}
+
+/* Orderly stops asking in the end, so the last word on late money and on a bounce must arrive. */
+enum delivery_promise { MAY_BE_LOST, MUST_ARRIVE };
+
+static void call_back(const char *provider, const char *type, json_t *data, enum delivery_promise promise) {
+    static int serial;
+    struct callback *callback = ARENA_NEW(&world.arena, struct callback, provider, TEXT("event%d", ++serial),
+                                          dump(json_pack("{ss so}", "type", type, "data", data)));
+    if (promise == MAY_BE_LOST && fault_strikes(CALLBACK_LOST))
         return;
-    if (is_open && chance(20)) {
-        state->status = ATTEMPT_FAILED;
+    after(fault_strikes(PROVIDER_SLOW) ? between(0, SECONDS(40)) : between(1, 200), send_callback, callback);
+    if (fault_strikes(MESSAGE_REPEATED))
+        after(fault_duration(), send_callback, callback);
+}
+
+static json_t *describe_payment(const struct provider_payment *payment) {
+    json_t *charges = json_array();
+    EACH (charge, payment->charges)
+        json_array_append_new(charges, json_pack("{ss sI ss}", "reference", (*charge)->reference, "amount",
+                                                 (json_int_t)(*charge)->amount, "currency", "EUR"));
+    return json_pack("{ss ss ss so}", "id", payment->id, "status", payment->status, "pay_url",
+                     TEXT("https://pay.test/%s", payment->id), "charges", charges);
+}
+
+static struct provider_payment *find_payment(const char *id) {
+    EACH (payment, provider_payments)
+        if (same((*payment)->id, id))
+            return *payment;
+    return NULL;
+}
+
+static void charge(struct provider_payment *payment, int64_t amount, enum delivery_promise promise) {
+    const char *reference = TEXT("ch_%s_%zu", payment->id, payment->charges.count + 1);
+    note("the provider charges %" PRId64 " as %s", amount, reference);
+    LIST_ADD(&world.arena, payment->charges, ARENA_NEW(&world.arena, struct provider_charge, reference, amount));
+    payment->status = "succeeded";
+    call_back(payment->provider, "payment.updated", describe_payment(payment), promise);
+}
+
+void provider_take_money(void *payment_id) {
+    struct provider_payment *payment = find_payment(payment_id);
+    if (!same(payment->status, "pending")) {
+        if (fault_strikes(PROVIDER_CONTRADICTORY)) /* money for what is closed, declined or paid already */
+            charge(payment, payment->amount, MUST_ARRIVE);
+    } else if (chance(15)) {
+        payment->status = "failed";
+        call_back(payment->provider, "payment.updated", describe_payment(payment), MAY_BE_LOST);
     } else {
-        struct charge charge = {TEXT("%s-%zu", state->id, state->charges.count), payment->terms->amount,
-                                payment->terms->currency};
-        if (chance(5))
-            charge.amount--;
-        else if (chance(5))
-            charge.currency = "CHF";
-        ADD(state->charges, charge);
-        state->status = ATTEMPT_PAID;
+        charge(payment, payment->amount + (chance(30) && fault_strikes(PROVIDER_CONTRADICTORY)), MAY_BE_LOST);
     }
-    CALL_BACK(payments_hear_of_attempt, *state, is_open);
+    if (fault_strikes(PROVIDER_CONTRADICTORY)) /* an update that is out of date */
+        call_back(payment->provider, "payment.updated",
+                  json_pack("{ss ss}", "id", payment->id, "status",
+                            chance(50) && payment->charges.count ? "failed" : "pending"),
+                  MAY_BE_LOST);
 }
 
-static void visit(void *payment) {
-    provider_is_visited(payment);
-}
-
-static void answer_about_attempt(const struct attempt *attempt, struct result *result) {
-    struct provider_payment *payment = NULL;
-    EACH (each, world.provider_payments)
-        if ((*each)->terms == attempt)
-            payment = *each;
-    if (!payment && result->operation == OPERATION_QUERY) {
-        result->outcome = OUTCOME_NOT_FOUND;
-        return;
-    }
+static struct provider_reply serve_payment(const char *provider, const char *method, const char *id,
+                                           const json_t *body) {
+    struct provider_payment *payment = find_payment(id);
+    if (!payment && same(method, "GET"))
+        return (struct provider_reply){404, "{\"code\": \"unknown_payment\"}"};
     if (!payment) {
-        payment = ARENA_NEW(&world.arena, struct provider_payment, {attempt->id, ATTEMPT_OPEN, ""}, attempt);
-        ADD(world.provider_payments, payment);
-        if (result->operation == OPERATION_CREATE && chance(5))
-            payment->state.status = ATTEMPT_FAILED;
-        else if (result->operation == OPERATION_CREATE)
-            payment->state.pay_url = "https://pay.example";
-        if (chance(60))
-            at_time(world.now + between(0, SECONDS(10)), visit, payment);
+        payment = ARENA_NEW(&world.arena, struct provider_payment, TEXT("%s", id), "pending", provider,
+                            g_ascii_strtoull(id + 1, NULL, 10), INT_AT(body, "amount"));
+        LIST_ADD(&world.arena, provider_payments, payment);
     }
-    if (result->operation == OPERATION_CLOSE && payment->state.status == ATTEMPT_OPEN)
-        payment->state.status = ATTEMPT_CLOSED;
-    const bool is_refused = result->operation == OPERATION_CREATE && !*payment->state.pay_url;
-    result->outcome = is_refused ? OUTCOME_REFUSED : OUTCOME_ANSWERED;
-    result->attempt = payment->state;
+    if (same(method, "POST") && same(payment->status, "pending"))
+        payment->status = "closed";
+    return (struct provider_reply){200, dump(describe_payment(payment))};
 }
 
-static void bounce(void *subject) {
+static json_t *describe_refund(const struct provider_refund *refund) {
+    return json_pack("{ss ss}", "id", refund->id, "status", refund->status);
+}
+
+static void set_refund_status(struct provider_refund *refund, const char *status, enum delivery_promise promise) {
+    note("the provider has refund %s of order %" PRIu64 " as %s", refund->id, refund->payment->order_id, status);
+    refund->status = status;
+    call_back(refund->payment->provider, "refund.updated", describe_refund(refund), promise);
+}
+
+static void bounce(void *refund) {
+    set_refund_status(refund, "bounced", MUST_ARRIVE);
+}
+
+static void end_refund(void *subject) {
     struct provider_refund *refund = subject;
-    refund->state.status = REFUND_BOUNCED;
-    CALL_BACK(payments_hear_of_refund, refund->state, false);
+    set_refund_status(refund, chance(20) ? "failed" : "succeeded", MAY_BE_LOST);
+    if (same(refund->status, "succeeded") && fault_strikes(PROVIDER_CONTRADICTORY))
+        after(between(0, SECONDS(20)), bounce, refund);
 }
 
-static void settle(void *subject) {
-    struct provider_refund *refund = subject;
-    refund->state.status = chance(25) ? REFUND_FAILED : REFUND_SUCCEEDED;
-    CALL_BACK(payments_hear_of_refund, refund->state, true);
-    if (refund->state.status == REFUND_SUCCEEDED && chance(10))
-        at_time(world.now + some_delay(), bounce, refund);
-}
-
-static void answer_about_refund(const struct refund *terms, struct result *result) {
-    struct provider_refund *refund = NULL;
-    EACH (each, world.provider_refunds)
-        if ((*each)->terms == terms)
-            refund = *each;
-    if (!refund && result->operation == OPERATION_QUERY_REFUND) {
-        result->outcome = OUTCOME_NOT_FOUND;
-        return;
+static struct provider_refund *add_refund(const char *id, const json_t *body) {
+    struct provider_payment *payment = find_payment(TEXT_AT(body, "payment_id"));
+    struct provider_refund *refund =
+        ARENA_NEW(&world.arena, struct provider_refund, TEXT("%s", id), "pending", INT_AT(body, "amount"), payment);
+    LIST_ADD(&world.arena, refunds, refund);
+    int64_t left = -refund->amount;
+    EACH (each, payment->charges) {
+        if (!same((*each)->reference, TEXT_AT(body, "reference")))
+            continue;
+        left += (*each)->amount;
+        EACH (earlier, (*each)->refunds)
+            left -= same((*earlier)->status, "failed") ? 0 : (*earlier)->amount;
+        LIST_ADD(&world.arena, (*each)->refunds, refund);
     }
-    if (!refund) {
-        refund = ARENA_NEW(&world.arena, struct provider_refund, {terms->id, .reason = ""}, terms);
-        ADD(world.provider_refunds, refund);
-        if (chance(50))
-            settle(refund);
-        else
-            at_time(world.now + between(0, MINUTES(1)), settle, refund);
+    REQUIRE(ID_TEXT(payment->order_id), left >= 0, "P4: refund %s asks for more than is left of its charge", id);
+    if (chance(50)) {
+        end_refund(refund);
+    } else {
+        refund->status = chance(20) ? "needs_attention" : "pending";
+        after(between(0, SECONDS(15)), end_refund, refund);
     }
-    const bool is_refused = result->operation == OPERATION_REFUND && refund->state.status == REFUND_FAILED;
-    result->outcome = is_refused ? OUTCOME_REFUSED : OUTCOME_ANSWERED;
-    result->refund = refund->state;
+    return refund;
 }
 
-void provider_answer(const struct attempt *attempt, const struct refund *refund, struct result *result) {
-    if (attempt)
-        answer_about_attempt(attempt, result);
-    else
-        answer_about_refund(refund, result);
+static struct provider_reply serve_refund(const char *method, const char *id, const json_t *body) {
+    EACH (refund, refunds)
+        if (same((*refund)->id, id))
+            return (struct provider_reply){200, dump(describe_refund(*refund))};
+    if (same(method, "GET"))
+        return (struct provider_reply){404, "{\"code\": \"unknown_refund\"}"};
+    return (struct provider_reply){201, dump(describe_refund(add_refund(id, body)))};
+}
+
+struct provider_reply provider_serve(const char *method, const char *url, const char *body) {
+    enum { NAME, COLLECTION = 3, ID };
+    g_auto(GStrv) parts = g_strsplit_set(url + strlen("https://"), "./", -1);
+    json_auto_t *json = json_loads(body, 0, NULL);
+    return same(parts[COLLECTION], "payments") ? serve_payment(TEXT("%s", parts[NAME]), method, parts[ID], json)
+                                               : serve_refund(method, parts[ID], json);
 }

@@ -1,0 +1,1 @@
+SELECT WHERE pg_current_xact_id_if_assigned() IS NOT NULL

@@ -1,0 +1,141 @@
+/* Each write carries the number of its request: as a price, a reason or a name. That shows which one took effect. */
+#include "tests/simulation/clients.h"
+
+/* The longest that the docs let a write take effect after its failure was answered. */
+#define WRITE_DEADLINE SECONDS(5)
+enum { LOWEST_PRICE = 1000, NEW_SKUS = 6 };
+
+/* A SKU whose name ends in -each has its rules from the start. */
+static const struct {
+    const char *sku, *rules;
+    int stock, percent_of_orders;
+} catalog[] = {
+    {"sku-plenty", ",\"seller\":\"acme\"", 100000, 40},
+    {"sku-scarce", "", 12, 15},
+    {"sku-three-each", ",\"limit_per_buyer\":3", 200, 10},
+    {"sku-one-unpaid-each", ",\"one_unpaid_order\":true,\"pay_window\":\"5s\"", 200, 10},
+    {"sku-free", "", 1000, 5},
+    {"sku-limited-later", ",\"limit_per_buyer\":6", 1000, 10},
+};
+
+static struct client_request staff_request(const char *method, const char *path, const char *body) {
+    return (struct client_request){method, TEXT("/admin/v1%s", path), STAFF_TOKEN,
+                                   TEXT("Idempotency-Key: key%" PRId64 "\r\n", next_request_number()), body};
+}
+
+struct client_request *staff_send(const char *method, const char *path, const char *body) {
+    return http_send(staff_request(method, path, body));
+}
+
+const char *any_sku(void) {
+    int64_t drawn = between(0, 99);
+    for (size_t i = 0; i < G_N_ELEMENTS(catalog); i++)
+        if ((drawn -= catalog[i].percent_of_orders) < 0)
+            return catalog[i].sku;
+    return TEXT("sku-new-%" PRId64, between(1, NEW_SKUS));
+}
+
+static struct client_request put_request(const char *sku) {
+    const char *rules = "";
+    for (size_t i = 0; i < G_N_ELEMENTS(catalog); i++)
+        rules = same(catalog[i].sku, sku) ? catalog[i].rules : rules;
+    if (same(sku, "sku-limited-later") && (!sku_record(sku) || chance(50)))
+        rules = "";
+    const int64_t price = same(sku, "sku-free") ? 0 : LOWEST_PRICE + next_request_number();
+    return staff_request("PUT", TEXT("/skus/%s", sku),
+                         TEXT("{\"title\":\"A thing\",\"currency\":\"EUR\",\"price\":%" PRId64 "%s}", price, rules));
+}
+
+static void adjust_stock(const char *sku, int64_t delta) {
+    staff_send("POST", TEXT("/skus/%s/stock", sku),
+               TEXT("{\"delta\":%" PRId64 ",\"reason\":\"%" PRId64 "\"}", delta, next_request_number()));
+}
+
+void staff_stock_the_shop(void) {
+    for (size_t i = 0; i < G_N_ELEMENTS(catalog); i++)
+        http_send(put_request(catalog[i].sku));
+    run_for(SECONDS(1));
+    for (size_t i = 0; i < G_N_ELEMENTS(catalog); i++)
+        adjust_stock(catalog[i].sku, catalog[i].stock);
+    run_for(SECONDS(1));
+    for (size_t i = 0; i < G_N_ELEMENTS(catalog); i++)
+        REQUIRE(catalog[i].sku, sku_record(catalog[i].sku) && sku_record(catalog[i].sku)->available,
+                "it could not be stocked");
+}
+
+void staff_change_a_sku(void) {
+    if (chance(35))
+        adjust_stock(chance(60) ? "sku-scarce" : any_sku(), between(0, 3) ? between(1, 4) : -1);
+    else
+        http_send(put_request(any_sku()));
+}
+
+void check_write_is_in_time(const char *subject, int64_t request_number) {
+    const struct client_request *request = request_numbered(request_number);
+    REQUIRE(subject, !request || !request->answered_at || world.now <= request->answered_at + WRITE_DEADLINE,
+            "request %" PRId64 " took effect %" PRId64 " ms after it was answered with %u", request_number,
+            world.now - request->answered_at, request->status);
+}
+
+void check_price_change(const struct sku_record *sku, G_GNUC_UNUSED int64_t old_price, int64_t new_price) {
+    check_write_is_in_time(sku->sku, new_price - LOWEST_PRICE);
+}
+
+static void act(const struct order_record *record, const char *verb, const char *body) {
+    staff_send("POST", TEXT("/orders/%s/%s", record->id, verb), body);
+}
+
+static const char *some_units(const Order *order) {
+    const Line *line = order->lines[between(0, (int64_t)order->n_lines - 1)];
+    return TEXT("\"lines\":[{\"sku\":\"%s\",\"quantity\":%" PRId64 "}],", line->sku, between(1, line->quantity));
+}
+
+static void ship(const struct order_record *record, const char *units) {
+    act(record, "ship",
+        TEXT("{%s\"carrier\":\"post\",\"tracking_number\":\"%" PRId64 "\"}", units, next_request_number()));
+}
+
+static void repeat(void *subject) {
+    http_send(*(const struct client_request *)subject);
+}
+
+static void refund(const struct order_record *record) {
+    const char *what = chance(40) ? "" : chance(70) ? some_units(record->order) : "\"amount\":150,";
+    const struct client_request request =
+        staff_request("POST", TEXT("/orders/%s/refunds", record->id),
+                      TEXT("{%s\"restock\":%s,\"reason\":\"asked\"}", what, chance(50) ? "true" : "false"));
+    http_send(request);
+    if (chance(30))
+        after(between(0, SECONDS(3)), repeat, arena_copy(&world.arena, &request, sizeof request));
+}
+
+void staff_act_on(const struct order_record *record) {
+    const Order *order = record->order;
+    const char *because = "{\"reason\":\"stuck\"}";
+    if (chance(15))
+        staff_send("PATCH", TEXT("/orders/%s", record->id),
+                   TEXT("{\"shipping_address\":{\"name\":\"%" PRId64 "\"}}", next_request_number()));
+    else if (chance(10))
+        act(record, chance(50) ? "recheck" : "redrive", because);
+    else if (!order->paid_at && chance(30))
+        act(record, "cancel", chance(60) ? "{\"reason\":\"stuck\",\"force\":true}" : because);
+    else if (!order->paid_at)
+        act(record, "redrive", because);
+    else if (order->refund_request && chance(60))
+        act(record, "refund-requests/deny", because);
+    else if (chance(30))
+        refund(record);
+    else if (chance(20))
+        act(record, "prepare", NULL);
+    else
+        ship(record, chance(40) ? some_units(order) : "");
+}
+
+void staff_finish_orders(void) {
+    EACH (record, records.orders) {
+        if ((*record)->order->refund_request)
+            act(*record, "refund-requests/deny", "{}");
+        else if ((*record)->order->paid_at && !IS((*record)->order, REFUNDED))
+            ship(*record, "");
+    }
+}
