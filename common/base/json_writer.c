@@ -63,3 +63,17 @@ void json_write_raw(GString *out, const void *json, size_t size) {
     separate(out);
     append_bytes(out, json, size);
 }
+
+bool json_is_too_deep(const char *json, size_t size) {
+    int depth = 0;
+    bool is_in_text = false;
+    for (size_t i = 0; i < size && depth <= JSON_MAX_DEPTH; i++) {
+        if (json[i] == '"')
+            is_in_text = !is_in_text;
+        else if (is_in_text)
+            i += json[i] == '\\';
+        else
+            depth += (json[i] == '{' || json[i] == '[') - (json[i] == '}' || json[i] == ']');
+    }
+    return depth > JSON_MAX_DEPTH;
+}

@@ -17,3 +17,7 @@ void json_write_bool(GString *out, bool truth);
 void json_write_null(GString *out);
 /* Appends what is JSON already. */
 void json_write_raw(GString *out, const void *json, size_t size);
+
+/* For what users bring. Common readers give up at 64 levels, and a page adds its own. */
+enum { JSON_MAX_DEPTH = 32 };
+bool json_is_too_deep(const char *json, size_t size);

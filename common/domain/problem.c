@@ -10,6 +10,17 @@ Problem *problem_in_field(struct arena *arena, const char *field, const char *co
     return problem;
 }
 
+Problem *precondition_check(struct arena *arena, const Precondition *precondition, uint64_t fingerprint) {
+    if (!precondition)
+        return NULL;
+    if (fingerprint ? precondition->must_be_new : precondition->must_exist)
+        return PROBLEM(arena, VERSION_CHANGED, "It %s.", fingerprint ? "exists already" : "does not exist");
+    bool matches = precondition->n_fingerprints == 0;
+    for (size_t i = 0; i < precondition->n_fingerprints; i++)
+        matches |= precondition->fingerprints[i] == fingerprint;
+    return matches ? NULL : PROBLEM(arena, VERSION_CHANGED, "It has changed since it was read. Read it again.");
+}
+
 Problem *problem_key_reused(struct arena *arena) {
     return PROBLEM(arena, IDEMPOTENCY_KEY_REUSED, "This Idempotency-Key was used for a different request.");
 }

@@ -9,5 +9,8 @@
 
 /* An invalid_request whose detail is the field's name followed by the complaint. */
 Problem *problem_in_field(struct arena *arena, const char *field, const char *complaint, ...) PRINTF(3);
+/* version_changed, or NULL. `fingerprint` is that of what is stored, or 0 if nothing is. Accepts a NULL precondition.
+ */
+Problem *precondition_check(struct arena *arena, const Precondition *precondition, uint64_t fingerprint);
 Problem *problem_key_reused(struct arena *arena);
 Problem *problem_shard_moving(struct arena *arena);

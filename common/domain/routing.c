@@ -9,6 +9,7 @@ struct message_route {
     enum order_lane order_lane;
     const char *(*find_address)(const void *message);
     bool is_search_for_staff;
+    bool may_be_late; /* a call that does no harm after its caller has given up */
 };
 
 static const char *owner_of_dead_letters(const void *call) {
@@ -22,14 +23,15 @@ static const struct message_route routes[] = {
     {&attempt_report__descriptor, .order_lane = ORDER_SAGA},
     {&refund_report__descriptor, .order_lane = ORDER_SAGA},
     {&timer_due__descriptor, .order_lane = ORDER_TIMERS},
-    {&poll_request__descriptor, .order_lane = ORDER_POLLS},
-    {&check_buyer__descriptor, .order_lane = ORDER_CHECKS},
+    {&order_overdue__descriptor, .order_lane = ORDER_TIMERS},
+    {&poll_request__descriptor, .order_lane = ORDER_POLLS, .may_be_late = true},
+    {&check_buyer__descriptor, .order_lane = ORDER_CHECKS, .may_be_late = true},
     {&change_order__descriptor, .order_lane = ORDER_CHANGES},
     {&erase_buyer__descriptor, .order_lane = ORDER_CHANGES},
-    {&get_order__descriptor, .order_lane = ORDER_READS},
-    {&get_history__descriptor, .order_lane = ORDER_READS},
-    {&list_orders__descriptor, .order_lane = ORDER_READS, .is_search_for_staff = true},
-    {&list_events__descriptor, .order_lane = ORDER_SEARCHES},
+    {&get_order__descriptor, .order_lane = ORDER_READS, .may_be_late = true},
+    {&get_history__descriptor, .order_lane = ORDER_READS, .may_be_late = true},
+    {&list_orders__descriptor, .order_lane = ORDER_READS, .is_search_for_staff = true, .may_be_late = true},
+    {&list_events__descriptor, .order_lane = ORDER_SEARCHES, .may_be_late = true},
 
     {&hold_stock__descriptor, .address = INVENTORY_QUEUE},
     {&settle_stock__descriptor, .address = INVENTORY_QUEUE},
@@ -37,11 +39,11 @@ static const struct message_route routes[] = {
     {&put_sku__descriptor, .address = INVENTORY_CHANGES},
     {&adjust_stock__descriptor, .address = INVENTORY_CHANGES},
     {&import_skus__descriptor, .address = INVENTORY_CHANGES},
-    {&get_sku__descriptor, .address = INVENTORY_READS},
-    {&list_skus__descriptor, .address = INVENTORY_READS},
-    {&list_ledger__descriptor, .address = INVENTORY_READS},
-    {&list_seller_orders__descriptor, .address = INVENTORY_READS},
-    {&get_hold__descriptor, .address = INVENTORY_READS},
+    {&get_sku__descriptor, .address = INVENTORY_READS, .may_be_late = true},
+    {&list_skus__descriptor, .address = INVENTORY_READS, .may_be_late = true},
+    {&list_ledger__descriptor, .address = INVENTORY_READS, .may_be_late = true},
+    {&list_seller_orders__descriptor, .address = INVENTORY_READS, .may_be_late = true},
+    {&get_hold__descriptor, .address = INVENTORY_READS, .may_be_late = true},
 
     {&open_attempt__descriptor, .address = PAYMENT_QUEUE},
     {&close_attempt__descriptor, .address = PAYMENT_QUEUE},
@@ -49,17 +51,17 @@ static const struct message_route routes[] = {
     {&send_refund__descriptor, .address = PAYMENT_QUEUE},
     {&review_payments__descriptor, .address = PAYMENT_QUEUE},
     {&raise_exception__descriptor, .address = PAYMENT_QUEUE},
-    {&list_providers__descriptor, .address = PAYMENT_CALLS},
-    {&list_exceptions__descriptor, .address = PAYMENT_CALLS},
+    {&list_providers__descriptor, .address = PAYMENT_CALLS, .may_be_late = true},
+    {&list_exceptions__descriptor, .address = PAYMENT_CALLS, .may_be_late = true},
     {&resolve_exception__descriptor, .address = PAYMENT_CALLS},
 
     {&set_timer__descriptor, .address = TIMEOUT_QUEUE},
 
-    {&authorize_staff__descriptor, .address = STAFF_CALLS},
-    {&get_staff_token__descriptor, .address = STAFF_CALLS},
-    {&explain_audit__descriptor, .address = STAFF_CALLS},
-    {&close_audit__descriptor, .address = STAFF_CALLS},
-    {&list_audit__descriptor, .address = STAFF_CALLS},
+    {&authorize_staff__descriptor, .address = STAFF_CALLS, .may_be_late = true},
+    {&get_staff_token__descriptor, .address = STAFF_CALLS, .may_be_late = true},
+    {&explain_audit__descriptor, .address = STAFF_CALLS, .may_be_late = true},
+    {&close_audit__descriptor, .address = STAFF_CALLS, .may_be_late = true},
+    {&list_audit__descriptor, .address = STAFF_CALLS, .may_be_late = true},
 
     {&dead_letter_call__descriptor, .find_address = owner_of_dead_letters},
 };
@@ -80,6 +82,10 @@ const char *address_of(const void *message, const struct order_database *databas
 
 const char *staff_address_of(const void *message, const struct order_database *database) {
     return route_of(message)->is_search_for_staff ? database->lanes[ORDER_SEARCHES] : address_of(message, database);
+}
+
+bool call_needs_deadline(const void *message) {
+    return !route_of(message)->may_be_late;
 }
 
 uint64_t item_order_id(const Item *item) {

@@ -9,5 +9,7 @@ const char *address_of(const void *message, const struct order_database *databas
 /* The same when staff ask: what may read many orders is kept out of the buyers' lanes. */
 const char *staff_address_of(const void *message, const struct order_database *database);
 
+bool call_needs_deadline(const void *message);
+
 /* The order that an item of a known kind is about, which decides its shard; 0 if it names none. */
 uint64_t item_order_id(const Item *item);

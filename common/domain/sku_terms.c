@@ -39,3 +39,11 @@ void sku_term_set(Sku *sku, const char *name, struct term_value value) {
     if (field->flags & PROTOBUF_C_FIELD_FLAG_ONEOF) /* which makes the API show null for 0 */
         G_STRUCT_MEMBER(uint32_t, sku, field->quantifier_offset) = value.number ? field->id : 0;
 }
+
+uint64_t sku_fingerprint(struct arena *arena, const Sku *sku) {
+    Sku *terms = PB_NEW(arena, Sku, .sku = sku->sku);
+    EACH_TERM (term)
+        sku_term_set(terms, term->name, sku_term_get(sku, term->name));
+    const bytes packed = pb_pack(arena, terms);
+    return digest_prefix(digest_of(packed.data, packed.len)) | 1;
+}

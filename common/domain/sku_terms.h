@@ -26,3 +26,6 @@ struct term_value {
 };
 struct term_value sku_term_get(const Sku *sku, const char *name);
 void sku_term_set(Sku *sku, const char *name, struct term_value value);
+
+/* Of its terms alone. It is never 0. */
+uint64_t sku_fingerprint(struct arena *arena, const Sku *sku);

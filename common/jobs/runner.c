@@ -14,9 +14,16 @@ struct schedule schedule_from_row(const struct db_rows *row) {
                              .is_leased = db_bool(row, "is_leased")};
 }
 
+static void job_free(void *job) {
+    arena_drop(&((struct job *)job)->arena);
+    g_free(job);
+}
+
 void job_runner_init(struct job_runner *runner, const struct job_spec *spec) {
-    *runner = (struct job_runner){
-        .spec = spec, .client = http_client_new(spec->http), .wake_descriptor = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)};
+    *runner = (struct job_runner){.spec = spec,
+                                  .ended = g_ptr_array_new_with_free_func(job_free),
+                                  .client = http_client_new(spec->http),
+                                  .wake_descriptor = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)};
 }
 
 void job_runner_add_pool(struct job_runner *runner, struct job_pool *pool) {
@@ -25,11 +32,6 @@ void job_runner_add_pool(struct job_runner *runner, struct job_pool *pool) {
 
 void job_runner_wake(void *runner) {
     eventfd_write(((struct job_runner *)runner)->wake_descriptor, 1);
-}
-
-static void job_free(void *job) {
-    arena_drop(&((struct job *)job)->arena);
-    g_free(job);
 }
 
 static void advance(struct job_runner *runner, struct job *job, const struct http_reply *reply) {
@@ -41,7 +43,7 @@ static void advance(struct job_runner *runner, struct job *job, const struct htt
     }
     g_queue_remove(&job->pool->running, job);
     runner->running--;
-    g_queue_push_tail(&runner->ended, job);
+    g_ptr_array_add(runner->ended, job);
 }
 
 static void renew_leases(struct batch *batch, const struct job_pool *pool) {
@@ -71,17 +73,30 @@ static void lease_due_jobs(struct batch *batch, struct job_runner *runner) {
     }
 }
 
+static void note_renewal(void *runner) {
+    ((struct job_runner *)runner)->renewed_at = clock_monotonic();
+}
+
 /* Only recording waits for locks, and it comes first, so that this cannot be part of a deadlock. */
-static void record_renew_and_lease(struct batch *batch) {
+static void record_renew_and_lease(struct batch *batch, size_t first, size_t count) {
     struct job_runner *runner = batch->context;
-    runner->spec->record(batch, &runner->ended);
+    g_queue_clear_full(&runner->leased, job_free); /* those of a try that failed */
+    runner->spec->record(batch, (struct job **)runner->ended->pdata + first, count);
+    if (count < runner->ended->len) /* they are being taken one by one */
+        return;
     if (clock_monotonic() - runner->renewed_at >= RENEW_EVERY_MS) {
         EACH (pool, runner->pools)
             renew_leases(batch, *pool);
-        runner->renewed_at = clock_monotonic();
+        batch->after_commit = note_renewal;
     }
     if (!stop_is_requested())
         lease_due_jobs(batch, runner);
+}
+
+static void set_aside(struct batch *batch, size_t piece, const char *reason) {
+    struct job_runner *runner = batch->context;
+    g_queue_clear_full(&runner->leased, job_free);
+    runner->spec->set_aside(batch, runner->ended->pdata[piece], reason);
 }
 
 static void note_failure(struct job_runner *runner, const struct error *err) {
@@ -89,22 +104,20 @@ static void note_failure(struct job_runner *runner, const struct error *err) {
         stop_with_error(err);
     else if (is_failure_worth_logging(runner->failures))
         log_warning("will try again", LOG_TEXT("lane", runner->spec->name), LOG_ERROR(err));
-    if (err->kind == ERROR_POISON) /* their leases will run out, and they will be run again */
-        g_queue_clear_full(&runner->ended, job_free);
     g_queue_clear_full(&runner->leased, job_free);
-    runner->renewed_at = 0;
     runner->next_batch_at = clock_monotonic() + backoff(FIRST_RETRY_MS, LONGEST_RETRY_MS, runner->failures++);
 }
 
 static void run_batch(struct job_runner *runner) {
     struct error err;
-    if (!worker_run(&runner->worker, record_renew_and_lease, NULL, &err)) {
+    if (!worker_run_pieces(&runner->worker, (struct pieces){runner->ended->len, record_renew_and_lease, set_aside},
+                           &err)) {
         note_failure(runner, &err);
         return;
     }
     runner->failures = 0;
     runner->next_batch_at = clock_monotonic() + POLL_EVERY_MS;
-    g_queue_clear_full(&runner->ended, job_free);
+    g_ptr_array_set_size(runner->ended, 0);
     for (struct job *job; (job = g_queue_pop_head(&runner->leased));) {
         g_queue_push_tail(&job->pool->running, job);
         runner->running++;
@@ -115,7 +128,7 @@ static void run_batch(struct job_runner *runner) {
 
 /* Takes the replies that come, and runs at most one transaction. */
 static void take_turn(struct job_runner *runner, const int wake_descriptors[2]) {
-    const bool can_record = runner->ended.length > 0 && runner->failures == 0;
+    const bool can_record = runner->ended->len > 0 && runner->failures == 0;
     http_client_wait(runner->client, wake_descriptors, can_record ? 0 : runner->next_batch_at - clock_monotonic());
     http_client_run(runner->client);
     struct http_reply reply;
@@ -123,7 +136,7 @@ static void take_turn(struct job_runner *runner, const int wake_descriptors[2]) 
         advance(runner, job, &reply);
 
     eventfd_t wakes = 0;
-    const bool has_work = eventfd_read(runner->wake_descriptor, &wakes) == 0 || runner->ended.length > 0;
+    const bool has_work = eventfd_read(runner->wake_descriptor, &wakes) == 0 || runner->ended->len > 0;
     if ((has_work && runner->failures == 0) || clock_monotonic() >= runner->next_batch_at)
         run_batch(runner);
 }
@@ -144,9 +157,9 @@ static void close_runner(void *context) {
     EACH (pool, runner->pools)
         for (struct job *job; (job = g_queue_peek_head(&(*pool)->running));)
             advance(runner, job, &(struct http_reply){.failure = "the service is stopping"});
-    if (runner->ended.length > 0)
+    if (runner->ended->len > 0)
         run_batch(runner);
-    g_queue_clear_full(&runner->ended, job_free);
+    g_ptr_array_unref(runner->ended);
     worker_drop(&runner->worker);
     arena_drop(&runner->arena);
 }

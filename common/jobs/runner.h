@@ -10,6 +10,7 @@
 
 /* Short, so that a crashed replica's jobs are soon taken over. A job that outlasts it has it renewed. */
 enum { JOB_LEASE_MS = 3000 };
+#define JOB_SET_ASIDE HOURS(1)
 
 /* Jobs of one table that share a limit, so that a backlog in one pool delays no other. */
 struct job_pool {
@@ -40,7 +41,9 @@ struct job_spec {
      * NULL ends the job, and must follow a reply that has a failure. */
     const struct http_call *(*advance)(struct job *job, const struct http_reply *reply);
     /* Saves the results and the schedules of these jobs. It may be run again on the same ones. */
-    void (*record)(struct batch *batch, const GQueue *ended);
+    void (*record)(struct batch *batch, struct job *const *ended, size_t count);
+    /* For a job whose result cannot be saved: tells an operator, and puts off its next try by JOB_SET_ASIDE. */
+    void (*set_aside)(struct batch *batch, const struct job *job, const char *reason);
 };
 
 struct job_runner {
@@ -49,7 +52,8 @@ struct job_runner {
     struct http_client *client;
     struct arena arena; /* lives until it is closed */
     LIST(struct job_pool *) pools;
-    GQueue leased, ended; /* a job is in the first until its lease has committed, and in the second until recorded */
+    GQueue leased;    /* until their leases have committed */
+    GPtrArray *ended; /* until they are recorded */
     int64_t running, next_batch_at, renewed_at, failures;
     int wake_descriptor;
 };

@@ -113,14 +113,13 @@ G_GNUC_UNUSED static bool is_reply(const struct outgoing *outgoing) {
     return outgoing->channel == CHANNEL_NOTICE && !is_announcement(outgoing);
 }
 
-static bool publish(const struct batch *batch, const struct outgoing *outgoing) {
+static void publish(const struct batch *batch, const struct outgoing *outgoing) {
     CRASH_POINT("before_publish", outgoing->channel == CHANNEL_QUEUE);
     CRASH_POINT("before_receipt", batch->queue && is_reply(outgoing));
-    const bool is_sent =
+    G_GNUC_UNUSED const bool is_sent =
         bus_publish(batch->bus, outgoing->channel, outgoing->address, ENVELOPE_BYTES(outgoing->writer));
     CRASH_POINT("after_publish", is_sent && outgoing->channel == CHANNEL_QUEUE);
     CRASH_POINT("after_receipt", is_sent && batch->queue && is_reply(outgoing));
-    return is_sent;
 }
 
 /* Publishing may fail unnoticed: an envelope stays in the outbox until its receipt, and callers ask again. */
@@ -135,8 +134,8 @@ void batch_release(struct batch *batch) {
     }
     log_flush(batch->log);
     EACH (outgoing, batch->outgoing)
-        if (is_announcement(outgoing) && !publish(batch, outgoing))
-            heartbeat_admit_loss(batch->heartbeat);
+        if (is_announcement(outgoing))
+            heartbeat_send(batch->heartbeat, outgoing->writer.packed);
     EACH (outgoing, batch->outgoing)
         if (!is_announcement(outgoing) && !outgoing->is_deferred)
             publish(batch, outgoing);

@@ -38,6 +38,7 @@ struct batch {
     bool more_waiting;                   /* set by a timed handler that wants to run again at once */
     void (*after_commit)(void *context); /* set by a handler that has stored work for another thread, to wake it */
 
+    int64_t deadline; /* the earliest of its calls', or 0 */
     const char *sender;
     struct heartbeat *heartbeat;
     int64_t clock_offset; /* added to the time in envelopes' ids, by a tool that does not trust its own clock */

@@ -91,7 +91,7 @@ static void take_calls(struct lane *lane) {
     begin_deliveries(lane);
 }
 
-static int64_t step_calls(struct lane *lane) {
+static void answer_calls(struct lane *lane) {
     take_calls(lane);
     struct error err;
     bool answered = lane->taken == 0;
@@ -106,6 +106,12 @@ static int64_t step_calls(struct lane *lane) {
     }
     lane->is_working = true; /* an unready replica would get no call with which to recover */
     finish_deliveries(lane, lane->taken);
+}
+
+static int64_t step_calls(struct lane *lane) {
+    arena_drop(&lane->worker.arena);
+    presence_renew(&lane->presence, lane->worker.bus, lane->calls, lane->spec.address, lane->worker.db);
+    answer_calls(lane);
     return 0;
 }
 
@@ -155,7 +161,7 @@ static void close_lane(void *context) {
     if (lane->calls && bus_is_connected(lane->worker.bus)) {
         mailbox_drain(lane->calls);
         do
-            step_calls(lane);
+            answer_calls(lane);
         while (lane->taken > 0);
     }
     g_clear_pointer(&lane->queue, queue_close);

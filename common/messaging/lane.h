@@ -3,6 +3,7 @@
 
 #include "common/base/task.h"
 #include "common/messaging/mailbox.h"
+#include "common/messaging/presence.h"
 #include "common/messaging/queue.h"
 #include "common/messaging/worker.h"
 
@@ -19,8 +20,9 @@ struct lane_spec {
     const char *address; /* for FROM_CLOCK, only a name */
     enum lane_source source;
     const struct handler_table *handlers;
-    batch_handler *run; /* for FROM_CLOCK, in place of the handlers */
-    int64_t pause;      /* after a batch that left no work behind. A queue has one only if nobody waits for it */
+    batch_handler *run;    /* for FROM_CLOCK, in place of the handlers */
+    int64_t pause;         /* after a batch that left no work behind. A queue has one only if nobody waits for it */
+    bool waits_for_broker; /* inside its transactions, which must then lock nothing that another lane waits for */
     void *context;
 };
 
@@ -34,6 +36,7 @@ struct lane {
     bool is_open;
     struct queue *queue;
     struct mailbox *calls;
+    struct presence presence;
     struct bus_message *messages[LANE_MAX_ENVELOPES];
     struct delivery deliveries[LANE_MAX_ENVELOPES];
     size_t taken, finished; /* of those messages */

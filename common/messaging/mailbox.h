@@ -10,6 +10,7 @@ enum recipients { EVERY_REPLICA, ONE_REPLICA };
 /* The address may end in a wildcard. */
 MUST_CHECK bool mailbox_subscribe(struct mailbox *mailbox, enum channel channel, const char *address,
                                   enum recipients recipients, struct error *err);
+void mailbox_unsubscribe(struct mailbox *mailbox, const char *address);
 /* Asks the broker to send no more, and waits for what it has sent. */
 void mailbox_drain(struct mailbox *mailbox);
 

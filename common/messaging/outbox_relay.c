@@ -19,15 +19,16 @@ struct mark {
 struct outbox_relay {
     struct mailbox *receipts;
     GHashTable *marks; /* by queue */
-    int64_t next_round_at;
+    int64_t next_round_at, idle_timeout;
     struct outbox_metrics gauges;
 };
 
 struct outbox_relay *outbox_relay_new(const struct bus *bus, const char *database, const char *sender,
-                                      struct error *err) {
+                                      int64_t idle_timeout, struct error *err) {
     struct outbox_relay *relay = g_new(struct outbox_relay, 1);
     *relay = (struct outbox_relay){.receipts = mailbox_new(bus),
                                    .marks = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+                                   .idle_timeout = idle_timeout,
                                    .gauges = outbox_metrics_new(database)};
     if (!mailbox_subscribe(relay->receipts, CHANNEL_NOTICE, sender, ONE_REPLICA, err))
         g_clear_pointer(&relay, outbox_relay_free);
@@ -63,12 +64,27 @@ static enum consumer_state consumer_state(const struct mark *mark, struct queue_
     return progress.delivered >= mark->end ? CONSUMER_PAST_MARK : CONSUMER_BEHIND_MARK;
 }
 
+/* An envelope that nobody can open would never earn its receipt. */
+static bool set_aside_if_damaged(struct batch *batch, const char *queue, bytes id, bytes body) {
+    const Envelope *envelope = envelope_open(batch->arena, body);
+    if (envelope && bytes_equal(envelope->id, id))
+        return false;
+    struct db_columns ids = {0};
+    db_add_row(batch->db, &ids, DB_BYTES(id));
+    db_query_columns(batch->db, &sql_delete_receipted, &ids);
+    batch_store_dead_letter(batch, queue, body, "a damaged row of the outbox");
+    log_later(batch->log, LEVEL_ERROR, "set a damaged envelope aside");
+    return true;
+}
+
 static void resend_older_than(struct batch *batch, const char *queue, int64_t moment) {
     struct outbox_relay *relay = batch->context;
     int count = 0;
     struct db_rows *rows = db_query(batch->db, &sql_take_for_resend, DB_TEXT(queue), DB_INT(clock_monotonic() - moment),
                                     DB_INT(MAX_RESENDS));
     for (; db_next(rows); count++) {
+        if (set_aside_if_damaged(batch, queue, db_bytes(rows, "envelope_id"), db_bytes(rows, "body")))
+            continue;
         CRASH_POINT("before_resend", true);
         bus_publish(batch->bus, CHANNEL_QUEUE, queue, db_bytes(rows, "body"));
         CRASH_POINT("after_resend", true);
@@ -107,6 +123,7 @@ void outbox_relay_run(struct batch *batch) {
         return;
     const int64_t started_at = clock_monotonic();
     const struct envelope_id oldest_kept = envelope_id_floor(db_now(batch->db) - INBOX_RETENTION);
+    db_query(batch->db, &sql_end_stalled_sessions, DB_INT(relay->idle_timeout));
     struct db_rows *queues = db_query(batch->db, &sql_find_unreceipted, DB_INT(RECEIPT_TIMEOUT_MS));
     /* After a failure the next run must reach the database too, or it would pass for a recovery. */
     if (!db_has_failed(batch->db))

@@ -4,17 +4,26 @@
 #include "common/messaging/heartbeat.h"
 #include "common/messaging/sql.h"
 
-enum { MAX_RACES = 8 };
+enum { MAX_RACES = 8, WHOLE_ENVELOPE = -1 };
 
 METRIC(sizes, INFRASTRUCTURE, "orderly_batch_items", "Items in each transaction that handled envelopes.",
        .buckets = (const int64_t[]){1, 4, 16, 64, 256, 1024, 4096, 0});
 METRIC(durations, INFRASTRUCTURE, "orderly_batch_duration_seconds",
        "How long each transaction that handled envelopes took.", .buckets = latency_buckets);
 METRIC(items, INFRASTRUCTURE, "orderly_items_total", "Items that were handled.");
+METRIC(late_calls, INFRASTRUCTURE, "orderly_late_calls_total", "Calls that were refused as past their deadline.");
 METRIC(duplicates, INFRASTRUCTURE, "orderly_duplicate_envelopes_total",
        "Envelopes skipped because the inbox had seen them.");
 
+/* What this thread is handling of a queue. */
+static _Thread_local struct {
+    const struct worker *worker;
+    const struct batch *batch;
+    bool is_one_by_one;
+} in_hand;
+
 void worker_init(struct worker *worker, const struct db_schema *schema) {
+    worker->schema = schema;
     worker->db = db_new(schema, &worker->arena);
 }
 
@@ -31,6 +40,8 @@ static struct batch *new_batch(struct worker *worker) {
 
 static bool commit(struct batch *batch, struct error *err) {
     batch_save(batch);
+    if (batch->deadline)
+        db_fail_after(batch->db, batch->deadline);
     CRASH_POINT("before_commit", batch->outgoing.count > 0);
     const bool had_failed = db_has_failed(batch->db), is_committed = db_commit(batch->db, err);
     CRASH_POINT("after_commit", is_committed && batch->outgoing.count > 0);
@@ -50,6 +61,41 @@ bool worker_run(struct worker *worker, batch_handler *run, bool *more_waiting, s
     return commit(batch, err);
 }
 
+static bool is_fault_of_data(const struct error *err) {
+    return err->kind == ERROR_POISON || err->kind == ERROR_RACE; /* a race that lasts is a duplicate key */
+}
+
+static bool try_pieces(struct worker *worker, struct pieces pieces, size_t first, size_t count, struct error *err) {
+    for (int races = 0;; races++) {
+        arena_drop(&worker->arena);
+        struct batch *batch = new_batch(worker);
+        pieces.handle(batch, first, count);
+        if (commit(batch, err))
+            return true;
+        if (err->kind != ERROR_RACE || races == MAX_RACES)
+            return false;
+    }
+}
+
+static bool set_piece_aside(struct worker *worker, struct pieces pieces, size_t piece, struct error *err) {
+    struct batch *batch = new_batch(worker);
+    log_later(batch->log, LEVEL_ERROR, "set an item aside", LOG_ERROR(err));
+    pieces.set_aside(batch, piece, arena_text(batch->arena, err->message));
+    return commit(batch, err) || is_fault_of_data(err);
+}
+
+bool worker_run_pieces(struct worker *worker, struct pieces pieces, struct error *err) {
+    if (try_pieces(worker, pieces, 0, pieces.count, err))
+        return true;
+    if (!is_fault_of_data(err) || pieces.count == 0)
+        return false;
+    for (size_t piece = 0; piece < pieces.count; piece++)
+        if (!try_pieces(worker, pieces, piece, 1, err) &&
+            !(is_fault_of_data(err) && set_piece_aside(worker, pieces, piece, err)))
+            return false;
+    return true;
+}
+
 static bool is_of_newer_kind(const Item *item) {
     return item->kind_case == ITEM__KIND__NOT_SET && item->base.n_unknown_fields > 0;
 }
@@ -62,6 +108,8 @@ static bool is_from_newer_release(const Envelope *envelope) {
 }
 
 typedef LIST(Envelope *) envelope_list;
+
+enum care { ALL_AT_ONCE, ONE_BY_ONE };
 
 static envelope_list open_envelopes(struct batch *batch, struct delivery *deliveries, size_t count) {
     envelope_list envelopes = {0};
@@ -82,14 +130,24 @@ static envelope_list open_envelopes(struct batch *batch, struct delivery *delive
     return envelopes;
 }
 
+struct crash {
+    bytes envelope_id;
+    int64_t position;
+};
+typedef LIST(struct crash) crash_list;
+
 /* Records the envelopes in the inbox and returns those that it had not seen. Each earns a receipt either way. */
-static envelope_list skip_duplicates(struct batch *batch, envelope_list envelopes) {
+static envelope_list skip_duplicates(struct batch *batch, envelope_list envelopes, crash_list *crashes) {
     struct db_columns ids = {0};
     EACH (envelope, envelopes)
         db_add_row(batch->db, &ids, DB_BYTES((*envelope)->id));
+    struct db_rows *crashed = db_query_columns(batch->db, &sql_find_crashes, &ids);
     LIST(bytes) claimed = {0};
     for (struct db_rows *rows = db_query_columns(batch->db, &sql_claim_envelopes, &ids); db_next(rows);)
         LIST_ADD(batch->arena, claimed, db_bytes(rows, "envelope_id"));
+
+    while (db_next(crashed))
+        LIST_ADD(batch->arena, *crashes, (struct crash){db_bytes(crashed, "envelope_id"), db_int(crashed, "position")});
 
     envelope_list unseen = {0};
     EACH (envelope, envelopes) {
@@ -110,6 +168,8 @@ static envelope_list skip_duplicates(struct batch *batch, envelope_list envelope
 /* Whatever is sent with the item's trace is then the span's child. */
 static void add_work(struct batch *batch, struct work work) {
     LIST_ADD(batch->arena, batch->work, work);
+    if (work.item->deadline && (!batch->deadline || work.item->deadline < batch->deadline))
+        batch->deadline = work.item->deadline;
     struct trace_context *context = trace_context_of(work.item->trace);
     if (!span_is_wanted(context))
         return;
@@ -119,10 +179,32 @@ static void add_work(struct batch *batch, struct work work) {
     LIST_ADD(batch->arena, batch->spans, span);
 }
 
-static void gather_work(struct batch *batch, struct delivery *deliveries, size_t count) {
+static bool has_crashed_alone(crash_list crashes, const struct work *work) {
+    EACH (crash, crashes)
+        if (crash->position == work->position && bytes_equal(crash->envelope_id, work->envelope->id))
+            return true;
+    return false;
+}
+
+static void refuse_late_call(struct batch *batch, const struct work *work) {
+    batch_count(batch, &late_calls, 0);
+    batch_answer(batch, work,
+                 PB_NEW(batch->arena, Problem, .code = PROBLEM__CODE__UNAVAILABLE,
+                        .detail = "The request reached its service too late. Repeat it."));
+}
+
+/* Only a repeat reads the clock. A first try learns of a late call at its commit, which fails. */
+static void gather_work(struct batch *batch, struct delivery *deliveries, size_t count, enum care care,
+                        bool is_repeat) {
     envelope_list envelopes = open_envelopes(batch, deliveries, count);
+    crash_list crashes = {0};
     if (batch->queue)
-        envelopes = skip_duplicates(batch, envelopes);
+        envelopes = skip_duplicates(batch, envelopes, &crashes);
+    if (crashes.count > 0 && care == ALL_AT_ONCE) {
+        db_fail(batch->db, ERROR_POISON, "a replica has crashed with one of these envelopes");
+        return;
+    }
+    const int64_t now = is_repeat ? db_now(batch->db) : 0;
     EACH (envelope, envelopes) {
         for (uint32_t position = 0; position < (*envelope)->n_items; position++) {
             const struct work work = {(*envelope)->items[position], *envelope, position};
@@ -132,49 +214,82 @@ static void gather_work(struct batch *batch, struct delivery *deliveries, size_t
                 batch_dead_letter(batch, &work, "the item is of no known kind");
             else if (!pb_is_valid(work.item))
                 batch_dead_letter(batch, &work, "the item holds text that is not UTF-8, or a field numbered 0");
+            else if (has_crashed_alone(crashes, &work))
+                batch_dead_letter(batch, &work, "a replica crashed while it handled this item");
+            else if (work.item->deadline && now >= work.item->deadline)
+                refuse_late_call(batch, &work);
             else
                 add_work(batch, work);
         }
     }
 }
 
+static void run_handlers(const struct worker *worker, struct batch *batch, enum care care) {
+    in_hand = (__typeof__(in_hand)){worker, batch->queue ? batch : NULL, care == ONE_BY_ONE};
+    handlers_run(worker->handlers, batch);
+    in_hand.batch = NULL;
+}
+
+void worker_record_crash(void) {
+    const struct batch *batch = g_steal_pointer(&in_hand.batch);
+    if (!batch)
+        return;
+    SCOPED(arena) arena = {0};
+    struct db *db = db_new(in_hand.worker->schema, &arena);
+    struct db_columns rows = {0};
+    EACH_WORK (work, batch)
+        db_add_row(db, &rows, DB_BYTES(work->envelope->id),
+                   DB_INT(in_hand.is_one_by_one ? (int64_t)work->position : WHOLE_ENVELOPE));
+    db_query_columns(db, &sql_add_crashes, &rows);
+    struct error err;
+    if (!db_commit(db, &err))
+        log_error("could not record a crash", LOG_ERROR(&err));
+    db_free(db);
+}
+
 typedef LIST(struct batch *) batch_list;
 
-/* Gives each item a savepoint and a batch of its own. Returns the batches that succeeded. */
+/* Under a savepoint. NULL if it failed. */
+static struct batch *handle_alone(struct worker *worker, const struct work *work, struct error *err) {
+    struct batch *part = new_batch(worker);
+    struct work copy = *work; /* handlers may change their items, and a dead letter must hold the original */
+    copy.item = PB_UNPACK(part->arena, Item, pb_pack(part->arena, work->item));
+    LIST_ADD(part->arena, part->work, copy);
+    db_savepoint(part->db);
+    run_handlers(worker, part, ONE_BY_ONE);
+    batch_save(part);
+    return db_release_savepoint(part->db, err) ? part : NULL;
+}
+
+/* Gives each item a batch of its own. Returns the batches that succeeded. */
 static batch_list handle_one_by_one(struct worker *worker, struct batch *whole) {
     batch_list parts = {0};
     EACH_WORK (work, whole) {
-        struct work copy = *work; /* handlers may change their items, and a dead letter must hold the original */
-        copy.item = PB_UNPACK(whole->arena, Item, pb_pack(whole->arena, work->item));
-        struct batch *part = new_batch(worker);
-        LIST_ADD(part->arena, part->work, copy);
-        db_savepoint(part->db);
-        handlers_run(worker->handlers, part);
-        batch_save(part);
         struct error err;
-        if (db_release_savepoint(part->db, &err))
-            LIST_ADD(whole->arena, parts, part);
-        else if (err.kind == ERROR_POISON)
-            batch_dead_letter(whole, work, err.message);
-        else
+        struct batch *part = handle_alone(worker, work, &err);
+        for (int races = 0; !part && err.kind == ERROR_RACE && !db_has_failed(whole->db) && races < MAX_RACES; races++)
+            part = handle_alone(worker, work, &err);
+        if (db_has_failed(whole->db))
             break;
+        if (part)
+            LIST_ADD(whole->arena, parts, part);
+        else
+            batch_dead_letter(whole, work, err.message);
     }
     return parts;
 }
 
-enum care { ALL_AT_ONCE, ONE_BY_ONE };
-
-static bool try_once(struct worker *worker, struct delivery *deliveries, size_t count, enum care care,
+static bool try_once(struct worker *worker, struct delivery *deliveries, size_t count, enum care care, bool is_repeat,
                      struct error *err) {
     arena_drop(&worker->arena);
     struct batch *batch = new_batch(worker);
     batch_list parts = {0};
     const int64_t began_at = clock_monotonic();
-    gather_work(batch, deliveries, count);
+    gather_work(batch, deliveries, count, care, is_repeat);
     if (care == ONE_BY_ONE)
         parts = handle_one_by_one(worker, batch);
     else if (batch->work.count)
-        handlers_run(worker->handlers, batch);
+        run_handlers(worker, batch, care);
     if (!commit(batch, err))
         return error_wrap(err, "could not handle %zu items", batch->work.count);
     EACH (part, parts)
@@ -190,7 +305,7 @@ static bool try_once(struct worker *worker, struct delivery *deliveries, size_t 
 
 static bool try_through_races(struct worker *worker, struct delivery *deliveries, size_t count, enum care care,
                               struct error *err) {
-    for (int races = 0; !try_once(worker, deliveries, count, care, err); races++)
+    for (int races = 0; !try_once(worker, deliveries, count, care, races > 0, err); races++)
         if (err->kind != ERROR_RACE || races == MAX_RACES)
             return false;
     return true;
@@ -199,7 +314,7 @@ static bool try_through_races(struct worker *worker, struct delivery *deliveries
 bool worker_handle(struct worker *worker, struct delivery *deliveries, size_t count, struct error *err) {
     if (try_through_races(worker, deliveries, count, ALL_AT_ONCE, err))
         return true;
-    if (err->kind != ERROR_POISON && err->kind != ERROR_RACE)
+    if (!is_fault_of_data(err))
         return false;
     log_warning("taking a batch item by item", LOG_ERROR(err));
     for (size_t i = 0; i < count; i++)

@@ -5,6 +5,7 @@
 
 struct worker {
     struct arena arena;
+    const struct db_schema *schema;
     struct db *db;
     const struct bus *bus;
     struct heartbeat *heartbeat; /* NULL unless the service makes announcements */
@@ -20,6 +21,17 @@ void worker_drop(struct worker *worker);
 /* One transaction without items. `more_waiting` may be NULL. */
 MUST_CHECK bool worker_run(struct worker *worker, batch_handler *run, bool *more_waiting, struct error *err);
 
+/* Work that did not come in envelopes, such as callbacks. Its pieces are numbered from 0. */
+struct pieces {
+    size_t count;
+    /* It may be run again on the same pieces. */
+    void (*handle)(struct batch *batch, size_t first, size_t count);
+    /* For a piece that fails by itself, whenever it is tried. */
+    void (*set_aside)(struct batch *batch, size_t piece, const char *reason);
+};
+/* In one transaction or, if their data makes that fail, in one each. False after an outage. */
+MUST_CHECK bool worker_run_pieces(struct worker *worker, struct pieces pieces, struct error *err);
+
 struct delivery {
     bytes packed;
     enum delivery_state { DELIVERY_OPEN, DELIVERY_DONE, DELIVERY_TOO_NEW } state;
@@ -31,3 +43,7 @@ struct delivery {
 MUST_CHECK bool worker_handle(struct worker *worker, struct delivery *deliveries, size_t count, struct error *err);
 /* Tells the callers in the open deliveries that the service is unavailable. */
 void worker_refuse(struct worker *worker, const struct delivery *deliveries, size_t count);
+
+/* For a thread that has crashed: records the envelopes that it had in hand, if any, so that an item cannot crash one
+ * replica after another for ever. */
+void worker_record_crash(void);

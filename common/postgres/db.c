@@ -23,18 +23,22 @@ static const struct sql savepoint = {"savepoint", "SAVEPOINT item"};
 static const struct sql release_savepoint = {"release_savepoint", "RELEASE SAVEPOINT item"};
 static const struct sql undo_savepoint = {"undo_savepoint", "ROLLBACK TO SAVEPOINT item"};
 static const struct sql read_clock = {"read_clock", "SELECT clock_timestamp() AS now"};
+static const struct sql check_clock = {
+    "check_clock",
+    "SELECT (CASE WHEN clock_timestamp() >= $1::timestamptz THEN 'the deadline has passed' END)::integer"};
 static const struct sql list_migrations = {"list_migrations", "SELECT name FROM migration"};
 /* Set for each transaction, so that they hold behind a pooler too. Plans are made once, often while the tables are
  * empty, so the planner is kept to index look-ups. A frozen process loses its locks at the time-out. */
 static const struct sql configure = {
     "configure", "SELECT set_config('search_path', $1::text, true), set_config('statement_timeout', $2::text, true),"
-                 " set_config('idle_in_transaction_session_timeout', $2::text, true),"
+                 " set_config('idle_in_transaction_session_timeout', $3::text, true),"
                  " set_config('plan_cache_mode', 'force_generic_plan', true), set_config('jit', 'off', true),"
                  " set_config('enable_seqscan', 'off', true), set_config('enable_bitmapscan', 'off', true),"
                  " set_config('enable_hashjoin', 'off', true), set_config('enable_mergejoin', 'off', true),"
                  " set_config('enable_material', 'off', true), set_config('enable_memoize', 'off', true)"};
 static const struct sql *const own_statements[] = {
-    &begin, &commit, &rollback, &savepoint, &release_savepoint, &undo_savepoint, &read_clock, &configure, NULL};
+    &begin,          &commit,     &rollback,    &savepoint, &release_savepoint,
+    &undo_savepoint, &read_clock, &check_clock, &configure, NULL};
 
 int64_t db_connections_open(void) {
     return connections;
@@ -71,6 +75,7 @@ void db_fail(struct db *db, enum error_kind kind, const char *format, ...) {
     va_end(arguments);
     error_set(&db->failure, "%s", g_strdelimit(g_strchomp(message), "\n\t", ' '));
     db->failure.kind = kind;
+    db->can_undo = kind == ERROR_POISON;
     db->failed = true;
 }
 
@@ -79,20 +84,35 @@ bool db_has_failed(const struct db *db) {
 }
 
 static void lose_connection(struct db *db, const char *reason) {
-    if (db->failure.kind == ERROR_POISON) /* nothing can be undone and carried on with any more */
+    if (db->can_undo) /* nothing can be undone and carried on with any more */
         db->failed = false;
     db_fail(db, ERROR_OUTAGE, "lost the database: %s", reason);
     disconnect(db);
 }
 
+#define DUPLICATE_KEY "23505"
+
 static enum error_kind classify(const char *sqlstate) {
-    if (g_str_has_prefix(sqlstate, "40") || strcmp(sqlstate, "23505") == 0) /* deadlock, duplicate key */
+    if (g_str_has_prefix(sqlstate, "40") || strcmp(sqlstate, DUPLICATE_KEY) == 0) /* 40 is a deadlock */
         return ERROR_RACE;
-    const char *const data_faults[] = {"21", "22", "23", "54", "P0"};
+    const char *const data_faults[] = {"21", "22", "23", "54", "P0", "XX"};
     for (size_t i = 0; i < G_N_ELEMENTS(data_faults); i++)
         if (g_str_has_prefix(sqlstate, data_faults[i]))
             return ERROR_POISON;
     return ERROR_OUTAGE;
+}
+
+static void take_failure(struct db *db, const struct db_rows *rows, const PGresult *result) {
+    const char *sqlstate = PQresultErrorField(result, PG_DIAG_SQLSTATE);
+    /* Only the primary message: the detail can quote a row, and with it an address. */
+    const char *message = PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY);
+    const enum error_kind kind = classify(sqlstate ? sqlstate : "");
+    if (kind == ERROR_POISON && rows->statement == check_clock.name) {
+        db_fail(db, ERROR_RACE, "the transaction's deadline has passed");
+        return;
+    }
+    db_fail(db, kind, "%s: %s", rows->statement, message ? message : PQresultErrorMessage(result));
+    db->can_undo |= g_strcmp0(sqlstate, DUPLICATE_KEY) == 0;
 }
 
 static void release_result(void *result) {
@@ -101,15 +121,10 @@ static void release_result(void *result) {
 
 static void take_result(struct db *db, struct db_rows *rows, PGresult *result) {
     const ExecStatusType status = PQresultStatus(result);
-    if (status == PGRES_COMMAND_OK || status == PGRES_TUPLES_OK) {
+    if (status == PGRES_COMMAND_OK || status == PGRES_TUPLES_OK)
         rows->result = result;
-    } else if (status != PGRES_PIPELINE_ABORTED) {
-        /* Only the primary message: the detail can quote a row, and with it an address. */
-        const char *sqlstate = PQresultErrorField(result, PG_DIAG_SQLSTATE);
-        const char *message = PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY);
-        db_fail(db, classify(sqlstate ? sqlstate : ""), "%s: %s", rows->statement,
-                message ? message : PQresultErrorMessage(result));
-    }
+    else if (status != PGRES_PIPELINE_ABORTED && !db->failed)
+        take_failure(db, rows, result);
     rows->awaited = false;
 }
 
@@ -168,7 +183,9 @@ static void open_transaction(struct db *db) {
     db->in_transaction = true;
     execute(db, &begin, NULL, DB_VALUES());
     const char *milliseconds = arena_printf(db->arena, "%" PRId64, timeout);
-    execute(db, &configure, NULL, DB_VALUES(DB_TEXT(db->schema->name), DB_TEXT(milliseconds)));
+    const char *idle =
+        db->schema->idle_timeout ? arena_printf(db->arena, "%" PRId64, db->schema->idle_timeout) : milliseconds;
+    execute(db, &configure, NULL, DB_VALUES(DB_TEXT(db->schema->name), DB_TEXT(milliseconds), DB_TEXT(idle)));
 }
 
 static void check_migrations(struct db *db) {
@@ -182,9 +199,12 @@ static void check_migrations(struct db *db) {
     }
     for (const struct sql *const *const *list = db->schema->migrations; *list; list++)
         for (const struct sql *const *migration = *list; *migration; migration++)
-            if (!g_hash_table_contains(applied, (*migration)->name))
+            if (!g_hash_table_remove(applied, (*migration)->name))
                 db_fail(db, ERROR_FATAL, "schema %s is too old for this release: it lacks %s. Run `orderly migrate`",
                         db->schema->name, (*migration)->name);
+    if (db->schema->refuses_newer && g_hash_table_size(applied) > 0)
+        db_fail(db, ERROR_FATAL, "schema %s is of a newer release than this command. Use that release's `orderly`",
+                db->schema->name);
 }
 
 /* Leaves a transaction open. All statements are prepared here, so that a mistake in one shows at start-up. */
@@ -243,6 +263,10 @@ int64_t db_now(struct db *db) {
     return db_next(rows) ? db_time(rows, "now") : clock_now();
 }
 
+void db_fail_after(struct db *db, int64_t deadline) {
+    db_query(db, &check_clock, DB_TIME(deadline));
+}
+
 static void undo(struct db *db, const struct sql *how) {
     await_all(db);
     if (!db->in_transaction)
@@ -280,9 +304,9 @@ bool db_release_savepoint(struct db *db, struct error *err) {
     await_all(db);
     if (!db->failed)
         return true;
-    if (db->failure.kind == ERROR_POISON)
+    if (db->can_undo)
         undo(db, &undo_savepoint);
     *err = db->failure;
-    db->failed = err->kind != ERROR_POISON;
+    db->failed = !db->can_undo;
     return false;
 }

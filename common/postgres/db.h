@@ -16,6 +16,8 @@ struct db_schema {
     const char *url;
     const struct sql *const *migrations[3]; /* lists that must have been applied; ends in NULL */
     const struct sql *const *statements[4]; /* lists to prepare; ends in NULL */
+    int64_t idle_timeout; /* after which Postgres ends a transaction whose client is silent; 0 is the general one */
+    bool refuses_newer;   /* for a tool that would lose what it does not know of */
 };
 
 extern const struct setting db_settings[];
@@ -27,18 +29,20 @@ int64_t db_connections_open(void);
 struct db *db_new(const struct db_schema *schema, struct arena *arena);
 struct arena *db_arena(const struct db *db);
 void db_free(struct db *db);
-/* Connects now rather than at the first query. A schema that is too old is an ERROR_FATAL. */
+/* Connects now rather than at the first query. A schema that does not fit is an ERROR_FATAL. */
 MUST_CHECK bool db_connect(struct db *db, struct error *err);
 
 /* Ends the transaction, if there is one: commits it, or after a failure rolls it back. */
 MUST_CHECK bool db_commit(struct db *db, struct error *err);
+/* Makes it an ERROR_RACE if the database's clock has reached that time. It costs no round trip before db_commit. */
+void db_fail_after(struct db *db, int64_t deadline);
 /* Fails the transaction for a reason of the caller's. */
 void db_fail(struct db *db, enum error_kind kind, const char *format, ...) PRINTF(3);
 /* Whether anything has failed among the statements whose results have come. */
 bool db_has_failed(const struct db *db);
 void db_savepoint(struct db *db);
-/* Keeps what was done since the savepoint or, if it failed, reports that. An ERROR_POISON is also undone, and the
- * transaction goes on. */
+/* Keeps what was done since the savepoint or, if it failed, reports that. An ERROR_POISON or a duplicate key is also
+ * undone, and the transaction goes on: see db_has_failed. */
 MUST_CHECK bool db_release_savepoint(struct db *db, struct error *err);
 
 enum db_type { DB_TYPE_BOOL = 16, DB_TYPE_BYTES = 17, DB_TYPE_INT = 20, DB_TYPE_TEXT = 25, DB_TYPE_TIME = 1184 };

@@ -20,6 +20,7 @@ struct db {
     PGconn *connection;
     bool in_transaction;
     bool failed;
+    bool can_undo; /* a savepoint can take the failure back */
     struct error failure;
     struct db_rows *first_awaited, *last_awaited;
 };

@@ -23,14 +23,25 @@ static void write_int64(GString *out, const char *name, int64_t number) {
         json_write_int(out, number);
 }
 
+/* 1.0.0 stored objects of any depth. Such a one is shown as text, so that it stops no reader of its page. */
+static void write_object(GString *out, bytes json) {
+    if (!json_is_too_deep((const char *)json.data, json.len)) {
+        json_write_raw(out, json.len ? (const char *)json.data : "{}", json.len ? json.len : 2);
+        return;
+    }
+    g_autofree char *text = g_strndup((const char *)json.data, json.len);
+    json_write_open(out, '{');
+    json_write_text(json_write_key(out, "too_deep"), text);
+    json_write_close(out, '}');
+}
+
 static void write_shown(GString *out, const ProtobufCFieldDescriptor *field, const void *value) {
-    const bytes *json = value;
     if (field->type == PROTOBUF_C_TYPE_STRING)
         write_text_or_null(out, *(const char *const *)value);
     else if (field->type == PROTOBUF_C_TYPE_ENUM)
         write_text_or_null(out, pb_enum_name(field->descriptor, *(const int *)value).text);
     else if (field->type == PROTOBUF_C_TYPE_BYTES)
-        json_write_raw(out, json->len ? (const char *)json->data : "{}", json->len ? json->len : 2);
+        write_object(out, *(const bytes *)value);
     else if (field->type != PROTOBUF_C_TYPE_FIXED64)
         write_int64(out, field->name, *(const int64_t *)value);
     else if (*(const uint64_t *)value)

@@ -3,6 +3,7 @@
 #include "common/base/stop.h"
 #include "common/http/router.h"
 #include "common/http/server.h"
+#include "common/service/crash_signals.h"
 #include "common/service/program.h"
 #include "common/service/sample.h"
 #include "common/service/service.h"
@@ -58,6 +59,7 @@ static void raise_file_limit(void) {
 
 static void *run_task(void *argument) {
     const struct task *task = argument;
+    g_autofree void *signal_stack = crash_signals_add_stack();
     while (!stop_is_requested()) {
         const int64_t pause = task->step(task->context);
         if (pause > 0)
@@ -65,6 +67,7 @@ static void *run_task(void *argument) {
     }
     if (task->close)
         task->close(task->context);
+    crash_signals_remove_stack();
     return NULL;
 }
 
@@ -105,11 +108,13 @@ int service_main(int argc, char **argv, const struct service_spec *spec) {
     };
     const struct setting *const *more = spec->settings;
     program_start(argc, argv, spec->summary,
-                  (const struct setting *const[]){spec->database_setting ? own : own + 1, db_settings, bus_settings,
-                                                  shadow_settings, http_settings, log_settings, tracing_settings,
-                                                  more[0], more[1], more[2], more[3], more[4], more[5], more[6], NULL});
+                  (const struct setting *const[]){spec->database_setting ? own : own + 1, db_settings, service_settings,
+                                                  bus_settings, shadow_settings, http_settings, log_settings,
+                                                  tracing_settings, more[0], more[1], more[2], more[3], more[4],
+                                                  more[5], more[6], NULL});
     log_set_service(spec->name);
     stop_on_signals();
+    crash_signals_catch(worker_record_crash);
     raise_file_limit();
 
     struct http_server *health = start(&service, health_address);

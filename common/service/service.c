@@ -4,26 +4,34 @@
 #include "common/messaging/outbox_relay.h"
 #include "common/messaging/sql.h"
 
+static int64_t idle_timeout;
+const struct setting service_settings[] = {
+    {"ORDERLY_IDLE_TRANSACTION_TIMEOUT", SETTING_DURATION, &idle_timeout, "1250ms", 500, MINUTES(10),
+     .help = "How long a replica that is frozen inside a transaction keeps its locks."},
+    {0},
+};
+
 static struct service_database only_database(const struct service *service) {
     const struct service_spec *spec = service->spec;
     return (struct service_database){spec->schema, service->database_url, spec->sender, spec->lanes};
 }
 
 static void init_worker(struct service *service, const struct service_database *database, struct worker *worker,
-                        void *context) {
+                        void *context, bool waits_for_broker) {
     const struct service_spec *spec = service->spec;
     *worker = (struct worker){.bus = service->bus,
                               .heartbeat = spec->makes_announcements ? &service->heartbeat : NULL,
                               .sender = database->sender,
                               .context = context};
     worker_init(worker, ARENA_NEW(&service->arena, struct db_schema, .name = spec->schema, .url = database->url,
+                                  .idle_timeout = waits_for_broker ? 0 : idle_timeout,
                                   .migrations = {spec->migrations, database->sender ? messaging_migrations : NULL},
                                   .statements = {spec->statements, database->sender ? messaging_statements : NULL}));
 }
 
 void service_init_worker(struct service *service, struct worker *worker, void *context) {
     const struct service_database database = only_database(service);
-    init_worker(service, &database, worker, context);
+    init_worker(service, &database, worker, context, false);
 }
 
 void service_add_task(struct service *service, struct task task) {
@@ -32,7 +40,8 @@ void service_add_task(struct service *service, struct task task) {
 
 static void add_lane(struct service *service, const struct service_database *database, const struct lane_spec *spec) {
     struct lane *lane = ARENA_NEW(&service->arena, struct lane, .spec = *spec);
-    init_worker(service, database, &lane->worker, spec->context ? spec->context : service->context);
+    init_worker(service, database, &lane->worker, spec->context ? spec->context : service->context,
+                spec->waits_for_broker);
     lane->worker.handlers = spec->handlers;
     lane->worker.queue = spec->source == FROM_QUEUE ? spec->address : NULL;
     LIST_ADD(&service->arena, service->lanes, lane);
@@ -41,14 +50,15 @@ static void add_lane(struct service *service, const struct service_database *dat
 
 bool service_add_database(struct service *service, const struct service_database *database, struct error *err) {
     if (database->sender) {
-        struct outbox_relay *relay = outbox_relay_new(service->bus, database->name, database->sender, err);
+        struct outbox_relay *relay =
+            outbox_relay_new(service->bus, database->name, database->sender, idle_timeout, err);
         if (!relay)
             return false;
         LIST_ADD(&service->arena, service->relays, relay);
         /* Operators' searches of the log know this lane as "keeper". */
         add_lane(service, database,
                  &(struct lane_spec){"keeper", FROM_CLOCK, .run = outbox_relay_run, .pause = OUTBOX_RELAY_EVERY_MS,
-                                     .context = relay});
+                                     .waits_for_broker = true, .context = relay});
     }
     for (const struct lane_spec *lane = database->lanes; lane->address; lane++)
         add_lane(service, database, lane);

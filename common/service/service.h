@@ -48,6 +48,8 @@ struct service {
     LIST(struct task) tasks;
 };
 
+extern const struct setting service_settings[];
+
 /* Runs until SIGTERM or SIGINT, and returns the exit status. It is all that process.c holds. */
 int service_main(int argc, char **argv, const struct service_spec *spec);
 

@@ -9,7 +9,8 @@
 
 enum {
     TICK_MS = 20,
-    MAP_WAIT_MS = 500,
+    FIRST_LISTEN_MS = 500, /* every lane and order database is heard within this */
+    LONGEST_PAUSE_MS = 500,
     MAX_ADMIN_CONNECTIONS = 1024,
     /* After the drain time: how long a request may still wait for a change, and when whatever is left is refused. */
     DRAIN_WAIT_MS = 1000,
@@ -27,13 +28,13 @@ struct loop {
     uint64_t bus_generation;
     struct http_server *servers[PORT_COUNT];
     bool has_unsent;
-    int64_t next_tick_at, awaits_map_until;
+    int64_t next_tick_at, listens_until;
 };
 
 static void take_notice(const Notice *notice, void *context) {
     struct loop *loop = context;
-    if (notice->heartbeat)
-        peers_add_heartbeat(&loop->peers, notice->heartbeat, clock_monotonic());
+    if (notice->heartbeat && peers_add_heartbeat(&loop->peers, notice->heartbeat, clock_monotonic()))
+        cache_clear(&loop->gateway.cache);
     gateway_take_notice(&loop->gateway, notice);
 }
 
@@ -43,8 +44,8 @@ static void notice_losses(struct loop *loop) {
     if (generation == loop->bus_generation)
         return;
     loop->bus_generation = generation;
-    cache_clear(&loop->gateway.cache, loop->gateway.last_call_id);
-    admission_forget(&loop->gateway.admission);
+    cache_clear(&loop->gateway.cache);
+    admission_doubt(&loop->gateway.admission, loop->gateway.last_call_id);
 }
 
 static void review_databases(struct gateway *gateway) {
@@ -62,9 +63,13 @@ static void tick(struct loop *loop, int64_t latest_wait) {
     struct gateway *gateway = &loop->gateway;
     heartbeat_step(&loop->heartbeat);
     if (peers_lose_silent(&loop->peers, clock_monotonic())) {
-        cache_clear(&gateway->cache, gateway->last_call_id);
+        cache_clear(&gateway->cache);
         bus_client_hasten_resends(gateway->bus_client);
     }
+    /* What came while this process stood still says nothing of who is alive now. */
+    if (clock_monotonic() - loop->next_tick_at > LONGEST_PAUSE_MS)
+        cache_clear(&gateway->cache);
+    cache_tick(&gateway->cache);
     gateway->admission.gateways = peers_count_gateways(&loop->peers);
     admission_tick(&gateway->admission);
     review_databases(gateway);
@@ -89,7 +94,7 @@ static void take_turn(struct loop *loop, int64_t latest_wait) {
 /* A gateway that has just started leaves its first requests in their sockets, rather than refuse them. */
 static int64_t step(void *context) {
     struct loop *loop = context;
-    if (clock_monotonic() < loop->awaits_map_until && !shard_map_is_whole(&loop->gateway.map)) {
+    if (clock_monotonic() < loop->listens_until) {
         bus_client_receive(loop->gateway.bus_client, take_notice, loop);
         return TICK_MS;
     }
@@ -136,7 +141,7 @@ bool loop_start(struct service *service, struct error *err) {
     if (!bus_client)
         return false;
     struct loop *loop = g_new(struct loop, 1);
-    *loop = (struct loop){.awaits_map_until = clock_monotonic() + MAP_WAIT_MS};
+    *loop = (struct loop){.listens_until = clock_monotonic() + FIRST_LISTEN_MS};
     heartbeat_init(&loop->heartbeat, service->bus, true);
     gateway_init(&loop->gateway, bus_client);
     loop->servers[PUBLIC_PORT] =

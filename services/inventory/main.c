@@ -1,3 +1,4 @@
+#include "common/base/clock.h"
 #include "common/domain/addresses.h"
 #include "common/service/service.h"
 #include "services/inventory/handlers/handlers.h"
@@ -9,6 +10,7 @@ int main(int argc, char **argv) {
         {INVENTORY_QUEUE, FROM_QUEUE, &inventory_queue_handlers},
         {INVENTORY_CHANGES, FROM_CALLS, &inventory_change_handlers},
         {INVENTORY_READS, FROM_CALLS, &inventory_read_handlers},
+        {"housekeeping", FROM_CLOCK, .run = count_earlier_holds, .pause = SECONDS(1)},
         {0},
     };
     const struct service_spec spec = {

@@ -19,6 +19,8 @@ static const struct setting order_settings[] = {
      .help = "How long to wait for a provider to close an attempt before the order is cancelled without its answer."},
     {"ORDERLY_COMPLETE_AFTER", SETTING_DURATION, &policy.complete_after, "7d", 100, DAYS(365),
      .help = "How long after its last shipment an order completes by itself."},
+    {"ORDERLY_KEEP_REJECTED", SETTING_DURATION, &policy.keep_rejected, "24h", MIN_KEEP_REJECTED, DAYS(3650),
+     .help = "How long the record of a rejected order is kept. It is then deleted, and not archived."},
     {0},
 };
 
@@ -57,7 +59,7 @@ static bool serve(struct service *service, const struct order_database *database
         {at[ORDER_CHANGES], FROM_CALLS, &order_change_handlers, .context = &policy},
         {at[ORDER_READS], FROM_CALLS, &order_read_handlers},
         {at[ORDER_SEARCHES], FROM_CALLS, &order_read_handlers},
-        {"events", FROM_CLOCK, .run = order_publish_events, .pause = PUBLISH_EVERY_MS},
+        {"events", FROM_CLOCK, .run = order_publish_events, .pause = PUBLISH_EVERY_MS, .waits_for_broker = true},
         {"housekeeping", FROM_CLOCK, .run = order_housekeeping, .pause = HOUSEKEEPING_EVERY_MS, .context = &policy},
         {"ownership", FROM_CLOCK, .run = fence_announce, .pause = ANNOUNCE_EVERY_MS},
         {0},

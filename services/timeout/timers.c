@@ -66,12 +66,21 @@ static const struct handler call_handlers[] = {
 };
 const struct handler_table timeout_call_handlers = {call_handlers};
 
+static bool is_valid_row(const char *queue, const Envelope *stored) {
+    if (!stored || !stored->n_items || !bus_is_address(queue))
+        return false;
+    EACH_IN (item, stored, items)
+        if (item->kind_case != ITEM__KIND_TIMER_DUE)
+            return false;
+    return true;
+}
+
 void timers_fire(struct batch *batch) {
     int count = 0;
     for (struct db_rows *rows = db_query(batch->db, &sql_take_due_timers, DB_INT(MAX_ROWS_FIRED)); db_next(rows);) {
         batch->more_waiting = ++count == MAX_ROWS_FIRED;
         const Envelope *stored = PB_UNPACK(batch->arena, Envelope, db_bytes(rows, "items"));
-        if (!stored) {
+        if (!is_valid_row(db_text(rows, "queue"), stored)) {
             log_later(batch->log, LEVEL_ERROR, "set a damaged timer aside");
             batch_store_dead_letter(batch, db_text(rows, "queue"), db_bytes(rows, "items"), "a damaged timer");
             continue;

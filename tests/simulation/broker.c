@@ -83,10 +83,23 @@ bool mailbox_subscribe(struct mailbox *mailbox, enum channel channel, const char
     return true;
 }
 
+void mailbox_unsubscribe(struct mailbox *mailbox, const char *address) {
+    size_t kept = 0;
+    EACH (each, subscriptions)
+        if (each->mailbox != mailbox || !same(each->address, address))
+            subscriptions.at[kept++] = *each;
+    subscriptions.count = kept;
+}
+
 struct bus_message *mailbox_take(struct mailbox *mailbox, int64_t wait) {
     if (wait > 0 && mailbox->messages.length == 0)
         mailbox->reader = thread_wait(wait);
     return g_queue_pop_head(&mailbox->messages);
+}
+
+static bool is_heartbeat(const struct packet *packet) {
+    SCOPED(arena) arena = {0};
+    return same(packet->address, EVERY_GATEWAY) && PB_UNPACK(&arena, Notice, packet->payload)->heartbeat;
 }
 
 static void arrive(void *subject) {
@@ -100,7 +113,7 @@ static void arrive(void *subject) {
         g_queue_push_tail(&mailbox->messages, message);
         thread_wake(mailbox->reader);
         int64_t *heard_at = &packet->from->heard_at[mailbox->replica->slot];
-        *heard_at = same(packet->address, EVERY_GATEWAY) ? MAX(*heard_at, packet->sent_at) : *heard_at;
+        *heard_at = is_heartbeat(packet) ? MAX(*heard_at, packet->sent_at) : *heard_at;
     }
 }
 

@@ -8,7 +8,7 @@ struct bus {
     uint64_t generation;
     int64_t down_until;
     int64_t next_arrival_at;        /* at the broker, of what it sends: a connection keeps its order */
-    int64_t heard_at[MAX_REPLICAS]; /* by slot: when the newest notice that the slot has had from it was sent */
+    int64_t heard_at[MAX_REPLICAS]; /* by slot: when the newest heartbeat that the slot has had from it was sent */
 };
 
 struct bus_message {

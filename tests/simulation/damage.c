@@ -3,6 +3,7 @@
 #include "common/domain/routing.h"
 #include "tests/simulation/clients.h"
 #include "tests/simulation/mover.h"
+#include "tests/simulation/replicas.h"
 
 struct repair {
     struct simulated_database *database; /* NULL for the order's home at that time */
@@ -75,6 +76,29 @@ void damage_a_row(G_GNUC_UNUSED enum fault fault) {
         make_unwritable(record);
 }
 
+void damage_plant_crash(enum fault fault) {
+    struct order_record *record = choose_order();
+    if (!record || record->was_damaged)
+        return;
+    record->is_damaged = record->was_damaged = true;
+    record->crashes = 1U << between(ORDER, TIMEOUT);
+    fault_count(fault, record->id);
+}
+
+void __real_handlers_run(const struct handler_table *table, struct batch *batch);
+
+void __wrap_handlers_run(const struct handler_table *table, struct batch *batch) {
+    EACH_WORK (work, batch) {
+        const struct order_record *record = batch->queue ? order_record(item_order_id(work->item)) : NULL;
+        if (record && record->is_damaged && record->crashes & 1U << running->kind && !replicas_hold_locks()) {
+            note("%s crashes on a message about order %s", running->name, record->id);
+            worker_record_crash();
+            replica_die();
+        }
+    }
+    __real_handlers_run(table, batch);
+}
+
 bool damage_explains_dead_letter(const Item *item) {
     if (!item)
         return has_unreadable_rows;
@@ -115,7 +139,7 @@ void damage_follow_up(void) {
             staff_send("GET", TEXT("/dead-letters?limit=100&service=%s", (*database)->name), NULL)->on_response =
                 on_dead_letters;
     EACH (record, records.orders)
-        if ((*record)->was_damaged)
+        if ((*record)->was_damaged && !(*record)->is_pruned)
             staff_send("POST", TEXT("/orders/%s/recheck", (*record)->id), "{\"reason\":\"repaired\"}");
 }
 

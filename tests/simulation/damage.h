@@ -4,6 +4,8 @@
 #include "tests/simulation/records.h"
 
 void damage_a_row(enum fault fault);
+/* Has the messages about some order crash the replicas of one service, as a bug would. */
+void damage_plant_crash(enum fault fault);
 /* `item` is NULL if it is unreadable. */
 bool damage_explains_dead_letter(const Item *item);
 /* Puts the rows right, as from a backup. Only while no shard moves. */

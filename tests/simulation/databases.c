@@ -1,4 +1,4 @@
-/* The linker sends the services' calls of db_new, db_send, db_now and db_commit here first. */
+/* The linker sends the services' calls of db_new, db_free, db_send, db_now and db_commit here first. */
 #include "tests/simulation/databases.h"
 
 #include "common/domain/addresses.h"
@@ -13,7 +13,7 @@
 #include <unistd.h>
 
 #define SQL_TIMEOUT MINUTES(1)
-enum { CLOCK_BYTES = 16, IDLE_TRANSACTION_MS = 10000 };
+enum { CLOCK_BYTES = 16, IDLE_TRANSACTION_MS = 1250 };
 
 /* Connecting takes as long as a hundred transactions, so a dead replica's connections go to its successor. */
 struct connection {
@@ -130,6 +130,10 @@ struct db *__wrap_db_new(const struct db_schema *schema, struct arena *arena) {
     wider->statements[schema->statements[1] ? 2 : 1] = own_statements;
     LIST_ADD(&world.arena, connections, (struct connection){__real_db_new(wider, arena), database, running});
     return connections.at[connections.count - 1].db;
+}
+
+/* Only a replica that is dying frees one. */
+void __wrap_db_free(G_GNUC_UNUSED struct db *db) {
 }
 
 static void roll_back(struct db *db) {

@@ -37,6 +37,7 @@ static const struct {
     [DATABASE_DOWN]               = {"database down",                8, databases_stop_one},
     [CLOCK_SKEWED]                = {"clock skewed",                10, replicas_skew_one},
     [ROW_DAMAGED]                 = {"row damaged",                 15, damage_a_row},
+    [ITEM_CRASHES]                = {"item crashes its service",     3, damage_plant_crash},
     [SHARDS_MOVED]                = {"shards moved",                15, mover_begin},
 };
 // clang-format on

@@ -19,6 +19,7 @@ struct order_record {
     const char *key;    /* the buyer and the digest of the idempotency key */
     int64_t unrecorded_changes, paid_events;
     version_list versions;
+    unsigned crashes; /* a bit for each kind of service that its messages crash */
     bool is_damaged, was_damaged, is_pruned;
 };
 

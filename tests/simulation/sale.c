@@ -45,7 +45,7 @@ static void configure(void) {
     for (size_t i = 0; i < G_N_ELEMENTS(settings); i++)
         g_setenv(settings[i][0], settings[i][1], true);
     struct error err;
-    REQUIRE("simulator", settings_load(db_settings, &err), "%s", err.message);
+    REQUIRE("simulator", settings_load(db_settings, &err) && settings_load(service_settings, &err), "%s", err.message);
 }
 
 /* Mostly a recent one, and rather one that something can be done with. */
@@ -166,8 +166,10 @@ void run_seed(uint32_t seed, const char *folder, bool prints_trace, struct outco
     staff_stock_the_shop();
     feed_reader_begin();
     for (int sale = 0; sale < SALES; sale++) {
-        if (sale > 0)
-            skip_time(chance(70) ? between(HOURS(1), DAYS(3)) : between(DAYS(7), DAYS(9)));
+        for (int skips = sale == 0 ? 0 : 1 + 2 * chance(30); skips > 0; skips--) { /* the feed's reader keeps up */
+            skip_time(between(skips > 1 ? DAYS(2) : HOURS(1), DAYS(3)));
+            run_for(skips > 1 ? SECONDS(8) : 0);
+        }
         hold_a_sale();
     }
     finish_every_order();

@@ -63,9 +63,28 @@ void staff_stock_the_shop(void) {
                 "it could not be stocked");
 }
 
+/* A PUT with If-Match must replace the very terms that were read. */
+static void edit_what_was_read(struct client_request *read) {
+    if (read->status != 200)
+        return;
+    struct client_request put = put_request(read->subject);
+    put.headers = TEXT("If-Match: %s\r\n", read->etag);
+    put.subject = ARENA_NEW(&world.arena, int64_t, INT_AT(read->json, "price"));
+    http_send(put);
+}
+
+static void read_and_edit(const char *sku) {
+    struct client_request read = staff_request("GET", TEXT("/skus/%s", sku), NULL);
+    read.on_response = edit_what_was_read;
+    read.subject = (void *)sku;
+    http_send(read);
+}
+
 void staff_change_a_sku(void) {
     if (chance(35))
         adjust_stock(chance(60) ? "sku-scarce" : any_sku(), between(0, 3) ? between(1, 4) : -1);
+    else if (chance(40))
+        read_and_edit(any_sku());
     else
         http_send(put_request(any_sku()));
 }
@@ -77,8 +96,12 @@ void check_write_is_in_time(const char *subject, int64_t request_number) {
             world.now - request->answered_at, request->status);
 }
 
-void check_price_change(const struct sku_record *sku, G_GNUC_UNUSED int64_t old_price, int64_t new_price) {
+void check_price_change(const struct sku_record *sku, int64_t old_price, int64_t new_price) {
     check_write_is_in_time(sku->sku, new_price - LOWEST_PRICE);
+    const struct client_request *put = request_numbered(new_price - LOWEST_PRICE);
+    const int64_t *price_read = put ? put->subject : NULL;
+    REQUIRE(sku->sku, !price_read || *price_read == old_price, "request %" PRId64 " overwrote what it had not read",
+            put->number);
 }
 
 static void act(const struct order_record *record, const char *verb, const char *body) {

@@ -88,6 +88,10 @@ bool mailbox_subscribe(struct mailbox *mailbox, enum channel channel, const char
     return true;
 }
 
+void mailbox_unsubscribe(struct mailbox *mailbox, const char *address) {
+    g_hash_table_remove(mailbox->subscriptions, address);
+}
+
 void mailbox_drain(struct mailbox *mailbox) {
     g_autoptr(GList) subscriptions = g_hash_table_get_values(mailbox->subscriptions);
     for (const GList *each = subscriptions; each; each = each->next)

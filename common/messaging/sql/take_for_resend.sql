@@ -6,4 +6,4 @@ WHERE envelope_id = ANY (ARRAY(
     WHERE queue = $1::text AND sent_at < now() - ($2::bigint + (1000 << least(resends, 3))) * interval '1 ms'
     ORDER BY envelope_id LIMIT $3::bigint FOR UPDATE SKIP LOCKED
 ))
-RETURNING body
+RETURNING envelope_id, body

@@ -3,8 +3,11 @@
 #include "common/base/random.h"
 #include "common/domain/place_deadline.h"
 #include "common/domain/problem.h"
+#include "common/domain/routing.h"
 #include "common/messaging/mailbox.h"
+#include "common/messaging/presence.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 enum {
@@ -16,16 +19,24 @@ enum {
     LONGEST_RESEND_MS = 8000,
     MAX_NOTICES_AT_ONCE = 4096,
     MAX_BACKLOG_BYTES = 64 << 20,
+    MAX_LINKS = 1024,
 };
+
+#define ENVELOPE_BIT(number) (UINT64_C(1) << (number) % 64)
 
 /* The way to one address. */
 struct link {
-    const char *address;
+    char *address;
     enum channel channel;
     struct envelope_writer open; /* its string is NULL until there is an item */
     int64_t last_sent_at;        /* in microseconds */
     uint64_t sent, failed_through;
+    uint64_t undelivered; /* a bit for each of the last 64 envelopes, by its number */
     bool is_circuit_open;
+
+    struct clock_offset lane_clock; /* these three only for calls: see common/messaging/presence.h */
+    int64_t period, heard_at;
+
     const struct clock_offset *clock; /* these two only for a queue */
     const struct backlog *backlog;
 };
@@ -68,6 +79,7 @@ static void free_link(void *argument) {
     struct link *link = argument;
     if (link->open.packed)
         g_string_free(link->open.packed, TRUE);
+    g_free(link->address);
     g_free(link);
 }
 
@@ -108,10 +120,18 @@ static void publish_pending(const struct bus_client *client, struct pending_enve
     envelope->resend_at = clock_monotonic() + backoff(FIRST_RESEND_MS, LONGEST_RESEND_MS, envelope->resends++);
 }
 
-/* If nobody listens, the broker says so at the reply subject, which ends in the address. */
-static bool publish_calls(const struct bus_client *client, const char *address, const GString *packed) {
-    g_autofree char *reply = g_strconcat(client->name, ".", address, NULL);
-    return bus_call(client->bus, address, reply, BYTES(packed->str, packed->len));
+/* If nobody listens, the broker says so at the reply subject, which ends in the envelope's number and the address. */
+static bool publish_calls(const struct bus_client *client, const struct link *link, const GString *packed) {
+    const bool is_heard = link->heard_at && clock_monotonic() - link->heard_at < PRESENCE_SILENCE_MS;
+    g_autofree char *reply = g_strdup_printf("%s.%" PRIu64 "-%s", client->name, link->sent, link->address);
+    return bus_call(client->bus, is_heard ? presence_address(link->address, link->period).text : link->address, reply,
+                    BYTES(packed->str, packed->len));
+}
+
+static void note_undelivered(struct link *link, uint64_t envelope) {
+    link->failed_through = link->sent;
+    if (link->sent - envelope < 64)
+        link->undelivered |= ENVELOPE_BIT(envelope);
 }
 
 static void send_envelope(struct bus_client *client, struct link *link) {
@@ -119,8 +139,9 @@ static void send_envelope(struct bus_client *client, struct link *link) {
     link->sent++;
     link->last_sent_at = clock_monotonic_microseconds();
     if (link->channel == CHANNEL_CALL) {
-        if (link->is_circuit_open || !publish_calls(client, link->address, packed))
-            link->failed_through = link->sent;
+        link->undelivered &= ~ENVELOPE_BIT(link->sent);
+        if (link->is_circuit_open || !publish_calls(client, link, packed))
+            note_undelivered(link, link->sent);
         g_string_free(packed, TRUE);
         return;
     }
@@ -134,8 +155,8 @@ static void send_envelope(struct bus_client *client, struct link *link) {
 static struct link *link_to(struct bus_client *client, enum channel channel, const char *address) {
     struct link *link = g_hash_table_lookup(client->links, address);
     if (!link) {
-        link = g_memdup2(&(struct link){address, channel}, sizeof *link);
-        g_hash_table_insert(client->links, (char *)address, link);
+        link = g_memdup2(&(struct link){g_strdup(address), channel}, sizeof *link);
+        g_hash_table_insert(client->links, link->address, link);
     }
     return link;
 }
@@ -149,14 +170,25 @@ static void add_item(struct bus_client *client, struct link *link, const Item *i
     envelope_add(&link->open, item);
 }
 
-struct call_receipt bus_client_call(struct bus_client *client, const char *address, const Item *item) {
+/* Without the lane's clock no deadline can be kept, so the call gets one that has passed. A lane of 1.0.0 tells no
+ * clock, and keeps no deadline. */
+static int64_t deadline_at(const struct link *link) {
+    return link->heard_at ? clock_offset_now(&link->lane_clock) + CALL_DEADLINE_MS : 1;
+}
+
+struct call_receipt bus_client_call(struct bus_client *client, const char *address, Item *item) {
     struct link *link = link_to(client, CHANNEL_CALL, address);
+    item->deadline = call_needs_deadline(pb_chosen(item)) ? deadline_at(link) : 0;
     add_item(client, link, item);
-    return (struct call_receipt){link, link->sent + 1};
+    return (struct call_receipt){link, link->sent + 1, item->deadline != 0};
 }
 
 bool bus_client_call_failed(struct call_receipt receipt) {
-    return receipt.envelope <= receipt.link->failed_through;
+    const struct link *link = receipt.link;
+    if (receipt.envelope > link->failed_through)
+        return false;
+    return !receipt.has_deadline ||
+           (link->sent - receipt.envelope < 64 && link->undelivered & ENVELOPE_BIT(receipt.envelope));
 }
 
 void bus_client_set_circuit(struct bus_client *client, const char *address, bool is_circuit_open) {
@@ -194,16 +226,38 @@ static void take_receipts(struct bus_client *client, const Notice *notice) {
     }
 }
 
+static void take_bounce(struct bus_client *client, const char *word) {
+    char *rest = NULL;
+    const uint64_t envelope = g_ascii_strtoull(word, &rest, 10);
+    struct link *link = *rest ? g_hash_table_lookup(client->links, rest + 1) : NULL;
+    if (link)
+        note_undelivered(link, envelope);
+}
+
+static void take_presence(struct bus_client *client, const CallLane *lane) {
+    if (!bus_is_address(lane->address) || g_hash_table_size(client->links) >= MAX_LINKS)
+        return;
+    struct link *link = link_to(client, CHANNEL_CALL, lane->address);
+    const int64_t period = lane->at / PRESENCE_PERIOD_MS;
+    clock_offset_observe(&link->lane_clock, lane->at);
+    /* An earlier one was delayed. If nothing else comes any more, the clock was set back. */
+    if (period >= link->period || clock_monotonic() - link->heard_at >= PRESENCE_SILENCE_MS) {
+        link->period = period;
+        link->heard_at = clock_monotonic();
+    }
+}
+
 void bus_client_receive(struct bus_client *client, void (*take)(const Notice *notice, void *context), void *context) {
     struct bus_message *message = NULL;
     for (int taken = 0; taken < MAX_NOTICES_AT_ONCE && (message = mailbox_take(client->mailbox, 0)); taken++) {
         const char *bounced = bus_bounced(message);
-        struct link *unreachable = bounced ? g_hash_table_lookup(client->links, bounced) : NULL;
-        if (unreachable)
-            unreachable->failed_through = unreachable->sent;
+        if (bounced)
+            take_bounce(client, bounced);
         arena_drop(&client->notices);
         const Notice *notice = PB_UNPACK(&client->notices, Notice, bus_payload(message));
-        if (notice) {
+        if (notice && notice->call_lane) {
+            take_presence(client, notice->call_lane);
+        } else if (notice) {
             take_receipts(client, notice);
             take(notice, context);
         }

@@ -19,9 +19,13 @@ int bus_client_descriptor(const struct bus_client *client);
 struct call_receipt {
     const struct link *link;
     uint64_t envelope;
+    bool has_deadline;
 };
-struct call_receipt bus_client_call(struct bus_client *client, const char *address, const Item *item);
-/* Whether the call is known to have met nobody, or to have lost its way back. */
+/* A call that changes something takes no effect after CALL_DEADLINE_MS, so it is over when its caller gives up. */
+enum { CALL_DEADLINE_MS = 4000, CALL_TIMEOUT_MS = 5000 };
+/* Gives the item its deadline, if it needs one. */
+struct call_receipt bus_client_call(struct bus_client *client, const char *address, Item *item);
+/* Whether the call is known to have met nobody or, unless it may yet change something, to have lost its way back. */
 bool bus_client_call_failed(struct call_receipt receipt);
 /* While the circuit of an address is open, calls to it are not sent. They fail, as do those that are out. */
 void bus_client_set_circuit(struct bus_client *client, const char *address, bool is_circuit_open);

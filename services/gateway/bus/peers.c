@@ -2,14 +2,17 @@
 
 #include "common/messaging/heartbeat.h"
 
-void peers_add_heartbeat(struct peers *peers, const Heartbeat *beat, int64_t now) {
+bool peers_add_heartbeat(struct peers *peers, const Heartbeat *beat, int64_t now) {
     size_t at = 0;
     while (at < peers->count && peers->heard[at].id != beat->id)
         at++;
-    if (at == MAX_PEERS)
-        return;
-    peers->heard[at] = (struct peer){beat->id, beat->is_gateway, now};
-    peers->count = MAX(peers->count, at + 1);
+    const uint64_t latest = at < peers->count ? peers->heard[at].number : 0;
+    const bool is_old = beat->number && beat->number <= latest;
+    if (at < MAX_PEERS && !is_old) {
+        peers->heard[at] = (struct peer){beat->id, beat->is_gateway, now, beat->number};
+        peers->count = MAX(peers->count, at + 1);
+    }
+    return !beat->is_gateway && beat->number > latest + 1;
 }
 
 bool peers_lose_silent(struct peers *peers, int64_t now) {

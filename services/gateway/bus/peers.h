@@ -11,10 +11,12 @@ struct peers {
         uint64_t id;
         bool is_gateway;
         int64_t heard_at;
+        uint64_t number; /* of its latest beat */
     } heard[MAX_PEERS];
 };
 
-void peers_add_heartbeat(struct peers *peers, const Heartbeat *beat, int64_t now);
+/* True if it shows that an announcement may have been missed. */
+bool peers_add_heartbeat(struct peers *peers, const Heartbeat *beat, int64_t now);
 /* Forgets those that have fallen silent. True if one of them made announcements. */
 bool peers_lose_silent(struct peers *peers, int64_t now);
 /* At least 1, since a gateway is alive whether or not it hears itself. */

@@ -1,7 +1,9 @@
 #include "services/gateway/http/input.h"
 
+#include "common/base/json_writer.h"
 #include "common/domain/money.h"
 #include "common/postgres/page.h"
+#include "common/protobuf/pb_json.h"
 #include "services/gateway/http/respond.h"
 
 #include <float.h>
@@ -56,6 +58,8 @@ struct input *input_body(struct request *request, enum need need) {
     arena_defer(request->arena, release_json, json);
     if (json_is_object(json)) {
         input->object = json;
+    } else if (!json && json_error_code(&error) == json_error_stack_overflow) {
+        input_complain(input, "body", "is nested too deeply: metadata may have %d levels", JSON_MAX_DEPTH);
     } else {
         g_autofree char *cause = g_utf8_make_valid(json ? "it is an array" : error.text, -1);
         input_refuse(input, PROBLEM(request->arena, MALFORMED_REQUEST, "The body is not a JSON object: %s.", cause));
@@ -114,8 +118,9 @@ static json_t *take(struct input *input, const char *name, enum need need) {
     return value;
 }
 
-void input_skip(struct input *input, const char *name) {
-    take(input, name, OPTIONAL);
+void input_skip_shown(struct input *input, const ProtobufCMessageDescriptor *type) {
+    for (unsigned i = 0; i < type->n_fields && type->fields[i].id < FOR_STAFF; i++)
+        take(input, type->fields[i].name, OPTIONAL);
 }
 
 const char *input_text(struct input *input, const char *name, enum need need, long max_length) {
@@ -196,9 +201,9 @@ bytes input_json(struct input *input, const char *name, size_t max_bytes) {
     if (!value || (json_is_object(value) && json_object_size(value) == 0))
         return BYTES(NULL, 0);
     const char *text = json_is_object(value) ? dump_canonical(arena_of(input), value) : NULL;
-    if (text && strlen(text) <= max_bytes)
+    if (text && strlen(text) <= max_bytes && !json_is_too_deep(text, strlen(text)))
         return BYTES(text, strlen(text));
-    input_complain(input, name, "must be an object of at most %zu bytes", max_bytes);
+    input_complain(input, name, "must be an object of at most %zu bytes and %d levels", max_bytes, JSON_MAX_DEPTH);
     return BYTES(NULL, 0);
 }
 

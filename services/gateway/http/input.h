@@ -38,8 +38,9 @@ void input_complain(struct input *input, const char *name, const char *complaint
 
 /* Whether the member is there and not null. */
 bool input_has(const struct input *input, const char *name);
-/* Accepts a member without looking at it. */
-void input_skip(struct input *input, const char *name);
+/* Accepts, without looking at them, the members that staff are shown of such a message and that were not read. So what
+ * a GET shows can be edited and sent back. */
+void input_skip_shown(struct input *input, const ProtobufCMessageDescriptor *type);
 
 /* Absent members read as "", 0 or false. A REQUIRED text must not be empty. */
 const char *input_text(struct input *input, const char *name, enum need need, long max_length);

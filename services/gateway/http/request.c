@@ -6,7 +6,7 @@
 #include "services/gateway/http/respond.h"
 #include "services/gateway/settings/settings.h"
 
-enum { CALL_TIMEOUT_SECONDS = 5, LONGEST_WAIT_SECONDS = 30 };
+enum { LONGEST_WAIT_SECONDS = 30 };
 
 void gateway_init(struct gateway *gateway, struct bus_client *bus_client) {
     *gateway = (struct gateway){.bus_client = bus_client,
@@ -16,7 +16,7 @@ void gateway_init(struct gateway *gateway, struct bus_client *bus_client) {
                                 .log = g_string_new(NULL),
                                 .scratch = g_string_new(NULL)};
     admission_init(&gateway->admission);
-    cache_init(&gateway->cache);
+    cache_init(&gateway->cache, &gateway->last_call_id);
 }
 
 void gateway_drop(struct gateway *gateway) {
@@ -57,8 +57,7 @@ static void end_span(struct request *request, unsigned status) {
     span_end(span);
 }
 
-/* An answer that comes under its earlier id is then dropped. */
-static void take_new_call_id(struct request *request) {
+void request_renew_call_id(struct request *request) {
     struct gateway *gateway = request->gateway;
     if (request->call_id)
         g_hash_table_remove(gateway->by_call_id, ID_KEY(request->call_id));
@@ -72,7 +71,6 @@ struct request *request_begin(struct gateway *gateway, struct http_request *http
     begin_span(request);
     request->in_gateway.data = request->among_watchers.data = request;
     g_queue_push_tail_link(&gateway->requests, &request->in_gateway);
-    take_new_call_id(request);
     return request;
 }
 
@@ -120,9 +118,11 @@ Item *request_item(struct request *request, const void *message) {
 void request_call_at(struct request *request, const struct order_database *database, const void *message,
                      answer_handler *on_answer) {
     const char *address = request->is_staff ? staff_address_of(message, database) : address_of(message, database);
+    if (!request->takes_late_answers)
+        request_renew_call_id(request);
     request->on_answer = on_answer;
     request->call = bus_client_call(request->gateway->bus_client, address, request_item(request, message));
-    request->call_expires_at = clock_monotonic() + SECONDS(CALL_TIMEOUT_SECONDS);
+    request->call_expires_at = clock_monotonic() + CALL_TIMEOUT_MS;
 }
 
 const struct order_database *request_home_of_order(const struct request *request, uint64_t order_id) {
@@ -134,9 +134,12 @@ const struct order_database *request_home_of_buyer(const struct request *request
 }
 
 static void deliver(struct request *request, const Answer *answer) {
+    answer_handler *on_answer = request->on_answer;
     request->call_expires_at = 0;
-    if (request->on_answer)
-        request->on_answer(request, answer);
+    if (!request->takes_late_answers) /* a second answer, or a late one, is dropped */
+        request->on_answer = NULL;
+    if (on_answer)
+        on_answer(request, answer);
 }
 
 void gateway_take_notice(struct gateway *gateway, const Notice *notice) {
@@ -202,8 +205,6 @@ void request_set_alarm(struct request *request, int64_t delay, request_handler *
 }
 
 static void give_up_call(struct request *request) {
-    if (!request->takes_late_answers)
-        take_new_call_id(request);
     Problem *problem = PROBLEM(request->arena, UNAVAILABLE, "A service did not answer. Repeat the request.");
     deliver(request, pb_choose(PB_NEW(request->arena, Answer), problem));
 }

@@ -40,6 +40,7 @@ struct request {
     const char *buyer;     /* "" unless a buyer asks */
     const char *actor;     /* whom services record as having asked, or "" */
     bool is_staff;
+    bool is_public; /* the response is the same for everyone, so a CDN may keep it for a second */
     int64_t audit_id;
     uint64_t order_id; /* for the log, once it is known */
     int64_t began_at;  /* monotonic */
@@ -73,6 +74,8 @@ struct request *request_begin(struct gateway *gateway, struct http_request *http
 /* Responds. Nothing is called for the request after this. */
 void request_end(struct request *request, unsigned status, const char *content_type, bytes body);
 
+/* An answer that comes under its earlier id is then dropped. Each call does this, unless late answers are taken. */
+void request_renew_call_id(struct request *request);
 /* Wraps one of the kinds of Item, for this request. */
 Item *request_item(struct request *request, const void *message);
 /* Sends the message to the lane that common/domain/routing.c names for it. */

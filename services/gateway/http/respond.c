@@ -3,6 +3,7 @@
 #include "common/base/json_writer.h"
 #include "common/http/problem.h"
 #include "services/gateway/http/dispatch.h"
+#include "services/gateway/http/etags.h"
 
 #include <inttypes.h>
 
@@ -30,6 +31,7 @@ static unsigned status_of(Problem__Code code) {
         CODE(INSUFFICIENT_STOCK) = 409,
         CODE(REFUND_EXCEEDS_PAYMENT) = 409,
         CODE(CURSOR_EXPIRED) = 410,
+        CODE(VERSION_CHANGED) = 412,
         CODE(TOO_LARGE) = 413,
         CODE(INVALID_REQUEST) = 422,
         CODE(IDEMPOTENCY_KEY_REUSED) = 422,
@@ -62,14 +64,16 @@ static void note_answer(struct request *request, unsigned status) {
         metric_observe(&durations, clock_monotonic() - request->began_at);
 }
 
-static void keep_private(struct http_request *http) {
+static void say_who_may_keep(const struct request *request, unsigned status) {
+    struct http_request *http = request->http;
+    const bool is_shared = request->is_public && (status < 400 || status == 404);
     if (strcmp(http->method, "GET") == 0 || strcmp(http->method, "HEAD") == 0)
-        http_add_header(http, "Cache-Control", "private, no-cache");
+        http_add_header(http, "Cache-Control", is_shared ? "public, max-age=1" : "private, no-cache");
 }
 
 void respond_unchanged(struct request *request, const char *etag) {
     http_add_header(request->http, "ETag", etag);
-    keep_private(request->http);
+    say_who_may_keep(request, 304);
     request_end(request, 304, NULL, HTTP_TEXT(""));
 }
 
@@ -78,7 +82,7 @@ static void finish(struct request *request, unsigned status, const char *content
     if (request->route)
         note_answer(request, status);
     metric_add(&responses, 0, 1);
-    keep_private(request->http);
+    say_who_may_keep(request, status);
     g_string_append_c(gateway->scratch, '\n');
     request_end(request, status, content_type, BYTES(gateway->scratch->str, gateway->scratch->len));
 }
@@ -120,6 +124,18 @@ void respond_problem(struct request *request, const Problem *problem) {
 
 void respond_message(struct request *request, unsigned status, const void *message) {
     pb_write_json(respond_begin_json(request), message, request->is_staff ? FOR_STAFF : FOR_EVERYONE);
+    respond_json(request, status);
+}
+
+void respond_with_etag(struct request *request, unsigned status, const void *message, uint64_t fingerprint) {
+    GString *out = respond_begin_json(request);
+    pb_write_json(out, message, request->is_staff ? FOR_STAFF : FOR_EVERYONE);
+    const char *etag = etag_format(request->arena, fingerprint, digest_prefix(digest_of(out->str, out->len)));
+    if (route_only_reads(request->route) && etag_is_known(request->http, etag)) {
+        respond_unchanged(request, etag);
+        return;
+    }
+    http_add_header(request->http, "ETag", etag);
     respond_json(request, status);
 }
 

@@ -12,6 +12,8 @@ void respond_problem(struct request *request, const Problem *problem);
 /* A message as JSON. Staff see more of it than buyers do. */
 void respond_message(struct request *request, unsigned status, const void *message);
 void respond_order(struct request *request, unsigned status, const Order *order);
+/* The same with an ETag, or 304 if the client has it. `fingerprint` is of what If-Match is to compare. */
+void respond_with_etag(struct request *request, unsigned status, const void *message, uint64_t fingerprint);
 /* A 304, for a client that has the JSON with that ETag. */
 void respond_unchanged(struct request *request, const char *etag);
 

@@ -9,7 +9,8 @@ struct feed {
     struct feed_cursor cursor;
     int32_t limit;
 
-    size_t asking; /* a database's number. The rest is of one round through them, too */
+    size_t asking;         /* a database's number. The rest is of one round through them, too */
+    uint32_t known, asked; /* a bit for each. Their pages name those without shards, which the map may lack */
     const EventPage *pages[MAX_ORDER_DATABASES];
     bool has_events, lacks_a_database;
 };
@@ -44,13 +45,13 @@ static void end_round(struct request *request) {
 
 static void ask_next(struct request *request) {
     struct feed *feed = request->state;
-    while (feed->asking < MAX_ORDER_DATABASES &&
-           !shard_map_knows(&request->gateway->map, feed->asking, clock_monotonic()))
-        feed->asking++;
-    if (feed->asking == MAX_ORDER_DATABASES) {
+    const uint32_t left = feed->known & ~feed->asked & ((1U << MAX_ORDER_DATABASES) - 1);
+    if (!left) {
         end_round(request);
         return;
     }
+    feed->asking = (size_t)__builtin_ctz(left);
+    feed->asked |= 1U << feed->asking;
     ListEvents message = LIST_EVENTS__INIT;
     message.batch = feed->cursor.places[feed->asking].batch;
     message.position = feed->cursor.places[feed->asking].position;
@@ -72,13 +73,15 @@ static void on_page(struct request *request, const Answer *answer) {
         feed->pages[feed->asking] = PB_UNPACK(request->arena, EventPage, pb_pack(request->arena, answer->event_page));
         feed->has_events = true;
     }
-    feed->asking++;
+    feed->known |= answer->body_case == ANSWER__BODY_EVENT_PAGE ? answer->event_page->databases : 0;
     ask_next(request);
 }
 
 static void begin_round(struct request *request) {
     struct feed *feed = request->state;
     *feed = (struct feed){feed->cursor, feed->limit, .lacks_a_database = !shard_map_is_whole(&request->gateway->map)};
+    for (size_t number = 0; number < MAX_ORDER_DATABASES; number++)
+        feed->known |= (uint32_t)shard_map_knows(&request->gateway->map, number, clock_monotonic()) << number;
     ask_next(request);
 }
 

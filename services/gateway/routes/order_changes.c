@@ -1,3 +1,4 @@
+#include "services/gateway/http/etags.h"
 #include "services/gateway/routes/routes.h"
 
 static bool respond_if_decided(struct request *request, const Order *order, bool is_last) {
@@ -52,7 +53,7 @@ static const char *read_correction(struct input *input, const char *name) {
 
 void correct_order(struct request *request) {
     struct input *input = input_body(request, REQUIRED);
-    CorrectOrder *correct = PB_NEW(request->arena, CorrectOrder);
+    CorrectOrder *correct = PB_NEW(request->arena, CorrectOrder, .precondition = input_precondition(input));
     struct input *address = input_object(input, "shipping_address");
     for (unsigned i = 0; address && i < address__descriptor.n_fields; i++)
         if (json_object_get(address->object, address__descriptor.fields[i].name)) /* a null clears that part */

@@ -1,8 +1,9 @@
+#include "services/gateway/http/etags.h"
 #include "services/gateway/routes/routes.h"
 
 static bool respond_if_changed(struct request *request, const Order *order, bool is_last) {
-    const char *known = http_header(request->http, "If-None-Match"), *etag = order_etag(request->arena, order);
-    if (!known || (!strstr(known, etag) && strcmp(known, "*") != 0)) {
+    const char *etag = order_etag(request->arena, order);
+    if (!etag_is_known(request->http, etag)) {
         respond_order(request, 200, order);
         return true;
     }

@@ -155,6 +155,7 @@ static void enqueue(struct request *request, const PlaceOrder *message) {
     struct gateway *gateway = request->gateway;
     const unsigned shard = shard_of_buyer(message->buyer);
     const struct order_database *database = shard_map_home(&gateway->map, shard);
+    request_renew_call_id(request);
     Problem *refusal = bus_client_refusal(gateway->bus_client, arena);
     if (!refusal)
         refusal = shard_map_refusal(&gateway->map, arena, shard, clock_monotonic());

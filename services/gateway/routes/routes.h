@@ -59,7 +59,7 @@ void watch_order(struct request *request, order_watcher *respond_if_ready);
 /* A watch takes over the request's `state`. This is what the route had there. */
 void *state_before_watch(const struct request *request);
 
-/* gate.c. The sold-out gate: a request for a SKU that is known to be sold out, paused or not on sale is refused after
+/* gate.c. The sold-out gate: a request for a SKU that is missing, sold out, paused or not on sale is refused after
  * one batched read, with no write anywhere. The read lets a winner's repeat through to its order. */
 /* Responds with the refusal, or calls `go_on`, at once or later. */
 void pass_gate(struct request *request, PlaceOrder *message, void (*go_on)(struct request *, const PlaceOrder *));

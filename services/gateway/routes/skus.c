@@ -1,4 +1,7 @@
+#include "common/domain/catalog.h"
+#include "common/domain/sku_terms.h"
 #include "common/postgres/page.h"
+#include "services/gateway/http/etags.h"
 #include "services/gateway/routes/routes.h"
 
 static void release_strings(void *strings) {
@@ -6,38 +9,48 @@ static void release_strings(void *strings) {
 }
 
 /* Staff always get the present counts. */
-static Sku *cached_sku(struct request *request, const char *name) {
+static struct known_sku cached_sku(struct request *request, const char *name) {
     struct gateway *gateway = request->gateway;
-    return request->is_staff ? NULL : cache_find_sku(&gateway->cache, gateway->bus_client, request->arena, name).sku;
+    return request->is_staff ? (struct known_sku){0}
+                             : cache_find_sku(&gateway->cache, gateway->bus_client, request->arena, name);
 }
 
-static int newest_first(const void *first, const void *second) {
-    const Sku *a = *(const Sku *const *)first, *b = *(const Sku *const *)second;
-    return (a->number < b->number) - (a->number > b->number);
-}
-
-/* NULL unless the request is for one whole page of named SKUs, all of which are cached. */
-static SkuList *cached_list(struct request *request, const ListSkus *message) {
-    if (message->n_skus == 0 || message->before || message->n_skus > (size_t)message->limit)
-        return NULL;
-    SkuList *list =
-        PB_NEW(request->arena, SkuList, .data = arena_alloc(request->arena, message->n_skus * sizeof(Sku *)));
-    for (size_t i = 0; i < message->n_skus; i++) {
-        if (g_strv_contains(message->skus + i + 1, message->skus[i])) /* named again further on */
-            continue;
-        list->data[list->n_data] = cached_sku(request, message->skus[i]);
-        if (!list->data[list->n_data++])
-            return NULL;
-    }
-    qsort(list->data, list->n_data, sizeof(Sku *), newest_first);
-    return list;
-}
-
-static void respond_or_ask(struct request *request, const void *cached, const void *message) {
-    if (cached)
-        respond_message(request, 200, cached);
+static void ask_inventory(struct request *request, const void *message, answer_handler *on_answer) {
+    const Problem *too_many =
+        request->is_staff ? NULL : admit_catalog_read(&request->gateway->admission, request->arena);
+    if (too_many)
+        respond_problem(request, too_many);
     else
-        request_call(request, message, respond_with_answer);
+        request_call(request, message, on_answer);
+}
+
+static SkuList *cached_named_skus(struct request *request, const ListSkus *message) {
+    sku_list found = {0};
+    EACH_IN (name, message, skus) {
+        const struct known_sku known = cached_sku(request, name);
+        if (!known.is_known)
+            return NULL;
+        if (known.sku)
+            LIST_ADD(request->arena, found, known.sku);
+    }
+    return sku_page(request->arena, found, message);
+}
+
+static SkuList *cached_page(struct request *request, const ListSkus *message) {
+    SkuList *page = cache_find_page(&request->gateway->cache, request->arena, message);
+    for (size_t i = 0; page && i < page->n_data; i++)
+        if (!(page->data[i] = cached_sku(request, page->data[i]->sku).sku))
+            return NULL;
+    return request->is_staff ? NULL : page;
+}
+
+static void on_listed(struct request *request, const Answer *answer) {
+    const ListSkus *message = request->state;
+    if (!respond_unless(request, answer, ANSWER__BODY_SKU_LIST))
+        return;
+    if (message->n_skus == 0)
+        cache_put_page(&request->gateway->cache, message, answer);
+    respond_with_etag(request, 200, answer->sku_list, 0);
 }
 
 void list_skus(struct request *request) {
@@ -49,23 +62,45 @@ void list_skus(struct request *request) {
     message->limit = message->n_skus && !*input_query(input, "limit") ? PAGE_MAX_LIMIT : input_limit(input);
     if (message->n_skus > PAGE_MAX_LIMIT)
         input_complain(input, "sku", "may name at most %d SKUs", PAGE_MAX_LIMIT);
-    if (input_is_accepted(input))
-        respond_or_ask(request, cached_list(request, message), message);
+    if (!input_is_accepted(input))
+        return;
+
+    request->is_public = !request->is_staff;
+    request->state = message;
+    const SkuList *cached = message->n_skus ? cached_named_skus(request, message) : cached_page(request, message);
+    if (cached)
+        respond_with_etag(request, 200, cached, 0);
+    else
+        ask_inventory(request, message, on_listed);
+}
+
+static void respond_sku(struct request *request, unsigned status, const Sku *sku) {
+    respond_with_etag(request, status, sku, sku_fingerprint(request->arena, sku));
+}
+
+static void on_sku(struct request *request, const Answer *answer) {
+    if (respond_unless(request, answer, ANSWER__BODY_SKU))
+        respond_sku(request, answer->created ? 201 : 200, answer->sku);
 }
 
 void get_sku(struct request *request) {
     const char *name = request->parameter;
-    respond_or_ask(request, cached_sku(request, name), PB_NEW(request->arena, GetSku, .sku = name));
+    const struct known_sku known = cached_sku(request, name);
+    request->is_public = !request->is_staff;
+    if (known.sku)
+        respond_sku(request, 200, known.sku);
+    else if (known.is_known)
+        respond_problem(request, no_such_sku(request->arena, name));
+    else
+        ask_inventory(request, PB_NEW(request->arena, GetSku, .sku = name), on_sku);
 }
 
 void put_sku(struct request *request) {
     struct input *input = input_body(request, REQUIRED);
     Sku *terms = input_sku_terms(input, request->parameter);
-    /* What GET shows can be edited and sent back. */
-    const char *const shown_only[] = {"sku", "available", "reserved", "sold"};
-    for (size_t i = 0; i < G_N_ELEMENTS(shown_only); i++)
-        input_skip(input, shown_only[i]);
-    forward(input, PB_NEW(request->arena, PutSku, .sku = terms));
+    input_skip_shown(input, &sku__descriptor);
+    forward_to(input, NULL, PB_NEW(request->arena, PutSku, .sku = terms, .precondition = input_precondition(input)),
+               on_sku);
 }
 
 void adjust_stock(struct request *request) {

@@ -27,16 +27,32 @@ void backlog_drop(struct backlog *backlog) {
 
 void backlog_add(struct backlog *backlog, uint64_t call_id, int64_t now) {
     g_hash_table_insert(backlog->queued_at_by_call, ID_KEY(call_id), ID_KEY(now));
+    backlog->added_since_doubt++;
 }
 
 int64_t backlog_answered(struct backlog *backlog, uint64_t call_id) {
     void *queued_at = NULL;
     backlog->answers += g_hash_table_steal_extended(backlog->queued_at_by_call, ID_KEY(call_id), NULL, &queued_at);
+    if (queued_at)
+        backlog->latest_answered = MAX(backlog->latest_answered, call_id);
     return (int64_t)GPOINTER_TO_SIZE(queued_at);
 }
 
-void backlog_forget(struct backlog *backlog) {
-    g_hash_table_remove_all(backlog->queued_at_by_call);
+void backlog_doubt(struct backlog *backlog, uint64_t last_call_id) {
+    backlog->doubted_through = last_call_id;
+    backlog->added_since_doubt = 0;
+}
+
+static gboolean is_overtaken(void *call_id, G_GNUC_UNUSED void *queued_at, void *context) {
+    const struct backlog *backlog = context;
+    return GPOINTER_TO_SIZE(call_id) <= MIN(backlog->doubted_through, backlog->latest_answered);
+}
+
+static void forget_lost(struct backlog *backlog) {
+    if (backlog->doubted_through)
+        g_hash_table_foreach_remove(backlog->queued_at_by_call, is_overtaken, backlog);
+    if (backlog->latest_answered >= backlog->doubted_through)
+        backlog->doubted_through = 0;
 }
 
 /* Returns the age of the oldest that is left. */
@@ -55,9 +71,11 @@ static int64_t forget_overdue(struct backlog *backlog, int64_t now, int64_t dead
 }
 
 int64_t backlog_review(struct backlog *backlog, int64_t now, int64_t deadline) {
-    const int64_t elapsed = now - backlog->counted_since, size_before = backlog_size(backlog);
+    const int64_t elapsed = now - backlog->counted_since;
     if (elapsed < REVIEW_EVERY_MS)
         return 0;
+    forget_lost(backlog);
+    const int64_t size_before = backlog_size(backlog);
     const int64_t seen = SECONDS(backlog->answers) / elapsed;
     backlog->age = forget_overdue(backlog, now, deadline);
     const bool is_standing = backlog->age > STANDING_AFTER_MS;
@@ -88,5 +106,6 @@ bool backlog_has_room(const struct backlog *backlog, int64_t longest_wait) {
     const int64_t size = backlog_size(backlog);
     if (backlog->overload > LONGEST_BURST_MS)
         longest_wait = MIN(longest_wait, STANDING_AFTER_MS);
-    return size < ALWAYS_ROOM_FOR || (size < MOST_QUEUED && backlog_expected_wait(backlog) < longest_wait);
+    const int64_t surely_queued = backlog->doubted_through ? MIN(size, backlog->added_since_doubt) : size;
+    return surely_queued < ALWAYS_ROOM_FOR || (size < MOST_QUEUED && backlog_expected_wait(backlog) < longest_wait);
 }

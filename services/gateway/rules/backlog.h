@@ -12,6 +12,9 @@ struct backlog {
     int64_t answers, counted_since;
     int64_t age;      /* of the oldest, at the last review */
     int64_t overload; /* milliseconds with a queue, less those without */
+    /* The answers to calls up to this one may have been lost. They count until a later call is answered. */
+    uint64_t doubted_through, latest_answered;
+    int64_t added_since_doubt;
 };
 
 void backlog_init(struct backlog *backlog, int64_t now);
@@ -22,7 +25,7 @@ void backlog_add(struct backlog *backlog, uint64_t call_id, int64_t now);
 int64_t backlog_answered(struct backlog *backlog, uint64_t call_id);
 /* Updates the rate, and forgets placements older than `deadline`; returns how many. Call it often. */
 int64_t backlog_review(struct backlog *backlog, int64_t now, int64_t deadline);
-void backlog_forget(struct backlog *backlog);
+void backlog_doubt(struct backlog *backlog, uint64_t last_call_id);
 
 int64_t backlog_size(const struct backlog *backlog);
 /* How long a placement queued now should take. */

@@ -33,14 +33,18 @@ static void evict(struct lru *lru, struct lru_entry *entry) {
 
 struct lru_entry *lru_put(struct lru *lru, uint64_t id, int64_t version, bytes value, int64_t now) {
     struct lru_entry *entry = g_hash_table_lookup(lru->by_id, ID_KEY(id));
-    if (entry && (entry->version > version || (entry->version == version && value.len == 0)))
-        return NULL;
+    const bool is_alive = entry && now - entry->stored_at < lru->lifetime;
+    if (is_alive && (entry->version > version || (entry->version == version && value.len == 0)))
+        return entry;
+    const int64_t confirmed_at = is_alive ? entry->confirmed_at : 0;
+    const bool is_refreshing = is_alive && entry->is_refreshing;
     if (entry)
         evict(lru, entry);
     while (lru->by_use.tail && lru->used + cost_of(value.len) > lru->budget)
         evict(lru, lru->by_use.tail->data);
     entry = g_malloc(sizeof *entry + value.len);
-    *entry = (struct lru_entry){id, version, now, .by_use.data = entry, .size = value.len};
+    *entry = (struct lru_entry){
+        id, version, now, confirmed_at, .is_refreshing = is_refreshing, .by_use.data = entry, .size = value.len};
     if (value.len)
         memcpy(entry->data, value.data, value.len);
     lru->used += cost_of(value.len);
@@ -49,9 +53,15 @@ struct lru_entry *lru_put(struct lru *lru, uint64_t id, int64_t version, bytes v
     return entry;
 }
 
+void lru_confirm(struct lru_entry *entry, int64_t now) {
+    entry->confirmed_at = now;
+    entry->is_refreshing = false;
+}
+
 struct lru_entry *lru_get(struct lru *lru, uint64_t id, int64_t now) {
     struct lru_entry *entry = g_hash_table_lookup(lru->by_id, ID_KEY(id));
-    if (!entry || entry->size == 0 || now - entry->stored_at >= lru->lifetime)
+    if (!entry || entry->size == 0 || !entry->confirmed_at ||
+        now - MIN(entry->stored_at, entry->confirmed_at) >= lru->lifetime)
         return NULL;
     g_queue_unlink(&lru->by_use, &entry->by_use);
     g_queue_push_head_link(&lru->by_use, &entry->by_use);

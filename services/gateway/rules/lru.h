@@ -9,7 +9,8 @@ struct lru_entry {
     uint64_t id;
     int64_t version;
     int64_t stored_at;
-    int64_t origin_time; /* the owner's clock at that moment, where it matters */
+    int64_t confirmed_at; /* 0 until lru_confirm */
+    int64_t origin_time;  /* the owner's clock at that moment, where it matters */
     bool is_refreshing;
     GList by_use;
     size_t size; /* 0 if only the version is known */
@@ -27,8 +28,10 @@ void lru_init(struct lru *lru, size_t budget, int64_t lifetime);
 void lru_drop(struct lru *lru);
 void lru_clear(struct lru *lru);
 
-/* Copies the value, unless a newer version is known; then it returns NULL. An empty value says only that this version
- * exists, which keeps older ones out. */
+/* Copies the value, unless a newer version was stored within its lifetime. An empty value says only that this version
+ * exists, which keeps older ones out. Returns the entry, whichever version it has. */
 struct lru_entry *lru_put(struct lru *lru, uint64_t id, int64_t version, bytes value, int64_t now);
-/* NULL unless there is a value within its lifetime. The entry lasts until the next change of the cache. */
+/* Says that no newer version is missing. That also holds for those that replace it. */
+void lru_confirm(struct lru_entry *entry, int64_t now);
+/* NULL unless a value was stored and confirmed within the lifetime. It lasts until the next change of the cache. */
 struct lru_entry *lru_get(struct lru *lru, uint64_t id, int64_t now);

@@ -18,6 +18,8 @@ const struct setting gateway_setting_list[] = {
              "get 20 times as many. `0` is no limit."},
     {"ORDERLY_GLOBAL_RATE", SETTING_NUMBER, &gateway_settings.global_rate, "0", 0, 10000000,
      .help = "Placements a second over all gateways, which share it equally. `0` leaves it to the backlog."},
+    {"ORDERLY_CATALOG_RATE", SETTING_NUMBER, &gateway_settings.catalog_rate, "2000", 0, 1000000,
+     .help = "Reads of SKUs a second, at each gateway, that need no token and miss the cache. `0` is no limit."},
     {"ORDERLY_QUEUE_TIME", SETTING_DURATION, &gateway_settings.queue_time, "10s", 100, MINUTES(10),
      .help =
          "A placement is refused with 503 if it would wait longer than this, or than a third of the placing deadline. "

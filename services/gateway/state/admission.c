@@ -58,6 +58,15 @@ Problem *admit_buyer(struct admission *admission, struct arena *arena, const cha
                 : NULL;
 }
 
+Problem *admit_catalog_read(struct admission *admission, struct arena *arena) {
+    const int64_t per_second = gateway_settings.catalog_rate;
+    if (per_second == 0 ||
+        bucket_take(&admission->catalog_bucket, (struct rate){G_USEC_PER_SEC / per_second, per_second},
+                    clock_monotonic_microseconds()) == 0)
+        return NULL;
+    return retry_later(arena, PROBLEM__CODE__RATE_LIMITED, 0, "Too many different SKUs and pages are being read.");
+}
+
 static bool is_within_global_rate(struct admission *admission) {
     if (gateway_settings.global_rate == 0)
         return true;
@@ -113,9 +122,9 @@ void admission_take_notice(struct admission *admission, const Notice *notice) {
     }
 }
 
-void admission_forget(struct admission *admission) {
+void admission_doubt(struct admission *admission, uint64_t last_call_id) {
     for (size_t number = 0; number < admission->backlogs_used; number++)
-        backlog_forget(&admission->backlogs[number]);
+        backlog_doubt(&admission->backlogs[number], last_call_id);
 }
 
 void admission_tick(struct admission *admission) {

@@ -1,6 +1,7 @@
 /* Staff's changes. They take the same row locks as holds do, so a new rule applies from one order to the next. */
 #include "common/domain/handlers/dead_letters.h"
 #include "common/domain/problem.h"
+#include "common/domain/sku_terms.h"
 #include "services/inventory/handlers/handlers.h"
 #include "services/inventory/rules/stock.h"
 #include "services/inventory/store/sql.h"
@@ -18,8 +19,13 @@ static void lock_for_put(struct batch *batch, struct work *work) {
 
 static void put_sku(struct batch *batch, const struct work *work) {
     const Sku *terms = work->item->put_sku->sku;
-    const bool is_new = !stock_of_sku(store_stock(batch), terms->sku);
-    batch_answer(batch, work, store_put_sku(batch->db, store_stock(batch), terms)->sku, .created = is_new);
+    const struct stock *stored = stock_of_sku(store_stock(batch), terms->sku);
+    const Problem *changed = precondition_check(batch->arena, work->item->put_sku->precondition,
+                                                stored ? sku_fingerprint(batch->arena, stored->sku) : 0);
+    if (changed)
+        batch_answer(batch, work, changed);
+    else
+        batch_answer(batch, work, store_put_sku(batch->db, store_stock(batch), terms)->sku, .created = !stored);
 }
 
 static void lock_for_adjustment(struct batch *batch, struct work *work) {

@@ -10,6 +10,9 @@ extern const struct handler_table inventory_queue_handlers;
 extern const struct handler_table inventory_change_handlers;
 extern const struct handler_table inventory_read_handlers;
 
+/* housekeeping.c. A timed handler that goes on with what a new rule about buyers has begun. */
+void count_earlier_holds(struct batch *batch);
+
 /* import.c. Sets many SKUs' terms and total stock at once. The totals are read under the row locks, so a repeat changes
  * nothing. Of two imports that both create a SKU, one fails on its key and is run again. */
 const char *validate_import(const Item *item);

@@ -70,9 +70,6 @@ static void hold_stock(struct batch *batch, const struct work *work) {
         (void)try_to_settle(locked, settlement);
 
     const struct hold_outcome outcome = stock_hold(locked, request);
-    struct stock *obstacle = outcome.refusal ? stock_of_sku(locked, outcome.refusal->sku) : NULL;
-    if (obstacle) /* the gateway that sent this does not know yet */
-        obstacle->must_announce = true;
     if (outcome.held)
         report(batch, work, outcome.held);
     else if (outcome.refusal)

@@ -1,4 +1,4 @@
-/* Everyone looks at the same few SKUs, so a batch reads each once, and announces it for the gateways to keep. */
+/* Everyone looks at the same few SKUs, so a batch reads each once. Gateways keep the answers. */
 #include "common/postgres/page.h"
 #include "services/inventory/handlers/handlers.h"
 #include "services/inventory/rules/stock.h"
@@ -10,12 +10,14 @@ static void want_sku(struct batch *batch, struct work *work) {
 }
 
 static void get_sku(struct batch *batch, const struct work *work) {
+    const struct locked_stock *locked = store_stock(batch);
     const char *sku = work->item->get_sku->sku;
-    const struct stock *stock = stock_of_sku(store_stock(batch), sku);
+    const struct stock *stock = stock_of_sku(locked, sku);
     if (stock)
-        batch_answer(batch, work, stock->sku);
+        batch_answer(batch, work, stock->sku, .read_at = locked->now);
     else
-        batch_answer(batch, work, no_such_sku(batch->arena, sku));
+        batch_answer(batch, work, no_such_sku(batch->arena, sku), .read_at = locked->now, .missing_skus = &sku,
+                     .n_missing_skus = 1);
 }
 
 static void want_listed_skus(struct batch *batch, struct work *work) {
@@ -23,19 +25,33 @@ static void want_listed_skus(struct batch *batch, struct work *work) {
         store_want_sku(batch, sku);
 }
 
+static void list_named_skus(struct batch *batch, const struct work *work) {
+    const struct locked_stock *locked = store_stock(batch);
+    sku_list found = {0};
+    LIST(const char *) missing = {0};
+    EACH_IN (name, work->item->list_skus, skus) {
+        const struct stock *stock = stock_of_sku(locked, name);
+        if (stock)
+            LIST_ADD(batch->arena, found, stock->sku);
+        else
+            LIST_ADD(batch->arena, missing, name);
+    }
+    batch_answer(batch, work, sku_page(batch->arena, found, work->item->list_skus), .read_at = locked->now,
+                 .missing_skus = missing.at, .n_missing_skus = missing.count);
+}
+
 static void list_skus(struct batch *batch, const struct work *work) {
     const ListSkus *request = work->item->list_skus;
+    if (request->n_skus) {
+        list_named_skus(batch, work);
+        return;
+    }
     struct page page = page_start(batch->arena, request->before, request->limit);
-    struct db_columns names = {0};
-    EACH_IN (sku, request, skus)
-        db_add_row(batch->db, &names, DB_TEXT(sku));
-    struct db_rows *rows = names.rows ? db_query_columns(batch->db, &sql_list_named_skus, &names, PAGE_BOUNDS(page))
-                                      : db_query(batch->db, &sql_list_skus, PAGE_BOUNDS(page));
     SkuList *list = PB_NEW(batch->arena, SkuList);
-    while (page_next(&page, rows))
+    for (struct db_rows *rows = db_query(batch->db, &sql_list_skus, PAGE_BOUNDS(page)); page_next(&page, rows);)
         PB_ADD(batch->arena, list, data, sku_from_row(batch->arena, rows));
     list->next_cursor = page.next_cursor;
-    batch_answer(batch, work, list);
+    batch_answer(batch, work, list, .read_at = store_stock(batch)->now);
 }
 
 static void want_ledgers_sku(struct batch *batch, struct work *work) {
@@ -95,5 +111,4 @@ static const struct handler handlers[] = {
     {ITEM__KIND_GET_HOLD, .apply = get_hold},
     {0},
 };
-const struct handler_table inventory_read_handlers = {handlers, .begin = store_begin, .load = store_read,
-                                                      .save = store_save};
+const struct handler_table inventory_read_handlers = {handlers, .begin = store_begin, .load = store_read};

@@ -5,9 +5,7 @@
 
 struct stock {
     Sku *sku;
-    int64_t version; /* as it was loaded */
     bool changed;
-    bool must_announce; /* gateways should hear of it even if it has not changed */
 };
 
 enum hold_state { HOLD_HELD, HOLD_SOLD, HOLD_RELEASED };

@@ -22,8 +22,7 @@ static const Sku *sku_of(const struct locked_stock *locked, const Line *line) {
 
 static Problem *check_exists(const struct locked_stock *locked, G_GNUC_UNUSED const HoldStock *request,
                              const Line *line) {
-    return stock_of_sku(locked, line->sku) ? NULL
-                                           : PROBLEM(locked->arena, UNKNOWN_SKU, "There is no SKU %s.", line->sku);
+    return stock_of_sku(locked, line->sku) ? NULL : unknown_sku(locked->arena, line->sku);
 }
 
 static Problem *check_currency(const struct locked_stock *locked, const HoldStock *request, const Line *line) {
@@ -191,8 +190,4 @@ Problem *stock_adjust(struct arena *arena, struct stock *stock, int64_t delta) {
     sku->available += delta;
     stock->changed = true;
     return NULL;
-}
-
-Problem *no_such_sku(struct arena *arena, const char *sku) {
-    return PROBLEM(arena, NOT_FOUND, "There is no SKU %s.", sku);
 }

@@ -1,6 +1,7 @@
 /* The rules of stock. They read and change the locked stock, and nothing else. */
 #pragma once
 
+#include "common/domain/catalog.h"
 #include "services/inventory/rules/locked_stock.h"
 
 /* Holds every line, or none. Sets `held` or `refusal`, or neither for an order that was seen before. */
@@ -21,8 +22,6 @@ Problem *stock_adjust(struct arena *arena, struct stock *stock, int64_t delta);
 int64_t stock_total(const Sku *sku);
 /* Whether a hold on this SKU depends on the buyer's other orders. */
 bool sku_has_buyer_rules(const Sku *sku);
-
-Problem *no_such_sku(struct arena *arena, const char *sku);
 
 /* import.c */
 /* What importing would make of a SKU. `current` is NULL for a new one; it is not changed. */

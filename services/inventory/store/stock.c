@@ -42,8 +42,10 @@ static struct term_value term_from_row(const struct db_rows *row, const struct s
 }
 
 Sku *sku_from_row(struct arena *arena, const struct db_rows *row) {
-    Sku *sku = PB_NEW(arena, Sku, .sku = db_text(row, "sku"), .available = db_int(row, "available"),
-                      .reserved = db_int(row, "reserved"), .sold = db_int(row, "sold"), .number = db_int(row, "id"));
+    Sku *sku =
+        PB_NEW(arena, Sku, .sku = db_text(row, "sku"), .available = db_int(row, "available"),
+               .reserved = db_int(row, "reserved"), .sold = db_int(row, "sold"), .number = db_int(row, "id"),
+               .version = db_int(row, "version"), .counting_earlier_orders = !db_is_null(row, "uncounted_below"));
     EACH_TERM (term)
         sku_term_set(sku, term->name, term_from_row(row, term));
     return sku;
@@ -71,7 +73,7 @@ static void load(struct batch *batch, const struct sql *find_skus) {
     struct db_rows *holds = db_query_columns(batch->db, &sql_load_holds_of_orders, &store->orders);
     locked->now = db_now(batch->db);
     while (db_next(skus))
-        stock_add_sku(locked, sku_from_row(batch->arena, skus))->version = db_int(skus, "version");
+        stock_add_sku(locked, sku_from_row(batch->arena, skus));
     store_add_holds(locked, holds);
 }
 
@@ -81,8 +83,6 @@ void store_lock(struct batch *batch) {
 
 void store_read(struct batch *batch) {
     load(batch, &sql_read_skus);
-    EACH (stock, store_stock(batch)->stocks)
-        (*stock)->must_announce = true;
 }
 
 void store_seller_order(struct batch *batch, const SellerOrderChanged *change) {
@@ -97,15 +97,15 @@ void store_save(struct batch *batch) {
     struct db *db = batch->db;
     struct db_columns counts = {0}, added = {0}, changed = {0};
     EACH (stock, locked->stocks) {
-        const Sku *sku = (*stock)->sku;
-        const int64_t version = (*stock)->version + (*stock)->changed;
-        if ((*stock)->changed || (*stock)->must_announce)
-            batch_announce(batch,
-                           PB_NEW(batch->arena, Announcement, .kind = ANNOUNCEMENT__KIND__SKU, .id = sku_id(sku->sku),
-                                  .version = version, .packed = pb_pack(batch->arena, sku), .at = locked->now));
-        if ((*stock)->changed)
-            db_add_row(db, &counts, DB_TEXT(sku->sku), DB_INT(version), DB_INT(sku->available), DB_INT(sku->reserved),
-                       DB_INT(sku->sold));
+        Sku *sku = (*stock)->sku;
+        if (!(*stock)->changed)
+            continue;
+        sku->version++;
+        batch_announce(batch,
+                       PB_NEW(batch->arena, Announcement, .kind = ANNOUNCEMENT__KIND__SKU, .id = sku_id(sku->sku),
+                              .version = sku->version, .packed = pb_pack(batch->arena, sku), .at = locked->now));
+        db_add_row(db, &counts, DB_TEXT(sku->sku), DB_INT(sku->version), DB_INT(sku->available), DB_INT(sku->reserved),
+                   DB_INT(sku->sold));
     }
     EACH (each, locked->holds) {
         const struct hold *hold = *each;
@@ -132,6 +132,12 @@ static struct db_value term_parameter(const Sku *sku, const struct sku_term *ter
     return term->kind == TERM_TIME ? DB_TIME(value.number) : DB_INT(value.number);
 }
 
+bool store_count_earlier_holds(struct db *db, const char *sku, int64_t below) {
+    enum { HOLDS_AT_ONCE = 5000 };
+    struct db_rows *row = db_query(db, &sql_count_earlier_holds, DB_TEXT(sku), DB_INT(below), DB_INT(HOLDS_AT_ONCE));
+    return db_next(row) && !db_is_null(row, "uncounted_below");
+}
+
 struct stock *store_put_sku(struct db *db, struct locked_stock *locked, const Sku *terms) {
     struct stock *stock = stock_of_sku(locked, terms->sku);
     struct db_rows *added = stock ? NULL : db_query(db, &sql_add_sku, DB_TEXT(terms->sku));
@@ -139,7 +145,7 @@ struct stock *store_put_sku(struct db *db, struct locked_stock *locked, const Sk
         stock = stock_add_sku(
             locked, PB_NEW(locked->arena, Sku, .sku = terms->sku, .number = db_next(added) ? db_int(added, "id") : 0));
     if (sku_has_buyer_rules(terms) && !sku_has_buyer_rules(stock->sku) && stock->sku->reserved + stock->sku->sold > 0)
-        db_query(db, &sql_count_earlier_holds, DB_TEXT(terms->sku));
+        stock->sku->counting_earlier_orders = store_count_earlier_holds(db, terms->sku, INT64_MAX);
     struct db_value parameters[DB_MAX_PARAMETERS + 1] = {DB_TEXT(terms->sku)};
     EACH_TERM (term) {
         g_assert(term - sku_terms + 1 < DB_MAX_PARAMETERS);

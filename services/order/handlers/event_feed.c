@@ -13,13 +13,15 @@ void events_number(struct db *db) {
 }
 
 static void fill_page(struct batch *batch, EventPage *page, struct db_rows *rows, int64_t limit) {
+    static const EventBatch no_events = ORDERLY__EVENTS__V1__EVENT_BATCH__INIT;
     GString *packed = arena_string(batch->arena);
     do {
         const EventBatch *stored =
             pb_unpack(batch->arena, &orderly__events__v1__event_batch__descriptor, db_bytes(rows, "body"));
-        if (!stored) {
-            db_fail(batch->db, ERROR_POISON, "event batch %" PRId64 " is damaged", db_int(rows, "number"));
-            return;
+        if (!stored) { /* it must not keep the reader from all later ones */
+            log_later(batch->log, LEVEL_ERROR, "the feed leaves out a damaged batch of events",
+                      LOG_INT("number", db_int(rows, "number")));
+            stored = &no_events;
         }
         page->next_batch = db_int(rows, "number");
         for (; (size_t)page->next_position < stored->n_events && limit > 0 && packed->len < MAX_PAGE_BYTES; limit--) {
@@ -56,6 +58,8 @@ void events_list(struct batch *batch, const struct work *work) {
     EventPage *page = PB_NEW(batch->arena, EventPage, .next_batch = first, .next_position = request->position);
     if (has_rows)
         fill_page(batch, page, rows, limit);
+    struct db_rows *linked = db_query(batch->db, &sql_read_linked_databases);
+    page->databases = db_next(linked) ? (uint32_t)db_int(linked, "databases") : 0;
     page->has_more = page->next_batch <= newest;
     batch_answer(batch, work, page);
 }

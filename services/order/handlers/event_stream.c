@@ -1,5 +1,6 @@
 /* Copies new events to the NATS stream, at least once each. */
 #include "services/order/handlers/handlers.h"
+#include "services/order/store/event_writer.h"
 #include "services/order/store/progress.h"
 #include "services/order/store/sql.h"
 
@@ -29,7 +30,9 @@ static void publish_numbered(struct batch *batch) {
     const int64_t stop_at = clock_monotonic() + SECONDS(1) / 2; /* well within the transaction's time-out */
     while (db_next(rows) && clock_monotonic() < stop_at) {
         const bytes body = db_bytes(rows, "body");
-        if (!publish(batch->bus, body) && !(declare_stream(batch->bus) && publish(batch->bus, body)))
+        if (!pb_unpack(batch->arena, &orderly__events__v1__event_batch__descriptor, body))
+            batch_store_dead_letter(batch, ORDER_EVENTS, body, "a damaged batch of events");
+        else if (!publish(batch->bus, body) && !(declare_stream(batch->bus) && publish(batch->bus, body)))
             break;
         reached = db_int(rows, "number");
     }

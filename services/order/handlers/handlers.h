@@ -12,7 +12,7 @@ extern const struct handler_table order_saga_handlers;
 /* What buyers and staff ask for, and wait for. */
 extern const struct handler_table order_change_handlers, order_read_handlers;
 
-/* These two are timed. The first rejects overdue orders that nobody asked about, and prunes. */
+/* These two are timed. The first finds overdue orders that nobody asked about, and prunes. */
 void order_housekeeping(struct batch *batch);
 void order_publish_events(struct batch *batch);
 

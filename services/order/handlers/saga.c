@@ -25,6 +25,24 @@ static void lock_order(struct batch *batch, struct work *work) {
     orders_want(batch->state, item_order_id(work->item));
 }
 
+/* A rejected order is pruned, and a repeat of its request may be held or refused after that. */
+static bool may_be_about_pruned_order(const struct locked_orders *orders, const Item *item) {
+    return item_order_id(item) < order_id_make(orders->now - MIN_KEEP_REJECTED, 0, 0) &&
+           (item->kind_case == ITEM__KIND_STOCK_HELD || item->kind_case == ITEM__KIND_STOCK_REFUSED ||
+            item->kind_case == ITEM__KIND_ORDER_OVERDUE);
+}
+
+static void take_report_without_order(struct batch *batch, const struct work *work) {
+    if (!may_be_about_pruned_order(batch->state, work->item)) {
+        batch_dead_letter(batch, work, "there is no such order");
+    } else if (work->item->kind_case == ITEM__KIND_STOCK_HELD) {
+        const StockHeld *held = work->item->stock_held;
+        const SettleStock *release = PB_NEW(batch->arena, SettleStock, .order_id = held->order_id, .lines = held->lines,
+                                            .n_lines = held->n_lines);
+        batch_send(batch, address_of(release, NULL), work->item->trace, release);
+    }
+}
+
 /* NULL, with the item dealt with, unless its order is here. */
 static struct decision *begin_report(struct batch *batch, const struct work *work, const char *source) {
     struct locked_orders *orders = batch->state;
@@ -33,7 +51,7 @@ static struct decision *begin_report(struct batch *batch, const struct work *wor
     if (!fence_serves_order(orders->fence, id))
         forward(orders->fence, work, order_id_shard(id));
     else if (!locked)
-        batch_dead_letter(batch, work, "there is no such order");
+        take_report_without_order(batch, work);
     else
         return decision_begin(orders, locked, (struct cause){source});
     return NULL;
@@ -84,12 +102,22 @@ static void timer_due(struct batch *batch, const struct work *work) {
     decision_end(batch->state, decision, work->item);
 }
 
+static void order_overdue(struct batch *batch, const struct work *work) {
+    struct decision *decision = begin_report(batch, work, "timer");
+    if (!decision)
+        return;
+    if (decision->order->status == ORDER__STATUS__RESERVING) /* its last database may have a clock that is ahead */
+        order_reject_now(decision);
+    decision_end(batch->state, decision, work->item);
+}
+
 static const struct handler handlers[] = {
     {ITEM__KIND_STOCK_HELD, .lock = lock_order, .apply = stock_held},
     {ITEM__KIND_STOCK_REFUSED, .validate = validate_refusal, .lock = lock_order, .apply = stock_refused},
     {ITEM__KIND_ATTEMPT_REPORT, .lock = lock_order, .apply = attempt_reported},
     {ITEM__KIND_REFUND_REPORT, .lock = lock_order, .apply = refund_reported},
     {ITEM__KIND_TIMER_DUE, .lock = lock_order, .apply = timer_due},
+    {ITEM__KIND_ORDER_OVERDUE, .lock = lock_order, .apply = order_overdue},
     {0},
 };
 const struct handler_table order_saga_handlers = {handlers, .begin = begin_with_orders, .load = load_orders,

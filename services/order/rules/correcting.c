@@ -31,6 +31,9 @@ static void correct_address(struct decision *decision, const CorrectOrder *reque
 }
 
 Problem *order_correct(struct decision *decision, const CorrectOrder *request) {
+    Problem *changed = precondition_check(decision->arena, request->precondition, (uint64_t)decision->order->version);
+    if (changed)
+        return changed;
     if (*request->carrier || *request->tracking_number) {
         Shipment *shipment = find_shipment(decision->order, request->shipment_id);
         if (!decision->order->n_shipments)

@@ -6,8 +6,11 @@
 #include "services/order/rules/transitions.h"
 
 struct policy {
-    int64_t place_deadline, pay_window, close_grace, complete_after;
+    int64_t place_deadline, pay_window, close_grace, complete_after, keep_rejected;
 };
+
+/* Longer than a request can be asked about. */
+#define MIN_KEEP_REJECTED HOURS(3)
 
 /* Why a status changed, as the history shows it. */
 struct cause {

@@ -5,6 +5,7 @@
 
 #define JOB_NUMBERING "number events"
 #define JOB_PUBLISHING "publish events"
+#define JOB_PRUNING "prune rejected"
 #define JOB_SWEEPING "sweep overdue"
 
 /* False if another replica has it. */

@@ -71,8 +71,11 @@ OrderList *order_search(struct batch *batch, const ListOrders *filter) {
             list->next_cursor = id_format(batch->arena, list->data[list->n_data - 1]->id);
             break;
         }
-        Order *order = order_from_row(batch->db, batch->arena, rows);
-        if (order && matches(order, filter)) {
+        Order *order = order_decode(batch->arena, rows);
+        if (!order) {
+            log_later(batch->log, LEVEL_ERROR, "a list leaves out a damaged order",
+                      LOG_ID("order_id", db_int(rows, "id")));
+        } else if (matches(order, filter)) {
             PB_ADD(batch->arena, list, data, order);
             size += db_bytes(rows, "document").len;
         }

@@ -6,7 +6,7 @@
 #include "services/payment-callback/providers/registry.h"
 
 /* A connection parks at most one callback, so this also bounds a transaction. */
-enum { MAX_CONNECTIONS = 2048, MAX_RACES = 4, DRAIN_MS = 2000, LOG_REFUSALS_EVERY_MS = 1000 };
+enum { MAX_CONNECTIONS = 2048, DRAIN_MS = 2000, LOG_REFUSALS_EVERY_MS = 1000 };
 
 METRIC(refused, MONEY, "orderly_callbacks_refused_total", "Callbacks that were not verified, or were malformed.");
 METRIC(unstored, MONEY, "orderly_callbacks_unstored_total",
@@ -84,15 +84,26 @@ static void receive(struct http_request *request, void *context) {
     }
 }
 
-static void apply_parked(struct batch *batch) {
-    callbacks_apply(batch, ((struct callback_port *)batch->context)->parked);
+static void apply_parked(struct batch *batch, size_t first, size_t count) {
+    callbacks_apply(batch, (callback_list){((struct callback_port *)batch->context)->parked.at + first, count});
+}
+
+/* The provider is asked to repeat it, since the fault may be repaired by then. */
+static void set_aside(struct batch *batch, size_t piece, const char *reason) {
+    struct received_callback *received = &((struct callback_port *)batch->context)->parked.at[piece];
+    received->is_set_aside = true;
+    exceptions_raise_unstored(batch, reason,
+                              PB_NEW(batch->arena, Exception, .provider = received->provider->name,
+                                     .payment_id = received->callback.attempt.id,
+                                     .refund_id = received->callback.refund.id));
 }
 
 static bool commit_parked(struct callback_port *port) {
     struct error err;
-    for (int tries = 0; !worker_run(&port->worker, apply_parked, NULL, &err); tries++) {
+    const struct pieces callbacks = {port->parked.count, apply_parked, set_aside};
+    for (int tries = 0; !worker_run_pieces(&port->worker, callbacks, &err); tries++) {
         /* The first failure may only mean that an idle connection has died. */
-        if (err.kind == ERROR_RACE ? tries < MAX_RACES : tries == 0 && port->failures == 0)
+        if (tries == 0 && port->failures == 0)
             continue;
         if (is_failure_worth_logging(port->failures))
             log_warning("could not store callbacks", LOG_ERROR(&err));
@@ -108,8 +119,9 @@ static void serve_once(struct callback_port *port, int wake_descriptor, int64_t 
     http_run(port->server);
     if (port->parked.count == 0)
         return;
-    const bool is_stored = commit_parked(port);
+    const bool is_committed = commit_parked(port);
     EACH (received, port->parked) {
+        const bool is_stored = is_committed && !received->is_set_aside;
         if (is_stored)
             received->provider->kind->acknowledge_callback(received->request);
         else

@@ -43,6 +43,15 @@ static Exception *exception_from_row(struct arena *arena, const struct db_rows *
                   .resolution = db_text(row, "resolution"), .source = db_text(row, "source"));
 }
 
+void exceptions_raise_unstored(struct batch *batch, const char *reason, Exception *about) {
+    g_autofree char *valid_reason = g_utf8_make_valid(reason, -1);
+    about->kind = "answer_unstored";
+    about->detail = arena_printf(
+        batch->arena, "The provider's answer cannot be stored. Repair the rows, then recheck the order. Reason: %s",
+        valid_reason);
+    exceptions_raise(batch, (exception_list){&(const Exception *){about}, 1});
+}
+
 void exceptions_list(struct batch *batch, const struct work *work) {
     const ListExceptions *request = work->item->list_exceptions;
     struct page page = page_start(batch->arena, request->before, request->limit);

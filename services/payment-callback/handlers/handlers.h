@@ -23,6 +23,8 @@ typedef LIST(const Exception *) exception_list;
 /* Queues those that were not queued before. */
 void exceptions_raise(struct batch *batch, exception_list exceptions);
 
+/* What a provider has said about that attempt or refund cannot be stored. */
+void exceptions_raise_unstored(struct batch *batch, const char *reason, Exception *about);
 void exceptions_list(struct batch *batch, const struct work *work);
 void exceptions_resolve(struct batch *batch, const struct work *work);
 
@@ -49,6 +51,7 @@ struct received_callback {
     const struct provider *provider;
     struct http_request *request;
     struct callback callback;
+    bool is_set_aside; /* it cannot be stored, though its neighbours can */
 };
 typedef LIST(struct received_callback) callback_list;
 

@@ -113,19 +113,19 @@ static void record_for_refund(struct locked_payments *payments, const struct cal
     report_refund(payments->batch, refund, refund_after_call(refund, &call->result, payments->now), exceptions);
 }
 
-static void record(struct batch *batch, const GQueue *ended) {
+static void record(struct batch *batch, struct job *const *ended, size_t count) {
     struct locked_payments payments = payments_begin(batch);
     exception_list exceptions = {0};
-    for (const GList *link = ended->head; link; link = link->next) {
-        const struct call *call = ((const struct job *)link->data)->state;
+    for (size_t i = 0; i < count; i++) {
+        const struct call *call = ended[i]->state;
         if (call->refund.id)
             payments_want_refund(&payments, call->refund.id);
         else
             payments_want_attempt(&payments, call->attempt.id);
     }
     payments_lock(&payments);
-    for (const GList *link = ended->head; link; link = link->next) {
-        const struct call *call = ((const struct job *)link->data)->state;
+    for (size_t i = 0; i < count; i++) {
+        const struct call *call = ended[i]->state;
         if (call->refund.id)
             record_for_refund(&payments, call, &exceptions);
         else
@@ -133,6 +133,18 @@ static void record(struct batch *batch, const GQueue *ended) {
     }
     payments_save(&payments);
     exceptions_raise(batch, exceptions);
+}
+
+static void set_aside(struct batch *batch, const struct job *job, const char *reason) {
+    const struct call *call = job->state;
+    const bool is_refund = call->refund.id;
+    db_query(batch->db, is_refund ? &sql_put_off_refund : &sql_put_off_attempt, DB_TEXT(job->id),
+             DB_INT(JOB_SET_ASIDE));
+    exceptions_raise_unstored(batch, reason,
+                              PB_NEW(batch->arena, Exception, .provider = call->provider->name,
+                                     .order_id = is_refund ? call->refund.order_id : call->attempt.order_id,
+                                     .payment_id = is_refund ? call->refund.payment_id : call->attempt.id,
+                                     .refund_id = call->refund.id));
 }
 
 static const struct job_spec spec = {
@@ -143,6 +155,7 @@ static const struct job_spec spec = {
     .read = read_call,
     .advance = advance,
     .record = record,
+    .set_aside = set_aside,
 };
 
 void provider_jobs_start(struct service *service) {

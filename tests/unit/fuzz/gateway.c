@@ -43,7 +43,7 @@ static void answer_later(const Item *item) {
 }
 
 struct call_receipt bus_client_call(G_GNUC_UNUSED struct bus_client *bus_client, G_GNUC_UNUSED const char *address,
-                                    const Item *item) {
+                                    Item *item) {
     answer_later(item);
     return (struct call_receipt){0};
 }

@@ -84,3 +84,22 @@ UNIT(placements_that_get_no_answer_are_still_sent_again_before_their_deadline) {
     ck_assert_int_lt(backlog_resend_delay(&model.backlog), DEADLINE / 4);
     backlog_drop(&model.backlog);
 }
+
+UNIT(a_loss_on_the_bus_does_not_open_a_full_queue) {
+    struct model model = model_start();
+    run(&model, SECONDS(8), 20000, 2000);
+    backlog_doubt(&model.backlog, model.admitted);
+    run(&model, SECONDS(1), 20000, 2000);
+    ck_assert_int_le((int64_t)(model.admitted - model.answered), 2000 * LONGEST_WAIT / 1000 + 1000);
+    backlog_drop(&model.backlog);
+}
+
+UNIT(answers_that_were_lost_do_not_keep_the_queue_closed) {
+    struct model model = model_start();
+    run(&model, SECONDS(8), 20000, 2000);
+    model.answered = model.admitted;
+    backlog_doubt(&model.backlog, model.admitted);
+    run(&model, SECONDS(1), 1000, 2000);
+    ck_assert_int_eq(backlog_size(&model.backlog), 0);
+    backlog_drop(&model.backlog);
+}

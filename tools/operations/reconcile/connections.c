@@ -12,7 +12,8 @@ enum { OF_INVENTORY, OF_PAYMENT, OF_FIRST_ORDERS };
 
 static struct db *add(struct connections *connections, enum service_id service, const char *url, const char *sender,
                       const struct order_database *orders) {
-    const struct db_schema *schema = schemas[service].db;
+    struct db_schema *schema = arena_copy(&connections->lasting, schemas[service].db, sizeof *schema);
+    schema->refuses_newer = true;
     struct db *db = database_open(&connections->lasting, schema, url, &connections->page);
     LIST_ADD(&connections->lasting, connections->all,
              (struct connection){orders ? orders->name : schema->name, sender, db, orders});

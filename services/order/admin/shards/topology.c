@@ -85,6 +85,16 @@ static bool read_endpoint(struct topology *topology, struct endpoint *endpoint, 
     return !*endpoint->move_name || add_record(topology, endpoint, err);
 }
 
+static bool knows_schema(struct endpoint *endpoint, struct error *err) {
+    g_autoptr(GString) known = g_string_new(NULL);
+    for (const struct sql *const *const *list = order_schema.migrations; *list; list++)
+        for (const struct sql *const *migration = *list; *migration; migration++)
+            g_string_append_printf(known, "%s ", (*migration)->name);
+    return session_run(&endpoint->session, &sql_find_newer_migration, known->str) == 0 ||
+           error_set(err, "schema %s is of a newer release than this command. Use that release's `orderly`",
+                     endpoint->database->name);
+}
+
 static bool open_as_mover(struct endpoint *endpoint, struct error *err) {
     if (!endpoint->admin_url)
         return error_set(err, "%s must be a superuser's Postgres URL for the server of %s",
@@ -93,9 +103,10 @@ static bool open_as_mover(struct endpoint *endpoint, struct error *err) {
     if (session_run(&endpoint->session, &sql_find_unfit_server))
         return error_set(err, "%s: %s", endpoint->database->name, session_text(&endpoint->session, "problem"));
     session_run(&endpoint->session, &sql_become_mover);
-    return strcmp(endpoint->session.state, LOCK_NOT_AVAILABLE) != 0 ||
-           error_set(err, "another `orderly shard` is at work on %s. See `orderly shard list`",
-                     endpoint->database->name);
+    if (strcmp(endpoint->session.state, LOCK_NOT_AVAILABLE) == 0)
+        return error_set(err, "another `orderly shard` is at work on %s. See `orderly shard list`",
+                         endpoint->database->name);
+    return knows_schema(endpoint, err);
 }
 
 bool topology_read(struct topology *topology, const char *const *urls, const char *const *admin_urls,

@@ -2,6 +2,7 @@ SET search_path = orders;
 SET default_transaction_isolation = 'read committed';
 SET synchronous_commit = on;
 SET jit = off;
+SET orderly.checks_migrations = on; -- for the trigger guard_mover
 SET session_replication_role = replica; -- triggers guard changes to orders; a mover only deletes copies
 
 -- CREATE SUBSCRIPTION quotes a password.

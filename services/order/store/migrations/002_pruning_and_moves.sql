@@ -1,0 +1,12 @@
+INSERT INTO progress (job) VALUES ('prune rejected');
+
+-- A bit for each order database that shards have come from or gone to. The event feed follows these links, and so
+-- knows of a database that has no shards left and is down.
+ALTER TABLE ownership ADD linked_databases integer NOT NULL DEFAULT 0;
+UPDATE ownership SET linked_databases = 1 | (SELECT coalesce(bit_or(1 << home), 0) FROM unnest(moved_to) AS home);
+
+-- The mover of 1.0.0 would leave behind the tables that it does not know. Later ones compare the migrations.
+CREATE TRIGGER guard_mover BEFORE INSERT OR UPDATE ON shard_move FOR EACH ROW
+WHEN (current_setting('orderly.checks_migrations', true) IS DISTINCT FROM 'on')
+EXECUTE FUNCTION refuse('this schema is of a newer release than this `orderly shard`. Use that release''s');
+ALTER TABLE shard_move ENABLE ALWAYS TRIGGER guard_mover;
