@@ -40,16 +40,21 @@ paths:
       operationId: listSkus
       tags: [Catalogue]
       summary: List SKUs
-      description: '`available` may be a moment old. Only placing an order settles whether there is stock.'
+      description: |
+        `available` may be a moment old. Only placing an order settles whether there is stock. A CDN may keep the answer
+        for a second.
       security: []
       parameters:
+        - $ref: '#/components/parameters/IfNoneMatch'
         - $ref: '#/components/parameters/SkuNames'
         - $ref: '#/components/parameters/Limit'
         - $ref: '#/components/parameters/Cursor'
       responses:
         '200':
           description: A page of SKUs.
+          headers: {ETag: {$ref: '#/components/headers/OpaqueETag'}}
           content: {application/json: {schema: {$ref: '#/components/schemas/SkuPage'}}}
+        '304': {$ref: '#/components/responses/NotModified'}
         4XX: {$ref: '#/components/responses/Refused'}
         '503': {$ref: '#/components/responses/Unavailable'}
 
@@ -59,12 +64,15 @@ paths:
       operationId: getSku
       tags: [Catalogue]
       summary: Get a SKU
-      description: '`available` may be a moment old.'
+      description: '`available` may be a moment old. A CDN may keep the answer for a second, also a 404.'
       security: []
+      parameters: [$ref: '#/components/parameters/IfNoneMatch']
       responses:
         '200':
           description: The SKU.
+          headers: {ETag: {$ref: '#/components/headers/OpaqueETag'}}
           content: {application/json: {schema: {$ref: '#/components/schemas/Sku'}}}
+        '304': {$ref: '#/components/responses/NotModified'}
         4XX: {$ref: '#/components/responses/Refused'}
         '503': {$ref: '#/components/responses/Unavailable'}
 
@@ -275,6 +283,7 @@ paths:
         '200':
           description: A page of SKUs.
           content: {application/json: {schema: {$ref: '#/components/schemas/StaffSkuPage'}}}
+        '304': {$ref: '#/components/responses/NotModified'}
         4XX: {$ref: '#/components/responses/Refused'}
         '503': {$ref: '#/components/responses/Unavailable'}
 
@@ -288,6 +297,7 @@ paths:
       security: [staffToken: [read]]
       responses:
         '200': {$ref: '#/components/responses/StaffSku'}
+        '304': {$ref: '#/components/responses/NotModified'}
         4XX: {$ref: '#/components/responses/Refused'}
         '503': {$ref: '#/components/responses/Unavailable'}
     put:
@@ -295,15 +305,23 @@ paths:
       tags: [Stock]
       summary: Create a SKU or replace its terms
       description: |
-        A rule that is left out is removed. The counts stay as they are, and a new SKU has no stock. `sku`, `available`,
-        `reserved` and `sold` are ignored, so what `GET` shows can be edited and sent back.
+        A rule that is left out is removed. The counts stay as they are, and a new SKU has no stock. Read-only members are
+        ignored, so what `GET` shows can be edited and sent back. Send its `ETag` in `If-Match`, so that you overwrite no
+        colleague's change. That compares only the terms, not the counts.
+
+        A new `limit_per_buyer` or `one_unpaid_order` counts earlier orders too, newest first. While the SKU shows
+        `counting_earlier_orders`, the oldest are still missing.
       security: [staffToken: [catalog]]
+      parameters:
+        - $ref: '#/components/parameters/IfMatch'
+        - $ref: '#/components/parameters/IfNew'
       requestBody:
         required: true
         content: {application/json: {schema: {$ref: '#/components/schemas/SkuTerms'}}}
       responses:
         '200': {$ref: '#/components/responses/StaffSku'}
         '201': {$ref: '#/components/responses/StaffSku'}
+        '412': {$ref: '#/components/responses/VersionChanged'}
         4XX: {$ref: '#/components/responses/Refused'}
         '503': {$ref: '#/components/responses/Unavailable'}
 
@@ -466,6 +484,7 @@ paths:
       summary: Correct the address, a carrier or a tracking number
       description: Only the parts of the address that are named change, and `null` clears a part.
       security: [staffToken: [fulfil]]
+      parameters: [$ref: '#/components/parameters/IfMatch']
       requestBody:
         required: true
         content:
@@ -482,6 +501,7 @@ paths:
       responses:
         '200': {$ref: '#/components/responses/Order'}
         '409': {$ref: '#/components/responses/IllegalTransition'}
+        '412': {$ref: '#/components/responses/VersionChanged'}
         4XX: {$ref: '#/components/responses/Refused'}
         '503': {$ref: '#/components/responses/Unavailable'}
 
@@ -1016,6 +1036,8 @@ components:
         The same key with a different request is refused; white space and the order of members are no difference.
       schema: {type: string, pattern: '^[!-~]{1,255}$'}
     IfNoneMatch: {name: If-None-Match, in: header, description: The `ETag` that you have., schema: {type: string}}
+    IfMatch: {name: If-Match, in: header, description: The `ETag` of what you have read., schema: {type: string}}
+    IfNew: {name: If-None-Match, in: header, description: '`*` only creates.', schema: {type: string}}
     Prefer:
       name: Prefer
       in: header
@@ -1024,6 +1046,7 @@ components:
 
   headers:
     ETag: {required: true, description: The order's `version` in quotes., schema: {type: string, pattern: '^"[0-9]+"$'}}
+    OpaqueETag: {required: true, description: For `If-None-Match` and `If-Match`., schema: {type: string}}
     Location: {required: true, description: A path on the same port., schema: {type: string, pattern: ^/}}
     RetryAfter: {required: true, description: Seconds to wait., schema: {type: integer, minimum: 1}}
     IdempotentReplayed: {description: Present if this repeats an earlier request., schema: {type: string, const: 'true'}}
@@ -1069,8 +1092,20 @@ components:
     Unchanged:
       description: The order has not changed.
       headers: {ETag: {$ref: '#/components/headers/ETag'}}
+    NotModified:
+      description: It has not changed.
+      headers: {ETag: {$ref: '#/components/headers/OpaqueETag'}}
+    VersionChanged:
+      description: It has changed since it was read, or `If-None-Match` is `*` and it exists.
+      content:
+        application/problem+json:
+          schema:
+            allOf:
+              - $ref: '#/components/schemas/Problem'
+              - {type: object, properties: {code: {enum: [version_changed]}}}
     StaffSku:
       description: The SKU.
+      headers: {ETag: {$ref: '#/components/headers/OpaqueETag'}}
       content: {application/json: {schema: {$ref: '#/components/schemas/StaffSku'}}}
     DeadLetter:
       description: The dead letter, which is no longer listed.
@@ -1087,7 +1122,7 @@ components:
         | 413 | `too_large` | The body is over 64 KiB, or the order has no room for another shipment or refund |
         | 422 | `invalid_request` | `field` is missing, unknown or out of range |
         | 422 | `idempotency_key_reused` | The key belongs to a different request |
-        | 429 | `rate_limited` | The buyer sends too much |
+        | 429 | `rate_limited` | The buyer sends too much, or too many reads of SKUs miss the cache |
       headers:
         Retry-After: {description: With 429. Seconds to wait., schema: {type: integer, minimum: 1}}
         WWW-Authenticate: {description: With 401 for a token., schema: {type: string, const: Bearer}}
@@ -1103,7 +1138,8 @@ components:
                            idempotency_key_reused, rate_limited]
     NotPlaced:
       description: |
-        The request made no order, and never will. The key may be used again.
+        The request made no order, and never will. The key may be used again. An earlier request under the same key, whose
+        answer was lost, can become an order until its own deadline: look for it with `?idempotency_key=`.
 
         | `code` | Cause | With |
         |---|---|---|
@@ -1159,7 +1195,7 @@ components:
     Unavailable:
       description: |
         The queue is full, something did not answer, or the orders are moving to another database. The request may have had
-        its effect, so repeat it as it was.
+        its effect, so repeat it as it was. A change that was answered so has no effect later, and cannot undo your next one.
       headers: {Retry-After: {$ref: '#/components/headers/RetryAfter'}}
       content:
         application/problem+json:
@@ -1187,7 +1223,9 @@ components:
     Metadata:
       type: object
       additionalProperties: true
-      description: Any object of up to 16 KiB. Its members come back sorted. The buyer can read it, events carry it, and it is never erased.
+      description: |
+        Any object of up to 16 KiB and 32 levels. Its members come back sorted. The buyer can read it, events carry it, and
+        it is never erased. A deeper one, which 1.0.0 may have stored, is shown as `{"too_deep": "<its JSON as text>"}`.
 
     Problem:
       type: object
@@ -1239,10 +1277,11 @@ components:
       allOf:
         - $ref: '#/components/schemas/Sku'
         - type: object
-          required: [reserved, sold]
+          required: [reserved, sold, counting_earlier_orders]
           properties:
             reserved: {$ref: '#/components/schemas/Count', description: Held by unpaid orders.}
             sold: {$ref: '#/components/schemas/Count', description: Paid for and not restocked.}
+            counting_earlier_orders: {type: boolean, description: A new rule about buyers does not see all earlier orders yet.}
     SkuToImport:
       allOf:
         - $ref: '#/components/schemas/SkuTerms'
@@ -1509,7 +1548,7 @@ components:
         kind:
           type: string
           enum: [wrong_amount, too_many_charges, unknown_payment, refund_failed, refund_bounced, refund_needs_attention,
-                 refund_paid_after_failure, refund_unanswered, provider_missing,
+                 refund_paid_after_failure, refund_unanswered, provider_missing, answer_unstored,
                  stock_ledger, stock_count, hold_unsettled, hold_mismatch, hold_without_order, order_overdue,
                  order_damaged, paid_without_charge, charge_not_applied, charge_mismatch, charge_not_returned,
                  charge_without_order, refund_not_sent, refund_not_applied, refund_mismatch, refund_total,

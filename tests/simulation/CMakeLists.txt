@@ -12,3 +12,12 @@ endforeach()
 foreach(function db_new db_free handlers_run db_send db_now db_commit PQsetNoticeProcessor decision_change_status)
   target_link_options(simulator PRIVATE LINKER:--wrap=${function})
 endforeach()
+
+# The first seed runs twice, and must give the same trace. Seeds that have failed stay here.
+if(is_sanitized)
+  register_test(simulation simulation 600 ${CMAKE_CURRENT_SOURCE_DIR}/run $<TARGET_FILE:simulator> 2 10)
+else()
+  register_test(simulation simulation 600 ${CMAKE_CURRENT_SOURCE_DIR}/run $<TARGET_FILE:simulator> --coverage 1 1 3 11 15 16)
+endif()
+set_tests_properties(simulation PROPERTIES PROCESSORS 2)
+register_test(planted-bug-edits simulation 60 node ${CMAKE_CURRENT_SOURCE_DIR}/planted-bugs.js --dry-run)

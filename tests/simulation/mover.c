@@ -22,7 +22,7 @@ static struct {
 
 /* With the triggers on, as for the real mover. */
 static void run_real(struct simulated_database *database, const struct sql *sql, const char *const *parameters) {
-    run_sql(database, "SET session_replication_role = origin; SET orderly.checks_migrations = on");
+    run_sql(database, "SET session_replication_role = origin");
     session_send(&database->session, sql, parameters);
     run_sql(database, "SET session_replication_role = replica");
 }

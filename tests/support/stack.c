@@ -176,7 +176,9 @@ void stack_print_warnings(const struct stack *stack) {
 
 static bool logs_show_no_crash(const struct stack *stack, struct error *err) {
     g_autoptr(GPtrArray) crashes = search_logs(stack, CRASH);
-    return crashes->len == 0 || error_set(err, "a log says: %s", (const char *)crashes->pdata[0]);
+    g_autofree char *marker = g_build_filename(stack->folder, CRASHES_EXPECTED, NULL);
+    return crashes->len == 0 || g_file_test(marker, G_FILE_TEST_EXISTS) ||
+           error_set(err, "a log says: %s", (const char *)crashes->pdata[0]);
 }
 
 static bool no_process_is_left(const struct stack *stack, struct error *err) {

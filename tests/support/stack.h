@@ -28,7 +28,9 @@ MUST_CHECK bool stack_launch(struct stack *stack, struct command up, struct erro
 MUST_CHECK bool stack_await_ready(struct stack *stack, struct error *err);
 /* Fails, and keeps the former status, unless all is ready. */
 MUST_CHECK bool stack_read_status(struct stack *stack, struct error *err);
-/* Fails unless `up` exits with 0, leaves no process and logged no crash. */
+/* Fails unless `up` exits with 0, leaves no process and logged no crash. A file of this name in `folder` allows
+ * crashes. */
+#define CRASHES_EXPECTED "crashes-expected"
 MUST_CHECK bool stack_stop(struct stack *stack, struct error *err);
 /* Removes the folder, unless SCENARIO_KEEP is set. */
 void stack_drop(struct stack *stack);

@@ -12,14 +12,17 @@
  * @typedef {{id: string, provider: string, status: string, action: string, pay_url: string}} Payment
  * @typedef {{status: number, code: string, detail: string} & Record<string, unknown>} Problem
  * @typedef {{status: number, headers: Headers, text: string}} Reply
- * @typedef {{key: string, body: string, wasRefused?: boolean}} Placement
+ * @typedef {{key: string, body: string, sentAt: number, wasRefused?: boolean}} Placement
  * @typedef {{giveUpAt: number, signal?: AbortSignal}} Deadline
- * @typedef {{method: string, path: string, headers?: Record<string, string>, body?: string, isOpen?: boolean}} Call
+ * @typedef {{method: string, path: string, headers?: Record<string, string>, body?: string, isOpen?: boolean,
+ *   onLost?: () => void}} Call
  */
 
 const PLACEMENT = 'orderly.placement';
+const PROBLEM_TYPE = 'application/problem+json';
 const LONG_POLL = { Prefer: 'wait=20' };
 const REQUEST_TIMEOUT_MS = 30_000;
+const LOOK_AGAIN_MS = 2000;
 const FIRST_PAUSE_MS = 250;
 const LONGEST_PAUSE_MS = 8000;
 const NO_REPLY = { status: 0, headers: new Headers(), text: '' };
@@ -44,6 +47,8 @@ export class Orderly {
   /** The gateway's time less `performance.now()`, which a change of the device's clock leaves alone. */
   #clockOffsetMs = -Infinity;
   #retryingCalls = 0;
+  /** @type {{body: string, order: Promise<Order>, sharedUntil: number} | undefined} */
+  #latestPlacement;
 
   /**
    * @param {object} options
@@ -51,6 +56,8 @@ export class Orderly {
    * @param {() => string | Promise<string>} options.getToken Gives a buyer token that has not expired. If it throws
    *   NoAnswer, it is asked again.
    * @param {number} [options.patienceMs] After this long, a call starts no further request.
+   * @param {number} [options.doubleClickMs] How long after an order the same request still counts as the same click.
+   * @param {number} [options.placeDeadlineMs] The shop's ORDERLY_PLACE_DEADLINE.
    * @param {Pick<Storage, "getItem" | "setItem" | "removeItem">} [options.storage] Keeps the key over a reload.
    * @param {typeof globalThis.fetch} [options.fetch]
    * @param {(isRetrying: boolean) => void} [options.onRetrying] Says whether any call is being repeated.
@@ -59,11 +66,13 @@ export class Orderly {
     baseUrl,
     getToken,
     patienceMs = 120_000,
+    doubleClickMs = 1000,
+    placeDeadlineMs = 30_000,
     storage = sessionStorage,
     fetch = globalThis.fetch,
     onRetrying = () => {},
   }) {
-    this.#options = { baseUrl, getToken, patienceMs, storage, fetch, onRetrying };
+    this.#options = { baseUrl, getToken, patienceMs, doubleClickMs, placeDeadlineMs, storage, fetch, onRetrying };
   }
 
   /** Like `Date.now()`, but by the gateway's clock, to within a second once any call has been answered. */
@@ -91,32 +100,75 @@ export class Orderly {
   }
 
   /**
-   * Until it has returned the order, calls with the same request share one key, and so make at most one order.
+   * Calls with the same request make at most one order, until a moment after that order was returned.
    * @param {NewOrder} request
    * @param {(expectedAt: Date) => void} [onQueued] Called while the request waits in Orderly's queue.
    * @returns {Promise<Order>}
    */
-  async placeOrder(request, onQueued) {
-    const deadline = this.#deadline();
+  placeOrder(request, onQueued) {
     const body = JSON.stringify(request);
+    const latest = this.#latestPlacement;
+    if (latest?.body === body && performance.now() < latest.sharedUntil) return latest.order;
+    const placement = { body, order: this.#place(body, onQueued), sharedUntil: Infinity };
+    placement.order.then(
+      () => (placement.sharedUntil = performance.now() + this.#options.doubleClickMs),
+      () => (placement.sharedUntil = 0),
+    );
+    this.#latestPlacement = placement;
+    return placement.order;
+  }
+
+  /**
+   * @param {string} body
+   * @param {(expectedAt: Date) => void} [onQueued]
+   * @returns {Promise<Order>}
+   */
+  async #place(body, onQueued) {
+    const deadline = this.#deadline();
     const earlier = this.#readPlacement();
     const key = earlier?.body === body ? earlier.key : crypto.randomUUID();
-    this.#savePlacement({ key, body });
+    let lostAt = earlier?.key === key && !earlier.wasRefused ? earlier.sentAt : 0;
+    const placement = { key, body, sentAt: Date.now() };
+    this.#savePlacement(placement);
 
+    const onLost = () => {
+      lostAt = Date.now();
+      this.#savePlacement({ ...placement, sentAt: lostAt });
+    };
     const headers = { 'Idempotency-Key': key };
-    let reply = await this.#send({ method: 'POST', path: '/v1/orders', headers, body }, deadline);
+    let reply = await this.#send({ method: 'POST', path: '/v1/orders', headers, body, onLost }, deadline);
     while (reply.status === 202) {
       onQueued?.(new Date(JSON.parse(reply.text).expected_at));
       await pause(retryAfterMs(reply), deadline);
       const path = String(reply.headers.get('Location'));
       reply = await this.#send({ method: 'GET', path, headers: LONG_POLL }, deadline);
     }
+    const late = reply.status === 409 && lostAt ? await this.#awaitLostTry(key, lostAt, deadline, onQueued) : undefined;
     if (this.#readPlacement()?.key === key) {
-      if (reply.status < 300) this.#options.storage.removeItem(PLACEMENT);
-      // A refusal keeps the key, since an earlier try whose answer was lost may still become an order.
-      else if (reply.status !== 401) this.#savePlacement({ key, body, wasRefused: true });
+      if (late || reply.status < 300) this.#options.storage.removeItem(PLACEMENT);
+      else if (reply.status !== 401) this.#savePlacement({ ...placement, wasRefused: true });
     }
-    return bodyOf(reply);
+    return late ?? bodyOf(reply);
+  }
+
+  /**
+   * A refusal is about one try. An earlier one, whose answer was lost, can become an order until its deadline.
+   * @param {string} key
+   * @param {number} lostAt
+   * @param {Deadline} deadline
+   * @param {(expectedAt: Date) => void} [onQueued]
+   * @returns {Promise<Order | undefined>}
+   */
+  async #awaitLostTry(key, lostAt, deadline, onQueued) {
+    const decidedBy = Math.min(lostAt, Date.now()) + this.#options.placeDeadlineMs;
+    for (;;) {
+      const leftMs = decidedBy - Date.now();
+      const call = { method: 'GET', path: `/v1/orders?idempotency_key=${key}` };
+      const [order] = bodyOf(await this.#send(call, deadline)).data;
+      if (order || leftMs <= 0) return order;
+      onQueued?.(new Date(this.now() + leftMs));
+      await pause(Math.min(leftMs, LOOK_AGAIN_MS), deadline);
+    }
   }
 
   /**
@@ -224,7 +276,7 @@ export class Orderly {
    * @param {AbortSignal} [signal]
    * @returns {Promise<Reply>}
    */
-  async #sendOnce({ method, path, headers, body, isOpen }, signal) {
+  async #sendOnce({ method, path, headers, body, isOpen, onLost }, signal) {
     const { baseUrl, getToken, fetch } = this.#options;
     headers = { ...headers };
     try {
@@ -245,9 +297,12 @@ export class Orderly {
         signal: signal ? AbortSignal.any([signal, timeout]) : timeout,
       });
       if (response.ok) this.#setClock(Date.parse(String(response.headers.get('Date'))), sentAt);
+      const isFromProxy = response.status >= 500 && response.headers.get('Content-Type') !== PROBLEM_TYPE;
+      if (isFromProxy) onLost?.();
       return { status: response.status, headers: response.headers, text: await response.text() };
     } catch {
       signal?.throwIfAborted();
+      onLost?.();
       return NO_REPLY;
     }
   }
@@ -293,6 +348,6 @@ async function pause(durationMs, { giveUpAt }) {
 /** @param {Reply} reply */
 function bodyOf({ status, headers, text }) {
   if (status < 300) return JSON.parse(text);
-  if (headers.get('Content-Type') === 'application/problem+json') throw new Refusal(JSON.parse(text));
+  if (headers.get('Content-Type') === PROBLEM_TYPE) throw new Refusal(JSON.parse(text));
   throw new NoAnswer(`Something between this page and Orderly answered ${status}.`);
 }

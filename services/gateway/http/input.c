@@ -58,7 +58,7 @@ struct input *input_body(struct request *request, enum need need) {
     arena_defer(request->arena, release_json, json);
     if (json_is_object(json)) {
         input->object = json;
-    } else if (!json && json_error_code(&error) == json_error_stack_overflow) {
+    } else if (!json && json_error_code(&error) == json_error_stack_overflow && *body.data == '{') {
         input_complain(input, "body", "is nested too deeply: metadata may have %d levels", JSON_MAX_DEPTH);
     } else {
         g_autofree char *cause = g_utf8_make_valid(json ? "it is an array" : error.text, -1);

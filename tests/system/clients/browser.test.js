@@ -65,8 +65,35 @@ describe('the browser example', () => {
     const [first, second] = await Promise.all([page.placeOrder(one('kettle')), page.placeOrder(one('kettle'))]);
     assert.equal(first.id, second.id);
     assert.equal(page.unfinishedRequest(), null);
-    await page.placeOrder(one('kettle'));
+    assert.equal((await page.placeOrder(one('kettle'))).id, first.id, 'the second click came after the answer');
+    await eventually(
+      'a later click is an order of its own',
+      async () => (await page.placeOrder(one('kettle'))).id !== first.id,
+    );
     assert.equal((await tab.orders()).length, 2);
+  });
+
+  it('tells of no refusal while a try whose answer was lost may still become an order', async () => {
+    await shop.stock('last-one', 1);
+    const rival = await openTab('ivy').load().placeOrder(one('last-one'));
+    const tab = openTab('jo');
+    let delayed;
+    const mishaps = [
+      (pass) => {
+        delayed = pass;
+        throw new TypeError('Failed to fetch');
+      },
+    ];
+    const placing = tab.load({ network: (pass) => mishaps.shift()?.(pass) ?? pass() }).placeOrder(one('last-one'));
+    await eventually('the repeat is refused', () => tab.saw(409));
+    await openTab('ivy').load().cancelOrder(rival.id);
+    await eventually('the first try arrives, and gets the unit', async () => (await delayed()).status === 201);
+    assert.deepEqual([await placing], await tab.orders());
+
+    const unlucky = openTab('kim');
+    const losses = [loseAnswer];
+    const page = unlucky.load({ network: (pass) => losses.shift()?.(pass) ?? pass(), placeDeadlineMs: 500 });
+    await assert.rejects(page.placeOrder(one('last-one')), Refusal);
   });
 
   it("makes one order when answers are lost or replaced by a proxy's", async () => {
@@ -113,7 +140,7 @@ describe('the browser example', () => {
 
   it('waits as long as a 429 asks, then repeats the key', async () => {
     const tab = openTab('eve');
-    const page = tab.load();
+    const page = tab.load({ doubleClickMs: 0 });
     await eventually('the buyer is over the rate', async () => (await page.placeOrder(one('kettle'))) && tab.saw(429));
     const [limited, repeat] = tab.calls.slice(tab.calls.findIndex(({ response }) => response.status === 429));
     assert.ok(repeat.sentAt - limited.sentAt >= 1000 * limited.response.headers.get('Retry-After'));

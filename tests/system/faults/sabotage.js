@@ -1,13 +1,10 @@
 // Usage: node sabotage.js [--dry-run | OPTIONS OF run]
 // Shows that the checker can fail. Builds a temporary copy of the source with one defence removed at a time, and
 // expects the fault run to name the promise which that defence keeps. --dry-run only checks that the edits apply.
-import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { relative } from 'node:path';
-import { fileURLToPath } from 'node:url';
+import { rmSync } from 'node:fs';
 import { run } from '../../support/program.js';
+import { root, SourceCopy } from '../../support/source-copy.js';
 
-/** An edit is a file, a text in it, and what replaces that text. */
 const SABOTAGES = [
   { without: 'nothing', faults: 'duplicated|envelopes lost', edits: [] }, // the control, which must pass
   {
@@ -17,8 +14,8 @@ const SABOTAGES = [
     edits: [
       [
         'common/messaging/worker.c',
-        'envelopes = skip_duplicates(batch, envelopes);',
-        'skip_duplicates(batch, envelopes);',
+        'envelopes = skip_duplicates(batch, envelopes, &crashes);',
+        'skip_duplicates(batch, envelopes, &crashes);',
       ],
       ['services/inventory/rules/stock.c', 'if (holds_of_order(locked, request->order_id))', 'if (false)'],
       ['services/inventory/store/migrations/001_stock.sql', 'PRIMARY KEY (order_id, sku)', 'CHECK (true)'],
@@ -59,23 +56,17 @@ const SABOTAGES = [
   },
 ];
 
-const root = fileURLToPath(new URL('../../..', import.meta.url));
-const copy = mkdtempSync(`${tmpdir()}/orderly-sabotage-`);
-
-/** Returns a function that undoes the edit. */
-function apply([file, text, replacement]) {
-  const original = readFileSync(`${copy}/${file}`, 'utf8');
-  const edited = original.replace(text, replacement);
-  if (edited === original) throw new Error(`${file} no longer contains ${text}; update this sabotage`);
-  writeFileSync(`${copy}/${file}`, edited);
-  return () => writeFileSync(`${copy}/${file}`, original);
-}
+const copy = new SourceCopy();
 
 async function endsAsExpected({ without, plan = 'mixed', faults = '', violates, edits }) {
-  const undos = edits.map(apply);
-  await run(['cmake', '--build', `${copy}/build`]);
-  for (const undo of undos) undo();
-  const options = [`--plan=${plan}`, `--only=${faults}`, '--seconds=5', '--patience=15', `--bin=${copy}/build/bin`];
+  await copy.buildWith(edits);
+  const options = [
+    `--plan=${plan}`,
+    `--only=${faults}`,
+    '--seconds=5',
+    '--patience=15',
+    `--bin=${copy.path}/build/bin`,
+  ];
   const faultRun = run([`${root}/tests/system/faults/run`, ...options, ...process.argv.slice(2)], {
     orphanSignal: 'TERM',
   });
@@ -90,16 +81,13 @@ async function endsAsExpected({ without, plan = 'mixed', faults = '', violates, 
 }
 
 async function runAll() {
-  const choices = ['-G', 'Ninja', '-DBUILD_TESTING=OFF', '-DCMAKE_BUILD_TYPE=Debug'];
-  await run(['cmake', '-S', copy, '-B', `${copy}/build`, ...choices]);
+  await copy.configure('-DBUILD_TESTING=OFF', '-DCMAKE_BUILD_TYPE=Debug');
   for (const sabotage of SABOTAGES) if (!(await endsAsExpected(sabotage))) process.exitCode = 1;
 }
 
 try {
-  const isSource = (path) => !/^(build[^/]*|tests|\.git)$/.test(relative(root, path));
-  cpSync(root, copy, { recursive: true, filter: isSource });
-  for (const edit of SABOTAGES.flatMap(({ edits }) => edits)) apply(edit)();
+  for (const edit of SABOTAGES.flatMap(({ edits }) => edits)) copy.apply(edit)();
   if (!process.argv.includes('--dry-run')) await runAll();
 } finally {
-  rmSync(copy, { recursive: true });
+  copy.remove();
 }

@@ -21,17 +21,25 @@ export class Problem extends Error {
   }
 }
 
+/** @type {WeakMap<object, string>} */
+const etags = new WeakMap();
+
+/** Headers for a change that is refused if a colleague was first. @param {object} read What a call has returned. */
+export const ifUnchanged = (read) => ({ 'If-Match': String(etags.get(read)) });
+export const IF_NEW = { 'If-None-Match': '*' };
+
 /** A template tag that percent-encodes what is put in. @param {TemplateStringsArray} parts @param {string[]} values */
 export const path = (parts, ...values) => String.raw(parts, ...values.map(encodeURIComponent));
 
 /**
  * @param {string} method @param {string} route
- * @param {{query?: Query, body?: object, key?: string, token?: string | null, timeoutMs?: number}} options
+ * @param {{query?: Query, body?: object, headers?: Record<string, string>, key?: string, token?: string | null, timeoutMs?: number}} options
  * @returns {Promise<any>}
  */
-export async function call(method, route, { query = {}, body, key, token = storedToken(), timeoutMs = TIMEOUT_MS }) {
+export async function call(method, route, options) {
+  const { query = {}, body, key, token = storedToken(), timeoutMs = TIMEOUT_MS } = options;
   const given = Object.entries(query).flatMap(([name, value]) => (value ? path`${name}=${String(value)}` : []));
-  const headers = new Headers({ Authorization: `Bearer ${token}` });
+  const headers = new Headers({ ...options.headers, Authorization: `Bearer ${token}` });
   if (body) headers.set('Content-Type', 'application/json');
   if (key) headers.set('Idempotency-Key', key);
   const request = { method, headers, body: JSON.stringify(body), signal: AbortSignal.timeout(timeoutMs) };
@@ -39,8 +47,9 @@ export async function call(method, route, { query = {}, body, key, token = store
     ...request,
     cache: 'no-store',
   })
-    .then(async (response) => ({ isOk: response.ok, json: await response.json() }))
+    .then(async (response) => ({ isOk: response.ok, etag: response.headers.get('ETag'), json: await response.json() }))
     .catch(() => null);
+  if (reply?.etag) etags.set(reply.json, reply.etag);
   if (reply?.isOk) return reply.json;
   const problem = new Problem(reply?.json?.code ? reply.json : { code: 'no_answer' });
   if (problem.code === 'unauthenticated' && token === storedToken()) dispatchEvent(new Event(TOKEN_REFUSED));

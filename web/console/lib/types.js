@@ -15,7 +15,8 @@
  * @typedef {{processes: Record<string, number>, order_databases: OrderDatabase[], data: Sample[]}} Live
  *
  * @typedef {import('../views/sku-rules.js').SkuRules & {sku: string, title: string, price: number, currency: string,
- *   seller: string | null, paused: boolean, available: number, reserved: number, sold: number}} Sku
+ *   seller: string | null, paused: boolean, available: number, reserved: number, sold: number,
+ *   counting_earlier_orders: boolean}} Sku
  * @typedef {{delta: number, total: number, reason: string | null, actor: string, at: string}} LedgerEntry
  *
  * @typedef {{sku: string, quantity: number}} Units

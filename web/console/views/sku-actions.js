@@ -1,5 +1,5 @@
 // The changes that staff can make to a SKU.
-import { call, get, path, post } from '../lib/api.js';
+import { call, get, IF_NEW, ifUnchanged, Problem, path, post } from '../lib/api.js';
 import * as format from '../lib/format.js';
 import { ask, REQUIRED_TEXT, reasonField } from '../lib/forms.js';
 import { words } from '../lib/language.js';
@@ -43,10 +43,18 @@ function readTerms(values) {
   return { title: values.title, price, currency, seller: values.seller || null, ...readRules(values) };
 }
 
-/** PUT replaces all terms, so they are read afresh: a colleague may have changed others. @param {Sku} sku @param {object} changes */
-async function change({ sku }, changes) {
-  const route = path`skus/${sku}`;
-  return call('PUT', route, { body: { ...(await get(route)), ...changes } });
+/**
+ * PUT replaces all terms, so they are read afresh. A colleague's change of another term stays, and one of the same term
+ * is not overwritten unseen.
+ * @param {Sku} seen @param {Partial<Sku>} changes
+ */
+async function change(seen, changes) {
+  const route = path`skus/${seen.sku}`;
+  const present = await get(route);
+  const names = /** @type {(keyof Sku)[]} */ (Object.keys(changes));
+  if (names.some((name) => present[name] !== seen[name] && present[name] !== changes[name]))
+    throw new Problem({ code: 'version_changed' });
+  return call('PUT', route, { body: { ...present, ...changes }, headers: ifUnchanged(present) });
 }
 
 /** @param {Sku} sku */
@@ -89,8 +97,9 @@ export function createSku() {
     ],
     async act(values) {
       const body = readTerms(values);
-      if ((await get('skus', { sku: values.sku })).data.length) throw new Error(text.exists);
-      await call('PUT', path`skus/${values.sku}`, { body });
+      await call('PUT', path`skus/${values.sku}`, { body, headers: IF_NEW }).catch((problem) => {
+        throw problem.code === 'version_changed' ? new Error(text.exists) : problem;
+      });
       location.hash = path`#/stock/${values.sku}`;
     },
   });

@@ -30,6 +30,7 @@ function show(sku) {
     [text.price, format.money(sku.price, sku.currency)],
     [words.seller, sku.seller],
     ...ruleFacts(sku),
+    [text.counting, sku.counting_earlier_orders ? words.yes : null],
   ]);
   return [
     heading([h('span', {}, sku.title), stateBadge(sku)], skuButtons(sku)),

@@ -7,6 +7,7 @@ UPDATE ownership SET linked_databases = 1 | (SELECT coalesce(bit_or(1 << home), 
 
 -- The mover of 1.0.0 would leave behind the tables that it does not know. Later ones compare the migrations.
 CREATE TRIGGER guard_mover BEFORE INSERT OR UPDATE ON shard_move FOR EACH ROW
-WHEN (current_setting('orderly.checks_migrations', true) IS DISTINCT FROM 'on')
+WHEN (current_setting('session_replication_role') = 'replica' -- as that mover sets it
+      AND current_setting('orderly.checks_migrations', true) IS DISTINCT FROM 'on')
 EXECUTE FUNCTION refuse('this schema is of a newer release than this `orderly shard`. Use that release''s');
 ALTER TABLE shard_move ENABLE ALWAYS TRIGGER guard_mover;

@@ -134,3 +134,20 @@ SCENARIO(a_total_too_large_for_money_is_refused) {
     expect_stock(shop, "moon", .available = 1000000);
     expect_reply(ordering(shop, "ada", "moon", 1), 201, "{'total': 9007199254740991}");
 }
+
+SCENARIO(a_new_limit_counts_old_orders_a_few_at_a_time, "ORDERLY_PAY_WINDOW=19m") {
+    given_stock(shop, "kettle", 5);
+    const struct order old = given_paid_order(shop, "ada", "kettle", 1);
+    expect_stock(shop, "kettle", .available = 4, .sold = 1);
+    sql(shop,
+        "INSERT INTO inventory.hold (order_id, quantity, restocked, counted, sku, buyer, state) "
+        "SELECT %s + n, 1, 0, false, 'other', 'other', 'released' FROM generate_series(1, 30000) AS n",
+        old.id);
+
+    expect_reply(as_staff(shop, "PUT /admin/v1/skus/$kettle {'title': 'Kettle', 'price': 1000, 'currency': 'USD', "
+                                "'limit_per_buyer': 1}"),
+                 200, "{'counting_earlier_orders': true}");
+    expect_soon(as_staff(shop, "GET /admin/v1/skus/$kettle"), 200, "{'counting_earlier_orders': false}");
+    expect_problem(ordering(shop, "ada", "kettle", 1), 409, "limit_exceeded");
+    sql(shop, "DELETE FROM inventory.hold WHERE sku = 'other'");
+}

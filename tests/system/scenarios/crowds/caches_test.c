@@ -74,3 +74,36 @@ SCENARIO(the_caches_are_emptied_when_a_service_dies_with_invalidations_unsent, "
     expect_soon(as_staff(shop, "GET /admin/v1/live"), 200, "{'processes': {'inventory': 2}}");
     expect_caches_emptied_by_killing("inventory");
 }
+
+static struct call *visiting(const char *path) {
+    return via_gateway(shop, 0, as_visitor(shop, "GET %s", path));
+}
+
+SCENARIO(lists_and_misses_come_from_the_cache_and_stay_fresh) {
+    given_stock(shop, "kettle", 1);
+    const char *const paths[] = {"/v1/skus?limit=1", "/v1/skus?sku=$kettle,$teapot", "/v1/skus/$teapot"};
+    for (size_t i = 0; i < G_N_ELEMENTS(paths); i++)
+        expect_text(header_of(visiting(paths[i]), "Cache-Control"), "public, max-age=1");
+
+    PGconn *session = database_session(shop);
+    sql_in(session, "BEGIN; LOCK inventory.sku");
+    struct call *list = visiting(paths[0]);
+    expect_reply(list, 200, "{'data': [{'sku': '$kettle'}]}");
+    expect_reply(visiting(paths[1]), 200, "{'data': [{'sku': '$kettle'}]}");
+    expect_problem(visiting(paths[2]), 404, "not_found");
+    struct call *again_if_changed = with_header(text("If-None-Match: %s", header_of(list, "ETag")), again(list));
+    expect_status(again_if_changed, 304);
+    sql_in(session, "COMMIT");
+
+    given_stock(shop, "teapot", 1);
+    expect_soon(again(again_if_changed), 200, "{'data': [{'sku': '$teapot', 'available': 1}]}");
+    expect_reply(visiting(paths[1]), 200, "{'data': [{'sku': '$teapot'}, {'sku': '$kettle'}]}");
+}
+
+SCENARIO(reads_that_miss_the_cache_are_limited, "ORDERLY_CATALOG_RATE=2") {
+    given_stock(shop, "kettle", 1);
+    expect_status(visiting("/v1/skus/$kettle"), 200);
+    int asked = 0;
+    EVENTUALLY(finished(visiting(text("/v1/skus/made-up-%d", asked++)))->status == 429, "misses should be limited");
+    expect_status(visiting("/v1/skus/$kettle"), 200);
+}

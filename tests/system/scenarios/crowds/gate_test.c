@@ -58,3 +58,16 @@ SCENARIO(a_sale_that_is_not_open_yet_is_refused_at_the_gate) {
     gateways_show("{'sale_starts_at': '*'}");
     expect_gate("not_on_sale");
 }
+
+SCENARIO(a_sku_that_does_not_exist_is_refused_at_the_gate_until_it_does) {
+    const char *requests = sql(shop, "SELECT count(*) FROM orders.request");
+    struct burst crowd = {0};
+    for (int i = 0; i < 20; i++)
+        burst_add(&crowd, ordering(shop, text("early%d", i), i % 2 ? "kettle" : text("made-up-%d", i), 1));
+    expect_replies(&crowd, 20, 422, "{'code': 'unknown_sku'}");
+    expect_text(sql(shop, "SELECT count(*) FROM orders.request"), requests);
+
+    given_stock(shop, "kettle", 2);
+    for (unsigned gateway = 0; gateway < STACK_REPLICAS; gateway++)
+        placed(via_gateway(shop, gateway, ordering(shop, "ada", "kettle", 1)));
+}

@@ -1,5 +1,8 @@
 /* What is pruned, and what must outlast it. Rows are made old by hand, so these have a stack of their own. */
+#include "common/domain/addresses.h"
+#include "common/domain/ids.h"
 #include "common/messaging/envelope.h"
+#include "tests/support/broker.h"
 #include "tests/support/scenario.h"
 
 #define OWN_STACK "ORDERLY_PAY_WINDOW=16m"
@@ -53,4 +56,25 @@ SCENARIO(a_callback_that_is_repeated_after_it_was_pruned_changes_nothing, OWN_ST
     expect_status(calling_back(shop, "event", "{'type': 'payment.updated', 'data': %s}", payment), 204);
     expect_promises_kept(shop);
     EXPECT(json_equal(expect_order(shop, attempt.order, "paid"), before));
+}
+
+SCENARIO(rejected_orders_are_pruned_and_a_late_hold_for_one_is_released, OWN_STACK) {
+    given_stock(shop, "kettle", 1);
+    const uint64_t old = order_id_make(clock_now() - HOURS(25), 0, 0),
+                   young = order_id_make(clock_now() - HOURS(23), 0, 0);
+    const char *add = "SET LOCAL session_replication_role = replica; INSERT INTO orders.orders (id, version, status, "
+                      "buyer, document) VALUES (%" PRIu64 ", 2, 'rejected', 'ada', '')";
+    sql(shop, add, young);
+    sql(shop, add, old);
+    sql(shop, "UPDATE orders.progress SET position = 0 WHERE job = 'prune rejected'");
+    expect_sql(shop, text("%" PRIu64, young), "SELECT id FROM orders.orders WHERE status = 'rejected'");
+    sql(shop, "DELETE FROM orders.orders WHERE id = %" PRIu64, young);
+
+    HoldStock *late = PB_NEW(story_arena, HoldStock, .order_id = old, .buyer = own("ada"));
+    PB_ADD(story_arena, late, lines, PB_NEW(story_arena, Line, .sku = own("kettle"), .quantity = 1));
+    struct envelope_writer envelope = new_envelope();
+    envelope_add(&envelope, pb_choose(PB_NEW(story_arena, Item), late));
+    broker_carries(shop, INVENTORY_QUEUE, envelope.packed);
+    expect_sql(shop, "released", "SELECT state FROM inventory.hold WHERE order_id = %" PRIu64, old);
+    expect_stock(shop, "kettle", .available = 1);
 }

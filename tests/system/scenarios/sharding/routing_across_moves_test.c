@@ -21,9 +21,10 @@ SCENARIO(keys_and_locations_from_before_a_move_keep_their_meaning, TWO_DATABASES
     expect_even_spread(shop);
     given_stock(shop, "kettle", 10);
     struct call *accepted = queued(ordering(shop, ada, "kettle", 1)),
-                *refused = queued(ordering(shop, ada, "teapot", 1));
+                *refused = queued(
+                    ordering_with(shop, ada, "{'lines': [{'sku': '$kettle', 'quantity': 1}], 'expected_total': 1}"));
     const struct order order = order_from(expect_status(decided(shop, accepted), 200));
-    expect_problem(decided(shop, refused), 422, "unknown_sku");
+    expect_problem(decided(shop, refused), 409, "price_changed");
     shard_moves_away(shop, route, "--until verify");
 
     process_freezes(shop, "inventory");
@@ -40,7 +41,7 @@ SCENARIO(keys_and_locations_from_before_a_move_keep_their_meaning, TWO_DATABASES
 
     expect_reply(decided(shop, accepted), 200, "{'id': '%s'}", order.id);
     expect_reply(decided(shop, repeat), 200, "{'id': '%s'}", order.id);
-    expect_problem(decided(shop, refused), 422, "unknown_sku");
+    expect_problem(decided(shop, refused), 409, "price_changed");
     expect_reply(decided(shop, undecided), 200, "{'status': 'pending_payment', 'lines': [{'quantity': 2}]}");
     expect_problem(decided(shop, late), 409, "request_expired");
 

@@ -106,7 +106,8 @@ static struct order newest_order(const char *status) {
 SCENARIO(redrives_and_rechecks_change_nothing_about_healthy_orders) {
     given_sku(shop, "kettle", 20, "{'seller': 'north', 'limit_per_buyer': 5}");
     given_sku(shop, "gift", 1, "{'price': 0}");
-    expect_problem(ordering(shop, "zed", "teapot", 1), 422, "unknown_sku");
+    expect_problem(ordering_with(shop, "zed", "{'lines': [{'sku': '$kettle', 'quantity': 1}], 'expected_total': 1}"),
+                   409, "price_changed");
     const struct attempt twice = buyer_pays(shop, buyer_orders(shop, "ada", "kettle", 1));
     const struct order cancelled = buyer_orders(shop, "bob", "kettle", 1);
     const struct order shipped = given_paid_order(shop, "cy", "kettle", 2);
