@@ -4,7 +4,7 @@ add_layer(common/postgres USES common/base LIBRARIES PkgConfig::LIBPQ)
 add_layer(common/protobuf USES common/base)
 add_layer(common/telemetry USES common/base)
 
-add_layer(common/http USES common/base common/telemetry LIBRARIES llhttp PkgConfig::CURL PkgConfig::CJOSE)
+add_layer(common/http USES common/base common/telemetry LIBRARIES llhttp PkgConfig::CURL)
 
 set(below common/base common/postgres common/protobuf common/telemetry common/http proto)
 add_layer(common/messaging USES ${below} LIBRARIES ${NATS_LIBRARY})

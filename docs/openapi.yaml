@@ -108,14 +108,16 @@ paths:
       description: |
         Holds all lines or none, and waits up to 5 s for the outcome; `Prefer` changes that. A key makes at most one
         order: a repeat returns that order, also after the SKU has sold out. A refusal frees the key.
-        With `ORDERLY_DIRECT_ORDERS=off` the answer is 403 `forbidden`.
+
+        A quote needs no `Idempotency-Key`: its `jti` is its key. With `ORDERLY_DIRECT_ORDERS=off`, a request without a
+        quote gets 403 `forbidden`.
       security: [buyerToken: []]
       parameters:
-        - $ref: '#/components/parameters/IdempotencyKey'
+        - {name: Idempotency-Key, in: header, description: Required without a quote., schema: {type: string, pattern: '^[!-~]{1,255}$'}}
         - $ref: '#/components/parameters/Prefer'
       requestBody:
         required: true
-        content: {application/json: {schema: {$ref: '#/components/schemas/NewOrder'}}}
+        content: {application/json: {schema: {oneOf: [{$ref: '#/components/schemas/NewOrder'}, {$ref: '#/components/schemas/QuotedOrder'}]}}}
       responses:
         '201': {$ref: '#/components/responses/Placed'}
         '202': {$ref: '#/components/responses/Processing'}
@@ -132,6 +134,7 @@ paths:
       security: [buyerToken: []]
       parameters:
         - {name: idempotency_key, in: query, description: Only the order that this key made., schema: {type: string}}
+        - {name: quote_id, in: query, description: Only the order that the quote with this `jti` made., schema: {type: string}}
         - $ref: '#/components/parameters/Limit'
         - $ref: '#/components/parameters/Cursor'
       responses:
@@ -172,6 +175,31 @@ paths:
       responses:
         '200': {$ref: '#/components/responses/Order'}
         '304': {$ref: '#/components/responses/Unchanged'}
+        4XX: {$ref: '#/components/responses/Refused'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+    patch:
+      operationId: correctOwnOrder
+      tags: [Buying]
+      summary: Correct an address
+      description: |
+        Only the parts that are named change, and `null` clears a part. A part that the shop fixed gets 422. The order
+        must be unpaid or, with `ORDERLY_BUYER_CORRECTS_UNTIL=picking`, `paid`.
+      security: [buyerToken: []]
+      parameters:
+        - $ref: '#/components/parameters/IfMatch'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                shipping_address: {$ref: '#/components/schemas/Address'}
+                billing_address: {$ref: '#/components/schemas/Address'}
+      responses:
+        '200': {$ref: '#/components/responses/Order'}
+        '409': {$ref: '#/components/responses/IllegalTransition'}
+        '412': {$ref: '#/components/responses/VersionChanged'}
         4XX: {$ref: '#/components/responses/Refused'}
         '503': {$ref: '#/components/responses/Unavailable'}
 
@@ -257,12 +285,21 @@ paths:
       operationId: requestRefund
       tags: [Buying]
       summary: Ask for a refund of a paid order
-      description: The order is `refunding`, and cannot be shipped, until staff refund it or deny the request.
+      description: |
+        Without `lines`, the order is `refunding`, and cannot be shipped, until staff refund it or deny the request. With
+        `lines`, its status stays and only those units are held up. A later request replaces such a one.
       security: [buyerToken: []]
-      requestBody: {$ref: '#/components/requestBodies/OptionalReason'}
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                reason: {$ref: '#/components/schemas/Reason'}
+                lines: {$ref: '#/components/schemas/RefundLines'}
       responses:
         '200': {$ref: '#/components/responses/Order'}
-        '409': {$ref: '#/components/responses/IllegalTransition'}
+        '409': {$ref: '#/components/responses/NotRefunded'}
         4XX: {$ref: '#/components/responses/Refused'}
         '503': {$ref: '#/components/responses/Unavailable'}
 
@@ -405,7 +442,7 @@ paths:
       operationId: staffPlaceOrder
       tags: [Orders]
       summary: Place an order for a buyer
-      description: As `POST /v1/orders`, with the shop's discount, fee and tax. The buyer's rate limit and keys apply.
+      description: It answers like `POST /v1/orders`, so it can return 202. The buyer's rate limit and keys apply.
       security: [staffToken: [place]]
       parameters:
         - $ref: '#/components/parameters/IdempotencyKey'
@@ -494,6 +531,8 @@ paths:
               minProperties: 1
               properties:
                 shipping_address: {$ref: '#/components/schemas/Address'}
+                billing_address: {$ref: '#/components/schemas/Address'}
+                email: {$ref: '#/components/schemas/Email'}
                 shipment_id: {type: string, description: Needed if the order has several shipments.}
                 carrier: {$ref: '#/components/schemas/Name'}
                 tracking_number: {$ref: '#/components/schemas/Name'}
@@ -570,7 +609,7 @@ paths:
       requestBody: {$ref: '#/components/requestBodies/OptionalReason'}
       responses:
         '200': {$ref: '#/components/responses/Order'}
-        '409': {$ref: '#/components/responses/IllegalTransition'}
+        '409': {$ref: '#/components/responses/NotShipped'}
         4XX: {$ref: '#/components/responses/Refused'}
         '503': {$ref: '#/components/responses/Unavailable'}
 
@@ -582,10 +621,10 @@ paths:
       tags: [Orders]
       summary: Record a parcel
       description: |
-        Without `lines`, it holds all that is left to ship. The order is `shipping` until every unit has left or was
-        refunded, then `shipped`. The same carrier, tracking number and lines again are a repeat, and change nothing.
-        If a refund takes the last unshipped units, call this once more to finish shipping. If a refund fails after that,
-        its units can still be sent in a further parcel.
+        Without `lines`, it holds every unsent unit that no refund request holds up. The order is `shipping` until no unit
+        is unsent, then `shipped`. The same carrier, tracking number and lines again are a repeat, and change nothing. Nor
+        does a call without `lines` after a refund took the last units. If that refund fails, its units can go in a
+        further parcel.
       security: [staffToken: [fulfil]]
       requestBody:
         required: true
@@ -601,7 +640,7 @@ paths:
                 reason: {$ref: '#/components/schemas/Reason', description: For the audit log.}
       responses:
         '200': {$ref: '#/components/responses/Order'}
-        '409': {$ref: '#/components/responses/IllegalTransition'}
+        '409': {$ref: '#/components/responses/NotShipped'}
         4XX: {$ref: '#/components/responses/Refused'}
         '503': {$ref: '#/components/responses/Unavailable'}
 
@@ -614,6 +653,7 @@ paths:
       summary: Cancel or force-close an unpaid order
       description: |
         Its units go back on sale. A paid order is refused: refund it instead, with `restock`.
+        The scope `place` is enough for an order whose `placed_by` is `staff`, without `force`.
 
         | Status | With `force` |
         |---|---|
@@ -679,35 +719,71 @@ paths:
       tags: [Orders]
       summary: Refund all or part of a paid order
       description: |
-        With `lines` alone, the amount is their share of what was paid for the goods. With neither `lines` nor `amount`,
-        it is all that is left. Any refund also approves the buyer's open request.
+        With `lines`, the amount is what was paid for those units, tax included, or what is left if that is less. Without
+        `lines`, `shipping` and `amount`, it is all that is left. A refund approves the buyer's open request, unless the
+        two name different SKUs.
       security: [staffToken: [refund]]
-      parameters: [$ref: '#/components/parameters/IdempotencyKey']
+      parameters:
+        - $ref: '#/components/parameters/IdempotencyKey'
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: '#/components/schemas/NewRefund'}}}
+      responses:
+        '201':
+          description: 'The refund, usually still `pending`. The order and the events show how it ends.'
+          headers: {Idempotent-Replayed: {$ref: '#/components/headers/IdempotentReplayed'}}
+          content: {application/json: {schema: {$ref: '#/components/schemas/Refund'}}}
+        '409': {$ref: '#/components/responses/NotRefunded'}
+        4XX: {$ref: '#/components/responses/Refused'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /admin/v1/orders/{id}/refunds/preview:
+    servers: *admin-port
+    parameters: [$ref: '#/components/parameters/Id']
+    post:
+      operationId: previewRefund
+      tags: [Orders]
+      summary: Work out a refund without making it
+      description: 'It changes nothing, and is not audited. Send its `amount` as the `expected_amount` of the refund.'
+      security: [staffToken: [refund]]
+      requestBody:
+        content: {application/json: {schema: {$ref: '#/components/schemas/NewRefund'}}}
+      responses:
+        '200':
+          description: The amount and its parts.
+          content: {application/json: {schema: {$ref: '#/components/schemas/RefundPreview'}}}
+        '409': {$ref: '#/components/responses/NotRefunded'}
+        4XX: {$ref: '#/components/responses/Refused'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /admin/v1/orders/{id}/restocks:
+    servers: *admin-port
+    parameters: [$ref: '#/components/parameters/Id']
+    post:
+      operationId: restockOrder
+      tags: [Orders]
+      summary: Put refunded units back on sale
+      description: |
+        At any time after their refund was begun. Units that a pending refund will restock itself are not among them.
+      security: [staffToken: [refund]]
+      parameters:
+        - {name: Idempotency-Key, in: header, description: Makes a repeat safe., schema: {type: string}}
       requestBody:
         required: true
         content:
           application/json:
             schema:
               type: object
-              required: [reason]
+              required: [lines]
               properties:
-                amount: {$ref: '#/components/schemas/Money'}
                 lines: {$ref: '#/components/schemas/WantedLines'}
-                restock: {type: boolean, description: Put the units back on sale once the money has gone.}
-                reason: {type: string, minLength: 1, maxLength: 500, description: The buyer can read it.}
+                reason: {$ref: '#/components/schemas/Reason'}
       responses:
         '201':
-          description: The refund, usually still `pending`. The order and the events show how it ends.
+          description: The restock.
           headers: {Idempotent-Replayed: {$ref: '#/components/headers/IdempotentReplayed'}}
-          content: {application/json: {schema: {$ref: '#/components/schemas/Refund'}}}
-        '409':
-          description: Less is left than was asked for, or the order was never paid.
-          content:
-            application/problem+json:
-              schema:
-                allOf:
-                  - $ref: '#/components/schemas/Problem'
-                  - {type: object, properties: {code: {enum: [refund_exceeds_payment, illegal_transition]}}}
+          content: {application/json: {schema: {$ref: '#/components/schemas/Restock'}}}
+        '409': {$ref: '#/components/responses/NotRestocked'}
         4XX: {$ref: '#/components/responses/Refused'}
         '503': {$ref: '#/components/responses/Unavailable'}
 
@@ -784,7 +860,7 @@ paths:
       operationId: resolveException
       tags: [Operations]
       summary: Record that an exception was dealt with
-      description: This moves no money.
+      description: This moves no money. A bounced refund that was not sent again then counts as settled by hand.
       security: [staffToken: [operate]]
       requestBody:
         content:
@@ -860,7 +936,7 @@ paths:
       operationId: eraseBuyer
       tags: [Operations]
       summary: Erase a buyer's addresses and notes
-      description: Also erases the reason of an open refund request. The buyer's id, lines, amounts and `metadata` stay.
+      description: Also erases `email`, `person` and the reasons of refund requests. The buyer's id, lines, amounts and `metadata` stay.
       security: [staffToken: [operate]]
       requestBody: {$ref: '#/components/requestBodies/OptionalReason'}
       responses:
@@ -1002,7 +1078,7 @@ components:
       type: http
       scheme: bearer
       bearerFormat: JWT
-      description: Signed by the shop with HS256, RS256 or ES256. `sub` is the buyer, and `exp` is required.
+      description: Signed by the shop with HS256, RS256, ES256, ES384 or EdDSA. `sub` is the buyer, and `exp` is required.
     staffToken:
       type: http
       scheme: bearer
@@ -1149,6 +1225,7 @@ components:
         | `not_on_sale` | The sale is paused, has not begun or is over | `sku` |
         | `price_changed` | The total is not `expected_total` | `total` |
         | `request_expired` | It was not decided by its deadline, or it was queued while the buyer's orders moved | |
+        | `quote_expired` | The quote's `exp` passed before it made an order | |
       content:
         application/problem+json:
           schema:
@@ -1157,16 +1234,18 @@ components:
               - type: object
                 properties:
                   code:
-                    enum: [sold_out, limit_exceeded, unpaid_order_exists, not_on_sale, price_changed, request_expired]
+                    enum: [sold_out, limit_exceeded, unpaid_order_exists, not_on_sale, price_changed, request_expired,
+                           quote_expired]
     NotPlaceable:
-      description: A field is wrong, the key belongs to a different request, a SKU is unknown, or the currencies differ.
+      description: |
+        A field is wrong, the key belongs to a different request, a SKU is unknown, the currencies differ, or the quote is
+        not this shop's for this buyer.
       content:
         application/problem+json:
           schema:
             allOf:
               - $ref: '#/components/schemas/Problem'
-              - type: object
-                properties: {code: {enum: [invalid_request, idempotency_key_reused, unknown_sku, mixed_currency]}}
+              - {type: object, properties: {code: {enum: [invalid_request, idempotency_key_reused, unknown_sku, mixed_currency, invalid_quote]}}}
     IllegalTransition:
       description: The order's state does not allow this.
       content:
@@ -1183,6 +1262,30 @@ components:
             allOf:
               - $ref: '#/components/schemas/Problem'
               - {type: object, properties: {code: {enum: [insufficient_stock]}}}
+    NotRestocked:
+      description: Fewer units have been refunded and not restocked.
+      content:
+        application/problem+json:
+          schema:
+            allOf:
+              - $ref: '#/components/schemas/Problem'
+              - {type: object, properties: {code: {enum: [restock_exceeds_refund]}}}
+    NotShipped:
+      description: 'The order''s state does not allow this, or it has no parcel and no unsent unit.'
+      content:
+        application/problem+json:
+          schema:
+            allOf:
+              - $ref: '#/components/schemas/Problem'
+              - {type: object, properties: {code: {enum: [illegal_transition, nothing_to_ship]}}}
+    NotRefunded:
+      description: 'Less is left than was asked for, the amount is not `expected_amount`, or the order was never paid.'
+      content:
+        application/problem+json:
+          schema:
+            allOf:
+              - $ref: '#/components/schemas/Problem'
+              - {type: object, properties: {code: {enum: [refund_exceeds_payment, amount_changed, illegal_transition]}}}
     RateLimited:
       description: The buyer, or the shop as a whole, is over its rate. Repeat the request with the same key.
       headers: {Retry-After: {$ref: '#/components/headers/RetryAfter'}}
@@ -1241,6 +1344,7 @@ components:
         order_id: {$ref: '#/components/schemas/Id', description: With `unpaid_order_exists`.}
         total: {$ref: '#/components/schemas/Money', description: With `price_changed`. What the order would cost now.}
         may_return: {type: boolean, description: 'With `sold_out`. Unpaid orders hold enough units, which may come back.'}
+        amount: {$ref: '#/components/schemas/Money', description: 'With `amount_changed`, the present amount. With `refund_exceeds_payment`, what is left.'}
 
     SkuTerms:
       type: object
@@ -1330,6 +1434,22 @@ components:
       maxItems: 100
       items: {$ref: '#/components/schemas/Units'}
       description: Lines that name the same SKU are summed before any check.
+    RefundLines:
+      type: array
+      minItems: 1
+      maxItems: 100
+      items:
+        allOf:
+          - $ref: '#/components/schemas/Units'
+          - type: object
+            properties:
+              returned:
+                type: boolean
+                description: |
+                  `true` if these units had shipped, `false` if they are unsent. Without it, the only possible reading is
+                  taken. Where both are possible, they count as cancelled until a parcel names them.
+    Email: {type: string, maxLength: 255}
+    AddressPartName: {type: string, enum: [name, phone, country, region, city, postal_code, line1, line2, company, district]}
     AddressPart: {type: [string, 'null'], maxLength: 255}
     Address:
       type: object
@@ -1343,25 +1463,76 @@ components:
         postal_code: {$ref: '#/components/schemas/AddressPart'}
         line1: {$ref: '#/components/schemas/AddressPart'}
         line2: {$ref: '#/components/schemas/AddressPart'}
-    NewOrder:
+        company: {$ref: '#/components/schemas/AddressPart'}
+        district: {$ref: '#/components/schemas/AddressPart'}
+    Contact:
       type: object
-      required: [lines]
       properties:
-        lines: {$ref: '#/components/schemas/WantedLines'}
-        expected_total: {$ref: '#/components/schemas/Money', description: What the buyer saw. Any other total is refused.}
         shipping_address: {$ref: '#/components/schemas/Address'}
+        billing_address: {$ref: '#/components/schemas/Address'}
+        email: {$ref: '#/components/schemas/Email'}
         note: {type: string, maxLength: 2000}
-        metadata: {$ref: '#/components/schemas/Metadata'}
+    NewOrder:
+      allOf:
+        - $ref: '#/components/schemas/Contact'
+        - type: object
+          required: [lines]
+          properties:
+            lines: {$ref: '#/components/schemas/WantedLines'}
+            expected_total: {$ref: '#/components/schemas/Money', description: What the buyer saw. Any other total is refused.}
+            metadata: {$ref: '#/components/schemas/Metadata'}
+    QuotedOrder:
+      description: |
+        `quote` is a JWS with the header `typ: orderly-quote+jwt`. Its claims are `sub` (the buyer), `exp` (at most 24
+        hours ahead), `jti` and `order` (an `OrderTerms`). The other members fill in what `order` leaves open.
+      allOf:
+        - $ref: '#/components/schemas/Contact'
+        - type: object
+          required: [quote]
+          properties:
+            quote: {type: string, maxLength: 49152}
+    PricedLine:
+      description: A SKU that has any of these amounts may be named only once.
+      allOf:
+        - $ref: '#/components/schemas/Units'
+        - type: object
+          properties:
+            unit_price: {$ref: '#/components/schemas/Money', description: 'In place of the SKU''s price.'}
+            discount: {$ref: '#/components/schemas/Money', description: For the whole line.}
+            tax: {$ref: '#/components/schemas/Money', description: 'For the whole line, added on top.'}
+            included_tax: {$ref: '#/components/schemas/Money', description: 'For the whole line, contained in its price.'}
+    OrderTerms:
+      description: |
+        `discount`, `tax` and `included_tax` are spread over the lines, by what each costs after its own discount. If the
+        lines are free, tax goes to shipping. The buyer cannot change the parts of an address that are given here.
+      allOf:
+        - $ref: '#/components/schemas/Contact'
+        - type: object
+          required: [lines]
+          properties:
+            lines: {type: array, minItems: 1, maxItems: 100, items: {$ref: '#/components/schemas/PricedLine'}}
+            expected_total: {$ref: '#/components/schemas/Money', description: What the buyer saw. Any other total is refused.}
+            metadata: {$ref: '#/components/schemas/Metadata'}
+            currency: {$ref: '#/components/schemas/Currency', description: Then every line needs `unit_price`.}
+            discount: {$ref: '#/components/schemas/Money'}
+            tax: {$ref: '#/components/schemas/Money'}
+            included_tax: {$ref: '#/components/schemas/Money'}
+            shipping_fee: {$ref: '#/components/schemas/Money'}
+            shipping_tax: {$ref: '#/components/schemas/Money'}
+            shipping_included_tax: {$ref: '#/components/schemas/Money'}
+            pay_window: {type: string, description: 'From `100ms` to `30d`, in place of the SKUs'' own.'}
+            external_ref: {type: string, maxLength: 255, description: The shop's own name for the order.}
+            groups: {type: array, maxItems: 32, items: {$ref: '#/components/schemas/Name'}}
+            person: {type: string, maxLength: 255, description: For sales that count by person.}
+            replaces: {$ref: '#/components/schemas/Id', description: 'An order of the same buyer, for an exchange or a lost parcel.'}
+            ignore_sale_rules: {type: boolean, description: 'Ignore windows, pauses and limits, but never stock.'}
     NewStaffOrder:
       allOf:
-        - $ref: '#/components/schemas/NewOrder'
+        - $ref: '#/components/schemas/OrderTerms'
         - type: object
           required: [buyer]
           properties:
-            buyer: {$ref: '#/components/schemas/Name', description: "The `sub` of the buyer's tokens, so without control characters."}
-            discount: {$ref: '#/components/schemas/Money', description: At most the subtotal.}
-            shipping_fee: {$ref: '#/components/schemas/Money'}
-            tax: {$ref: '#/components/schemas/Money'}
+            buyer: {$ref: '#/components/schemas/Name', description: 'The `sub` of the buyer''s tokens, so without control characters.'}
     Processing:
       type: object
       required: [status, deadline, expected_at]
@@ -1378,17 +1549,20 @@ components:
       type: object
       required: [id, buyer, placed_by, status, version, currency, lines, subtotal, discount, shipping_fee, tax, total,
                  refunded_total, payments, refunds, shipping_address, shipments, note, metadata, cancel_reason,
-                 cancel_requested_at, created_at, expires_at, paid_at, completes_at, refund_request]
+                 cancel_requested_at, created_at, expires_at, paid_at, completes_at, refund_request, denied_refund_request,
+                 included_tax, shipping_tax, shipping_included_tax, billing_address, email, external_ref, pay_window,
+                 groups, person, replaces, replaced_by, ignore_sale_rules, refundable, refund_owed, fixed_shipping_address,
+                 fixed_billing_address]
       properties:
         id: {$ref: '#/components/schemas/Id'}
         buyer: {type: string}
         placed_by: {type: string, enum: [buyer, staff]}
         status: {$ref: '#/components/schemas/OrderStatus'}
         version: {$ref: '#/components/schemas/Count', description: Rises with every change.}
-        currency: {$ref: '#/components/schemas/TextOrNull', description: Null only if `reserving` or `rejected`.}
+        currency: {$ref: '#/components/schemas/TextOrNull', description: May be null if `reserving` or `rejected`.}
         lines: {type: array, items: {$ref: '#/components/schemas/Line'}}
         subtotal: {$ref: '#/components/schemas/Money'}
-        discount: {$ref: '#/components/schemas/Money'}
+        discount: {$ref: '#/components/schemas/Money', description: 'This, `tax` and `included_tax` are sums over the lines and shipping.'}
         shipping_fee: {$ref: '#/components/schemas/Money'}
         tax: {$ref: '#/components/schemas/Money'}
         total: {$ref: '#/components/schemas/Money', description: '`subtotal - discount + shipping_fee + tax`. 0 is paid at once.'}
@@ -1404,25 +1578,55 @@ components:
         created_at: {$ref: '#/components/schemas/Time'}
         expires_at: {$ref: '#/components/schemas/TimeOrNull', description: The end of the time to pay.}
         paid_at: {$ref: '#/components/schemas/TimeOrNull'}
-        completes_at: {$ref: '#/components/schemas/TimeOrNull', description: When a shipped order completes by itself.}
-        refund_request:
-          type: [object, 'null']
-          description: The buyer's request, until staff approve or deny it.
-          required: [reason, requested_at]
-          properties:
-            reason: {$ref: '#/components/schemas/TextOrNull'}
-            requested_at: {$ref: '#/components/schemas/Time'}
+        completes_at: {$ref: '#/components/schemas/TimeOrNull', description: When an order with no unsent unit completes by itself.}
+        refund_request: {oneOf: [$ref: '#/components/schemas/RefundRequest', type: 'null'], description: 'The buyer''s request, until staff approve or deny it.'}
+        denied_refund_request: {oneOf: [$ref: '#/components/schemas/RefundRequest', type: 'null'], description: The latest that was denied.}
+        included_tax: {$ref: '#/components/schemas/Money'}
+        shipping_tax: {$ref: '#/components/schemas/Money'}
+        shipping_included_tax: {$ref: '#/components/schemas/Money'}
+        billing_address: {oneOf: [$ref: '#/components/schemas/Address', type: 'null']}
+        email: {$ref: '#/components/schemas/TextOrNull'}
+        external_ref: {$ref: '#/components/schemas/TextOrNull'}
+        pay_window: {$ref: '#/components/schemas/TextOrNull', description: If the order has its own.}
+        groups: {type: array, items: {type: string}}
+        person: {$ref: '#/components/schemas/TextOrNull'}
+        replaces: {oneOf: [$ref: '#/components/schemas/Id', type: 'null']}
+        replaced_by: {type: array, items: {$ref: '#/components/schemas/Id'}}
+        ignore_sale_rules: {type: boolean}
+        refundable: {$ref: '#/components/schemas/Money', description: 'What was paid, less the refunds that are pending or done.'}
+        refund_owed: {$ref: '#/components/schemas/Money', description: The part of `refundable` that bounced.}
+        fixed_shipping_address: {type: array, items: {$ref: '#/components/schemas/AddressPartName'}, description: The parts that the buyer cannot correct.}
+        fixed_billing_address: {type: array, items: {$ref: '#/components/schemas/AddressPartName'}}
+        restocks: {type: array, items: {$ref: '#/components/schemas/Restock'}, description: Only for staff.}
+    RefundRequest:
+      type: object
+      required: [reason, requested_at, lines, denied_at]
+      properties:
+        reason: {$ref: '#/components/schemas/TextOrNull'}
+        requested_at: {$ref: '#/components/schemas/Time'}
+        lines: {type: array, items: {$ref: '#/components/schemas/Units'}, description: Empty for the whole order.}
+        denied_at: {$ref: '#/components/schemas/TimeOrNull'}
+        denial_reason: {$ref: '#/components/schemas/TextOrNull', description: Only for staff.}
     Line:
       type: object
       description: Title, price and seller are those of the moment when the stock was held.
-      required: [sku, title, unit_price, quantity, seller, restocked]
+      required: [sku, title, unit_price, quantity, seller, restocked, discount, tax, included_tax, total, unsent, shipped,
+                 cancelled, returned]
       properties:
         sku: {$ref: '#/components/schemas/SkuName'}
         title: {$ref: '#/components/schemas/TextOrNull', description: Null only if `reserving` or `rejected`.}
         unit_price: {$ref: '#/components/schemas/Money'}
         quantity: {$ref: '#/components/schemas/Count'}
         seller: {$ref: '#/components/schemas/TextOrNull'}
-        restocked: {$ref: '#/components/schemas/Count', description: Units that refunds put back on sale.}
+        restocked: {$ref: '#/components/schemas/Count', description: Back on sale. At most `cancelled + returned`.}
+        discount: {$ref: '#/components/schemas/Money'}
+        tax: {$ref: '#/components/schemas/Money'}
+        included_tax: {$ref: '#/components/schemas/Money'}
+        total: {$ref: '#/components/schemas/Money', description: '`unit_price * quantity - discount + tax`.'}
+        unsent: {$ref: '#/components/schemas/Count', description: '`quantity` is `unsent + shipped + cancelled`.'}
+        shipped: {$ref: '#/components/schemas/Count'}
+        cancelled: {$ref: '#/components/schemas/Count'}
+        returned: {$ref: '#/components/schemas/Count', description: Of those shipped.}
     Provider:
       type: object
       required: [name, action]
@@ -1445,14 +1649,15 @@ components:
         ended_at: {$ref: '#/components/schemas/TimeOrNull', description: When it took its status. Null while `pending`.}
     Refund:
       type: object
-      required: [id, payment_id, status, amount, reason, lines, restock, automatic, created_at, ended_at]
+      required: [id, payment_id, status, amount, reason, lines, restock, automatic, created_at, ended_at, shipping_fee, tax,
+                 included_tax]
       properties:
         id: {type: string}
         payment_id: {$ref: '#/components/schemas/TextOrNull', description: Null if the order was free.}
         status:
           type: string
           enum: [pending, succeeded, failed, bounced]
-          description: A `bounced` refund had succeeded, and the money came back. It is in the operators' queue.
+          description: A `bounced` refund had succeeded, and the money came back. The money can be sent again.
         amount: {$ref: '#/components/schemas/Money'}
         reason: {type: string, description: 'As staff gave it, or `late_payment` or `duplicate_payment`.'}
         lines: {type: array, items: {$ref: '#/components/schemas/Units'}}
@@ -1460,6 +1665,51 @@ components:
         automatic: {type: boolean, description: It returns a charge that the order had no use for.}
         created_at: {$ref: '#/components/schemas/Time'}
         ended_at: {$ref: '#/components/schemas/TimeOrNull', description: When it took its status. Null while `pending`.}
+        shipping_fee: {$ref: '#/components/schemas/Money', description: This and the next two are parts of `amount`.}
+        tax: {$ref: '#/components/schemas/Money'}
+        included_tax: {$ref: '#/components/schemas/Money'}
+        failure_reason: {$ref: '#/components/schemas/TextOrNull', description: 'The provider''s. Only for staff.'}
+    NewRefund:
+      type: object
+      properties:
+        lines: {$ref: '#/components/schemas/RefundLines'}
+        amount: {$ref: '#/components/schemas/Money', description: In place of what the lines cost.}
+        shipping: {type: boolean, description: Add what is left of the shipping fee and its tax.}
+        expected_amount: {$ref: '#/components/schemas/Money', description: What staff saw. Any other amount is refused.}
+        restock: {type: boolean, description: Put the units back on sale once the money has gone.}
+        reason: {type: string, minLength: 1, maxLength: 500, description: The buyer can read it. Only a preview may lack it.}
+    RefundPreview:
+      type: object
+      required: [amount, currency, goods, shipping_fee, tax, included_tax, adjustment, lines, refundable]
+      properties:
+        amount: {$ref: '#/components/schemas/Money', description: '`goods + shipping_fee + tax + adjustment`.'}
+        currency: {$ref: '#/components/schemas/Currency'}
+        goods: {$ref: '#/components/schemas/Money'}
+        shipping_fee: {$ref: '#/components/schemas/Money'}
+        tax: {$ref: '#/components/schemas/Money'}
+        included_tax: {$ref: '#/components/schemas/Money'}
+        adjustment: {type: integer, description: 'If another amount is named, or less is left.'}
+        lines: {type: array, items: {$ref: '#/components/schemas/PreviewedLine'}}
+        refundable: {$ref: '#/components/schemas/Money', description: Before this refund.}
+    PreviewedLine:
+      allOf:
+        - $ref: '#/components/schemas/Units'
+        - type: object
+          required: [cancelled, returned, amount, tax, included_tax]
+          properties:
+            cancelled: {$ref: '#/components/schemas/Count'}
+            returned: {$ref: '#/components/schemas/Count'}
+            amount: {$ref: '#/components/schemas/Money', description: With its tax.}
+            tax: {$ref: '#/components/schemas/Money'}
+            included_tax: {$ref: '#/components/schemas/Money'}
+    Restock:
+      type: object
+      required: [id, lines, reason, created_at]
+      properties:
+        id: {type: string}
+        lines: {type: array, items: {$ref: '#/components/schemas/Units'}}
+        reason: {$ref: '#/components/schemas/TextOrNull'}
+        created_at: {$ref: '#/components/schemas/Time'}
     Hold:
       type: object
       required: [order_id, lines]
@@ -1505,14 +1755,15 @@ components:
       type: object
       description: What happened, and the order as it stood afterwards. `docs/events.md` explains the types.
       required: [id, type, order_id, version, at, buyer, status, currency, total, refunded_total, lines, metadata,
-                 placed_by, discount]
+                 placed_by, discount, subtotal, shipping_fee, tax, included_tax, external_ref, replaces, refund, shipment]
       properties:
         id: {type: string, description: The same in every delivery.}
         type:
           type: string
           enum: [order.placed, order.paid, order.cancelled, order.shipping, order.shipment_added, order.shipped,
                  order.corrected, order.completed, order.refund_requested, order.refund_denied, order.refunding,
-                 order.resumed, order.refund_succeeded, order.refund_failed, order.refunded, order.payment_returned]
+                 order.resumed, order.refund_succeeded, order.refund_failed, order.refunded, order.payment_returned,
+                 order.restocked, order.replaced]
         order_id: {$ref: '#/components/schemas/Id'}
         version: {$ref: '#/components/schemas/Count'}
         at: {$ref: '#/components/schemas/Time'}
@@ -1521,19 +1772,56 @@ components:
         currency: {$ref: '#/components/schemas/Currency'}
         total: {$ref: '#/components/schemas/Money'}
         refunded_total: {$ref: '#/components/schemas/Money'}
-        lines:
-          type: array
-          items:
-            type: object
-            required: [sku, quantity, unit_price, seller]
-            properties:
-              sku: {$ref: '#/components/schemas/SkuName'}
-              quantity: {$ref: '#/components/schemas/Count'}
-              unit_price: {$ref: '#/components/schemas/Money'}
-              seller: {$ref: '#/components/schemas/TextOrNull'}
+        lines: {type: array, items: {$ref: '#/components/schemas/EventLine'}}
         metadata: {$ref: '#/components/schemas/Metadata'}
         placed_by: {type: string, enum: [buyer, staff]}
         discount: {$ref: '#/components/schemas/Money'}
+        subtotal: {$ref: '#/components/schemas/Money', description: This and the later amounts are 0 in events that 1.0.0 wrote.}
+        shipping_fee: {$ref: '#/components/schemas/Money'}
+        tax: {$ref: '#/components/schemas/Money'}
+        included_tax: {$ref: '#/components/schemas/Money'}
+        external_ref: {$ref: '#/components/schemas/TextOrNull'}
+        replaces: {oneOf: [$ref: '#/components/schemas/Id', type: 'null']}
+        refund: {oneOf: [$ref: '#/components/schemas/EventRefund', type: 'null'], description: If the event is about one.}
+        shipment: {oneOf: [$ref: '#/components/schemas/EventShipment', type: 'null'], description: If the event is about one.}
+    EventLine:
+      type: object
+      required: [sku, quantity, unit_price, seller, discount, tax, included_tax, total, unsent, shipped, cancelled,
+                 returned, restocked]
+      properties:
+        sku: {$ref: '#/components/schemas/SkuName'}
+        quantity: {$ref: '#/components/schemas/Count'}
+        unit_price: {$ref: '#/components/schemas/Money'}
+        seller: {$ref: '#/components/schemas/TextOrNull'}
+        discount: {$ref: '#/components/schemas/Money'}
+        tax: {$ref: '#/components/schemas/Money'}
+        included_tax: {$ref: '#/components/schemas/Money'}
+        total: {$ref: '#/components/schemas/Money'}
+        unsent: {$ref: '#/components/schemas/Count'}
+        shipped: {$ref: '#/components/schemas/Count'}
+        cancelled: {$ref: '#/components/schemas/Count'}
+        returned: {$ref: '#/components/schemas/Count'}
+        restocked: {$ref: '#/components/schemas/Count'}
+    EventRefund:
+      type: object
+      required: [id, status, amount, shipping_fee, tax, included_tax, lines, restock]
+      properties:
+        id: {type: string}
+        status: {type: string, enum: [pending, succeeded, failed, bounced]}
+        amount: {$ref: '#/components/schemas/Money'}
+        shipping_fee: {$ref: '#/components/schemas/Money'}
+        tax: {$ref: '#/components/schemas/Money'}
+        included_tax: {$ref: '#/components/schemas/Money'}
+        lines: {type: array, items: {$ref: '#/components/schemas/Units'}}
+        restock: {type: boolean}
+    EventShipment:
+      type: object
+      required: [id, carrier, tracking_number, lines]
+      properties:
+        id: {type: string}
+        carrier: {type: string}
+        tracking_number: {type: string}
+        lines: {type: array, items: {$ref: '#/components/schemas/Units'}}
     ExceptionSource:
       type: string
       enum: [payments, reconciliation]
@@ -1548,12 +1836,11 @@ components:
         kind:
           type: string
           enum: [wrong_amount, too_many_charges, unknown_payment, refund_failed, refund_bounced, refund_needs_attention,
-                 refund_paid_after_failure, refund_unanswered, provider_missing, answer_unstored,
-                 stock_ledger, stock_count, hold_unsettled, hold_mismatch, hold_without_order, order_overdue,
-                 order_damaged, paid_without_charge, charge_not_applied, charge_mismatch, charge_not_returned,
-                 charge_without_order, refund_not_sent, refund_not_applied, refund_mismatch, refund_total,
-                 charge_not_booked, refund_not_booked, bounce_not_booked, charge_not_billed, refund_not_billed,
-                 bill_amount, bill_duplicate]
+                 refund_paid_after_failure, refund_unanswered, provider_missing, answer_unstored, stock_ledger, stock_count,
+                 hold_unsettled, hold_mismatch, hold_without_order, order_overdue, order_damaged, paid_without_charge,
+                 charge_not_applied, charge_mismatch, charge_not_returned, charge_without_order, refund_not_sent,
+                 refund_not_applied, refund_mismatch, refund_total, charge_not_booked, refund_not_booked, bounce_not_booked,
+                 charge_not_billed, refund_not_billed, bill_amount, bill_duplicate, order_amounts]
         source: {$ref: '#/components/schemas/ExceptionSource'}
         status: {type: string, enum: [open, resolved]}
         detail: {type: string}

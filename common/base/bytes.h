@@ -3,9 +3,12 @@
 
 #include <protobuf-c/protobuf-c.h>
 #include <stdbool.h>
+#include <string.h>
 
 typedef ProtobufCBinaryData bytes;
 #define BYTES(pointer, size) ((bytes){.len = (size), .data = (uint8_t *)(pointer)})
+
+#define TEXT_BYTES(text) BYTES(text, strlen(text))
 
 bool bytes_equal(bytes a, bytes b);
 

@@ -37,3 +37,7 @@ bytes key_digest(struct arena *arena, const char *key) {
     const struct digest digest = digest_of(key, strlen(key));
     return BYTES(arena_copy(arena, digest.data, KEY_DIGEST_BYTES), KEY_DIGEST_BYTES);
 }
+
+bytes quote_digest(struct arena *arena, const char *id) {
+    return key_digest(arena, arena_printf(arena, "quote\n%s", id));
+}

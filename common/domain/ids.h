@@ -27,3 +27,5 @@ uint64_t sku_id(const char *sku);
 
 /* What is stored in place of an idempotency key. */
 bytes key_digest(struct arena *arena, const char *key);
+/* The same for a quote's jti, which no Idempotency-Key can collide with. */
+bytes quote_digest(struct arena *arena, const char *id);

@@ -10,6 +10,7 @@ enum {
     MAX_SKU_LENGTH = 64,
     MAX_TITLE_LENGTH = 200,
     MAX_NAME_LENGTH = 255, /* buyers, sellers, carriers, the parts of an address */
+    MAX_GROUPS = 32,
     MAX_NOTE_LENGTH = 2000,
     MAX_REASON_LENGTH = 500,
     MAX_URL_LENGTH = 2000,
@@ -19,3 +20,4 @@ enum {
 #define MAX_STOCK INT64_C(1000000000000000)
 #define MIN_PAY_WINDOW INT64_C(100)
 #define MAX_PAY_WINDOW DAYS(30)
+#define MAX_QUOTE_LIFETIME DAYS(1) /* far less than an order is kept, so that its key still finds it */

@@ -10,8 +10,9 @@ bool lines_are_valid(Line *const *lines, size_t count) {
         return false;
     for (size_t i = 0; i < count; i++) {
         const Line *line = lines[i];
-        if (line->quantity < 1 || line->quantity > MAX_QUANTITY || line->restocked < 0 ||
-            line->restocked > line->quantity || lines_find(lines, i, line->sku))
+        const int64_t amounts[] = {line->unit_price, line->discount, line->tax, line->included_tax};
+        if (!money_is_in_range(amounts, G_N_ELEMENTS(amounts)) || line->quantity < 1 || line->quantity > MAX_QUANTITY ||
+            line->restocked < 0 || line->restocked > line->quantity || lines_find(lines, i, line->sku))
             return false;
     }
     return true;

@@ -3,7 +3,7 @@
 
 #include "common/domain/messages.h"
 
-/* Whether there are 1 to MAX_LINES lines, each of a different SKU, with quantities in range. */
+/* Whether there are 1 to MAX_LINES lines, each of a different SKU, with quantities and amounts in range. */
 bool lines_are_valid(Line *const *lines, size_t count);
 /* False if it is more than MONEY_MAX. */
 MUST_CHECK bool lines_subtotal(Line *const *lines, size_t count, int64_t *subtotal);

@@ -22,6 +22,13 @@ static bool is_money(int64_t amount) {
     return amount >= 0 && amount <= MONEY_MAX;
 }
 
+bool money_is_in_range(const int64_t *amounts, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (!is_money(amounts[i]))
+            return false;
+    return true;
+}
+
 bool money_add(int64_t a, int64_t b, int64_t *sum) {
     return is_money(a) && is_money(b) && is_money(*sum = a + b);
 }

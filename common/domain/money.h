@@ -3,9 +3,12 @@
 
 #include "common/base/clock.h"
 #include "common/base/error.h"
+#include <stddef.h>
 
 /* The largest integer that every JSON reader keeps exact. */
 #define MONEY_MAX ((INT64_C(1) << 53) - 1)
+
+bool money_is_in_range(const int64_t *amounts, size_t count);
 
 /* False, with the result undefined, if an operand or the result is out of range. */
 MUST_CHECK bool money_add(int64_t a, int64_t b, int64_t *sum);

@@ -22,7 +22,12 @@ Problem *precondition_check(struct arena *arena, const Precondition *preconditio
 }
 
 Problem *problem_key_reused(struct arena *arena) {
-    return PROBLEM(arena, IDEMPOTENCY_KEY_REUSED, "This Idempotency-Key was used for a different request.");
+    return PROBLEM(arena, IDEMPOTENCY_KEY_REUSED,
+                   "This Idempotency-Key, or this quote's jti, was used for a different request.");
+}
+
+Problem *problem_quote_expired(struct arena *arena) {
+    return PROBLEM(arena, QUOTE_EXPIRED, "The quote has expired, and made no order. Ask the shop for a new one.");
 }
 
 Problem *problem_shard_moving(struct arena *arena) {

@@ -1,38 +1,42 @@
 #include "common/http/jwt.h"
 
+#include "common/base/append.h"
+#include "common/base/base64url.h"
 #include "common/base/clock.h"
 
-#include <cjose/cjose.h>
-#include <jansson.h>
-#include <string.h>
-
-static const char *sign(struct arena *arena, const char *secret, const char *claims, struct error *err) {
-    cjose_err failure = {0};
-    const char *token = NULL;
-    cjose_jwk_t *key = cjose_jwk_create_oct_spec((const uint8_t *)secret, strlen(secret), &failure);
-    cjose_header_t *header = cjose_header_new(&failure);
-    const bool is_prepared = key && header && cjose_header_set(header, CJOSE_HDR_ALG, CJOSE_HDR_ALG_HS256, &failure) &&
-                             cjose_header_set(header, "typ", "JWT", &failure);
-    cjose_jws_t *jws =
-        is_prepared ? cjose_jws_sign(key, header, (const uint8_t *)claims, strlen(claims), &failure) : NULL;
-    token = jws && cjose_jws_export(jws, &token, &failure) ? arena_text(arena, token) : NULL;
-    cjose_jws_release(jws);
-    cjose_header_release(header);
-    if (key)
-        cjose_jwk_release(key);
-    if (!token)
-        error_set(err, "could not sign with ORDERLY_JWT_SECRET: %s", failure.message);
-    return token;
+void jws_append(GString *out, struct hmac *key, const char *type, bytes claims) {
+    char header[64] = "{\"alg\":\"HS256\",\"typ\":\"";
+    g_strlcat(header, type, sizeof header);
+    g_strlcat(header, "\"}", sizeof header);
+    const size_t start = out->len;
+    base64url_append(append_text(base64url_append(out, TEXT_BYTES(header)), "."), claims);
+    const struct digest signature = hmac_of(key, BYTES(out->str + start, out->len - start));
+    base64url_append(append_text(out, "."), BYTES(signature.data, sizeof signature.data));
 }
 
-const char *jwt_sign(const struct jwt_key *key, struct arena *arena, const char *subject, int64_t lifetime,
-                     struct error *err) {
+static const char *sign(const struct jwt_key *key, struct arena *arena, const char *type, const char *subject,
+                        int64_t lifetime, json_t *more_claims, struct error *err) {
     const json_int_t now = clock_now() / 1000;
     json_auto_t *claims =
         json_pack("{ss sI sI ss* ss*}", "sub", subject, "iat", now, "exp", now + lifetime / 1000, "iss",
                   *key->issuer ? key->issuer : NULL, "aud", *key->audience ? key->audience : NULL);
-    if (claims)
-        return sign(arena, key->secret, arena_defer(arena, free, json_dumps(claims, JSON_COMPACT)), err);
-    error_set(err, "ORDERLY_JWT_ISSUER and ORDERLY_JWT_AUDIENCE must be UTF-8");
-    return NULL;
+    if (json_object_update_new(claims, more_claims) != 0) {
+        error_set(err, "could not sign: every claim must be UTF-8");
+        return NULL;
+    }
+    GString *token = arena_string(arena);
+    const char *text = arena_defer(arena, free, json_dumps(claims, JSON_COMPACT));
+    jws_append(token, hmac_new(arena, TEXT_BYTES(key->secret)), type, TEXT_BYTES(text));
+    return token->str;
+}
+
+const char *jwt_sign(const struct jwt_key *key, struct arena *arena, const char *subject, int64_t lifetime,
+                     json_t *more_claims, struct error *err) {
+    return sign(key, arena, "JWT", subject, lifetime, more_claims ? more_claims : json_object(), err);
+}
+
+const char *quote_sign(const char *secret, struct arena *arena, const char *buyer, int64_t lifetime, const char *id,
+                       json_t *order, struct error *err) {
+    return sign(&(struct jwt_key){secret, "", ""}, arena, QUOTE_TYPE, buyer, lifetime,
+                json_pack("{ss so}", "jti", id, "order", order), err);
 }

@@ -7,7 +7,7 @@
 
 #include <stdatomic.h>
 
-enum { METRIC_MAX_SERIES = 32 };
+enum { METRIC_MAX_SERIES = 48 };
 
 enum metric_tier { INFRASTRUCTURE, BUSINESS, MONEY };
 

@@ -11,7 +11,7 @@ enum {
     TICK_MS = 20,
     FIRST_LISTEN_MS = 500, /* every lane and order database is heard within this */
     LONGEST_PAUSE_MS = 500,
-    MAX_ADMIN_CONNECTIONS = 1024,
+    MAX_ADMIN_CONNECTIONS = 4096,
     /* After the drain time: how long a request may still wait for a change, and when whatever is left is refused. */
     DRAIN_WAIT_MS = 1000,
     DRAIN_LIMIT_MS = 7000,

@@ -1,6 +1,6 @@
 #include "common/domain/addresses.h"
 #include "common/domain/place_deadline.h"
-#include "services/gateway/auth/buyer_token.h"
+#include "services/gateway/auth/signatures.h"
 #include "services/gateway/demo/routes.h"
 #include "services/gateway/handlers/staff.h"
 #include "services/gateway/http/origins.h"
@@ -10,12 +10,12 @@
 #include "services/gateway/store/sql.h"
 
 static bool configure(struct error *err) {
-    return origins_load(gateway_settings.allowed_origins, err) && buyer_tokens_load(err) &&
+    return origins_load(gateway_settings.allowed_origins, err) && signatures_load(err) &&
            (!gateway_settings.demo || demo_start(err));
 }
 
 static bool start(struct service *service, struct error *err) {
-    buyer_tokens_keep_fresh(service);
+    signatures_keep_fresh(service);
     return loop_start(service, err);
 }
 
@@ -27,7 +27,7 @@ int main(int argc, char **argv) {
     const struct service_spec spec = {
         .name = "gateway",
         .summary = "Serves the HTTP API to buyers and to staff.",
-        .settings = {gateway_setting_list, place_deadline_settings, buyer_token_settings},
+        .settings = {gateway_setting_list, place_deadline_settings, signature_settings},
         .schema = "gateway",
         .database_setting = "ORDERLY_GATEWAY_DATABASE_URL",
         .migrations = gateway_migrations,

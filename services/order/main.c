@@ -21,6 +21,9 @@ static const struct setting order_settings[] = {
      .help = "How long after its last shipment an order completes by itself."},
     {"ORDERLY_KEEP_REJECTED", SETTING_DURATION, &policy.keep_rejected, "24h", MIN_KEEP_REJECTED, DAYS(3650),
      .help = "How long the record of a rejected order is kept. It is then deleted, and not archived."},
+    {"ORDERLY_BUYER_CORRECTS_UNTIL", SETTING_CHOICE, &policy.buyer_corrects_until, "paid",
+     .choices = (const char *const[]){[UNTIL_PAID] = "paid", [UNTIL_PICKING] = "picking", NULL},
+     .help = "Until when a buyer may correct an order's addresses. Picking begins with `/prepare` or `/ship`."},
     {0},
 };
 

@@ -117,6 +117,22 @@ rate_of() {
     result '.stages[0].rate'
 }
 
+# Usage: rates_in_turn SCENARIO... Sets `rates` to their medians. They take turns, so that a slow minute hits all.
+declare -A rates
+rates_in_turn() {
+    local run scenario numbers
+    local -A runs
+    warm_up
+    for ((run = 0; run < BENCH_RUNS; run++)); do
+        for scenario; do runs[$scenario]+=" $(rate_of "$scenario")"; done
+    done
+    for scenario; do
+        read -ra numbers <<<"${runs[$scenario]}"
+        rates[$scenario]=$(median "${numbers[@]}")
+        figure "$scenario, a second" "${rates[$scenario]}" "of ${numbers[*]}"
+    done
+}
+
 # The knee of one hot SKU. BENCH_KNEE spares the ramps, if it is known.
 find_knee() {
     if [[ ${BENCH_KNEE-} ]]; then echo "$BENCH_KNEE"; else median_of_runs ramp_to_knee; fi

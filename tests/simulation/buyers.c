@@ -8,6 +8,7 @@ enum { BUYERS = 40, MAX_TRIES = 4 };
 struct purchase {
     const char *buyer, *key, *body;
     bool is_by_staff;
+    int64_t quote_expires_at;
     int tries;
     uint64_t order_id; /* that it has been told of */
 };
@@ -28,7 +29,7 @@ static LIST(struct placement *) placements;
 const char *token_of(const char *buyer) {
     struct error err;
     world.skew = -MINUTES(10); /* for gateways whose clocks are behind */
-    const char *token = jwt_sign(&(struct jwt_key){JWT_SECRET, "", ""}, &world.arena, buyer, DAYS(100), &err);
+    const char *token = jwt_sign(&(struct jwt_key){JWT_SECRET, "", ""}, &world.arena, buyer, DAYS(100), NULL, &err);
     world.skew = 0;
     return token;
 }
@@ -107,23 +108,39 @@ static void place(void *subject) {
         purchase->order_id ? on_repeated : on_outcome, placements.at[placements.count - 1]});
 }
 
+static void sign_quote(struct purchase *purchase) {
+    struct error err;
+    const int64_t lifetime = SECONDS(chance(70) ? 600 : between(0, 3));
+    purchase->quote_expires_at = world.now / 1000 * 1000 + lifetime;
+    purchase->body = TEXT("{\"quote\":\"%s\"}", quote_sign(QUOTE_SECRET, &world.arena, purchase->buyer, lifetime,
+                                                           purchase->key, json_loads(purchase->body, 0, NULL), &err));
+}
+
 void buyer_places_an_order(void) {
     struct purchase *purchase =
         ARENA_NEW(&world.arena, struct purchase, .key = TEXT("key%" PRId64, next_request_number()));
     purchase->buyer = TEXT("buyer%" PRId64, between(1, chance(50) ? 5 : BUYERS));
     purchase->is_by_staff = chance(15);
+    const bool is_quoted = !purchase->is_by_staff && chance(20), is_priced = is_quoted || purchase->is_by_staff;
     GString *body = g_string_assign(arena_string(&world.arena), "{\"lines\":[");
     for (int lines = chance(25) ? 2 : 1; lines > 0; lines--) {
-        const char *sku = any_sku();
-        g_string_append_printf(body, "{\"sku\":\"%s\",\"quantity\":%" PRId64 "}%s", sku, between(1, 3),
+        const char *sku = any_sku(),
+                   *prices = is_priced && chance(30) ? ",\"unit_price\":777,\"discount\":10,\"tax\":31" : "";
+        g_string_append_printf(body, "{\"sku\":\"%s\",\"quantity\":%" PRId64 "%s}%s", sku, between(1, 3), prices,
                                lines > 1 ? "," : "]");
     }
+    if (is_priced)
+        g_string_append_printf(body, ",\"discount\":%" PRId64 ",\"shipping_fee\":499,\"tax\":70,\"shipping_tax\":9",
+                               between(0, 300));
     if (purchase->is_by_staff)
-        g_string_append_printf(body, ",\"buyer\":\"%s\",\"discount\":%" PRId64 ",\"shipping_fee\":499,\"tax\":70",
-                               purchase->buyer, between(0, 300));
-    if (chance(3))
+        g_string_append_printf(body, ",\"buyer\":\"%s\"", purchase->buyer);
+    if (is_priced && records.orders.count && chance(10))
+        g_string_append_printf(body, ",\"replaces\":\"%s\"", ANY_OF(records.orders)->id);
+    if (!is_quoted && chance(3))
         g_string_append(body, ",\"expected_total\":1");
     purchase->body = g_string_append_c(body, '}')->str;
+    if (is_quoted)
+        sign_quote(purchase);
     place(purchase);
     if (chance(20)) /* a double click, or an impatient repeat */
         after(between(0, chance(50) ? 5 : SECONDS(3)), place, purchase);
@@ -155,6 +172,8 @@ void buyer_acts_on(const struct order_record *record) {
         verb = "cancel";
     } else {
         verb = IS(order, SHIPPED) && chance(60) ? "complete" : "refund-requests";
+        if (same(verb, "refund-requests") && chance(50))
+            request.body = TEXT("{%s\"reason\":\"too many\"}", some_units(order, true));
     }
     request.path = TEXT("/v1/orders/%s/%s", record->id, verb);
     http_send(request);
@@ -183,6 +202,9 @@ void check_order_against_requests(const struct order_record *record, const Order
                request->number, placement->refusal);
     REQUIRE_OF(order, !request->answered_at || world.now <= request->answered_at + PLACE_DEADLINE + SECONDS(3),
                "P3: it was accepted after its deadline");
+    REQUIRE_OF(order,
+               !placement->purchase->quote_expires_at || order->accepted_at < placement->purchase->quote_expires_at,
+               "it was accepted after its quote had expired");
     REQUIRE_OF(order, !strstr(placement->purchase->body, "expected_total") || order->total == 1,
                "the total is not the expected one");
 }

@@ -4,6 +4,7 @@
 #include "tests/simulation/records.h"
 
 #define JWT_SECRET "the-simulated-shop-signs-with-this-secret"
+#define QUOTE_SECRET "and-it-signs-its-quotes-with-this-one"
 #define STAFF_TOKEN "staff"
 #define PLACE_DEADLINE SECONDS(10)
 
@@ -22,8 +23,10 @@ void staff_stock_the_shop(void);
 /* It may not exist. */
 const char *any_sku(void);
 void staff_change_a_sku(void);
+/* The member `lines` of a request, and a comma. */
+const char *some_units(const Order *order, bool may_state_origin);
 void staff_act_on(const struct order_record *record);
-/* Denies requests for refunds, and ships what is left. */
+/* Denies requests for refunds, sends bounced money again, and ships what is left. */
 void staff_finish_orders(void);
 /* The request with that number has just taken effect. */
 void check_write_is_in_time(const char *subject, int64_t request_number);

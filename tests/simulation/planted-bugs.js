@@ -45,6 +45,11 @@ const BUGS = [
     edits: [['common/messaging/sql/take_for_resend.sql', 'WHERE queue =', 'WHERE false AND queue =']],
   },
   {
+    name: 'P9: units that were restocked can be restocked again',
+    finds: /P9/,
+    edits: [['services/order/rules/goods.c', 'line->returned - line->restocked -', 'line->returned -']],
+  },
+  {
     name: 'calls have no deadline',
     finds: /took effect/,
     edits: [['common/domain/routing.c', 'return !route_of(message)->may_be_late;', 'return !message;']],

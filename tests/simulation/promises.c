@@ -8,7 +8,8 @@ static bool counts(const Refund *refund) {
 }
 
 struct units_gone {
-    int64_t shipped, refunded, restocked, share;
+    int64_t shipped, refunded, restocked, paid_back;
+    int64_t surely_cancelled;
 };
 
 static struct units_gone units_gone(const Order *order, const char *sku) {
@@ -16,13 +17,18 @@ static struct units_gone units_gone(const Order *order, const char *sku) {
     EACH_IN (shipment, order, shipments)
         EACH_IN (units, shipment, lines)
             gone.shipped += same(units->sku, sku) ? units->quantity : 0;
+    EACH_IN (restock, order, restocks)
+        EACH_IN (units, restock, lines)
+            gone.restocked += same(units->sku, sku) ? units->quantity : 0;
     EACH_IN (refund, order, refunds) {
         EACH_IN (units, refund, lines) {
             if (!counts(refund) || !same(units->sku, sku))
                 continue;
             gone.refunded += units->quantity;
-            gone.share += units->share;
-            gone.restocked += refund->restock && refund->status != REFUND__STATUS__PENDING ? units->quantity : 0;
+            gone.paid_back += units->share + units->tax;
+            gone.surely_cancelled += units->cancelled;
+            gone.restocked +=
+                refund->restock && refund->status != REFUND__STATUS__PENDING ? units->quantity - units->restocked : 0;
         }
     }
     return gone;
@@ -51,6 +57,9 @@ void check_status_change(const struct order_record *record, const char *new_stat
                                         "refunding>shipping",
                                         "refunding>shipped",
                                         "refunding>completed",
+                                        "paid>completed",
+                                        "shipping>completed",
+                                        "refunded>refunding",
                                         NULL};
     g_autofree char *change = g_strconcat(record->status, ">", new_status, NULL);
     REQUIRE(record->id, same(record->status, new_status) || g_strv_contains(legal, change), "P6: %s is illegal",
@@ -63,13 +72,8 @@ static void check_change(const Order *before, const Order *order) {
     REQUIRE_OF(order,
                order->cancel_reason != CANCELLATION__REASON__TIMEOUT || order->cancel_requested_at >= order->expires_at,
                "it timed out early");
-    EACH_IN (line, order, lines) {
-        const struct units_gone earlier = units_gone(before, line->sku), now = units_gone(order, line->sku);
-        REQUIRE_OF(order,
-                   now.shipped - earlier.shipped <=
-                       line->quantity - MAX(earlier.shipped, MIN(earlier.refunded, now.refunded)),
-                   "units left that had left before, or had been refunded without leaving");
-    }
+    for (size_t i = 0; i < order->n_lines; i++)
+        REQUIRE_OF(order, order->lines[i]->restocked >= before->lines[i]->restocked, "P9: a restock was undone");
 }
 
 static void check_key(const struct order_record *record) {
@@ -78,28 +82,42 @@ static void check_key(const struct order_record *record) {
                 "P2: order %s has the same key", (*other)->id);
 }
 
+static void check_line(const Order *order, const Line *line) {
+    const struct units_gone gone = units_gone(order, line->sku);
+    REQUIRE_OF(order,
+               line->shipped == gone.shipped && line->unsent >= 0 && line->returned <= line->shipped &&
+                   line->quantity == line->unsent + line->shipped + line->cancelled,
+               "P9: the counts do not add up");
+    REQUIRE_OF(order, gone.shipped + gone.surely_cancelled <= line->quantity,
+               "P9: a unit left twice, or after it was cancelled");
+    REQUIRE_OF(order, gone.refunded <= line->cancelled + line->returned, "P9: a unit was refunded twice");
+    REQUIRE_OF(order, gone.restocked == line->restocked && line->restocked <= line->cancelled + line->returned,
+               "P9: a unit was restocked twice, or is still the buyer's");
+    REQUIRE_OF(order, gone.refunded < line->quantity ? gone.paid_back <= line->total : gone.paid_back == line->total,
+               "P9: the refunds of a line are not what was paid for it");
+}
+
 static void check_refunds(const Order *order) {
-    int64_t promised = 0, returned = 0, shares = 0, units_left = 0;
+    int64_t promised = 0, returned = 0, units_left = 0, total = order->shipping_fee + order->shipping_tax;
     bool is_pending = false;
     EACH_IN (refund, order, refunds) {
-        promised += counts(refund) ? refund->amount : 0;
+        promised += counts(refund) ? refund->amount - refund->freed : 0;
         returned += counts(refund) && refund->status == REFUND__STATUS__SUCCEEDED ? refund->amount : 0;
         is_pending |= counts(refund) && refund->status == REFUND__STATUS__PENDING;
     }
     EACH_IN (line, order, lines) {
-        const struct units_gone gone = units_gone(order, line->sku);
-        REQUIRE_OF(order, gone.refunded <= line->quantity, "a unit was refunded twice");
-        REQUIRE_OF(order, gone.restocked == line->restocked, "P1: restocked units differ from refunded ones");
-        shares += gone.share;
-        units_left += line->quantity - gone.refunded;
+        check_line(order, line);
+        total += line->total;
+        units_left += line->quantity - units_gone(order, line->sku).refunded;
     }
-    const int64_t goods = order->subtotal - order->discount;
+    REQUIRE_OF(order, total == order->total, "P9: the lines and shipping are not the total");
     REQUIRE_OF(order, promised <= order->total, "P4: refunds exceed the payment");
     REQUIRE_OF(order, returned == order->refunded_total, "P4: refunded_total is not the sum of the refunds");
-    REQUIRE_OF(order, units_left ? shares <= goods : shares == goods, "the shares are not what the goods cost");
     const bool is_all = order->total ? promised == order->total : !units_left;
+    const bool is_all_due = order->refund_owed && promised + order->refund_owed == order->total;
+    const bool is_all_asked = order->refund_request && !order->refund_request->n_lines;
     REQUIRE_OF(order, IS(order, REFUNDED) == (is_all && !is_pending), "refunded must mean that all has gone back");
-    REQUIRE_OF(order, IS(order, REFUNDING) == (order->refund_request || (is_all && is_pending)),
+    REQUIRE_OF(order, IS(order, REFUNDING) == (is_all_asked || is_all_due || (is_all && is_pending)),
                "refunding must mean a request, or all on its way back");
 }
 
@@ -224,9 +242,11 @@ static const char *fault_of_order(const Order *order) {
     EACH_IN (refund, order, refunds)
         if (refund->status == REFUND__STATUS__PENDING)
             return "P4: a refund never ends";
+    if (order->paid_at && !IS(order, COMPLETED) && !IS(order, REFUNDED))
+        return "P9: a paid order has no way to its end";
     EACH_IN (line, order, lines)
-        if (order->paid_at && units_gone(order, line->sku).shipped + units_gone(order, line->sku).refunded < line->quantity)
-            return "a paid unit can never be shipped";
+        if (IS(order, COMPLETED) && line->unsent > 0)
+            return "P9: a paid unit can never be shipped";
     return NULL;
 }
 

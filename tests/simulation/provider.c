@@ -142,7 +142,7 @@ static struct provider_refund *add_refund(const char *id, const json_t *body) {
             continue;
         left += (*each)->amount;
         EACH (earlier, (*each)->refunds)
-            left -= same((*earlier)->status, "failed") ? 0 : (*earlier)->amount;
+            left -= same((*earlier)->status, "failed") || same((*earlier)->status, "bounced") ? 0 : (*earlier)->amount;
         LIST_ADD(&world.arena, (*each)->refunds, refund);
     }
     REQUIRE(ID_TEXT(payment->order_id), left >= 0, "P4: refund %s asks for more than is left of its charge", id);

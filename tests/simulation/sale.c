@@ -26,6 +26,7 @@ void __wrap_decision_change_status(struct decision *decision, enum trigger trigg
 static void configure(void) {
     const char *const settings[][2] = {
         {"ORDERLY_JWT_SECRET", JWT_SECRET},
+        {"ORDERLY_QUOTE_SECRET", QUOTE_SECRET},
         {"ORDERLY_BUYER_RATE", "0"},
         {"ORDERLY_PLACE_DEADLINE", duration_format(PLACE_DEADLINE).text},
         {"ORDERLY_PAY_WINDOW", "20s"},

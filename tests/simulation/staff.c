@@ -108,9 +108,12 @@ static void act(const struct order_record *record, const char *verb, const char 
     staff_send("POST", TEXT("/orders/%s/%s", record->id, verb), body);
 }
 
-static const char *some_units(const Order *order) {
+const char *some_units(const Order *order, bool may_state_origin) {
+    static const char *const origins[] = {"", ",\"returned\":true", ",\"returned\":false"};
     const Line *line = order->lines[between(0, (int64_t)order->n_lines - 1)];
-    return TEXT("\"lines\":[{\"sku\":\"%s\",\"quantity\":%" PRId64 "}],", line->sku, between(1, line->quantity));
+    const char *origin = may_state_origin ? ONE_OF(origins) : "";
+    return TEXT("\"lines\":[{\"sku\":\"%s\",\"quantity\":%" PRId64 "%s}],", line->sku, between(1, line->quantity),
+                origin);
 }
 
 static void ship(const struct order_record *record, const char *units) {
@@ -123,7 +126,10 @@ static void repeat(void *subject) {
 }
 
 static void refund(const struct order_record *record) {
-    const char *what = chance(40) ? "" : chance(70) ? some_units(record->order) : "\"amount\":150,";
+    const char *what = chance(30)   ? ""
+                       : chance(75) ? some_units(record->order, true)
+                       : chance(50) ? "\"amount\":150,"
+                                    : "\"shipping\":true,";
     const struct client_request request =
         staff_request("POST", TEXT("/orders/%s/refunds", record->id),
                       TEXT("{%s\"restock\":%s,\"reason\":\"asked\"}", what, chance(50) ? "true" : "false"));
@@ -146,18 +152,23 @@ void staff_act_on(const struct order_record *record) {
         act(record, "redrive", because);
     else if (order->refund_request && chance(60))
         act(record, "refund-requests/deny", because);
-    else if (chance(30))
+    else if (order->n_refunds && chance(30))
+        act(record, "restocks", TEXT("{%s\"reason\":\"arrived\"}", some_units(order, false)));
+    else if (chance(40))
         refund(record);
     else if (chance(20))
         act(record, "prepare", NULL);
     else
-        ship(record, chance(40) ? some_units(order) : "");
+        ship(record, chance(40) ? some_units(order, false) : "");
 }
 
 void staff_finish_orders(void) {
     EACH (record, records.orders) {
         if ((*record)->order->refund_request)
             act(*record, "refund-requests/deny", "{}");
+        else if ((*record)->order->refund_owed)
+            act(*record, "refunds",
+                TEXT("{\"amount\":%" PRId64 ",\"reason\":\"again\"}", (*record)->order->refund_owed));
         else if ((*record)->order->paid_at && !IS((*record)->order, REFUNDED))
             ship(*record, "");
     }

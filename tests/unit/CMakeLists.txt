@@ -5,9 +5,10 @@ function(add_unit_tests folder)
   add_dependencies(unit-tests unit-${folder})
 endfunction()
 
+pkg_check_modules(CJOSE REQUIRED IMPORTED_TARGET cjose) # signs tokens independently
 add_custom_target(unit-tests)
 add_unit_tests(common)
-add_unit_tests(gateway services_gateway)
+add_unit_tests(gateway services_gateway PkgConfig::CJOSE)
 add_unit_tests(inventory services_inventory_rules)
 add_unit_tests(load tools_development)
 add_unit_tests(operations tools_operations)

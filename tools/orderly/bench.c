@@ -46,7 +46,8 @@ static bool read_options(const struct invocation *call, struct error *err) {
     struct load *load = &plan.load;
     while (strcmp(scenario, scenario_names[load->scenario]) != 0)
         if (++load->scenario == SCENARIO_COUNT)
-            return error_set(err, "the scenario is \"%s\", but must be hot, spread, sold-out or mixed", scenario);
+            return error_set(err, "the scenario is \"%s\", but must be hot, spread, sold-out, mixed, quote or staff",
+                             scenario);
     if (given.ramp && given.orders != NOT_GIVEN)
         return error_set(err, "a ramp ends at the knee, so --orders cannot go with --ramp");
     plan.is_ramp = given.ramp;
@@ -97,7 +98,10 @@ static bool run(const struct invocation *call, struct error *err) {
     plan.admin_url = admin_api.url;
     plan.admin_token = admin_api.token;
     plan.buyer_key = buyer_key;
+    plan.quote_secret = quote_key;
     plan.is_local = call->is_local;
+    if (plan.load.scenario == SCENARIO_QUOTE && !*quote_key)
+        return error_set(err, "ORDERLY_QUOTE_SECRET is not set");
     if (!choose_gateways(call, err))
         return false;
     g_autoptr(FILE) page = given.html ? fopen(given.html, "we") : NULL; /* now, so that a bad path wastes no run */
@@ -115,9 +119,9 @@ static bool run(const struct invocation *call, struct error *err) {
 const struct command bench_command = {
     .name = "bench",
     .operand = "SCENARIO",
-    .summary = "Measure capacity under the scenario hot, spread, sold-out or mixed",
+    .summary = "Measure capacity under the scenario hot, spread, sold-out, mixed, quote or staff",
     .options = options,
-    .settings = {admin_api_settings, buyer_key_settings},
+    .settings = {admin_api_settings, buyer_key_settings, quote_key_settings},
     .read_options = read_options,
     .run = run,
 };

@@ -29,10 +29,10 @@ struct command {
     int (*exit_status)(bool succeeded); /* optional; in place of 0 and 1 */
 };
 
-extern const struct command up_command, status_command, migrate_command, token_buyer_command, token_create_command,
-    token_list_command, token_revoke_command, sku_import_command, bench_command, provider_check_command,
-    dead_letters_list_command, dead_letters_show_command, dead_letters_replay_command, dead_letters_discard_command,
-    reconcile_command, archive_command;
+extern const struct command up_command, status_command, migrate_command, token_buyer_command, token_quote_command,
+    token_create_command, token_list_command, token_revoke_command, sku_import_command, bench_command,
+    provider_check_command, dead_letters_list_command, dead_letters_show_command, dead_letters_replay_command,
+    dead_letters_discard_command, reconcile_command, archive_command;
 extern const struct command shard_list_command, shard_move_command, shard_rebalance_command;
 
 extern const struct command *const commands[]; /* ends in NULL */
@@ -64,7 +64,8 @@ MUST_CHECK bool option_read_duration(const char *option, const char *text, int64
 extern struct admin_api admin_api;
 extern struct jwt_key buyer_key;
 
-extern const struct setting admin_api_settings[], buyer_key_settings[];
+extern const char *quote_key;
+extern const struct setting admin_api_settings[], buyer_key_settings[], quote_key_settings[];
 
 /* Prints what the last word may become, one `word TAB description` a line. False if it is a path, which the shell
  * completes better. */

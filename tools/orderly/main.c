@@ -14,6 +14,7 @@ const struct command *const commands[] = {
     &status_command,
     &migrate_command,
     &token_buyer_command,
+    &token_quote_command,
     &token_create_command,
     &token_list_command,
     &token_revoke_command,

@@ -7,7 +7,8 @@
  * @typedef {{id: string, status: string, version: number, total: number, currency: string, note: string | null,
  *   lines: {sku: string, title: string, quantity: number}[], payments: Payment[], expires_at: string | null,
  *   paid_at: string | null, cancel_reason: string | null, cancel_requested_at: string | null}} Order
- * @typedef {{lines: {sku: string, quantity: number}[]} & Record<string, unknown>} NewOrder
+ * @typedef {{sku: string, quantity: number}} Units
+ * @typedef {({lines: Units[]} | {quote: string}) & Record<string, unknown>} NewOrder
  * @typedef {{name: string, action: string}} Provider
  * @typedef {{id: string, provider: string, status: string, action: string, pay_url: string}} Payment
  * @typedef {{status: number, code: string, detail: string} & Record<string, unknown>} Problem
@@ -143,7 +144,10 @@ export class Orderly {
       const path = String(reply.headers.get('Location'));
       reply = await this.#send({ method: 'GET', path, headers: LONG_POLL }, deadline);
     }
-    const late = reply.status === 409 && lostAt ? await this.#awaitLostTry(key, lostAt, deadline, onQueued) : undefined;
+    const late =
+      reply.status === 409 && lostAt
+        ? await this.#awaitLostTry(filterOf(placement), lostAt, deadline, onQueued)
+        : undefined;
     if (this.#readPlacement()?.key === key) {
       if (late || reply.status < 300) this.#options.storage.removeItem(PLACEMENT);
       else if (reply.status !== 401) this.#savePlacement({ ...placement, wasRefused: true });
@@ -153,17 +157,17 @@ export class Orderly {
 
   /**
    * A refusal is about one try. An earlier one, whose answer was lost, can become an order until its deadline.
-   * @param {string} key
+   * @param {string} filter
    * @param {number} lostAt
    * @param {Deadline} deadline
    * @param {(expectedAt: Date) => void} [onQueued]
    * @returns {Promise<Order | undefined>}
    */
-  async #awaitLostTry(key, lostAt, deadline, onQueued) {
+  async #awaitLostTry(filter, lostAt, deadline, onQueued) {
     const decidedBy = Math.min(lostAt, Date.now()) + this.#options.placeDeadlineMs;
     for (;;) {
       const leftMs = decidedBy - Date.now();
-      const call = { method: 'GET', path: `/v1/orders?idempotency_key=${key}` };
+      const call = { method: 'GET', path: `/v1/orders?${filter}` };
       const [order] = bodyOf(await this.#send(call, deadline)).data;
       if (order || leftMs <= 0) return order;
       onQueued?.(new Date(this.now() + leftMs));
@@ -199,6 +203,24 @@ export class Orderly {
    */
   cancelOrder(orderId) {
     return this.#ask({ method: 'POST', path: `${pathOf(orderId)}/cancel` });
+  }
+
+  /**
+   * @param {string} orderId
+   * @param {{shipping_address?: object, billing_address?: object}} parts Those that change.
+   * @returns {Promise<Order>}
+   */
+  correctOrder(orderId, parts) {
+    return this.#ask({ method: 'PATCH', path: pathOf(orderId), body: JSON.stringify(parts) });
+  }
+
+  /**
+   * @param {string} orderId
+   * @param {{reason?: string, lines?: Units[]}} [request] Without lines, it is for the whole order.
+   * @returns {Promise<Order>}
+   */
+  askForRefund(orderId, request = {}) {
+    return this.#ask({ method: 'POST', path: `${pathOf(orderId)}/refund-requests`, body: JSON.stringify(request) });
   }
 
   /**
@@ -324,6 +346,17 @@ export class Orderly {
 /** @param {Reply} reply */
 function isFinal(reply) {
   return reply !== NO_REPLY && reply.status !== 429 && reply.status < 500;
+}
+
+/**
+ * Finds the order that a placement made. A quote's key is its `jti`.
+ * @param {Placement} placement
+ */
+function filterOf({ key, body }) {
+  const claims = JSON.parse(body).quote?.split('.')[1].replaceAll('-', '+').replaceAll('_', '/');
+  if (!claims) return `idempotency_key=${key}`;
+  const { jti } = JSON.parse(new TextDecoder().decode(Uint8Array.from(atob(claims), (byte) => byte.charCodeAt(0))));
+  return `quote_id=${encodeURIComponent(jti)}`;
 }
 
 /** @param {string} orderId */

@@ -2,6 +2,11 @@
 import { NoAnswer, Refusal } from './orderly.js';
 
 /** @typedef {{sale_sku: string, sale_units: number, console_url: string}} Shop */
+/** @typedef {{id: string, lines: import('./orderly.js').Units[], coupon: string, country: string}} Basket */
+/**
+ * @typedef {{quote: string, order: {currency: string, discount: number, shipping_fee: number, expected_total: number,
+ *   tax?: number, shipping_tax?: number, included_tax?: number, shipping_included_tax?: number}}} Quote
+ */
 
 const TIMEOUT_MS = 15_000;
 const RENEW_EARLY_MS = 60_000;
@@ -28,6 +33,14 @@ export const describeShop = () => ask('/demo/shop');
  */
 export const startSale = (token) =>
   ask('/demo/sales', { method: 'POST', headers: { Authorization: `Bearer ${token}` } });
+
+/**
+ * @param {string} token
+ * @param {Basket} basket
+ * @returns {Promise<Quote>}
+ */
+export const quoteBasket = (token, basket) =>
+  ask('/demo/quotes', { method: 'POST', headers: { Authorization: `Bearer ${token}` }, body: JSON.stringify(basket) });
 
 /** @param {string} text */
 export const qrCodeUrl = (text) => `/demo/qr-code?text=${encodeURIComponent(text)}`;

@@ -44,7 +44,7 @@ export class Checkout {
 
   /** @param {NewOrder} request */
   place(request) {
-    this.#act(async () => {
+    return this.#act(async () => {
       this.#notice = () => text().placing;
       const order = await this.#orderly.placeOrder(request, (expectedAt) => {
         this.#notice = () => {
@@ -93,20 +93,25 @@ export class Checkout {
     this.#act(async () => this.#remember(await this.#orderly.cancelOrder(orderId)));
   }
 
-  /** @param {() => Promise<void>} action Safe to run twice. */
+  /**
+   * @param {() => Promise<void>} action Safe to run twice.
+   * @returns {Promise<boolean>} Whether it succeeded.
+   */
   async #act(action) {
-    if (this.isBusy) return;
+    if (this.isBusy) return false;
     this.isBusy = true;
     this.#tryAgain = null;
     byId('checkout-title').focus();
     try {
       await action();
       this.#notice = () => '';
+      return true;
     } catch (error) {
       this.#notice = () => explain(error);
       if (error instanceof NoAnswer) this.#tryAgain = () => this.#act(action);
       else if (!(error instanceof Refusal)) throw error;
       else if (error.problem.code === 'unpaid_order_exists') this.#follow(String(error.problem.order_id));
+      return false;
     } finally {
       this.isBusy = false;
       this.draw();

@@ -26,6 +26,7 @@ export class Shelf {
   #orderly;
   #shop;
   #checkout;
+  #basket;
   #startSale;
   /** @type {Map<string, Sku>} */
   #skus = new Map();
@@ -36,9 +37,11 @@ export class Shelf {
    * @param {Orderly} orderly
    * @param {Shop} shop
    * @param {Checkout} checkout
+   * @param {import('./basket.js').Basket} basket
    * @param {() => Promise<Sku>} startSale
    */
-  constructor(orderly, shop, checkout, startSale) {
+  constructor(orderly, shop, checkout, basket, startSale) {
+    this.#basket = basket;
     this.#orderly = orderly;
     this.#shop = shop;
     this.#checkout = checkout;
@@ -95,7 +98,9 @@ export class Shelf {
   #makeProduct(name) {
     const [title, price, stock] = [element('h3', {}), element('p', {}), element('p', { className: 'quiet' })];
     const button = element('button', { type: 'button' });
+    const add = element('button', { type: 'button' });
     onPress(button, () => this.#buy(name, ''));
+    onPress(add, () => this.#basket.add(this.#sku(name)));
     this.#drawProducts.push(() => {
       const sku = this.#sku(name);
       const state = stateOf(sku, this.#orderly.now());
@@ -106,8 +111,11 @@ export class Shelf {
       setText(button, text().buy);
       button.ariaLabel = `${text().buy} ${sku.title}`;
       setEnabled(button, this.#canBuy(sku));
+      setText(add, text().basket.add);
+      add.ariaLabel = `${text().basket.add}: ${sku.title}`;
+      setEnabled(add, state === 'open');
     });
-    return element('li', { className: 'panel' }, title, price, stock, button);
+    return element('li', { className: 'panel' }, title, price, stock, button, add);
   }
 
   /** @param {Sku} sku */

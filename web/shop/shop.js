@@ -1,5 +1,6 @@
-// Signs the visitor in, and puts the page's three parts together. Each part draws itself from its own state.
-import { describeShop, randomName, signInAs, startSale } from './back-end.js';
+// Signs the visitor in, and puts the page's parts together. Each part draws itself from its own state.
+import { describeShop, quoteBasket, randomName, signInAs, startSale } from './back-end.js';
+import { Basket } from './basket.js';
 import { Checkout } from './checkout.js';
 import { CrowdPanel } from './crowd-panel.js';
 import { byId, setText } from './dom.js';
@@ -33,12 +34,13 @@ function drawFrame() {
 async function open() {
   const shop = await describeShop();
   const checkout = new Checkout(orderly);
-  const shelf = new Shelf(orderly, shop, checkout, async () => startSale(await getToken()));
+  const basket = new Basket(checkout, async (contents) => quoteBasket(await getToken(), contents));
+  const shelf = new Shelf(orderly, shop, checkout, basket, async () => startSale(await getToken()));
   const crowd = new CrowdPanel(shop, shelf);
   await shelf.open();
 
   const draw = () => {
-    for (const part of [shelf, checkout, crowd]) part.draw();
+    for (const part of [shelf, basket, checkout, crowd]) part.draw();
   };
   draw();
   setInterval(draw, DRAW_EVERY_MS);

@@ -1,22 +1,10 @@
-/* Keys that verify signatures. Each serves exactly one algorithm, so a token cannot choose how a key is used. */
+/* The keys of one source. */
 #pragma once
 
-#include "common/base/arena.h"
-#include "common/base/bytes.h"
+#include "common/base/error.h"
+#include "services/gateway/auth/key.h"
 
-#include <cjose/cjose.h>
-
-/* cjose aborts on a misplaced '=', so it is given nothing but these. */
-#define BASE64URL_DIGITS G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "-_"
-
-enum algorithm { NO_ALGORITHM, HS256, RS256, ES256 };
-enum { MIN_SECRET_BYTES = 32, MAX_KEYS = 64 };
-
-struct key {
-    const char *id; /* NULL if it has none */
-    enum algorithm algorithm;
-    cjose_jwk_t *jwk;
-};
+enum { MAX_KEYS = 64 };
 
 struct skipped_key {
     const char *id, *reason;
@@ -28,9 +16,6 @@ struct key_set {
     LIST(struct key) keys;
     LIST(struct skipped_key) skipped;
 };
-
-/* NO_ALGORITHM for NULL and for any name that is not allowed. */
-enum algorithm algorithm_named(const char *name);
 
 void key_set_drop(struct key_set *set);
 MUST_CHECK bool key_set_add_secret(struct key_set *set, const char *secret, struct error *err);

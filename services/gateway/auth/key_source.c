@@ -7,9 +7,9 @@ static bool replace_keys(struct key_source *source, bytes jwks, struct error *er
     if (!key_set_add_jwks(&spare, jwks, source->may_hold_secrets, err))
         return false;
     EACH (key, spare.skipped)
-        log_warning("skipped a key for buyer tokens", LOG_TEXT("source", source->setting), LOG_TEXT("kid", key->id),
+        log_warning("skipped a key", LOG_TEXT("source", source->setting), LOG_TEXT("kid", key->id),
                     LOG_TEXT("reason", key->reason));
-    log_info("loaded keys for buyer tokens", LOG_TEXT("source", source->setting), LOG_INT("keys", spare.keys.count));
+    log_info("loaded keys", LOG_TEXT("source", source->setting), LOG_INT("keys", spare.keys.count));
 
     pthread_mutex_lock(&source->lock);
     const struct key_set fresh = spare;
@@ -43,8 +43,8 @@ void key_source_refresh(struct key_source *source, int64_t now) {
 
     struct error err = {0};
     if (!key_source_load(source, &err) && strcmp(err.message, source->last_failure.message) != 0)
-        log_warning("could not refresh the keys for buyer tokens; those loaded stay in use",
-                    LOG_TEXT("source", source->setting), LOG_ERROR(&err));
+        log_warning("could not refresh the keys; those loaded stay in use", LOG_TEXT("source", source->setting),
+                    LOG_ERROR(&err));
     source->last_failure = err;
 }
 

@@ -2,7 +2,7 @@
 
 #include "common/base/json_writer.h"
 #include "demo_pages.h"
-#include "services/gateway/auth/buyer_token.h"
+#include "services/gateway/auth/signatures.h"
 #include "services/gateway/http/origins.h"
 #include "services/gateway/http/pages.h"
 #include "services/gateway/settings/settings.h"
@@ -40,6 +40,7 @@ const struct route demo_routes[] = {
     {{"GET",  "/demo/shop"},     describe_shop,     OPEN},
     {{"POST", "/demo/sign-ins"}, demo_sign_in,      OPEN},
     {{"POST", "/demo/sales"},    demo_start_sale,   BUYER},
+    {{"POST", "/demo/quotes"},   demo_quote_basket, BUYER, .only_reads = true},
     {{"GET",  "/demo/qr-code"},  demo_draw_qr_code, OPEN},
     {{"GET",  "/"},              get_page,          OPEN},
     {{"GET",  "/{file}"},        get_page,          OPEN},

@@ -12,5 +12,5 @@ extern const struct route demo_routes[];
 /* Checks the settings that the shop depends on. */
 MUST_CHECK bool demo_start(struct error *err);
 
-/* sign_in.c, sale.c and qr_code.c */
-request_handler demo_sign_in, demo_start_sale, demo_draw_qr_code;
+/* sign_in.c, sale.c, quotes.c and qr_code.c */
+request_handler demo_sign_in, demo_start_sale, demo_quote_basket, demo_draw_qr_code;

@@ -1,6 +1,6 @@
 /* A log-in that asks for no password. The prefix keeps it from signing anyone in as a buyer of the shop's own. */
 #include "common/base/json_writer.h"
-#include "services/gateway/auth/buyer_token.h"
+#include "services/gateway/auth/signatures.h"
 #include "services/gateway/demo/routes.h"
 
 #define BUYER_PREFIX "demo-"
@@ -14,7 +14,7 @@ void demo_sign_in(struct request *request) {
         return;
     struct error err;
     const struct jwt_key key = buyer_tokens_key();
-    const char *token = jwt_sign(&key, request->arena, buyer, SECONDS(TOKEN_SECONDS), &err);
+    const char *token = jwt_sign(&key, request->arena, buyer, SECONDS(TOKEN_SECONDS), NULL, &err);
     if (!token) {
         REFUSE(request, INTERNAL_ERROR, "The gateway %s.", err.message);
         return;

@@ -19,28 +19,83 @@ static uint64_t order_in_path(const char *path) {
     return decoded && id_parse(decoded, &id) ? id : 0;
 }
 
+struct known_token {
+    bytes digest;
+    const char *name; /* NULL unless it is live */
+    GStrv scopes;
+};
+
+/* The state of a batch. A back end sends many requests with one token, so a batch looks each up once. */
+struct audit_batch {
+    LIST(struct known_token) tokens;
+    struct db_columns opened, closed;
+    struct db_rows *ids;
+};
+
+static void begin(struct batch *batch) {
+    batch->state = arena_alloc(batch->arena, sizeof(struct audit_batch));
+}
+
+static void release_texts(void *texts) {
+    g_strfreev(texts);
+}
+
+static struct known_token find_token(struct batch *batch, bytes digest) {
+    struct audit_batch *audit = batch->state;
+    EACH (token, audit->tokens)
+        if (bytes_equal(token->digest, digest))
+            return *token;
+    struct known_token token = {digest};
+    struct db_rows *row = db_query(batch->db, &sql_find_staff_token, DB_BYTES(digest));
+    if (db_next(row)) {
+        token.name = db_text(row, "name");
+        token.scopes = arena_defer(batch->arena, release_texts, g_strsplit(db_text(row, "scopes"), ",", -1));
+    }
+    LIST_ADD(batch->arena, audit->tokens, token);
+    return token;
+}
+
+static bool has_scope(struct known_token token, const char *scope) {
+    return g_strv_contains((const char *const *)token.scopes, scope);
+}
+
+static bool is_allowed(struct known_token token, const AuthorizeStaff *request) {
+    return has_scope(token, request->scope) || has_scope(token, request->lesser_scope);
+}
+
+static bool is_audited(struct known_token token, const AuthorizeStaff *request) {
+    return token.name && strcmp(request->method, "GET") != 0;
+}
+
+static void open_audit(struct batch *batch, struct work *work) {
+    struct audit_batch *audit = batch->state;
+    const AuthorizeStaff *request = work->item->authorize_staff;
+    const struct known_token token = find_token(batch, request->token_digest);
+    if (is_audited(token, request))
+        db_add_row(batch->db, &audit->opened, DB_TEXT(token.name), DB_TEXT(request->method), DB_TEXT(request->path),
+                   DB_BYTES(work->item->trace), DB_BOOL(is_allowed(token, request)),
+                   DB_INT(order_in_path(request->path)));
+}
+
+static void load(struct batch *batch) {
+    struct audit_batch *audit = batch->state;
+    audit->ids = db_query_columns(batch->db, &sql_open_audit, &audit->opened);
+}
+
 static void authorize(struct batch *batch, const struct work *work) {
-    const Item *item = work->item;
-    const AuthorizeStaff *request = item->authorize_staff;
-    struct db_rows *token =
-        db_query(batch->db, &sql_find_staff_token, DB_BYTES(request->token_digest), DB_TEXT(request->scope));
-    if (!db_next(token)) {
+    const struct audit_batch *audit = batch->state;
+    const AuthorizeStaff *request = work->item->authorize_staff;
+    const struct known_token token = find_token(batch, request->token_digest);
+    const int64_t audit_id = is_audited(token, request) && db_next(audit->ids) ? db_int(audit->ids, "id") : 0;
+    if (!token.name)
         batch_answer(batch, work,
                      PROBLEM(batch->arena, UNAUTHENTICATED, "This is not a staff token, or it was revoked."));
-        return;
-    }
-    StaffGrant *grant = PB_NEW(batch->arena, StaffGrant, .name = db_text(token, "name"));
-    const bool has_scope = db_bool(token, "has_scope");
-    if (strcmp(request->method, "GET") != 0) {
-        struct db_rows *entry =
-            db_query(batch->db, &sql_open_audit, DB_TEXT(grant->name), DB_TEXT(request->method), DB_TEXT(request->path),
-                     DB_BYTES(item->trace), DB_BOOL(has_scope), DB_INT(order_in_path(request->path)));
-        grant->audit_id = db_next(entry) ? db_int(entry, "id") : 0;
-    }
-    if (has_scope)
-        batch_answer(batch, work, grant);
-    else
+    else if (!is_allowed(token, request))
         batch_answer(batch, work, PROBLEM(batch->arena, FORBIDDEN, "The token lacks the scope %s.", request->scope));
+    else
+        batch_answer(batch, work,
+                     PB_NEW(batch->arena, StaffGrant, .name = token.name, .audit_id = audit_id,
+                            .has_only_lesser_scope = !has_scope(token, request->scope)));
 }
 
 static void get_token(struct batch *batch, const struct work *work) {
@@ -59,7 +114,12 @@ static void explain_audit(struct batch *batch, const struct work *work) {
 
 static void close_audit(struct batch *batch, const struct work *work) {
     const CloseAudit *outcome = work->item->close_audit;
-    db_query(batch->db, &sql_close_audit, DB_INT(outcome->audit_id), DB_INT(outcome->status));
+    db_add_row(batch->db, &((struct audit_batch *)batch->state)->closed, DB_INT(outcome->audit_id),
+               DB_INT(outcome->status));
+}
+
+static void save(struct batch *batch) {
+    db_query_columns(batch->db, &sql_close_audit, &((struct audit_batch *)batch->state)->closed);
 }
 
 static void list_audit(struct batch *batch, const struct work *work) {
@@ -83,8 +143,11 @@ static void list_audit(struct batch *batch, const struct work *work) {
 }
 
 static const struct handler handlers[] = {
-    {ITEM__KIND_AUTHORIZE_STAFF, .apply = authorize},   {ITEM__KIND_GET_STAFF_TOKEN, .apply = get_token},
-    {ITEM__KIND_EXPLAIN_AUDIT, .apply = explain_audit}, {ITEM__KIND_CLOSE_AUDIT, .apply = close_audit},
-    {ITEM__KIND_LIST_AUDIT, .apply = list_audit},       {0},
+    {ITEM__KIND_AUTHORIZE_STAFF, .lock = open_audit, .apply = authorize},
+    {ITEM__KIND_GET_STAFF_TOKEN, .apply = get_token},
+    {ITEM__KIND_EXPLAIN_AUDIT, .apply = explain_audit},
+    {ITEM__KIND_CLOSE_AUDIT, .apply = close_audit},
+    {ITEM__KIND_LIST_AUDIT, .apply = list_audit},
+    {0},
 };
-const struct handler_table staff_handlers = {handlers};
+const struct handler_table staff_handlers = {handlers, .begin = begin, .load = load, .save = save};

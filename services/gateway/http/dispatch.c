@@ -1,10 +1,10 @@
 #include "services/gateway/http/dispatch.h"
 
-#include "services/gateway/auth/buyer_token.h"
+#include "services/gateway/auth/signatures.h"
 #include "services/gateway/http/respond.h"
 
 bool route_only_reads(const struct route *route) {
-    return strcmp(route->http.method, "GET") == 0;
+    return route->only_reads || strcmp(route->http.method, "GET") == 0;
 }
 
 static Problem *find_route(struct request *request, const struct route *routes, const struct route *more_routes) {
@@ -41,6 +41,7 @@ static void on_authorized(struct request *request, const Answer *answer) {
     request->is_staff = true;
     request->actor = arena_text(request->arena, answer->staff_grant->name);
     request->audit_id = answer->staff_grant->audit_id;
+    request->has_only_lesser_scope = answer->staff_grant->has_only_lesser_scope;
     run_route(request);
 }
 
@@ -49,7 +50,8 @@ static void authorize_staff(struct request *request, const char *token) {
     const struct route *route = request->route;
     request_call(request,
                  PB_NEW(request->arena, AuthorizeStaff, .token_digest = BYTES(digest.data, sizeof digest.data),
-                        .scope = route->scope, .method = route->http.method, .path = request->http->path),
+                        .scope = route->scope, .lesser_scope = route->lesser_scope,
+                        .method = route->only_reads ? "GET" : route->http.method, .path = request->http->path),
                  on_authorized);
 }
 
@@ -70,7 +72,9 @@ void dispatch(struct gateway *gateway, struct http_request *http, const struct r
     if (access != OPEN && !token)
         problem = PROBLEM(request->arena, UNAUTHENTICATED, "Send a token as Authorization: Bearer.");
     else if (access == BUYER)
-        problem = buyer_token_verify(request->arena, token, clock_now(), &request->buyer);
+        problem = buyer_token_verify(request->arena, token, clock_now(), &request->identity);
+    if (!problem && access == BUYER)
+        request->buyer = request->identity.buyer;
 
     if (!problem && access == BUYER && !request->route->limits_own_rate)
         problem = admit_buyer(&gateway->admission, request->arena, request->buyer,

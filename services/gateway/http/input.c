@@ -134,6 +134,27 @@ const char *input_text(struct input *input, const char *name, enum need need, lo
     return "";
 }
 
+text_list input_texts(struct input *input, const char *name, enum need need, size_t max_count, long max_length) {
+    const json_t *value = take(input, name, need);
+    text_list texts = {0};
+    for (const char *text = NULL; texts.count < max_count &&
+                                  (text = json_string_value(json_array_get(value, texts.count))) && *text &&
+                                  g_utf8_strlen(text, -1) <= max_length;)
+        LIST_ADD(arena_of(input), texts, text);
+    if (value && (!json_is_array(value) || texts.count < json_array_size(value) || (need == REQUIRED && !texts.count)))
+        input_complain(input, name, "must be an array of %s %zu strings of 1 to %ld characters",
+                       need == REQUIRED ? "1 to" : "at most", max_count, max_length);
+    return texts;
+}
+
+uint64_t input_id(struct input *input, const char *name) {
+    const json_t *value = take(input, name, OPTIONAL);
+    uint64_t id = 0;
+    if (value && !(json_is_string(value) && id_parse(json_string_value(value), &id)))
+        input_complain(input, name, "must be an id, as a string");
+    return id;
+}
+
 const char *input_reason(struct input *input, enum need need) {
     input->top->reason = input_text(input, "reason", need, MAX_REASON_LENGTH);
     return input->top->reason;
@@ -219,6 +240,10 @@ struct input *input_object(struct input *input, const char *name) {
     if (value && !json_is_object(value))
         input_complain(input, name, "must be an object");
     return json_is_object(value) ? descend(input, name, -1, value) : NULL;
+}
+
+struct input *input_adopt(struct input *input, const char *name, json_t *object) {
+    return descend(input, name, -1, object);
 }
 
 input_list input_objects(struct input *input, const char *name, enum need need, size_t max_count) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "common/domain/limits.h"
+#include "common/postgres/keys.h"
 #include "services/gateway/http/request.h"
 
 #include <jansson.h>
@@ -44,6 +45,10 @@ void input_skip_shown(struct input *input, const ProtobufCMessageDescriptor *typ
 
 /* Absent members read as "", 0 or false. A REQUIRED text must not be empty. */
 const char *input_text(struct input *input, const char *name, enum need need, long max_length);
+/* An array of at most `max_count` texts, none of them empty. */
+text_list input_texts(struct input *input, const char *name, enum need need, size_t max_count, long max_length);
+/* An id as the API writes it; 0 if absent. */
+uint64_t input_id(struct input *input, const char *name);
 /* The member `reason`, which is also kept for the audit log. */
 const char *input_reason(struct input *input, enum need need);
 int64_t input_int(struct input *input, const char *name, enum need need, int64_t min, int64_t max);
@@ -55,6 +60,8 @@ int64_t input_duration(struct input *input, const char *name, int64_t min, int64
 bytes input_json(struct input *input, const char *name, size_t max_bytes);
 /* NULL if absent. */
 struct input *input_object(struct input *input, const char *name);
+/* Reads an object from elsewhere as if it were that member. */
+struct input *input_adopt(struct input *input, const char *name, json_t *object);
 /* An array of 1 to `max_count` objects, or none if it is absent. */
 typedef LIST(struct input *) input_list;
 input_list input_objects(struct input *input, const char *name, enum need need, size_t max_count);

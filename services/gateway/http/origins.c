@@ -45,9 +45,9 @@ void origins_add_headers(struct http_request *http, bool is_preflight) {
                         "Location, ETag, Retry-After, Date, Idempotent-Replayed, traceparent");
         return;
     }
-    http_add_header(http, "Access-Control-Allow-Methods", "GET, POST");
-    http_add_header(
-        http, "Access-Control-Allow-Headers",
-        "Authorization, Content-Type, Idempotency-Key, If-None-Match, Prefer, traceparent, tracestate, baggage");
+    http_add_header(http, "Access-Control-Allow-Methods", "GET, POST, PUT, PATCH, DELETE");
+    http_add_header(http, "Access-Control-Allow-Headers",
+                    "Authorization, Content-Type, Idempotency-Key, If-Match, If-None-Match, Prefer, traceparent, "
+                    "tracestate, baggage");
     http_add_header(http, "Access-Control-Max-Age", "7200");
 }

@@ -6,6 +6,7 @@
 #include "common/telemetry/log.h"
 #include "common/telemetry/spans.h"
 #include "services/gateway/bus/shard_map.h"
+#include "services/gateway/rules/claims.h"
 #include "services/gateway/state/admission.h"
 #include "services/gateway/state/cache.h"
 #include "services/gateway/state/live.h"
@@ -36,10 +37,12 @@ struct request {
     struct http_request *http;
     struct arena *arena;
     const struct route *route;
-    const char *parameter; /* the decoded {part} of the path */
-    const char *buyer;     /* "" unless a buyer asks */
-    const char *actor;     /* whom services record as having asked, or "" */
+    const char *parameter;    /* the decoded {part} of the path */
+    const char *buyer;        /* "" unless a buyer asks */
+    const char *actor;        /* whom services record as having asked, or "" */
+    struct identity identity; /* of that buyer */
     bool is_staff;
+    bool has_only_lesser_scope;
     bool is_public; /* the response is the same for everyone, so a CDN may keep it for a second */
     int64_t audit_id;
     uint64_t order_id; /* for the log, once it is known */

@@ -30,6 +30,10 @@ static unsigned status_of(Problem__Code code) {
         CODE(REQUEST_EXPIRED) = 409,
         CODE(INSUFFICIENT_STOCK) = 409,
         CODE(REFUND_EXCEEDS_PAYMENT) = 409,
+        CODE(QUOTE_EXPIRED) = 409,
+        CODE(AMOUNT_CHANGED) = 409,
+        CODE(RESTOCK_EXCEEDS_REFUND) = 409,
+        CODE(NOTHING_TO_SHIP) = 409,
         CODE(CURSOR_EXPIRED) = 410,
         CODE(VERSION_CHANGED) = 412,
         CODE(TOO_LARGE) = 413,
@@ -37,6 +41,7 @@ static unsigned status_of(Problem__Code code) {
         CODE(IDEMPOTENCY_KEY_REUSED) = 422,
         CODE(UNKNOWN_SKU) = 422,
         CODE(MIXED_CURRENCY) = 422,
+        CODE(INVALID_QUOTE) = 422,
         CODE(RATE_LIMITED) = 429,
         CODE(OVERLOADED) = 503,
         CODE(UNAVAILABLE) = 503,
@@ -108,6 +113,8 @@ void respond_problem(struct request *request, const Problem *problem) {
         json_write_id(json_write_key(out, "order_id"), problem->order_id);
     if (problem->code == PROBLEM__CODE__PRICE_CHANGED)
         json_write_int(json_write_key(out, "total"), problem->total);
+    if (problem->code == PROBLEM__CODE__AMOUNT_CHANGED || problem->amount)
+        json_write_int(json_write_key(out, "amount"), problem->amount);
     if (problem->code == PROBLEM__CODE__SOLD_OUT)
         json_write_bool(json_write_key(out, "may_return"), problem->may_return);
     json_write_close(out, '}');

@@ -9,7 +9,7 @@ enum { OPENING_MARGIN_MS = 250 };
 enum { LOOK_UP_MS = 500 };
 
 METRIC(refusals, BUSINESS, "orderly_gate_refusals_total",
-       "Placements refused at the gateway because their SKU cannot be bought.");
+       "Placements refused at the gateway because their SKU cannot be bought, or their quote has expired.");
 
 struct gate {
     PlaceOrder *message;
@@ -30,21 +30,32 @@ static int rank(const Problem *problem) {
     return problem->code == PROBLEM__CODE__UNKNOWN_SKU ? 3 : 1 + (problem->code == PROBLEM__CODE__NOT_ON_SALE);
 }
 
-static Problem *check_line(struct arena *arena, const Line *line, struct known_sku known) {
+static Problem *check_line(struct arena *arena, const PlaceOrder *message, const Line *line, struct known_sku known) {
     if (!known.sku)
         return unknown_sku(arena, line->sku);
     if (known.now < known.sku->sale_starts_at && known.now + OPENING_MARGIN_MS >= known.sku->sale_starts_at)
         return NULL;
-    Problem *closed = sale_check_open(arena, known.sku, known.now);
+    Problem *closed = message->ignore_sale_rules ? NULL : sale_check_open(arena, known.sku, known.now);
     return closed ? closed : sale_check_stock(arena, known.sku, line->quantity);
+}
+
+/* By a clock that is a little behind the order database's, which will therefore agree. */
+static bool has_quote_expired(const struct request *request, const PlaceOrder *message) {
+    if (!message->quote_expires_at || message->quote_expires_at > clock_now() + MINUTES(1))
+        return false;
+    const struct clock_offset *clock =
+        &request->gateway->map.databases[request_home_of_buyer(request, message->buyer)->number].clock;
+    return clock_offset_is_known(clock) && clock_offset_now(clock) >= message->quote_expires_at;
 }
 
 static struct obstacle find_obstacle(struct request *request, const PlaceOrder *message) {
     struct gateway *gateway = request->gateway;
+    if (has_quote_expired(request, message))
+        return (struct obstacle){problem_quote_expired(request->arena), ""};
     struct obstacle found = {0};
     EACH_IN (line, message, lines) {
         const struct known_sku known = cache_find_sku(&gateway->cache, gateway->bus_client, request->arena, line->sku);
-        Problem *problem = known.is_known ? check_line(request->arena, line, known) : NULL;
+        Problem *problem = known.is_known ? check_line(request->arena, message, line, known) : NULL;
         if (rank(problem) > rank(found.problem))
             found =
                 (struct obstacle){problem, line->sku, known.sku && known.sku->one_unpaid_order, found.has_unknown_line};

@@ -36,9 +36,11 @@ void get_hold(struct request *request) {
 void list_own_orders(struct request *request) {
     struct input *input = input_none(request);
     ListOrders *filter = input_order_page(input);
-    const char *key = input_query(input, "idempotency_key");
+    const char *key = input_query(input, "idempotency_key"), *quote_id = input_query(input, "quote_id");
     filter->buyer = request->buyer;
     if (*key)
         filter->key_digest = key_digest(request->arena, key);
+    else if (*quote_id)
+        filter->key_digest = quote_digest(request->arena, quote_id);
     forward_to(input, request_home_of_buyer(request, filter->buyer), filter, respond_with_answer);
 }

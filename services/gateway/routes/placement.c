@@ -5,7 +5,6 @@
 #include "common/domain/place_deadline.h"
 #include "common/domain/routing.h"
 #include "services/gateway/routes/routes.h"
-#include "services/gateway/rules/claims.h"
 #include "services/gateway/settings/settings.h"
 
 #include <inttypes.h>
@@ -124,32 +123,6 @@ static void on_alarm(struct request *request) {
     wait_for_outcome(request, LONGEST_POLL_MS);
 }
 
-static PlaceOrder *read_request(struct input *input) {
-    const struct request *request = input->request;
-    struct arena *arena = request->arena;
-    PlaceOrder *message = PB_NEW(arena, PlaceOrder, .buyer = request->buyer);
-    if (request->is_staff) {
-        message->buyer = input_text(input, "buyer", REQUIRED, MAX_NAME_LENGTH);
-        if (!is_buyer_id(message->buyer))
-            input_complain(input, "buyer", "must have no control character, like the sub of the buyer's tokens");
-        message->discount = input_money(input, "discount", OPTIONAL);
-        message->shipping_fee = input_money(input, "shipping_fee", OPTIONAL);
-        message->tax = input_money(input, "tax", OPTIONAL);
-    }
-    const units_list lines = input_lines(input, REQUIRED);
-    EACH (line, lines)
-        PB_ADD(arena, message, lines, PB_NEW(arena, Line, .sku = (*line)->sku, .quantity = (*line)->quantity));
-    if (input_has(input, "expected_total"))
-        message->expectation_case = PLACE_ORDER__EXPECTATION_EXPECTED_TOTAL;
-    message->expected_total = input_money(input, "expected_total", OPTIONAL);
-    message->shipping_address = input_address(input_object(input, "shipping_address"));
-    message->note = input_text(input, "note", OPTIONAL, MAX_NOTE_LENGTH);
-    message->metadata = input_json(input, "metadata", MAX_METADATA_BYTES);
-    message->fingerprint = fingerprint_of(arena, message);
-    message->key_digest = input_idempotency_key(input);
-    return message;
-}
-
 static void enqueue(struct request *request, const PlaceOrder *message) {
     struct arena *arena = request->arena;
     struct gateway *gateway = request->gateway;
@@ -197,12 +170,12 @@ void count_refusal(const Problem *problem) {
 }
 
 void place_order(struct request *request) {
-    if (!request->is_staff && !gateway_settings.direct_orders) {
-        REFUSE(request, FORBIDDEN, "This shop places orders through its own back end.");
+    struct input *input = input_body(request, REQUIRED);
+    if (!request->is_staff && !gateway_settings.direct_orders && !input_has(input, "quote")) {
+        REFUSE(request, FORBIDDEN, "This shop places orders by quote, or through its own back end.");
         return;
     }
-    struct input *input = input_body(request, REQUIRED);
-    PlaceOrder *message = read_request(input);
+    PlaceOrder *message = input_order(input);
     if (!input_is_accepted(input))
         return;
     /* Only valid requests count. Before anything that buyers share, so that a bot uses up only its own. */

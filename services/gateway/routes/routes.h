@@ -20,6 +20,7 @@ request_handler search_orders;
 /* order_changes.c */
 request_handler cancel_order, complete_order, prepare_order, ship_order, correct_order;
 request_handler ask_refund, deny_refund, issue_refund, recheck_order, redrive_order;
+request_handler preview_refund, restock_order;
 /* payments.c */
 request_handler list_providers, start_payment;
 /* skus.c */
@@ -41,7 +42,12 @@ extern const struct route console_routes[];
 /* The member `lines`, with lines that name one SKU summed. */
 typedef LIST(Units *) units_list;
 units_list input_lines(struct input *input, enum need need);
+/* The same for a refund, whose lines may say whether their units had shipped. */
+units_list input_refund_lines(struct input *input);
+/* A line's quantity, added to that of the same SKU's earlier lines. */
+int64_t input_more_units(struct input *line, int64_t earlier);
 Address *input_address(struct input *address);
+const char *input_email(struct input *input);
 /* The cursor and the limit, as a filter that lets every order through. */
 ListOrders *input_order_page(struct input *input);
 
@@ -50,6 +56,9 @@ uint64_t fingerprint_of(struct arena *arena, const void *message);
 
 /* Sends one of the changes of ChangeOrder for the order in the path, if the input is accepted. */
 void change_order(struct input *input, const void *change, answer_handler *on_answer);
+
+/* order_terms.c */
+PlaceOrder *input_order(struct input *input);
 
 /* order_watch.c */
 /* Reads the order, and again whenever it changes, until `respond_if_ready` has responded and returns true.

@@ -12,7 +12,7 @@ const struct setting gateway_setting_list[] = {
     {"ORDERLY_ALLOWED_ORIGINS", SETTING_TEXT, &gateway_settings.allowed_origins, "",
      .help = "The shop's origins, such as `https://shop.example`, separated by commas: for CORS and for `return_url`."},
     {"ORDERLY_DIRECT_ORDERS", SETTING_SWITCH, &gateway_settings.direct_orders, "on",
-     .help = "Whether buyers may place orders. If not, only the shop's back end does, so no buyer skips its fees."},
+     .help = "Whether buyers may place orders without a quote. Turn it off if the shop adds fees or tax."},
     {"ORDERLY_BUYER_RATE", SETTING_NUMBER, &gateway_settings.buyer_rate, "1", 0, 10000,
      .help = "Placements a second for each buyer at each gateway, with a burst of 5. Reads, and other changes, each "
              "get 20 times as many. `0` is no limit."},

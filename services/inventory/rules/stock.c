@@ -27,20 +27,21 @@ static Problem *check_exists(const struct locked_stock *locked, G_GNUC_UNUSED co
 
 static Problem *check_currency(const struct locked_stock *locked, const HoldStock *request, const Line *line) {
     const Sku *first = sku_of(locked, request->lines[0]), *sku = sku_of(locked, line);
-    if (strcmp(first->currency, sku->currency) == 0)
+    if (*request->currency || strcmp(first->currency, sku->currency) == 0)
         return NULL;
     return PROBLEM(locked->arena, MIXED_CURRENCY, "%s is priced in %s and %s in %s; an order has one currency.",
                    first->sku, first->currency, sku->sku, sku->currency);
 }
 
-static Problem *check_on_sale(const struct locked_stock *locked, G_GNUC_UNUSED const HoldStock *request,
-                              const Line *line) {
-    return sale_check_open(locked->arena, sku_of(locked, line), locked->now);
+static Problem *check_on_sale(const struct locked_stock *locked, const HoldStock *request, const Line *line) {
+    return request->ignore_sale_rules ? NULL : sale_check_open(locked->arena, sku_of(locked, line), locked->now);
 }
 
 static Problem *check_buyer(const struct locked_stock *locked, const HoldStock *request, const Line *line) {
     const Sku *sku = sku_of(locked, line);
     int64_t owned = 0;
+    if (request->ignore_sale_rules)
+        return NULL;
     for (const struct hold *hold = holds_of_buyer(locked, request->buyer); hold; hold = hold->next_of_buyer) {
         if (hold->state == HOLD_RELEASED || strcmp(hold->sku, sku->sku) != 0)
             continue;
@@ -79,14 +80,17 @@ static Problem *check_lines(const struct locked_stock *locked, const HoldStock *
     return NULL;
 }
 
-static StockHeld *quote(const struct locked_stock *locked, const HoldStock *request) {
-    StockHeld *held = PB_NEW(locked->arena, StockHeld, .order_id = request->order_id, .n_lines = request->n_lines,
-                             .lines = arena_alloc(locked->arena, request->n_lines * sizeof(Line *)));
+static StockHeld *describe_hold(const struct locked_stock *locked, const HoldStock *request) {
+    StockHeld *held =
+        PB_NEW(locked->arena, StockHeld, .order_id = request->order_id, .replaces = request->replaces,
+               .n_lines = request->n_lines, .lines = arena_alloc(locked->arena, request->n_lines * sizeof(Line *)));
     for (size_t i = 0; i < request->n_lines; i++) {
-        const Sku *sku = sku_of(locked, request->lines[i]);
-        held->lines[i] = PB_NEW(locked->arena, Line, .sku = sku->sku, .title = sku->title, .unit_price = sku->price,
-                                .quantity = request->lines[i]->quantity, .seller = sku->seller);
-        held->currency = sku->currency;
+        const Line *line = request->lines[i];
+        const Sku *sku = sku_of(locked, line);
+        held->lines[i] = PB_NEW(locked->arena, Line, .sku = sku->sku, .title = sku->title,
+                                .unit_price = line->has_own_price ? line->unit_price : sku->price,
+                                .quantity = line->quantity, .seller = sku->seller);
+        held->currency = *request->currency ? request->currency : sku->currency;
         held->has_buyer_rules |= sku_has_buyer_rules(sku);
         held->uses_default_window |= sku->pay_window == 0;
         if (sku->pay_window && (!held->pay_window || sku->pay_window < held->pay_window))
@@ -123,7 +127,7 @@ struct hold_outcome stock_hold(struct locked_stock *locked, const HoldStock *req
     if (holds_of_order(locked, request->order_id))
         return (struct hold_outcome){0};
     Problem *refusal = check_lines(locked, request);
-    StockHeld *held = refusal ? NULL : quote(locked, request);
+    StockHeld *held = refusal ? NULL : describe_hold(locked, request);
     if (held)
         refusal = check_price(locked->arena, request, held);
     if (refusal)

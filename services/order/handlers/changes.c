@@ -1,4 +1,5 @@
 /* Changes whose caller waits. */
+#include "common/domain/problem.h"
 #include "services/order/handlers/handlers.h"
 
 enum { BY_BUYER, BY_STAFF };
@@ -22,7 +23,22 @@ static Problem *apply(struct decision *decision, const ChangeOrder *change, void
         *body = refund;
         return problem;
     }
+    case CHANGE_ORDER__CHANGE_PREVIEW_REFUND: {
+        RefundPreview *preview = NULL;
+        Problem *problem = order_preview_refund(decision, change->preview_refund->request, &preview);
+        *body = preview;
+        return problem;
+    }
+    case CHANGE_ORDER__CHANGE_RESTOCK: {
+        Restock *restock = NULL;
+        Problem *problem = order_restock(decision, change->restock, &restock);
+        *body = restock;
+        return problem;
+    }
     case CHANGE_ORDER__CHANGE_CANCEL:
+        if (change->cancel->is_by_back_end && decision->order->placed_by != ORDER__PLACER__STAFF)
+            return PROBLEM(decision->arena, FORBIDDEN,
+                           "Cancelling an order that its buyer placed needs the scope operate.");
         decision->cause.reason = change->cancel->reason;
         if (change->cancel->force)
             return order_force_close(decision);
@@ -30,7 +46,7 @@ static Problem *apply(struct decision *decision, const ChangeOrder *change, void
                             false);
     case CHANGE_ORDER__CHANGE_DENY_REFUND:
         decision->cause.reason = *change->deny_refund->reason ? change->deny_refund->reason : "refund_denied";
-        return order_deny_refund(decision);
+        return order_deny_refund(decision, change->deny_refund);
     case CHANGE_ORDER__CHANGE_PREPARE:
         return order_prepare(decision);
     case CHANGE_ORDER__CHANGE_SHIP:
@@ -38,7 +54,7 @@ static Problem *apply(struct decision *decision, const ChangeOrder *change, void
     case CHANGE_ORDER__CHANGE_COMPLETE:
         return order_complete(decision);
     case CHANGE_ORDER__CHANGE_CORRECT:
-        return order_correct(decision, change->correct);
+        return order_correct(decision, change->correct, *change->buyer);
     case CHANGE_ORDER__CHANGE_ASK_REFUND:
         return order_ask_refund(decision, change->ask_refund);
     case CHANGE_ORDER__CHANGE_RECHECK:
@@ -50,6 +66,13 @@ static Problem *apply(struct decision *decision, const ChangeOrder *change, void
     default:
         g_assert_not_reached();
     }
+}
+
+static const char *validate(const Item *item) {
+    const ChangeOrder *change = item->change_order;
+    return change->change_case == CHANGE_ORDER__CHANGE_PREVIEW_REFUND && !change->preview_refund->request
+               ? "the preview has no request"
+               : NULL;
 }
 
 static void lock_order(struct batch *batch, struct work *work) {
@@ -79,13 +102,13 @@ static void change_order(struct batch *batch, const struct work *work) {
     decision_end(orders, decision, work->item);
     if (problem && problem->code == PROBLEM__CODE__ILLEGAL_TRANSITION)
         batch_count(batch, &illegal, *change->buyer ? BY_BUYER : BY_STAFF);
-    const bool made_something = body != locked->order;
+    const bool made_something = body != locked->order && change->change_case != CHANGE_ORDER__CHANGE_PREVIEW_REFUND;
     batch_answer(batch, work, problem ? problem : body, .created = made_something,
                  .replayed = made_something && !decision->changed);
 }
 
 static const struct handler handlers[] = {
-    {ITEM__KIND_CHANGE_ORDER, .lock = lock_order, .apply = change_order},
+    {ITEM__KIND_CHANGE_ORDER, .validate = validate, .lock = lock_order, .apply = change_order},
     {ITEM__KIND_ERASE_BUYER, .lock = lock_for_erasure, .apply = erase_orders},
     {0},
 };

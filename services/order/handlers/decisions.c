@@ -8,6 +8,8 @@ METRIC(paid, BUSINESS, "orderly_orders_paid_total", "Orders that were paid.", .l
 METRIC(cancelled, BUSINESS, "orderly_orders_cancelled_total", "Orders that were cancelled, or expired.", "reason",
        &cancellation__reason__descriptor, .live = READING__KIND__CANCELLED);
 
+METRIC(restocks, BUSINESS, "orderly_restocks_total", "Times that staff put refunded units back on sale by themselves.");
+
 struct decision *decision_begin(struct locked_orders *orders, struct locked_order *locked, struct cause cause) {
     return ARENA_NEW(orders->batch->arena, struct decision, .arena = orders->batch->arena,
                      .policy = orders->batch->context, .now = orders->now, .order = locked->order, .cause = cause);
@@ -44,6 +46,8 @@ static void count_event(struct batch *batch, const Order *order, const char *typ
         batch_count(batch, &paid, 0);
     else if (strcmp(type, "order.cancelled") == 0)
         batch_count(batch, &cancelled, order->cancel_reason);
+    else if (strcmp(type, "order.restocked") == 0)
+        batch_count(batch, &restocks, 0);
 }
 
 void decision_end(struct locked_orders *orders, const struct decision *decision, const Item *item) {
@@ -60,9 +64,9 @@ void decision_end(struct locked_orders *orders, const struct decision *decision,
     }
     EACH (message, decision->messages)
         send_message(orders, trace, *message);
-    EACH (type, decision->events) {
-        events_add(&orders->events, batch, order, *type, orders->now);
-        count_event(batch, order, *type);
+    EACH (event, decision->events) {
+        events_add(&orders->events, batch, order, event, orders->now);
+        count_event(batch, order, event->type);
     }
     if (decision->status_changes.count || decision->repeats_status)
         tell_sellers(orders, order, trace);

@@ -33,11 +33,12 @@ struct placements {
 
 static const char *validate(const Item *item) {
     const PlaceOrder *request = item->place_order;
-    const int64_t amounts[] = {request->expected_total, request->discount, request->shipping_fee, request->tax};
-    bool is_valid = *request->buyer && request->key_digest.len == KEY_DIGEST_BYTES &&
-                    lines_are_valid(request->lines, request->n_lines);
-    for (size_t i = 0; i < G_N_ELEMENTS(amounts); i++)
-        is_valid = is_valid && amounts[i] >= 0 && amounts[i] <= MONEY_MAX;
+    const int64_t amounts[] = {
+        request->expected_total, request->discount,     request->shipping_fee,         request->tax,
+        request->included_tax,   request->shipping_tax, request->shipping_included_tax};
+    const bool is_valid = *request->buyer && request->key_digest.len == KEY_DIGEST_BYTES &&
+                          lines_are_valid(request->lines, request->n_lines) &&
+                          money_is_in_range(amounts, G_N_ELEMENTS(amounts));
     return is_valid ? NULL : "the request to place an order is out of range";
 }
 
@@ -50,6 +51,8 @@ static void lock_key(struct batch *batch, struct work *work) {
     const PlaceOrder *request = work->item->place_order;
     LIST_ADD(batch->arena, placements->all, (struct placement){work, request, shard_of_buyer(request->buyer)});
     orders_want_key(placements->orders, request->buyer, request->key_digest);
+    if (request->replaces)
+        orders_want(placements->orders, request->replaces);
     db_add_row(batch->db, &placements->buyers, DB_TEXT(request->buyer));
 }
 
@@ -74,7 +77,8 @@ static void create_order(struct locked_orders *orders, struct placement *placeme
     const struct policy *policy = batch->context;
     Reservation *reservation =
         PB_NEW(batch->arena, Reservation, .deadline = MIN(deadline, orders->now + policy->place_deadline),
-               .gateway = placement->work->envelope->sender, .call_id = item->call_id);
+               .gateway = placement->work->envelope->sender, .call_id = item->call_id,
+               .quote_expires_at = request->quote_expires_at);
     placement->order_id = order_id_make(orders->now, placement->shard, number);
     Order *order = order_new(batch->arena, request, placement->order_id, orders->now, reservation);
     order->placed_by = *item->actor ? ORDER__PLACER__STAFF : ORDER__PLACER__BUYER;
@@ -104,24 +108,25 @@ static void place(struct batch *batch, const struct work *work) {
     const int64_t deadline = envelope_id_time(work->envelope->id);
     reject_if_overdue(orders, orders_find_key(orders, request->buyer, request->key_digest));
     const struct locked_order *earlier = orders_find_key(orders, request->buyer, request->key_digest);
-    if (!earlier && orders->now < deadline) {
-        create_order(orders, placement, deadline,
-                     db_int(placements->numbers, "number")); /* answered when inventory has spoken */
-        return;
-    }
-    if (earlier && earlier->order->fingerprint != request->fingerprint) {
+    const struct locked_order *replaced = orders_find(orders, request->replaces);
+    if (!earlier)
+        placement->refusal = request_check_new(request, replaced ? replaced->order : NULL, deadline, orders->now);
+    else if (earlier->order->fingerprint != request->fingerprint)
         placement->refusal = PROBLEM__CODE__IDEMPOTENCY_KEY_REUSED;
-        batch_answer(batch, work, problem_key_reused(batch->arena));
+
+    if (!earlier && !placement->refusal) { /* it is answered when inventory has spoken */
+        create_order(orders, placement, deadline, db_int(placements->numbers, "number"));
         return;
     }
-    placement->order_id = earlier ? earlier->order->id : 0;
-    placement->replayed = earlier;
-    placement->refusal = earlier ? PROBLEM__CODE__NONE : PROBLEM__CODE__REQUEST_EXPIRED;
-    if (earlier)
+    const Order *order = placement->refusal ? NULL : earlier->order;
+    placement->order_id = order ? order->id : 0;
+    placement->replayed = order;
+    if (order)
         batch_count(batch, &replays, 0);
-    answer_request(batch, work,
-                   order_answer_request(batch->arena, earlier ? earlier->order : NULL, deadline, orders->now),
-                   placement->replayed);
+    struct request_outcome outcome = {.refusal = request_refusal(batch->arena, placement->refusal)};
+    if (!outcome.refusal)
+        outcome = order_answer_request(batch->arena, order, deadline, orders->now);
+    answer_request(batch, work, outcome, placement->replayed);
 }
 
 static bool follows(const struct placement *a, const struct placement *b) {

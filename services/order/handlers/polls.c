@@ -105,12 +105,10 @@ static void answer_outcome(struct locked_orders *orders, const struct work *work
     reject_if_overdue(orders, order_of(orders, poll));
     const struct locked_order *locked = order_of(orders, poll);
     const Order *order = locked ? locked->order : NULL;
-    struct request_outcome outcome = {0};
-    if (finding->refusal == PROBLEM__CODE__IDEMPOTENCY_KEY_REUSED)
-        outcome.refusal = problem_key_reused(batch->arena);
-    else if (finding->turned_away_at)
+    struct request_outcome outcome = {.refusal = request_refusal(batch->arena, finding->refusal)};
+    if (finding->turned_away_at)
         outcome = order_answer_turned_away(batch->arena, order, finding->turned_away_at, poll->deadline, asked_at);
-    else
+    else if (!outcome.refusal)
         outcome =
             order_answer_request(batch->arena, order, poll->deadline, finding->was_handled ? orders->now : asked_at);
     answer_request(batch, work, outcome, finding->replayed || goes_by_key(finding));

@@ -64,10 +64,28 @@ static void end_report(struct batch *batch, const struct work *work, const struc
         batch_dead_letter(batch, work, "the report contradicts the order");
 }
 
+static void lock_for_hold(struct batch *batch, struct work *work) {
+    lock_order(batch, work);
+    if (work->item->stock_held->replaces)
+        orders_want(batch->state, work->item->stock_held->replaces);
+}
+
+static void link_replaced_order(struct batch *batch, const struct work *work, const Order *replacement) {
+    struct locked_order *replaced = orders_find(batch->state, replacement->replaces);
+    if (!replaced) /* it has just been archived */
+        return;
+    struct decision *decision = decision_begin(batch->state, replaced, (struct cause){"staff"});
+    order_note_replacement(decision, replacement->id);
+    decision_end(batch->state, decision, work->item);
+}
+
 static void stock_held(struct batch *batch, const struct work *work) {
     struct decision *decision = begin_report(batch, work, "inventory");
-    if (decision)
-        end_report(batch, work, decision, order_stock_held(decision, work->item->stock_held));
+    if (!decision)
+        return;
+    end_report(batch, work, decision, order_stock_held(decision, work->item->stock_held));
+    if (decision->waiting && decision->order->accepted_at && decision->order->replaces)
+        link_replaced_order(batch, work, decision->order);
 }
 
 static void attempt_reported(struct batch *batch, const struct work *work) {
@@ -112,7 +130,7 @@ static void order_overdue(struct batch *batch, const struct work *work) {
 }
 
 static const struct handler handlers[] = {
-    {ITEM__KIND_STOCK_HELD, .lock = lock_order, .apply = stock_held},
+    {ITEM__KIND_STOCK_HELD, .lock = lock_for_hold, .apply = stock_held},
     {ITEM__KIND_STOCK_REFUSED, .validate = validate_refusal, .lock = lock_order, .apply = stock_refused},
     {ITEM__KIND_ATTEMPT_REPORT, .lock = lock_order, .apply = attempt_reported},
     {ITEM__KIND_REFUND_REPORT, .lock = lock_order, .apply = refund_reported},

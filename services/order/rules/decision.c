@@ -1,4 +1,5 @@
 #include "services/order/rules/decision.h"
+#include "services/order/rules/rules.h"
 
 /* An order must fit a NATS message, with room to spare. */
 enum { MAX_ORDER_BYTES = 384 * 1024 };
@@ -26,9 +27,10 @@ void decision_change_status(struct decision *decision, enum trigger trigger) {
         return;
     if (decision->status_changes.count > 0) /* each history row has a version of its own */
         order->version++;
-    if (transition.next == ORDER__STATUS__REFUNDING)
+    if (trigger == ON_REFUND)
         order->status_before_refunding = order->status;
     order->status = transition.next;
+    order_recount(order);
     struct cause cause = decision->cause;
     if (!cause.reason || !*cause.reason)
         cause.reason = transition.reason;
@@ -41,8 +43,9 @@ void decision_send(struct decision *decision, void *message) {
     LIST_ADD(decision->arena, decision->messages, message);
 }
 
-void decision_emit(struct decision *decision, const char *event) {
-    LIST_ADD(decision->arena, decision->events, event);
+struct order_event *decision_emit(struct decision *decision, const char *type) {
+    LIST_ADD(decision->arena, decision->events, (struct order_event){type});
+    return &decision->events.at[decision->events.count - 1];
 }
 
 void decision_set_timer(struct decision *decision, int64_t due_at) {

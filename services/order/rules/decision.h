@@ -5,8 +5,11 @@
 #include "common/domain/problem.h"
 #include "services/order/rules/transitions.h"
 
+enum { UNTIL_PAID, UNTIL_PICKING };
+
 struct policy {
     int64_t place_deadline, pay_window, close_grace, complete_after, keep_rejected;
+    int64_t buyer_corrects_until;
 };
 
 /* Longer than a request can be asked about. */
@@ -25,6 +28,12 @@ struct status_change {
     struct cause cause;
 };
 
+struct order_event {
+    const char *type;
+    const Refund *refund; /* these two are NULL unless it is about one */
+    const Shipment *shipment;
+};
+
 struct decision {
     struct arena *arena;
     const struct policy *policy;
@@ -36,7 +45,7 @@ struct decision {
     bool repeats_status; /* those who keep a copy of it are to be told again */
     LIST(struct status_change) status_changes;
     LIST(void *) messages; /* kinds of Item, for other services */
-    LIST(const char *) events;
+    LIST(struct order_event) events;
     const Reservation *waiting;   /* set when the order leaves `reserving`: who waits to hear of it */
     SettleStock *not_to_overtake; /* the buyer's next hold must come after it */
     const char *new_reference;    /* of a charge that the order has just heard of */
@@ -49,7 +58,7 @@ void decision_change_status(struct decision *decision, enum trigger trigger);
 void decision_touch(struct decision *decision);
 
 void decision_send(struct decision *decision, void *message);
-void decision_emit(struct decision *decision, const char *event);
+struct order_event *decision_emit(struct decision *decision, const char *type);
 void decision_set_timer(struct decision *decision, int64_t due_at);
 /* Tells inventory that the hold is sold, with the units restocked so far, or released. */
 SettleStock *decision_settle_stock(struct decision *decision, bool sold);

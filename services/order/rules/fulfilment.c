@@ -4,30 +4,41 @@
 #include <inttypes.h>
 #include <string.h>
 
+static Problem *check_has_goods(const struct decision *decision) {
+    const Order *order = decision->order;
+    if (!order->paid_at || order->status == ORDER__STATUS__REFUNDING || order->status == ORDER__STATUS__REFUNDED ||
+        order->n_shipments || order_has_unsent_units(order))
+        return NULL;
+    return PROBLEM(decision->arena, NOTHING_TO_SHIP, "Every unit of the order has been cancelled.");
+}
+
 Problem *order_prepare(struct decision *decision) {
+    Problem *problem = check_has_goods(decision);
+    if (problem)
+        return problem;
     if (decision_allows(decision, ON_PREPARE))
         decision_change_status(decision, ON_PREPARE);
     return decision->order->status == ORDER__STATUS__SHIPPING ? NULL : decision_forbids(decision, "prepared");
 }
 
-/* Units that were refunded need not leave. */
+/* What a parcel takes if its units are not named. */
 static int64_t units_to_ship(const Order *order, const Line *line) {
-    return MAX(line->quantity - units_shipped(order, line) - units_refunded(order, line), 0);
+    return line->unsent - units_requested(order, line);
 }
 
-static bool has_all_left(const Order *order) {
+static bool has_units_to_ship(const Order *order) {
     EACH_IN (line, order, lines)
         if (units_to_ship(order, line) > 0)
-            return false;
-    return true;
+            return true;
+    return false;
 }
 
-static bool has_same_units(const Shipment *shipment, const ShipOrder *request) {
+bool units_are_same(Units *const *first, size_t first_count, Units *const *second, size_t second_count) {
     size_t matches = 0;
-    EACH_IN (sent, shipment, lines)
-        EACH_IN (asked, request, lines)
-            matches += strcmp(sent->sku, asked->sku) == 0 && sent->quantity == asked->quantity;
-    return matches == shipment->n_lines && matches == request->n_lines;
+    for (size_t i = 0; i < first_count; i++)
+        for (size_t k = 0; k < second_count; k++)
+            matches += strcmp(first[i]->sku, second[k]->sku) == 0 && first[i]->quantity == second[k]->quantity;
+    return matches == first_count && matches == second_count;
 }
 
 /* A parcel is known by its tracking number, which is what makes shipping safe to repeat. */
@@ -35,23 +46,43 @@ static bool is_repeat(const Order *order, const ShipOrder *request) {
     EACH_IN (shipment, order, shipments)
         if (strcmp(shipment->carrier, request->carrier) == 0 &&
             strcmp(shipment->tracking_number, request->tracking_number) == 0 &&
-            (request->n_lines ? has_same_units(shipment, request) : has_all_left(order)))
+            (request->n_lines ? units_are_same(shipment->lines, shipment->n_lines, request->lines, request->n_lines)
+                              : !has_units_to_ship(order)))
             return true;
     return false;
 }
 
+static bool is_being_fulfilled(const Order *order) {
+    return order->status >= ORDER__STATUS__PAID && order->status <= ORDER__STATUS__COMPLETED;
+}
+
+/* With 1.0.0, an order whose last units were refunded became `shipped` only by one more call. */
+static bool is_closing_call(const Order *order, const ShipOrder *request) {
+    bool has_cancelled = false;
+    EACH_IN (line, order, lines)
+        has_cancelled |= line->cancelled > 0;
+    return !request->n_lines && has_cancelled && order->n_shipments && is_being_fulfilled(order) &&
+           !order_has_unsent_units(order);
+}
+
 static Problem *check_units(const struct decision *decision, const ShipOrder *request) {
     const Order *order = decision->order;
+    bool has_all_left = true;
+    EACH_IN (line, order, lines)
+        has_all_left &= units_perhaps_unsent(order, line) == 0;
+    if (!is_being_fulfilled(order) || has_all_left)
+        return decision_forbids(decision, "shipped");
+    if (!request->n_lines && !has_units_to_ship(order))
+        return PROBLEM(decision->arena, ILLEGAL_TRANSITION, "The unsent units wait for a decision on their refund.");
     EACH_IN (units, request, lines) {
         const Line *line = lines_find(order->lines, order->n_lines, units->sku);
         if (!line)
-            return problem_in_field(decision->arena, "lines", "name %s, which is not in the order", units->sku);
-        /* A refund may be for units that had left. Any beyond those had not, and may have been sold again. */
-        const int64_t unshipped = line->quantity - MAX(units_shipped(order, line), units_refunded(order, line));
-        if (units->quantity < 1 || units->quantity > unshipped)
+            return no_such_line(decision->arena, units->sku);
+        const int64_t left = units_perhaps_unsent(order, line) - units_requested(order, line);
+        if (units->quantity < 1 || units->quantity > left)
             return problem_in_field(decision->arena, "lines",
                                     "ask for %" PRId64 " of %s, but %" PRId64 " are left to ship", units->quantity,
-                                    units->sku, unshipped);
+                                    units->sku, left);
     }
     return decision_check_size(decision);
 }
@@ -68,31 +99,21 @@ static void add_shipment(struct decision *decision, const ShipOrder *request) {
                    PB_NEW(decision->arena, Units, .sku = line->sku, .quantity = units_to_ship(order, line)));
     PB_ADD(decision->arena, order, shipments, shipment);
     decision_touch(decision);
-    decision_emit(decision, "order.shipment_added");
-}
-
-static bool may_ship(const struct decision *decision) {
-    const Order *order = decision->order;
-    if (order->status == ORDER__STATUS__SHIPPED || order->status == ORDER__STATUS__COMPLETED)
-        return !has_all_left(order); /* units stayed behind for a refund that has failed since */
-    return decision_allows(decision, ON_PREPARE) || decision_allows(decision, ON_ALL_SHIPPED);
+    decision_emit(decision, "order.shipment_added")->shipment = shipment;
 }
 
 Problem *order_ship(struct decision *decision, const ShipOrder *request) {
-    Order *order = decision->order;
-    if (!is_repeat(order, request)) {
-        Problem *problem = may_ship(decision) ? check_units(decision, request) : decision_forbids(decision, "shipped");
+    if (!is_repeat(decision->order, request) && !is_closing_call(decision->order, request)) {
+        Problem *problem = check_has_goods(decision);
+        if (!problem)
+            problem = check_units(decision, request);
         if (problem)
             return problem;
         if (decision_allows(decision, ON_PREPARE))
             decision_change_status(decision, ON_PREPARE);
         add_shipment(decision, request);
     }
-    if (decision_allows(decision, ON_ALL_SHIPPED) && has_all_left(order)) {
-        order->completes_at = decision->now + decision->policy->complete_after;
-        decision_change_status(decision, ON_ALL_SHIPPED);
-        order_set_timer(decision);
-    }
+    order_review_status(decision);
     return NULL;
 }
 

@@ -1,69 +1,9 @@
-#include "common/domain/lines.h"
 #include "services/order/rules/rules.h"
 
 #include <inttypes.h>
 #include <string.h>
 
 enum { AUTOMATIC_ID_BYTES = 15 }; /* as hex after one letter, within every provider's 32 characters */
-
-static bool is_all_promised(const Order *order) {
-    if (order->total > 0)
-        return amount_promised(order) == order->total;
-    EACH_IN (line, order, lines) /* a free order has only its units to give back */
-        if (units_refunded(order, line) < line->quantity)
-            return false;
-    return true;
-}
-
-static bool has_pending_refund(const Order *order) {
-    EACH_IN (refund, order, refunds)
-        if (!refund->automatic && refund->status == REFUND__STATUS__PENDING)
-            return true;
-    return false;
-}
-
-/* An order is refunding while the buyer waits for a decision, or while all that is left is on its way back. */
-static void review_status(struct decision *decision) {
-    const Order *order = decision->order;
-    const bool is_wanted = is_all_promised(order) || order->refund_request;
-    if (is_wanted && decision_allows(decision, ON_REFUND))
-        decision_change_status(decision, ON_REFUND);
-    if (order->status != ORDER__STATUS__REFUNDING)
-        return;
-    if (is_all_promised(order) && !has_pending_refund(order)) {
-        decision_change_status(decision, ON_ALL_RETURNED);
-    } else if (!is_wanted) {
-        decision_change_status(decision, ON_RESUME);
-        order_set_timer(decision);
-    }
-}
-
-Problem *order_ask_refund(struct decision *decision, const AskRefund *request) {
-    Order *order = decision->order;
-    if (order->status == ORDER__STATUS__REFUNDING || order->status == ORDER__STATUS__REFUNDED)
-        return NULL;
-    if (!decision_allows(decision, ON_REFUND))
-        return decision_forbids(decision, "refunded");
-    order->refund_request =
-        PB_NEW(decision->arena, RefundRequest, .reason = request->reason, .requested_at = decision->now);
-    order->refund_was_denied = false;
-    decision_emit(decision, "order.refund_requested");
-    review_status(decision);
-    return NULL;
-}
-
-Problem *order_deny_refund(struct decision *decision) {
-    Order *order = decision->order;
-    if (order->refund_request) {
-        order->refund_request = NULL;
-        order->refund_was_denied = true;
-        decision_touch(decision);
-        decision_emit(decision, "order.refund_denied");
-        review_status(decision);
-    }
-    return order->refund_was_denied ? NULL
-                                    : PROBLEM(decision->arena, ILLEGAL_TRANSITION, "The buyer has no open request.");
-}
 
 static void send_refund(struct decision *decision, const Refund *refund, const Payment *charge) {
     decision_send(decision,
@@ -100,89 +40,6 @@ void order_return_charge(struct decision *decision, const Payment *charge) {
     send_refund(decision, refund, charge);
 }
 
-/* Units go back on sale only once the money has gone: a refund that fails leaves the order owning them. */
-static void restock(struct decision *decision, const Refund *refund) {
-    const Order *order = decision->order;
-    if (!refund->restock || !refund->n_lines)
-        return;
-    EACH_IN (units, refund, lines)
-        lines_find(order->lines, order->n_lines, units->sku)->restocked += units->quantity;
-    decision_settle_stock(decision, true);
-}
-
-static void end_refund(struct decision *decision, Refund *refund, Refund__Status status) {
-    const Refund__Status before = refund->status;
-    refund->status = status;
-    refund->ended_at = decision->now;
-    decision_touch(decision);
-    if (refund->automatic) {
-        if (status == REFUND__STATUS__SUCCEEDED)
-            decision_emit(decision, "order.payment_returned");
-        return;
-    }
-    if (before == REFUND__STATUS__SUCCEEDED)
-        decision->order->refunded_total -= refund->amount;
-    if (status == REFUND__STATUS__SUCCEEDED)
-        decision->order->refunded_total += refund->amount;
-    if (before == REFUND__STATUS__PENDING && status != REFUND__STATUS__FAILED) /* a bounce implies a success */
-        restock(decision, refund);
-    decision_emit(decision, status == REFUND__STATUS__SUCCEEDED ? "order.refund_succeeded" : "order.refund_failed");
-    review_status(decision);
-}
-
-static void add_units(const struct decision *decision, Refund *refund, const Line *line, int64_t quantity) {
-    const int64_t share = share_of_units(decision->order, line, quantity);
-    PB_ADD(decision->arena, refund, lines,
-           PB_NEW(decision->arena, Units, .sku = line->sku, .quantity = quantity, .share = share));
-    refund->amount += share;
-}
-
-static Problem *add_named_units(const struct decision *decision, Refund *refund, const IssueRefund *request) {
-    const Order *order = decision->order;
-    EACH_IN (units, request, lines) {
-        const Line *line = lines_find(order->lines, order->n_lines, units->sku);
-        if (!line)
-            return problem_in_field(decision->arena, "lines", "name %s, which is not in the order", units->sku);
-        const int64_t left = line->quantity - units_refunded(order, line);
-        if (units->quantity < 1 || units->quantity > left)
-            return PROBLEM(decision->arena, REFUND_EXCEEDS_PAYMENT, "Only %" PRId64 " of %s are left to refund.", left,
-                           line->sku);
-        add_units(decision, refund, line, units->quantity);
-    }
-    return NULL;
-}
-
-static void add_remaining_units(const struct decision *decision, Refund *refund) {
-    EACH_IN (line, decision->order, lines) {
-        const int64_t left = line->quantity - units_refunded(decision->order, line);
-        if (left > 0)
-            add_units(decision, refund, line, left);
-    }
-}
-
-/* Works out the refund's units and amount. */
-static Problem *measure(const struct decision *decision, Refund *refund, const IssueRefund *request) {
-    const int64_t left = decision->order->total - amount_promised(decision->order);
-    const bool names_amount = request->sum_case == ISSUE_REFUND__SUM_AMOUNT;
-    const bool is_everything = !request->n_lines && (!names_amount || request->amount == left);
-    if (is_all_promised(decision->order))
-        return PROBLEM(decision->arena, REFUND_EXCEEDS_PAYMENT, "Nothing is left to refund.");
-    Problem *problem = add_named_units(decision, refund, request);
-    if (problem)
-        return problem;
-    if (is_everything)
-        add_remaining_units(decision, refund);
-    if (is_everything || names_amount)
-        refund->amount = is_everything ? left : request->amount;
-    if (refund->amount > left)
-        return PROBLEM(decision->arena, REFUND_EXCEEDS_PAYMENT, "Only %" PRId64 " is left to refund.", left);
-    if (!is_everything && !request->n_lines && request->restock)
-        return problem_in_field(decision->arena, "lines", "must say what to restock when only part is refunded");
-    if (refund->amount < 0 || (refund->amount == 0 && !refund->n_lines))
-        return problem_in_field(decision->arena, "amount", "must be at least 1 unless lines are named");
-    return decision_check_size(decision);
-}
-
 static const Payment *kept_charge(const Order *order) {
     EACH_IN (payment, order, payments)
         if (payment->pays_order)
@@ -190,35 +47,117 @@ static const Payment *kept_charge(const Order *order) {
     return NULL;
 }
 
-Problem *order_issue_refund(struct decision *decision, const IssueRefund *request, Refund **refund) {
+/* Staff watch the refunds that they begin. This is for a failure that leaves somebody else waiting. */
+static void tell_operators(struct decision *decision, const Refund *refund, const char *consequence) {
+    const Order *order = decision->order;
+    const Payment *charge = kept_charge(order);
+    const char *detail = arena_printf(decision->arena, "A refund failed. %s%s%s", consequence,
+                                      *refund->failure_reason ? " Reason: " : "", refund->failure_reason);
+    Exception *exception =
+        PB_NEW(decision->arena, Exception, .kind = "refund_failed", .detail = detail, .order_id = order->id,
+               .payment_id = charge->id, .refund_id = refund->id, .provider = charge->provider,
+               .reference = charge->reference, .amount = refund->amount, .currency = order->currency);
+    decision_send(decision, PB_NEW(decision->arena, RaiseException, .exception = exception));
+}
+
+static void take_failure(struct decision *decision, const Refund *refund) {
+    Order *order = decision->order;
+    const bool has_restocked = order_keep_restocked_units(order, refund);
+    order_review_status(decision);
+    if (refund->answers_request)
+        tell_operators(decision, refund, "The buyer had asked for it.");
+    else if (has_restocked || refund->resends > 0)
+        tell_operators(decision, refund, "The buyer is still owed the money.");
+    else if (refund->n_lines && order->completes_at && order_has_unsent_units(order))
+        tell_operators(decision, refund, "The order counts as shipped, and has unsent units again.");
+}
+
+static void end_refund(struct decision *decision, Refund *refund, Refund__Status status, const char *reason) {
+    const Refund__Status before = refund->status;
+    refund->status = status;
+    refund->failure_reason = reason;
+    refund->ended_at = decision->now;
+    decision_touch(decision);
+    if (refund->automatic) {
+        if (status == REFUND__STATUS__SUCCEEDED)
+            decision_emit(decision, "order.payment_returned")->refund = refund;
+        return;
+    }
+    if (before == REFUND__STATUS__SUCCEEDED)
+        decision->order->refunded_total -= refund->amount;
+    if (status == REFUND__STATUS__SUCCEEDED)
+        decision->order->refunded_total += refund->amount;
+    if (status == REFUND__STATUS__BOUNCED) /* it frees the money, and never the units */
+        refund->freed = refund->amount;
+    if (before == REFUND__STATUS__PENDING && status != REFUND__STATUS__FAILED) /* a bounce implies a success */
+        order_restock_refund(decision, refund);
+    decision_emit(decision, status == REFUND__STATUS__SUCCEEDED ? "order.refund_succeeded" : "order.refund_failed")
+        ->refund = refund;
+    if (status == REFUND__STATUS__FAILED)
+        take_failure(decision, refund);
+    else
+        order_review_status(decision);
+}
+
+static Problem *plan_refund(const struct decision *decision, const IssueRefund *request, struct refund_plan *plan) {
+    if (!decision->order->paid_at)
+        return decision_forbids(decision, "refunded");
+    Problem *problem = refund_plan_make(decision->arena, decision->order, request, plan);
+    return problem ? problem : decision_check_size(decision);
+}
+
+Problem *order_preview_refund(const struct decision *decision, const IssueRefund *request, RefundPreview **preview) {
+    struct refund_plan plan = {0};
+    Problem *problem = plan_refund(decision, request, &plan);
+    *preview = plan.preview;
+    return problem;
+}
+
+Problem *order_issue_refund(struct decision *decision, const IssueRefund *request, Refund **issued) {
     Order *order = decision->order;
     EACH_IN (earlier, order, refunds) {
         if (!earlier->automatic && bytes_equal(earlier->key_digest, request->key_digest)) {
-            *refund = earlier;
+            *issued = earlier;
             return earlier->fingerprint == request->fingerprint ? NULL : problem_key_reused(decision->arena);
         }
     }
-    if (!order->paid_at)
-        return decision_forbids(decision, "refunded");
-    const Payment *charge = kept_charge(order);
-    *refund = PB_NEW(decision->arena, Refund,
-                     .id = arena_printf(decision->arena, "R%" PRIu64 "_%zu", order->id, order->n_refunds + 1),
-                     .payment_id = charge ? charge->id : NULL, .status = REFUND__STATUS__PENDING,
-                     .reason = request->reason, .restock = request->restock, .created_at = decision->now,
-                     .key_digest = request->key_digest, .fingerprint = request->fingerprint);
-    Problem *problem = measure(decision, *refund, request);
+    struct refund_plan plan = {0};
+    Problem *problem = plan_refund(decision, request, &plan);
     if (problem)
         return problem;
-    PB_ADD(decision->arena, order, refunds, *refund);
-    order->refund_request = NULL; /* approved, in whole or in part */
+
+    Refund *refund = *issued = plan.refund;
+    const Payment *charge = kept_charge(order);
+    refund->id = arena_printf(decision->arena, "R%" PRIu64 "_%zu", order->id, order->n_refunds + 1);
+    refund->payment_id = charge ? charge->id : "";
+    refund->reason = request->reason;
+    refund->created_at = decision->now;
+    refund->key_digest = request->key_digest;
+    refund->fingerprint = request->fingerprint;
+    order->lines = plan.order->lines;
+    PB_ADD(decision->arena, order, refunds, refund);
+    order_recount(order);
+    refund->answers_request = refund_answers_request(order, refund);
+    if (refund->answers_request) /* approved, in whole or in part */
+        order->refund_request = NULL;
     decision_touch(decision);
-    if (charge && (*refund)->amount > 0) {
-        send_refund(decision, *refund, charge);
-        review_status(decision);
+    if (charge && refund->amount > 0) {
+        send_refund(decision, refund, charge);
+        order_review_status(decision);
     } else {
-        end_refund(decision, *refund, REFUND__STATUS__SUCCEEDED);
+        end_refund(decision, refund, REFUND__STATUS__SUCCEEDED, "");
     }
     return NULL;
+}
+
+/* Whatever of its money has not been sent again by now is no longer owed. */
+static void settle_by_hand(struct decision *decision, Refund *refund) {
+    if (refund->is_settled_by_hand || refund->automatic)
+        return;
+    refund->is_settled_by_hand = true;
+    refund->freed -= MIN(refund->freed, decision->order->refund_owed);
+    decision_touch(decision);
+    order_review_status(decision);
 }
 
 bool order_refund_reported(struct decision *decision, const RefundReport *report) {
@@ -232,15 +171,18 @@ bool order_refund_reported(struct decision *decision, const RefundReport *report
     switch (report->state) {
     case REFUND_REPORT__STATE__SUCCEEDED:
         if (is_pending)
-            end_refund(decision, refund, REFUND__STATUS__SUCCEEDED);
+            end_refund(decision, refund, REFUND__STATUS__SUCCEEDED, "");
         return refund->status != REFUND__STATUS__FAILED;
     case REFUND_REPORT__STATE__FAILED:
         if (is_pending)
-            end_refund(decision, refund, REFUND__STATUS__FAILED);
+            end_refund(decision, refund, REFUND__STATUS__FAILED, report->reason);
         return refund->status == REFUND__STATUS__FAILED;
-    case REFUND_REPORT__STATE__BOUNCED: /* it keeps its share: a person sends that money, from the operators' queue */
+    case REFUND_REPORT__STATE__BOUNCED:
+    case REFUND_REPORT__STATE__SETTLED_BY_HAND:
         if (is_pending || refund->status == REFUND__STATUS__SUCCEEDED)
-            end_refund(decision, refund, REFUND__STATUS__BOUNCED);
+            end_refund(decision, refund, REFUND__STATUS__BOUNCED, report->reason);
+        if (refund->status == REFUND__STATUS__BOUNCED && report->state == REFUND_REPORT__STATE__SETTLED_BY_HAND)
+            settle_by_hand(decision, refund);
         return refund->status == REFUND__STATUS__BOUNCED;
     default:
         return false;

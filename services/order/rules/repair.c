@@ -29,14 +29,10 @@ void order_recheck(struct decision *decision) {
     review_payments(decision, true);
 }
 
-static bool has_ended_unpaid(const Order *order) {
-    return order->status == ORDER__STATUS__CANCELLED || order->status == ORDER__STATUS__REJECTED;
-}
-
 /* The request for a hold is not among them: a repeat could be granted what was refused, and the deadline ends it. */
 void order_redrive(struct decision *decision) {
     const Order *order = decision->order;
-    if (order->paid_at || has_ended_unpaid(order))
+    if (order->paid_at || order_has_ended_unpaid(order))
         decision_settle_stock(decision, order->paid_at != 0);
     decision->not_to_overtake = NULL; /* repeats would crowd out the buyer's real settlements */
     decision->repeats_status = true;
@@ -49,7 +45,7 @@ void order_redrive(struct decision *decision) {
 }
 
 Problem *order_force_close(struct decision *decision) {
-    if (has_ended_unpaid(decision->order))
+    if (order_has_ended_unpaid(decision->order))
         order_redrive(decision);
     else if (decision->order->status == ORDER__STATUS__RESERVING)
         order_reject_now(decision);

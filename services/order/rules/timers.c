@@ -7,6 +7,8 @@ static int64_t deadline_of(const Order *order) {
     case ORDER__STATUS__PENDING_PAYMENT:
     case ORDER__STATUS__PAYING:
         return order->cancellation ? order->cancellation->give_up_at : order->expires_at;
+    case ORDER__STATUS__PAID: /* these two have one only if every unit was cancelled */
+    case ORDER__STATUS__SHIPPING:
     case ORDER__STATUS__SHIPPED:
         return order->completes_at;
     default:
@@ -24,8 +26,8 @@ void order_catch_up(struct decision *decision) {
     if (!deadline_of(order) || decision->now < deadline_of(order))
         return;
     decision->cause = (struct cause){.source = "timer"};
-    if (order->status == ORDER__STATUS__SHIPPED)
-        decision_change_status(decision, ON_COMPLETE);
+    if (order->paid_at)
+        decision_change_status(decision, order->status == ORDER__STATUS__SHIPPED ? ON_COMPLETE : ON_ALL_CANCELLED);
     else if (order->cancellation)
         order_become_cancelled(decision, ON_GIVE_UP);
     else

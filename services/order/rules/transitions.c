@@ -22,6 +22,8 @@ static const struct transition table[STATUS_COUNT][TRIGGER_COUNT] = {
     [S(PAID)][ON_PREPARE]           = {S(SHIPPING),        "preparing",        "order.shipping"},
     [S(SHIPPING)][ON_ALL_SHIPPED]   = {S(SHIPPED),         "all_shipped",      "order.shipped"},
     [S(SHIPPED)][ON_COMPLETE]       = {S(COMPLETED),       "completed",        "order.completed"},
+    [S(PAID)][ON_ALL_CANCELLED]     = {S(COMPLETED),       "nothing_to_ship",  "order.completed"},
+    [S(SHIPPING)][ON_ALL_CANCELLED] = {S(COMPLETED),       "nothing_to_ship",  "order.completed"},
 
     [S(PAID)][ON_REFUND]            = {S(REFUNDING),       "refund_requested", "order.refunding"},
     [S(SHIPPING)][ON_REFUND]        = {S(REFUNDING),       "refund_requested", "order.refunding"},
@@ -29,6 +31,7 @@ static const struct transition table[STATUS_COUNT][TRIGGER_COUNT] = {
     [S(COMPLETED)][ON_REFUND]       = {S(REFUNDING),       "refund_requested", "order.refunding"},
     [S(REFUNDING)][ON_ALL_RETURNED] = {S(REFUNDED),        "all_returned",     "order.refunded"},
     [S(REFUNDING)][ON_RESUME]       = {.reason =           "not_all_returned", "order.resumed"}, /* to where it was */
+    [S(REFUNDED)][ON_BOUNCE]        = {S(REFUNDING),       "refund_bounced",   "order.refunding"},
 };
 // clang-format on
 

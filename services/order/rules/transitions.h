@@ -1,4 +1,5 @@
-/* The state machine. migrations/001_orders.sql has Postgres enforce the same table, and a test holds the two equal. */
+/* The state machine. The SQL function is_transition has Postgres enforce the same table, and a test holds the two
+ * equal. */
 #pragma once
 
 #include "common/domain/messages.h"
@@ -16,9 +17,11 @@ enum trigger {
     ON_PREPARE,
     ON_ALL_SHIPPED,
     ON_COMPLETE,
+    ON_ALL_CANCELLED,
     ON_REFUND,
     ON_ALL_RETURNED,
     ON_RESUME,
+    ON_BOUNCE,
     TRIGGER_COUNT,
 };
 

@@ -7,6 +7,9 @@
 #include <string.h>
 
 typedef Orderly__Events__V1__EventLine EventLine;
+typedef Orderly__Events__V1__EventUnits EventUnits;
+typedef Orderly__Events__V1__EventRefund EventRefund;
+typedef Orderly__Events__V1__EventShipment EventShipment;
 
 void event_append(GString *packed, Event *event) {
     EventBatch part = ORDERLY__EVENTS__V1__EVENT_BATCH__INIT;
@@ -31,34 +34,71 @@ static EventLine **describe_lines(struct arena *arena, const Order *order) {
         const Line *line = order->lines[i];
         lines[i] = ARENA_NEW(arena, EventLine, .base.descriptor = &orderly__events__v1__event_line__descriptor,
                              .sku = (char *)line->sku, .quantity = line->quantity, .unit_price = line->unit_price,
-                             .seller = (char *)line->seller);
+                             .seller = (char *)line->seller, .discount = line->discount, .tax = line->tax,
+                             .included_tax = line->included_tax, .total = line->total, .unsent = line->unsent,
+                             .shipped = line->shipped, .cancelled = line->cancelled, .returned = line->returned,
+                             .restocked = line->restocked);
     }
     return lines;
 }
 
-void events_add(struct event_writer *writer, struct batch *batch, const Order *order, const char *type, int64_t now) {
+static EventUnits **describe_units(struct arena *arena, Units *const *units, size_t count) {
+    EventUnits **lines = arena_alloc(arena, count * sizeof(EventUnits *));
+    for (size_t i = 0; i < count; i++)
+        lines[i] = ARENA_NEW(arena, EventUnits, .base.descriptor = &orderly__events__v1__event_units__descriptor,
+                             .sku = (char *)units[i]->sku, .quantity = units[i]->quantity);
+    return lines;
+}
+
+static EventRefund *describe_refund(struct arena *arena, const Refund *refund) {
+    return ARENA_NEW(
+        arena, EventRefund, .base.descriptor = &orderly__events__v1__event_refund__descriptor, .id = (char *)refund->id,
+        .status = arena_text(arena, pb_enum_name(&refund__status__descriptor, (int)refund->status).text),
+        .amount = refund->amount, .shipping_fee = refund->shipping_fee, .tax = refund->tax,
+        .included_tax = refund->included_tax, .lines = describe_units(arena, refund->lines, refund->n_lines),
+        .n_lines = refund->n_lines, .restock = refund->restock);
+}
+
+static EventShipment *describe_shipment(struct arena *arena, const Shipment *shipment) {
+    return ARENA_NEW(arena, EventShipment, .base.descriptor = &orderly__events__v1__event_shipment__descriptor,
+                     .id = (char *)shipment->id, .carrier = (char *)shipment->carrier,
+                     .tracking_number = (char *)shipment->tracking_number,
+                     .lines = describe_units(arena, shipment->lines, shipment->n_lines), .n_lines = shipment->n_lines);
+}
+
+void events_add(struct event_writer *writer, struct batch *batch, const Order *order, const struct order_event *event,
+                int64_t now) {
     char id[80];
-    g_snprintf(id, sizeof id, "%" PRIu64 ".%" PRId64 "%s", order->id, order->version, strchr(type, '.'));
+    g_snprintf(id, sizeof id, "%" PRIu64 ".%" PRId64 "%s", order->id, order->version, strchr(event->type, '.'));
     struct short_text status = status_name(order->status),
                       placed_by = pb_enum_name(&order__placer__descriptor, (int)order->placed_by);
     if (!writer->packed)
         writer->packed = arena_string(batch->arena);
-    event_append(writer->packed, &(Event){.base.descriptor = &orderly__events__v1__event__descriptor,
-                                          .id = id,
-                                          .type = (char *)type,
-                                          .order_id = order->id,
-                                          .version = order->version,
-                                          .at = now,
-                                          .buyer = (char *)order->buyer,
-                                          .status = status.text,
-                                          .currency = (char *)order->currency,
-                                          .total = order->total,
-                                          .refunded_total = order->refunded_total,
-                                          .lines = describe_lines(batch->arena, order),
-                                          .n_lines = order->n_lines,
-                                          .metadata = order->metadata,
-                                          .placed_by = placed_by.text,
-                                          .discount = order->discount});
+    event_append(writer->packed,
+                 &(Event){.base.descriptor = &orderly__events__v1__event__descriptor,
+                          .id = id,
+                          .type = (char *)event->type,
+                          .order_id = order->id,
+                          .version = order->version,
+                          .at = now,
+                          .buyer = (char *)order->buyer,
+                          .status = status.text,
+                          .currency = (char *)order->currency,
+                          .total = order->total,
+                          .refunded_total = order->refunded_total,
+                          .lines = describe_lines(batch->arena, order),
+                          .n_lines = order->n_lines,
+                          .metadata = order->metadata,
+                          .placed_by = placed_by.text,
+                          .discount = order->discount,
+                          .subtotal = order->subtotal,
+                          .shipping_fee = order->shipping_fee,
+                          .tax = order->tax,
+                          .included_tax = order->included_tax,
+                          .external_ref = (char *)order->external_ref,
+                          .replaces = order->replaces,
+                          .refund = event->refund ? describe_refund(batch->arena, event->refund) : NULL,
+                          .shipment = event->shipment ? describe_shipment(batch->arena, event->shipment) : NULL});
     if (++writer->count == ENVELOPE_FULL_ITEMS || writer->packed->len >= ENVELOPE_FULL_BYTES)
         close_row(writer, batch);
 }

@@ -3,6 +3,7 @@
 
 #include "common/messaging/batch.h"
 #include "proto/events.pb-c.h"
+#include "services/order/rules/decision.h"
 
 typedef Orderly__Events__V1__EventBatch EventBatch;
 typedef Orderly__Events__V1__Event Event;
@@ -14,7 +15,8 @@ struct event_writer {
     struct db_columns rows;
 };
 
-void events_add(struct event_writer *writer, struct batch *batch, const Order *order, const char *type, int64_t now);
+void events_add(struct event_writer *writer, struct batch *batch, const Order *order, const struct order_event *event,
+                int64_t now);
 void events_save(struct event_writer *writer, struct batch *batch);
 
 /* Adds to a packed EventBatch. */

@@ -1,4 +1,5 @@
 #include "services/order/store/orders.h"
+#include "services/order/rules/rules.h"
 
 #include <inttypes.h>
 
@@ -8,6 +9,7 @@ Order *order_decode(struct arena *arena, const struct db_rows *row) {
         return NULL;
     order->status = pb_enum_value(&order__status__descriptor, db_text(row, "status"));
     order->version = db_int(row, "version");
+    order_bring_up_to_date(arena, order);
     return order;
 }
 

@@ -1,7 +1,9 @@
 #include "common/domain/problem.h"
+#include "common/domain/routing.h"
 #include "common/postgres/page.h"
 #include "services/payment-callback/handlers/handlers.h"
 #include "services/payment-callback/store/sql.h"
+#include <string.h>
 
 METRIC(raised, MONEY, "orderly_exceptions_total", "Entries that this service added to the operators' queue.");
 METRIC(mismatches, MONEY, "orderly_money_mismatches_total",
@@ -68,8 +70,17 @@ void exceptions_resolve(struct batch *batch, const struct work *work) {
     const ResolveException *request = work->item->resolve_exception;
     struct db_rows *row = db_query(batch->db, &sql_resolve_exception, DB_INT(request->id), DB_TEXT(work->item->actor),
                                    DB_TEXT(request->resolution));
-    if (db_next(row))
-        batch_answer(batch, work, exception_from_row(batch->arena, row));
-    else
+    if (!db_next(row)) {
         batch_answer(batch, work, PROBLEM(batch->arena, NOT_FOUND, "There is no such exception."));
+        return;
+    }
+    const Exception *exception = exception_from_row(batch->arena, row);
+    if (strcmp(exception->kind, "refund_bounced") == 0 && exception->order_id && !db_is_null(row, "bounce_asked_by")) {
+        const RefundReport *report =
+            PB_NEW(batch->arena, RefundReport, .refund_id = exception->refund_id, .order_id = exception->order_id,
+                   .state = REFUND_REPORT__STATE__SETTLED_BY_HAND);
+        batch_send(batch, address_of(report, &order_databases[db_int(row, "bounce_asked_by")]), work->item->trace,
+                   report);
+    }
+    batch_answer(batch, work, exception);
 }

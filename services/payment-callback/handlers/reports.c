@@ -13,7 +13,9 @@ static const struct {
 } refund_exceptions[] = {
     [REFUND_EXCEPTION_AUTOMATIC_FAILED] = {"refund_failed",
                                            "An automatic refund failed. The money is still with the shop."},
-    [REFUND_EXCEPTION_BOUNCED] = {"refund_bounced", "A refund had succeeded, but the money came back to the shop."},
+    [REFUND_EXCEPTION_BOUNCED] = {"refund_bounced",
+                                  "A refund had succeeded, but the money came back to the shop. Send it again before "
+                                  "you resolve this, or else it counts as settled by hand."},
     [REFUND_EXCEPTION_NEEDS_ATTENTION] = {"refund_needs_attention",
                                           "The provider holds a refund until a person acts there."},
     [REFUND_EXCEPTION_PAID_AFTER_FAILURE] = {"refund_paid_after_failure",
@@ -53,24 +55,25 @@ void report_attempt(struct batch *batch, const struct attempt *attempt, struct a
                             PB_NEW(arena, AttemptReport, .state = ATTEMPT_REPORT__STATE__CLOSED));
 }
 
-static void send_refund_report(struct batch *batch, const struct refund *refund, bool is_repeat, const char *message,
-                               RefundReport__State state) {
+static void send_refund_report(struct batch *batch, const struct refund *refund, struct refund_effects effects,
+                               const char *message, RefundReport__State state) {
     const RefundReport *report =
-        PB_NEW(batch->arena, RefundReport, .refund_id = refund->id, .order_id = refund->order_id, .state = state);
+        PB_NEW(batch->arena, RefundReport, .refund_id = refund->id, .order_id = refund->order_id, .state = state,
+               .reason = state == REFUND_REPORT__STATE__SUCCEEDED ? "" : effects.reason);
     batch_send(batch, address_of(report, &order_databases[refund->asked_by]), refund->trace, report);
-    batch_log(batch, is_repeat ? "reported again" : message, LOG_REFUND(refund));
-    if (!is_repeat)
+    batch_log(batch, effects.is_repeat ? "reported again" : message, LOG_REFUND(refund));
+    if (!effects.is_repeat)
         batch_count(batch, &refund_reports, state);
 }
 
 void report_refund(struct batch *batch, const struct refund *refund, struct refund_effects effects,
                    exception_list *exceptions) {
     if (effects.succeeded)
-        send_refund_report(batch, refund, effects.is_repeat, "refund succeeded", REFUND_REPORT__STATE__SUCCEEDED);
+        send_refund_report(batch, refund, effects, "refund succeeded", REFUND_REPORT__STATE__SUCCEEDED);
     if (effects.failed)
-        send_refund_report(batch, refund, effects.is_repeat, "refund failed", REFUND_REPORT__STATE__FAILED);
+        send_refund_report(batch, refund, effects, "refund failed", REFUND_REPORT__STATE__FAILED);
     if (effects.bounced)
-        send_refund_report(batch, refund, effects.is_repeat, "refund bounced", REFUND_REPORT__STATE__BOUNCED);
+        send_refund_report(batch, refund, effects, "refund bounced", REFUND_REPORT__STATE__BOUNCED);
     if (effects.exception == REFUND_EXCEPTION_NONE)
         return;
     const char *detail = refund_exceptions[effects.exception].detail;

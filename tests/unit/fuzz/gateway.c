@@ -1,8 +1,8 @@
-/* Takes the place of the gateway's bus/client.c and buyer_token.c, which the linker then leaves out. */
+/* Takes the place of the gateway's bus/client.c and auth/signatures.c, which the linker then leaves out. */
 #include "tests/unit/fuzz/gateway.h"
 
 #include "common/domain/place_deadline.h"
-#include "services/gateway/auth/buyer_token.h"
+#include "services/gateway/auth/signatures.h"
 #include "services/gateway/bus/client.h"
 #include "services/gateway/http/origins.h"
 #include "services/gateway/http/respond.h"
@@ -23,9 +23,28 @@ static struct arena scratch; /* one request's */
 static LIST(Answer *) answers;
 
 Problem *buyer_token_verify(G_GNUC_UNUSED struct arena *arena, G_GNUC_UNUSED const char *token,
-                            G_GNUC_UNUSED int64_t now, const char **buyer) {
-    *buyer = "ada";
+                            G_GNUC_UNUSED int64_t now, struct identity *identity) {
+    *identity = (struct identity){"ada", ""};
     return NULL;
+}
+
+static void release_json(void *json) {
+    json_decref(json);
+}
+
+/* A quote is its claims here, with ' for ", so that the fuzzer reaches its terms. */
+Problem *quote_verify(struct arena *arena, const char *jws, const char *buyer, int64_t now, struct quote *quote) {
+    json_t *claims =
+        arena_defer(arena, release_json, json_loads(g_strdelimit(arena_text(arena, jws), "'", '"'), 0, NULL));
+    return claims_check_quote(arena, &(struct claim_rules){0}, claims, buyer, now, quote);
+}
+
+const char *quote_secret(void) {
+    return "";
+}
+
+bool tokens_name_persons(void) {
+    return false;
 }
 
 struct jwt_key buyer_tokens_key(void) {

@@ -1,11 +1,15 @@
-/* The input is tried as a token, as a JWKS, and as a header and claims, a line each, that the shop has signed. */
+/* The input is tried as a token, as a quote, as a JWKS, and as a header and claims, a line each, that the shop has
+ * signed. */
+#include "services/gateway/auth/signatures.h"
 #include "services/gateway/auth/verifier.h"
 #include "tests/unit/fuzz/fuzz.h"
 
 #define SECRET "thirty-two bytes that are no secret"
 #define NOW SECONDS(1800000000)
 
-static struct verifier verifier = {SECRET, "", "", .claims = {"shop", "orderly", SECONDS(5)}};
+static struct verifier tokens = {SECRET, "", "", .kind = &buyer_token_kind},
+                       quotes = {SECRET, "", "", .kind = &quote_kind};
+static const struct claim_rules rules = {"shop", "orderly", SECONDS(5), "groups", "phone.number"};
 
 static const char *part(struct arena *arena, bytes data) {
     return g_strdelimit(fuzz_base64url(arena, data), "=", '\0');
@@ -21,16 +25,27 @@ static const char *signed_token(struct arena *arena, bytes input) {
     return arena_printf(arena, "%s.%s", content, part(arena, BYTES(signature.data, sizeof signature.data)));
 }
 
-static void check(struct arena *arena, const char *token) {
-    const char *buyer = NULL;
-    const Problem *problem = verifier_check(&verifier, arena, token, NOW, &buyer);
-    g_assert(problem ? pb_is_valid(problem) : fuzz_is_text(buyer) && *buyer);
+static void check(struct arena *arena, const char *jws) {
+    json_t *claims = NULL;
+    struct identity identity = {0};
+    struct quote quote = {0};
+    const Problem *problem = verifier_check(&tokens, arena, jws, &claims);
+    const bool is_signed_token = !problem;
+    if (!problem)
+        problem = claims_check_token(arena, &rules, claims, NOW, &identity);
+    g_assert(problem ? pb_is_valid(problem) : fuzz_is_text(identity.buyer) && *identity.buyer);
+
+    problem = verifier_check(&quotes, arena, jws, &claims);
+    g_assert(problem || !is_signed_token);
+    if (!problem)
+        problem = claims_check_quote(arena, &rules, claims, "ada", NOW, &quote);
+    g_assert(problem ? pb_is_valid(problem) : fuzz_is_text(quote.id) && quote.expires_at > 0);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     SCOPED(arena) arena = {0};
     struct error err;
-    if (verifier.source_count == 0 && !verifier_open(&verifier, &err))
+    if (tokens.source_count == 0 && !(verifier_open(&tokens, &err) && verifier_open(&quotes, &err)))
         g_error("%s", err.message);
     check(&arena, arena_copy(&arena, data, size));
     check(&arena, signed_token(&arena, BYTES(data, size)));

@@ -91,7 +91,7 @@ UNIT(a_jwks_file_serves_all_three_algorithms) {
     expect_accepted(verifier, signed_token(ec, "{'alg':'ES256'}", GOOD_CLAIMS));
     expect_refused(verifier, token_by(ec, "ES256", "other"), "signature is wrong");
     expect_refused(verifier, token_by(ec, "ES256", "r"), "No known key");
-    expect_refused(verifier, token_by(rsa, "PS256", "r"), "HS256, RS256 or ES256");
+    expect_refused(verifier, token_by(rsa, "PS256", "r"), ALGORITHM_NAMES);
 
     const char *tokens[] = {token_by(rsa, "RS256", "r"), token_by(ec, "ES256", "e")};
     for (size_t i = 0; i < G_N_ELEMENTS(tokens); i++)
@@ -125,7 +125,7 @@ UNIT(weak_and_unsuitable_keys_are_not_used) {
         {jwk_text(rsa, "{'use':'enc'}"), "*use or key_ops*"},
         {jwk_text(rsa, "{'key_ops':['encrypt']}"), "*use or key_ops*"},
         {jwk_text(rsa, "{'alg':'HS256'}"), "*its alg*"},
-        {jwk_text(ec, "{'crv':'P-384'}"), "*P-256*"},
+        {jwk_text(ec, "{'crv':'P-384'}"), "*not a point*"},
         {jwk_text(ec, "{'y':'AQ'}"), "*do not make a key*"},
         {jwk_text(ec, "{'kty':'OKP'}"), "*its kty*"},
         {jwk_text(secret_key("short"), "{}"), "*at least 32 bytes*"},

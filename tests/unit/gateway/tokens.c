@@ -2,6 +2,8 @@
 
 #include <jansson.h>
 
+struct claim_rules test_rules;
+
 static void release_key(void *key) {
     cjose_jwk_release(key);
 }
@@ -62,11 +64,12 @@ static void drop_verifier(void *verifier) {
 
 struct verifier *new_verifier(const struct verifier *settings) {
     struct verifier *verifier = arena_copy(test_arena, settings, sizeof *settings);
-    const char **texts[] = {&verifier->secret,       &verifier->jwks_file,     &verifier->jwks_url,
-                            &verifier->jwks_ca_file, &verifier->claims.issuer, &verifier->claims.audience};
+    const char **texts[] = {&verifier->secret, &verifier->jwks_file, &verifier->jwks_url, &verifier->jwks_ca_file};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         *texts[i] = *texts[i] ? *texts[i] : "";
     verifier->jwks_refresh = MINUTES(5);
+    verifier->kind = verifier->kind ? verifier->kind : &buyer_token_kind;
+    test_rules = (struct claim_rules){"", "", .groups_claim = "groups", .person_claim = ""};
     return arena_defer(test_arena, drop_verifier, verifier);
 }
 
@@ -77,10 +80,15 @@ struct verifier *open_verifier(struct verifier *verifier) {
 }
 
 const char *verdict(struct verifier *verifier, const char *token) {
-    const char *buyer = NULL;
-    const Problem *problem = verifier_check(verifier, test_arena, token, NOW, &buyer);
+    json_t *claims = NULL;
+    struct identity identity = {"ada"};
+    const Problem *problem = verifier_check(verifier, test_arena, token, &claims);
     if (!problem)
-        return buyer;
+        problem = verifier->kind->is_quote
+                      ? claims_check_quote(test_arena, &test_rules, claims, "ada", NOW, &(struct quote){0})
+                      : claims_check_token(test_arena, &test_rules, claims, NOW, &identity);
+    if (!problem)
+        return identity.buyer;
     return arena_printf(test_arena, "%s: %s", pb_enum_name(&problem__code__descriptor, problem->code).text,
                         problem->detail);
 }

@@ -1,8 +1,10 @@
 /* Keys and tokens for tests, and what a verifier makes of them. JSON is written with ' for ". */
 #pragma once
 
+#include "services/gateway/auth/signatures.h"
 #include "services/gateway/auth/verifier.h"
 #include "tests/support/unit.h"
+#include <cjose/cjose.h>
 
 #define SECRET "0123456789abcdef0123456789abcdef"
 #define NOW SECONDS(1000)
@@ -23,6 +25,8 @@ const char *signed_token(const cjose_jwk_t *key, const char *header, const char 
 struct verifier *new_verifier(const struct verifier *settings);
 #define VERIFIER(...) open_verifier(new_verifier(&(struct verifier){__VA_ARGS__}))
 struct verifier *open_verifier(struct verifier *verifier);
+/* A new verifier resets them. */
+extern struct claim_rules test_rules;
 /* The buyer, or the problem as "code: detail". */
 const char *verdict(struct verifier *verifier, const char *token);
 

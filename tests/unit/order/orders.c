@@ -65,7 +65,7 @@ struct decision *charged(Order *order, const char *reference, int64_t amount) {
     struct decision *decision = decision_at(order, NOW);
     ck_assert(order_attempt_reported(decision, NEW(AttemptReport, .payment_id = order->payments[0]->id,
                                                    .state = ATTEMPT_REPORT__STATE__CHARGED, .reference = reference,
-                                                   .amount = amount, .currency = "USD")));
+                                                   .amount = amount, .currency = order->currency)));
     return decision;
 }
 

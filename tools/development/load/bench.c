@@ -22,17 +22,22 @@ static bool open_load_target(struct arena *arena, const struct bench_plan *plan,
     const int64_t expires_at = clock_now() + HOURS(1) + plan->load.duration * (plan->is_ramp ? MAX_RAMP_STAGES : 1);
     *target = (struct load_target){.pool = pool_new(arena, plan->load.connections, err),
                                    .signer = signer_new(arena, &plan->buyer_key, plan->prefix, expires_at),
+                                   .quote_signer = signer_new(arena, &(struct jwt_key){plan->quote_secret, "", ""},
+                                                              plan->prefix, MIN(expires_at, clock_now() + HOURS(23))),
+                                   .admin_token = plan->admin_token,
+                                   .scenario = plan->load.scenario,
+                                   .body = arena_string(arena),
                                    .sku_prefix = plan->prefix,
                                    .sku_count = plan->sku_count};
     if (!target->pool)
         return false;
-    EACH (url, plan->gateway_urls) {
-        const char *path = NULL;
-        struct server *gateway = pool_server(target->pool, *url, &path, err);
+    EACH (each, plan->gateway_urls) {
+        const char *path = NULL, *url = plan->load.scenario == SCENARIO_STAFF ? plan->admin_url : *each;
+        struct server *gateway = pool_server(target->pool, url, &path, err);
         if (!gateway)
             return false;
         if (*path && strcmp(path, "/") != 0)
-            return error_set(err, "the gateway's URL \"%s\" must have no path", *url);
+            return error_set(err, "the gateway's URL \"%s\" must have no path", url);
         LIST_ADD(arena, target->gateways, gateway);
     }
     return true;

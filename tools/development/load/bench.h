@@ -13,6 +13,7 @@ struct bench_plan {
     const char *admin_url, *admin_token;
     LIST(const char *) gateway_urls;
     struct jwt_key buyer_key;
+    const char *quote_secret;
     bool is_local; /* a stack of `orderly up`, which need not be a shadow */
 
     /* Set by bench_run: */

@@ -5,12 +5,12 @@
 
 #define ADD(text) append_text(out, text)
 
-static void write_target(GString *out, const struct visit *visit) {
+static void write_target(GString *out, const struct load_target *target, const struct visit *visit) {
     const enum action action = *visit->action;
     if (action == ACTION_PLACE && visit->address) {
         g_string_append(ADD("GET "), visit->address);
     } else if (action == ACTION_PLACE) {
-        ADD("POST /v1/orders");
+        ADD(target->scenario == SCENARIO_STAFF ? "POST /admin/v1/orders" : "POST /v1/orders");
     } else if (action == ACTION_LIST) {
         ADD("GET /v1/orders");
     } else if (action == ACTION_READ || action == ACTION_POLL) {
@@ -41,16 +41,30 @@ static uint64_t sku_of(const struct load_target *target, const struct visit *vis
     return visit->number * large_prime % target->sku_count;
 }
 
+/* What a shop's back end adds. */
+#define CHARGES ",\"shipping_fee\":495,\"included_tax\":319"
+
+static GString *write_lines(GString *out, const struct load_target *target, const struct visit *visit) {
+    append_number(append_text(ADD("{\"lines\":[{\"sku\":\""), target->sku_prefix), sku_of(target, visit));
+    return ADD("\",\"quantity\":1}]");
+}
+
 static void write_order(GString *out, const struct load_target *target, const struct visit *visit) {
-    static const char before[] = "{\"lines\":[{\"sku\":\"", after[] = "\",\"quantity\":1}]}";
-    const uint64_t sku = sku_of(target, visit);
-    size_t digits = 1;
-    for (uint64_t rest = sku; rest >= 10; rest /= 10)
-        digits++;
+    GString *body = g_string_truncate(target->body, 0);
+    if (target->scenario == SCENARIO_QUOTE) {
+        GString *claims = append_text(signer_begin(target->quote_signer, visit->number), ",\"jti\":\"1\",\"order\":");
+        append_text(write_lines(claims, target, visit), CHARGES "}");
+        signer_append(target->quote_signer, append_text(body, "{\"quote\":\""), QUOTE_TYPE);
+        write_body(out, append_text(body, "\"}")->str);
+        return;
+    }
+    write_lines(body, target, visit);
+    if (target->scenario == SCENARIO_STAFF)
+        append_text(
+            append_number(append_text(append_text(body, CHARGES ",\"buyer\":\""), target->sku_prefix), visit->number),
+            "\"");
     append_number(ADD("\r\nIdempotency-Key: order-"), visit->number);
-    write_length(out, strlen(before) + strlen(target->sku_prefix) + digits + strlen(after));
-    append_number(g_string_append(ADD(before), target->sku_prefix), sku);
-    ADD(after);
+    write_body(out, append_text(body, "}")->str);
 }
 
 static struct server *write_payment(GString *out, const struct load_target *target, const struct visit *visit,
@@ -72,9 +86,15 @@ struct server *request_write(GString *out, const struct load_target *target, con
         return write_payment(out, target, visit, err);
 
     struct server *gateway = target->gateways.at[visit->number % target->gateways.count];
-    write_target(out, visit);
+    write_target(out, target, visit);
     write_host(out, gateway);
-    signer_append(target->signer, ADD("\r\nAuthorization: Bearer "), visit->number);
+    ADD("\r\nAuthorization: Bearer ");
+    if (target->scenario == SCENARIO_STAFF) {
+        ADD(target->admin_token);
+    } else {
+        signer_begin(target->signer, visit->number);
+        signer_append(target->signer, out, "JWT");
+    }
     if (action == ACTION_POLL) {
         append_number(ADD("\r\nPrefer: wait=5\r\nIf-None-Match: \""), visit->order_version);
         ADD("\"");

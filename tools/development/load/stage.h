@@ -7,14 +7,19 @@
 
 /* Lives as long as the arena. The prefix must need no escaping in JSON. */
 struct signer *signer_new(struct arena *arena, const struct jwt_key *key, const char *buyer_prefix, int64_t expires_at);
-/* Appends the token of the buyer whose name is the prefix followed by the number. */
-void signer_append(struct signer *signer, GString *out, int64_t number);
+/* The claims of the buyer whose name is the prefix followed by the number. More may be added, before they are signed.
+ */
+GString *signer_begin(struct signer *signer, int64_t number);
+void signer_append(struct signer *signer, GString *out, const char *type);
 
 struct load_target {
     struct pool *pool;
     LIST(struct server *) gateways;
-    struct signer *signer;
-    const char *sku_prefix; /* followed by a number below sku_count */
+    struct signer *signer, *quote_signer;
+    const char *admin_token;
+    enum scenario scenario;
+    GString *body;          /* scratch */
+    const char *sku_prefix; /* followed by a number below sku_count; also of the buyers */
     int sku_count;
 };
 

@@ -6,7 +6,7 @@
 
 enum { MAX_TRIES = 120, MAX_UNANSWERED_TRIES = 3, RETRY_PAUSE_MS = 100, LONGEST_PAUSE_SECONDS = 10, MAX_POLLS = 8 };
 
-const char *const scenario_names[SCENARIO_COUNT] = {"hot", "spread", "sold-out", "mixed"};
+const char *const scenario_names[SCENARIO_COUNT] = {"hot", "spread", "sold-out", "mixed", "quote", "staff"};
 const char *const action_names[ACTION_COUNT] = {"place", "read", "checkout", "pay", "poll", "cancel", "list"};
 
 static const enum action only_placing[] = {ACTION_PLACE, ACTION_LEAVE};

@@ -4,7 +4,15 @@
 
 #include "tools/development/load/pool.h"
 
-enum scenario { SCENARIO_HOT, SCENARIO_SPREAD, SCENARIO_SOLD_OUT, SCENARIO_MIXED, SCENARIO_COUNT };
+enum scenario {
+    SCENARIO_HOT,
+    SCENARIO_SPREAD,
+    SCENARIO_SOLD_OUT,
+    SCENARIO_MIXED,
+    SCENARIO_QUOTE,
+    SCENARIO_STAFF,
+    SCENARIO_COUNT
+};
 extern const char *const scenario_names[SCENARIO_COUNT];
 
 enum action {

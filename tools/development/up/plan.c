@@ -81,16 +81,20 @@ bool plan_check_ports(const struct plan *plan, struct error *err) {
                        err);
 }
 
+static void add_secret(json_t *secrets, const char *name) {
+    uint8_t random[SECRET_BYTES];
+    char hex[2 * SECRET_BYTES + 1];
+    random_fill(random, sizeof random);
+    if (!json_object_get(secrets, name))
+        json_object_set_new(secrets, name, json_string(hex_encode(hex, random, sizeof random)));
+}
+
 static json_t *generate_secrets(void) {
     const char *const names[] = {"postgres", "nats", "jwt", "sandbox_api_key"};
     json_t *secrets = json_object();
+    for (size_t i = 0; i < G_N_ELEMENTS(names) + SERVICE_COUNT; i++)
+        add_secret(secrets, i < SERVICE_COUNT ? schemas[i].db->name : names[i - SERVICE_COUNT]);
     uint8_t random[SECRET_BYTES];
-    char hex[2 * SECRET_BYTES + 1];
-    for (size_t i = 0; i < G_N_ELEMENTS(names) + SERVICE_COUNT; i++) {
-        random_fill(random, sizeof random);
-        json_object_set_new(secrets, i < SERVICE_COUNT ? schemas[i].db->name : names[i - SERVICE_COUNT],
-                            json_string(hex_encode(hex, random, sizeof random)));
-    }
     random_fill(random, sizeof random);
     g_autofree char *base64 = g_base64_encode(random, sizeof random);
     json_object_set_new(secrets, "sandbox_webhook", json_sprintf("whsec_%s", base64));
@@ -102,8 +106,9 @@ static json_t *generate_secrets(void) {
 static void forget_other_stacks(void) {
     g_auto(GStrv) names = g_listenv();
     for (char **name = names; *name; name++)
-        if (g_regex_match_simple("^(PG|ORDERLY_(.*_DATABASE_(.*_)?URL|NATS_URL|ADMIN_TOKEN|JWT_SECRET)(_FILE)?$)",
-                                 *name, G_REGEX_RAW, 0))
+        if (g_regex_match_simple(
+                "^(PG|ORDERLY_(.*_DATABASE_(.*_)?URL|NATS_URL|ADMIN_TOKEN|(JWT|QUOTE)_SECRET)(_FILE)?$)", *name,
+                G_REGEX_RAW, 0))
             g_unsetenv(*name);
 }
 
@@ -116,15 +121,18 @@ bool plan_load(struct plan *plan, struct error *err) {
     plan->secrets = is_new ? generate_secrets() : stack_read_json(plan->dir, STACK_SECRETS, err);
     if (!plan->secrets)
         return false;
+    add_secret(plan->secrets, "quote"); /* a folder of 1.0.0 lacks it */
     const struct setting callers[] = {
+        {"ORDERLY_QUOTE_SECRET", SETTING_SECRET, &plan->quote_secret, member_text(plan->secrets, "quote")},
         {"ORDERLY_JWT_SECRET", SETTING_SECRET, &plan->jwt_secret, member_text(plan->secrets, "jwt")},
         {0},
     };
     if (!settings_load(callers, err))
         return false;
-    if (!g_utf8_validate(plan->jwt_secret, -1, NULL))
-        return error_set(err, "under `orderly up`, ORDERLY_JWT_SECRET must be UTF-8 text");
+    if (!g_utf8_validate(plan->jwt_secret, -1, NULL) || !g_utf8_validate(plan->quote_secret, -1, NULL))
+        return error_set(err, "under `orderly up`, ORDERLY_JWT_SECRET and ORDERLY_QUOTE_SECRET must be UTF-8 text");
     plan->jwt_secret = arena_text(plan->arena, plan->jwt_secret);
+    plan->quote_secret = arena_text(plan->arena, plan->quote_secret);
     forget_other_stacks();
     plan->inherited = g_get_environ();
     return true;
@@ -147,6 +155,7 @@ bool plan_save(const struct plan *plan, struct error *err) {
     set(settings, "ORDERLY_ADMIN_URL", plan_http_url(plan, 0, PORT_ADMIN));
     set(settings, "ORDERLY_ADMIN_TOKEN", member_text(plan->secrets, "admin_token"));
     set(settings, "ORDERLY_JWT_SECRET", plan->jwt_secret);
+    set(settings, "ORDERLY_QUOTE_SECRET", plan->quote_secret);
     const char *const passed_on[] = {"ORDERLY_JWT_ISSUER", "ORDERLY_JWT_AUDIENCE", "ORDERLY_NATS_NAMESPACE"};
     for (size_t i = 0; i < G_N_ELEMENTS(passed_on); i++)
         set(settings, passed_on[i], g_getenv(passed_on[i]));

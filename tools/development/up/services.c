@@ -23,6 +23,7 @@ static void configure_gateway(const struct plan *plan, struct child *child) {
     set_address(plan, child, "ORDERLY_LISTEN", PORT_PUBLIC);
     set_address(plan, child, "ORDERLY_ADMIN_LISTEN", PORT_ADMIN);
     set(child, "ORDERLY_JWT_SECRET", plan->jwt_secret);
+    set(child, "ORDERLY_QUOTE_SECRET", plan->quote_secret);
     set(child, "ORDERLY_DEMO", plan->is_demo ? "on" : "off");
     if (!plan->is_demo)
         return;

@@ -30,6 +30,7 @@ static void describe(const struct plan *plan, struct supervisor *supervisor) {
     set_status(supervisor, "sandbox_url", plan_http_url(plan, 0, PORT_SANDBOX));
     set_status(supervisor, "admin_token", member_text(plan->secrets, "admin_token"));
     set_status(supervisor, "jwt_secret", plan->jwt_secret);
+    set_status(supervisor, "quote_secret", plan->quote_secret);
     const char *shadow = url_shadow_database(plan->arena, "dbname=orderly");
     json_t *databases = json_array();
     for (unsigned i = 0; i < plan->order_databases; i++)

@@ -32,7 +32,7 @@ struct plan {
     bool is_demo;
     unsigned order_databases; /* the first shares a server with the other schemas */
     json_t *secrets;
-    const char *jwt_secret;
+    const char *jwt_secret, *quote_secret;
     char **inherited; /* the caller's environment, less what names another stack */
 };
 

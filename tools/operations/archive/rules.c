@@ -3,9 +3,15 @@
 
 #include <string.h>
 
-static bool is_finished(Order__Status status) {
-    return status == ORDER__STATUS__REJECTED || status == ORDER__STATUS__CANCELLED ||
-           status == ORDER__STATUS__COMPLETED || status == ORDER__STATUS__REFUNDED;
+static bool is_finished(const Order *order) {
+    if (order->refund_request || order->refund_owed > 0)
+        return false;
+    EACH_IN (line, order, lines)
+        if (order->status == ORDER__STATUS__COMPLETED &&
+            line->unsent + line->unrefunded_cancelled + line->unrefunded_returned > 0)
+            return false;
+    return order->status == ORDER__STATUS__REJECTED || order->status == ORDER__STATUS__CANCELLED ||
+           order->status == ORDER__STATUS__COMPLETED || order->status == ORDER__STATUS__REFUNDED;
 }
 
 /* Deadlines count even if the order ended before them, because their timers still come, and must find it. */
@@ -16,6 +22,8 @@ static int64_t quiet_since(const struct order_record *record) {
         latest = MAX(latest, payment->status == PAYMENT__STATUS__PENDING ? INT64_MAX : payment->ended_at);
     EACH_IN (refund, order, refunds)
         latest = MAX(latest, refund->status == REFUND__STATUS__PENDING ? INT64_MAX : refund->ended_at);
+    EACH_IN (restock, order, restocks)
+        latest = MAX(latest, restock->created_at);
     return latest;
 }
 
@@ -35,7 +43,7 @@ enum archive_verdict archive_judge(struct arena *scratch, const struct order_rec
         return KEEP_DISAGREEING;
     if (!record->order)
         return !is_busy && has_leftovers(record) ? ARCHIVE_LEFTOVERS : KEEP_REST;
-    if (!is_finished(record->order->status))
+    if (!is_finished(record->order))
         return KEEP_UNFINISHED;
     if (is_busy || quiet_since(record) >= cutoff)
         return KEEP_ACTIVE;

@@ -11,6 +11,7 @@
     X(HOLD_WITHOUT_ORDER, "hold_without_order")                                                                        \
     X(ORDER_OVERDUE, "order_overdue")                                                                                  \
     X(ORDER_DAMAGED, "order_damaged")                                                                                  \
+    X(ORDER_AMOUNTS, "order_amounts")                                                                                  \
     X(PAID_WITHOUT_CHARGE, "paid_without_charge")                                                                      \
     X(CHARGE_NOT_APPLIED, "charge_not_applied")                                                                        \
     X(CHARGE_MISMATCH, "charge_mismatch")                                                                              \

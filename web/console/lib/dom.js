@@ -3,7 +3,7 @@
 /**
  * @typedef {Node | string | null | undefined | false} Child
  * @typedef {Child | Child[]} Content
- * @typedef {Record<string, string | number | boolean | null | undefined | (() => unknown)>} Attributes
+ * @typedef {Record<string, string | number | boolean | null | undefined | ((event: Event) => unknown)>} Attributes
  */
 
 /** @type {(content: Content[]) => (Node | string)[]} */

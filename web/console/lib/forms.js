@@ -1,5 +1,5 @@
 // Labelled inputs, and the dialog through which every change is made.
-import { newKey } from './api.js';
+import { newKey, Problem } from './api.js';
 import { h, patch } from './dom.js';
 import { words } from './language.js';
 import { CHANGED } from './loading.js';
@@ -75,13 +75,23 @@ function showFieldsThatApply(element, fields, rows) {
  * @param {string} options.subject What is acted on.
  * @param {Field[]} options.fields
  * @param {(values: Values, key: string) => Promise<unknown>} options.act
+ * @param {(values: Values) => Promise<import('./dom.js').Content>} [options.preview] Shows what confirming would do.
  * @param {boolean} [options.isDangerous]
  */
-export function ask({ text, subject, fields, act, isDangerous }) {
+export function ask({ text, subject, fields, act, preview, isDangerous }) {
   const key = newKey();
   const rows = fields.map(field);
   const outcome = h('div');
+  const forecast = h('div', { class: 'totals', role: 'status' });
+  let previews = 0;
   const confirm = h('button', { class: isDangerous ? 'primary danger' : 'primary' }, text.label);
+
+  async function refresh() {
+    showFieldsThatApply(body, fields, rows);
+    const thisOne = ++previews;
+    const content = await preview?.(valuesOf(body)).catch((error) => h('p', { class: 'aside' }, error.message));
+    if (thisOne === previews) patch(forecast, content);
+  }
 
   /** @param {Values} values */
   async function submit(values) {
@@ -93,6 +103,7 @@ export function ask({ text, subject, fields, act, isDangerous }) {
       dialog.close();
       toast(text.done);
     } catch (error) {
+      if (error instanceof Problem && error.code === 'amount_changed') await refresh();
       if (dialog.open) patch(outcome, failure(error));
       else toast(`${text.label}: ${/** @type {Error} */ (error).message}`);
     }
@@ -101,11 +112,15 @@ export function ask({ text, subject, fields, act, isDangerous }) {
   }
 
   const body = form(
-    { onchange: () => showFieldsThatApply(body, fields, rows) },
+    {
+      oninput: (/** @type {Event} */ { target }) =>
+        /** @type {HTMLInputElement} */ (target).name === 'reason' || refresh(),
+    },
     submit,
     h('header', {}, h('h2', { id: 'dialog-title' }, text.label), h('p', { class: 'aside' }, subject)),
     h('p', {}, text.explanation),
     h('div', { class: 'fields' }, rows),
+    preview && forecast,
     outcome,
     h(
       'div',
@@ -116,7 +131,7 @@ export function ask({ text, subject, fields, act, isDangerous }) {
   );
   /** @type {HTMLDialogElement} */
   const dialog = h('dialog', { 'aria-labelledby': 'dialog-title', onclose: () => dialog.remove() }, body);
-  showFieldsThatApply(body, fields, rows);
+  refresh();
   document.body.append(dialog);
   dialog.showModal();
 }

@@ -20,16 +20,27 @@
  * @typedef {{delta: number, total: number, reason: string | null, actor: string, at: string}} LedgerEntry
  *
  * @typedef {{sku: string, quantity: number}} Units
- * @typedef {Units & {title: string | null, unit_price: number, seller: string | null, restocked: number}} Line
+ * @typedef {Units & {title: string | null, unit_price: number, seller: string | null, discount: number,
+ *   tax: number, included_tax: number, total: number, unsent: number, shipped: number, cancelled: number,
+ *   returned: number, restocked: number}} Line
  * @typedef {{id: string, status: string, amount: number, created_at: string, ended_at: string | null}} Transfer
  * @typedef {Transfer & {provider: string, reference: string | null}} Payment
- * @typedef {Transfer & {reason: string, lines: Units[], restock: boolean, automatic: boolean}} Refund
+ * @typedef {Transfer & {reason: string, lines: Units[], restock: boolean, automatic: boolean,
+ *   failure_reason: string | null}} Refund
+ * @typedef {{amount: number, goods: number, shipping_fee: number, tax: number, included_tax: number,
+ *   adjustment: number}} RefundPreview
+ * @typedef {{reason: string | null, lines: Units[], requested_at: string, denied_at: string | null,
+ *   denial_reason: string | null}} RefundRequest
+ * @typedef {Record<string, string | null> | null} Address
  * @typedef {{carrier: string, tracking_number: string, lines: Units[], shipped_at: string}} Shipment
  * @typedef {{id: string, buyer: string, status: string, currency: string | null, lines: Line[], subtotal: number,
  *   discount: number, shipping_fee: number, tax: number, total: number, refunded_total: number, payments: Payment[],
- *   refunds: Refund[], shipments: Shipment[], shipping_address: Record<string, string | null> | null,
+ *   refunds: Refund[], shipments: Shipment[], shipping_address: Address, billing_address: Address, email: string | null,
+ *   included_tax: number, refundable: number, refund_owed: number, external_ref: string | null,
+ *   replaces: string | null, replaced_by: string[], restocks: {lines: Units[], created_at: string}[],
  *   note: string | null, metadata: object, created_at: string, expires_at: string | null, paid_at: string | null,
- *   cancel_requested_at: string | null, refund_request: {reason: string | null, requested_at: string} | null}} Order
+ *   cancel_requested_at: string | null, refund_request: RefundRequest | null,
+ *   denied_refund_request: RefundRequest | null}} Order
  * @typedef {{lines: (Units & {state: string, restocked: number})[]}} Hold
  * @typedef {{to: string, source: string, reason: string, actor: string | null, at: string}} Change
  * @typedef {{actor: string, method: string, path: string, status: number | null, reason: string | null,

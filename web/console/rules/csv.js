@@ -24,7 +24,24 @@ const amount = (read) => (order) => (order.currency ? toDecimal(read(order), ord
 /** @param {Order} order */
 const charges = (order) => order.payments.filter(({ status }) => status === 'succeeded');
 
-export const ADDRESS_PARTS = ['name', 'phone', 'line1', 'line2', 'city', 'region', 'postal_code', 'country'];
+export const ADDRESS_PARTS = [
+  'name',
+  'company',
+  'phone',
+  'line1',
+  'line2',
+  'district',
+  'city',
+  'region',
+  'postal_code',
+  'country',
+];
+/** These come last, so that the older columns keep their places. */
+const LATER_PARTS = ['company', 'district'];
+
+/** @param {string[]} parts */
+const addressColumns = (parts) =>
+  Object.fromEntries(parts.map((part) => [part, text((order) => order.shipping_address?.[part])]));
 
 /** @type {Record<string, (order: Order) => string>} */
 const COLUMNS = {
@@ -52,8 +69,12 @@ const COLUMNS = {
       .join(', '),
   ),
   tracking_numbers: text((order) => order.shipments.map(({ tracking_number }) => tracking_number).join(', ')),
-  ...Object.fromEntries(ADDRESS_PARTS.map((part) => [part, text((order) => order.shipping_address?.[part])])),
+  ...addressColumns(ADDRESS_PARTS.filter((part) => !LATER_PARTS.includes(part))),
   note: text((order) => order.note),
+  ...addressColumns(LATER_PARTS),
+  email: text((order) => order.email),
+  external_ref: text((order) => order.external_ref),
+  included_tax: amount((order) => order.included_tax),
 };
 
 export const CSV_HEADER = `${BYTE_ORDER_MARK}${Object.keys(COLUMNS).join()}\r\n`;

@@ -5,8 +5,9 @@ import { sum } from './health.js';
  * @typedef {import('../lib/types.js').Order} Order
  * @typedef {import('../lib/types.js').Hold} Hold
  * @typedef {import('../lib/types.js').Units} Units
- * @typedef {'ship' | 'refund' | 'deny' | 'recheck' | 'redrive' | 'close'} Action
- * @typedef {'undecided' | 'overdue' | 'unclosed' | 'holdBehind' | 'paymentSilent' | 'refundSilent' | 'refundAsked'} Ailment
+ * @typedef {'ship' | 'refund' | 'restock' | 'deny' | 'recheck' | 'redrive' | 'close'} Action
+ * @typedef {'undecided' | 'overdue' | 'unclosed' | 'holdBehind' | 'paymentSilent' | 'refundSilent' | 'refundAsked'
+ *   | 'refundOwed'} Ailment
  */
 
 const PATIENCE_MS = 60_000;
@@ -17,13 +18,13 @@ const isOpenAndUnpaid = ({ status }) => ['reserving', 'pending_payment', 'paying
 /** @param {Order} order */
 const promisedRefunds = ({ refunds }) => refunds.filter(({ automatic, status }) => !automatic && status !== 'failed');
 
-/** @type {(order: Order, taken: {lines: Units[]}[]) => Units[]} */
-function unitsLeft(order, taken) {
+/** @type {(order: Order, taken: {lines: Units[]}[], count?: (line: import('../lib/types.js').Line) => number) => Units[]} */
+function unitsLeft(order, taken, count = (line) => line.quantity) {
   const gone = taken.flatMap(({ lines }) => lines);
   return order.lines
-    .map(({ sku, quantity }) => ({
-      sku,
-      quantity: quantity - sum(gone.filter((units) => units.sku === sku).map((units) => units.quantity)),
+    .map((line) => ({
+      sku: line.sku,
+      quantity: count(line) - sum(gone.filter((units) => units.sku === line.sku).map((units) => units.quantity)),
     }))
     .filter(({ quantity }) => quantity > 0);
 }
@@ -31,17 +32,23 @@ function unitsLeft(order, taken) {
 /** @param {Order} order */
 export const unitsToRefund = (order) => unitsLeft(order, promisedRefunds(order));
 /** @param {Order} order */
-export const unitsToShip = (order) => unitsLeft(order, [...promisedRefunds(order), ...order.shipments]);
-/** @param {Order} order */
-export const amountToRefund = (order) => order.total - sum(promisedRefunds(order).map(({ amount }) => amount));
+export const unitsToShip = (order) => unitsLeft(order, [], (line) => line.unsent);
+
+/** A pending refund may be about to restock some itself. @param {Order} order */
+export const unitsToRestock = (order) =>
+  unitsLeft(
+    order,
+    order.refunds.filter(({ status, restock }) => restock && status === 'pending'),
+    (line) => line.cancelled + line.returned - line.restocked,
+  );
 
 /** @type {(order: Order) => Action[]} */
 export function actionsFor(order) {
   const { status } = order;
-  const hasLeftovers = ['shipped', 'completed'].includes(status) && unitsToShip(order).length > 0;
   const applies = {
-    ship: status === 'paid' || status === 'shipping' || hasLeftovers,
-    refund: order.paid_at && (order.total ? amountToRefund(order) : unitsToRefund(order).length),
+    ship: ['paid', 'shipping', 'shipped', 'completed'].includes(status) && unitsToShip(order).length,
+    refund: order.paid_at && (order.refundable || unitsToRefund(order).length),
+    restock: order.paid_at && unitsToRestock(order).length,
     deny: order.refund_request,
     recheck: order.payments.length,
     redrive: true,
@@ -79,6 +86,7 @@ export function diagnose(order, hold, now) {
   if (hold && isHoldBehind(order, hold)) return { ailment: 'holdBehind', remedies: ['redrive'] };
   if (status === 'paying' && order.payments.some(isSilent)) return { ailment: 'paymentSilent', remedies: ['recheck'] };
   if (order.refunds.some(isSilent)) return { ailment: 'refundSilent', remedies: ['recheck', 'redrive'] };
+  if (order.refund_owed) return { ailment: 'refundOwed', remedies: ['refund'] };
   if (order.refund_request) return { ailment: 'refundAsked', remedies: ['refund', 'deny'] };
   return null;
 }

@@ -41,8 +41,30 @@ function transferEntries({ created_at, ended_at, status }, names, details) {
   return ended_at ? [began, { at: ended_at, tone: toneOf(status), title: nameOf(names, status), details }] : [began];
 }
 
+/** @type {(request: import('../lib/types.js').RefundRequest | null) => Entry[]} */
+function requestEntries(request) {
+  if (!request) return [];
+  const { requested_at, denied_at, reason, lines, denial_reason } = request;
+  const asked = {
+    at: requested_at,
+    tone: toneOf('pending'),
+    title: text.asked,
+    details: [reason, format.units(lines)],
+  };
+  return denied_at
+    ? [asked, { at: denied_at, tone: toneOf(''), title: text.denied, details: [denial_reason] }]
+    : [asked];
+}
+
 /** @type {(order: Order) => Entry[]} */
-const ownEntries = ({ payments, refunds, shipments, currency }) => [
+const ownEntries = ({ payments, refunds, shipments, restocks, currency, refund_request, denied_refund_request }) => [
+  ...[denied_refund_request, refund_request].flatMap(requestEntries),
+  ...restocks.map(({ created_at, lines }) => ({
+    at: created_at,
+    tone: toneOf(''),
+    title: text.restock,
+    details: [format.units(lines)],
+  })),
   ...payments.flatMap((payment) =>
     transferEntries(payment, text.payment, [format.money(payment.amount, currency), payment.provider]),
   ),

@@ -4,7 +4,19 @@ import { h } from '../lib/dom.js';
 import * as format from '../lib/format.js';
 import { nameOf, words } from '../lib/language.js';
 import { region } from '../lib/loading.js';
-import { aside, badge, card, empty, facts, heading, jsonDetails, notice, table, time } from '../lib/widgets.js';
+import {
+  aside,
+  badge,
+  card,
+  empty,
+  facts,
+  heading,
+  jsonDetails,
+  notice,
+  orderLink,
+  table,
+  time,
+} from '../lib/widgets.js';
 import { ADDRESS_PARTS } from '../rules/csv.js';
 import { actionsFor, diagnose } from '../rules/orders.js';
 import { actionButton } from './order-actions.js';
@@ -16,6 +28,7 @@ import { timeline } from './order-timeline.js';
  */
 
 const SIDE_TIMEOUT_MS = 2000;
+const GOODS = /** @type {const} */ (['unsent', 'shipped', 'cancelled', 'returned', 'restocked']);
 
 const text = words.orders;
 
@@ -39,6 +52,7 @@ function advice(order, hold) {
   const [finding, suggestion] = text.ailments[ailment];
   const message = [
     h('strong', {}, finding),
+    ailment === 'refundAsked' && h('div', {}, format.units(order.refund_request?.lines ?? [])),
     h('div', {}, (ailment === 'refundAsked' && order.refund_request?.reason) || suggestion),
   ];
   return notice(
@@ -56,8 +70,20 @@ function linesCard(order, hold) {
   function holdOf({ sku }) {
     const held = hold?.lines.find((line) => line.sku === sku);
     if (!held) return aside(hold ? text.noHold : text.holdUnknown);
-    return [badge(text.holdStates, held.state), held.restocked > 0 && aside(text.restocked(held.restocked))];
+    return badge(text.holdStates, held.state);
   }
+  /** @param {import('../lib/types.js').Line} line */
+  const goodsOf = (line) => [
+    format.number(line.quantity),
+    ...GOODS.map((count) => order.paid_at && line[count] > 0 && aside(text.goods[count](format.number(line[count])))),
+  ];
+  /** @param {import('../lib/types.js').Line} line */
+  const totalOf = ({ total, discount, tax, included_tax }) => [
+    money(total),
+    discount > 0 && aside(`${text.discount} −${money(discount)}`),
+    tax > 0 && aside(`${text.tax} ${money(tax)}`),
+    included_tax > 0 && aside(`${text.includedTax} ${money(included_tax)}`),
+  ];
   const lines = table(
     [
       {
@@ -69,8 +95,9 @@ function linesCard(order, hold) {
         ],
       },
       { title: text.hold, cell: holdOf },
-      { title: text.quantity, kind: 'number', cell: ({ quantity }) => format.number(quantity) },
+      { title: text.quantity, kind: 'number', cell: goodsOf },
       { title: words.stock.price, kind: 'number', cell: ({ unit_price }) => money(unit_price) },
+      { title: text.total, kind: 'number', cell: totalOf },
     ],
     order.lines,
   );
@@ -80,6 +107,7 @@ function linesCard(order, hold) {
     [text.shippingFee, order.shipping_fee > 0 && money(order.shipping_fee)],
     [text.tax, order.tax > 0 && money(order.tax)],
     [text.total, h('b', {}, money(order.total))],
+    [text.includedTax, order.included_tax > 0 && money(order.included_tax)],
     [text.refunded, order.refunded_total > 0 && money(order.refunded_total)],
   ]);
   return card(text.items, lines, h('div', { class: 'totals' }, totals));
@@ -95,9 +123,10 @@ function moneyCards({ payments, refunds, currency }) {
   /** @param {import('../lib/types.js').Payment} payment */
   const provider = ({ provider, id, reference }) => [provider, aside(reference ? `${id} · ${reference}` : id)];
   /** @param {import('../lib/types.js').Refund} refund */
-  const reason = ({ reason, automatic, id, restock }) => [
+  const reason = ({ reason, automatic, id, restock, failure_reason }) => [
     automatic ? nameOf(text.automaticRefunds, reason) : reason,
     aside(restock ? `${id} · ${text.withRestock}` : id),
+    failure_reason && aside(failure_reason),
   ];
   return [
     card(
@@ -113,7 +142,8 @@ function moneyCards({ payments, refunds, currency }) {
 
 /** @param {Order} order */
 function detailsCard(order) {
-  const address = ADDRESS_PARTS.flatMap((part) => order.shipping_address?.[part] || []).join('\n');
+  /** @param {import('../lib/types.js').Address} parts */
+  const address = (parts) => ADDRESS_PARTS.flatMap((part) => parts?.[part] || []).join('\n');
   const isPayable = order.status === 'pending_payment' || order.status === 'paying';
   return card(
     text.details,
@@ -121,7 +151,12 @@ function detailsCard(order) {
       [words.buyer, h('a', { href: path`#/orders?buyer=${order.buyer}` }, order.buyer)],
       [text.placed, time(order.created_at)],
       [text.payBy, isPayable && order.expires_at && time(order.expires_at)],
-      [text.address, address],
+      [text.externalRef, order.external_ref],
+      [text.replaces, order.replaces && orderLink(order.replaces)],
+      [text.replacedBy, order.replaced_by.length > 0 && order.replaced_by.map((id) => h('div', {}, orderLink(id)))],
+      [text.email, order.email],
+      [text.address, address(order.shipping_address)],
+      [text.billingAddress, address(order.billing_address)],
       [text.note, order.note],
       [text.metadata, Object.keys(order.metadata).length > 0 && jsonDetails(words.show, order.metadata)],
     ]),

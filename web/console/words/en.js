@@ -62,6 +62,9 @@ export const en = {
     overloaded: 'Orderly is overloaded.',
     unavailable: 'A service did not answer in time.',
     internal_error: 'Orderly had an internal error.',
+    amount_changed: 'The amount has changed. Check it, and confirm again.',
+    restock_exceeds_refund: 'Not that many refunded units are left to restock.',
+    nothing_to_ship: 'Every unit of this order was cancelled.',
   },
 
   statuses: {
@@ -97,6 +100,8 @@ export const en = {
     unavailable: 'Unavailable',
     request_expired: 'Expired',
     internal_error: 'Internal error',
+    invalid_quote: 'Bad quote',
+    quote_expired: 'Quote expired',
   },
 
   live: {
@@ -185,7 +190,6 @@ export const en = {
     holdStates: { held: 'Held', sold: 'Sold', released: 'Released' },
     noHold: 'None',
     holdUnknown: 'Inventory did not answer',
-    restocked: (/** @type {number} */ count) => `${count} restocked`,
     payments: 'Payments',
     provider: 'Provider',
     noPayments: 'No payment was started.',
@@ -221,6 +225,10 @@ export const en = {
         'Ask the provider again, or re-drive the order if the provider never got it.',
       ],
       refundAsked: ['The buyer asks for a refund.', 'They gave no reason.'],
+      refundOwed: [
+        'A refund bounced, and the buyer is still owed the money.',
+        'Send it again. If you have paid it another way, resolve its entry under Needs attention.',
+      ],
     },
     export: {
       label: 'Export CSV',
@@ -233,6 +241,24 @@ export const en = {
       partial: (count, oldest) =>
         `The file has only the newest ${count} orders, back to ${oldest}. Narrow the dates to export the rest.`,
       tooWide: 'This search covers too many orders. Narrow the dates.',
+    },
+    includedTax: 'Tax included',
+    externalRef: 'Shop’s reference',
+    replaces: 'Replaces',
+    replacedBy: 'Replaced by',
+    email: 'Email',
+    billingAddress: 'Bill to',
+    goods: {
+      /** @type {Phrase} */
+      unsent: (count) => `${count} unsent`,
+      /** @type {Phrase} */
+      shipped: (count) => `${count} shipped`,
+      /** @type {Phrase} */
+      cancelled: (count) => `${count} cancelled`,
+      /** @type {Phrase} */
+      returned: (count) => `${count} returned`,
+      /** @type {Phrase} */
+      restocked: (count) => `${count} restocked`,
     },
   },
 
@@ -282,8 +308,23 @@ export const en = {
     amountIn: (currency) => `Amount in ${currency}`,
     /** @type {Phrase} */
     atMost: (amount) => `Only ${amount} is left to refund.`,
-    restock: 'Put the units back on sale',
+    restock: {
+      label: 'Restock',
+      explanation: 'Puts refunded units back on sale. Do it when they are on the shelf again.',
+      done: 'The units are on sale again.',
+    },
     buyerReadsIt: 'The buyer can read it. It is also kept in the audit log.',
+    withRestock: 'Put the units back on sale',
+    restockHint: 'Leave it off for a parcel that has not come back yet, and restock later.',
+    origin: 'These units',
+    origins: {
+      unsent: 'Have not shipped',
+      shipped: 'Had shipped, and are returned',
+    },
+    withShipping: 'Also refund shipping',
+    goods: 'Goods',
+    adjustment: 'Adjustment',
+    toRefund: 'To refund',
   },
 
   timeline: {
@@ -323,7 +364,12 @@ export const en = {
       refund_requested: 'Refund requested',
       all_returned: 'All money returned',
       not_all_returned: 'Not all money returned',
+      nothing_to_ship: 'Every unit was cancelled',
+      refund_bounced: 'A refund bounced',
     },
+    asked: 'Buyer asked for a refund',
+    denied: 'Request denied',
+    restock: 'Restocked',
   },
 
   stock: {
@@ -439,7 +485,7 @@ export const en = {
       wrong_amount: 'Wrong amount paid',
       too_many_charges: 'Too many charges',
       unknown_payment: 'Unknown payment',
-      refund_failed: 'Automatic refund failed',
+      refund_failed: 'Refund failed',
       refund_bounced: 'Refund bounced',
       refund_needs_attention: 'Refund held by the provider',
       refund_paid_after_failure: 'Failed refund was paid after all',
@@ -469,14 +515,15 @@ export const en = {
       refund_not_billed: 'Refund is not on the bill',
       bill_amount: 'The bill has another amount',
       bill_duplicate: 'The bill has it twice',
+      order_amounts: 'Order’s lines do not add up',
     },
     advice: {
       answer_unstored: 'Repair the payment’s rows, then ask the provider again.',
       wrong_amount: 'Return the money at the provider, or settle with the buyer.',
       too_many_charges: 'Return the money at the provider.',
       unknown_payment: 'Find its reference at the provider. Another system may share the account.',
-      refund_failed: 'Return the money by other means.',
-      refund_bounced: 'Ask the buyer where to send the money.',
+      refund_failed: 'Open the order and refund it again, or return the money by other means.',
+      refund_bounced: 'Open the order and send it again. Resolving first records it as settled by hand.',
       refund_needs_attention: 'Act at the provider. Orderly picks up the outcome.',
       refund_paid_after_failure: 'Check that the buyer was not refunded twice.',
       refund_unanswered: 'Mend the cause, such as a revoked key. The calls go on.',

@@ -57,6 +57,9 @@ export const zh = {
     overloaded: '系统过载。',
     unavailable: '有服务未能及时响应。',
     internal_error: '系统内部错误。',
+    amount_changed: '金额已变化，请核对后再次确认。',
+    restock_exceeds_refund: '可重新上架的已退款商品没有这么多。',
+    nothing_to_ship: '该订单的商品已全部取消。',
   },
 
   statuses: {
@@ -92,6 +95,8 @@ export const zh = {
     unavailable: '服务不可用',
     request_expired: '请求超时',
     internal_error: '内部错误',
+    invalid_quote: '报价单无效',
+    quote_expired: '报价单已过期',
   },
 
   live: {
@@ -168,7 +173,6 @@ export const zh = {
     holdStates: { held: '已锁定', sold: '已售出', released: '已释放' },
     noHold: '无',
     holdUnknown: '库存服务未响应',
-    restocked: (count) => `已回补 ${count} 件`,
     payments: '支付记录',
     provider: '支付渠道',
     noPayments: '尚未发起支付。',
@@ -186,6 +190,10 @@ export const zh = {
       paymentSilent: ['支付渠道尚未通知这笔支付的结果。', '如果买家称已付款，请重新查询支付渠道。'],
       refundSilent: ['有一笔退款仍在处理中。', '请重新查询支付渠道；若渠道从未收到该退款，请重新驱动订单。'],
       refundAsked: ['买家申请退款。', '买家未填写原因。'],
+      refundOwed: [
+        '退款被退回，买家仍未收到这笔钱。',
+        '请重新退款。如已通过其他方式退还，请在“待处理”中将其标记为已解决。',
+      ],
     },
     export: {
       label: '导出 CSV',
@@ -194,6 +202,19 @@ export const zh = {
       done: (count) => `已导出 ${count} 笔订单。`,
       partial: (count, oldest) => `文件只包含最新的 ${count} 笔订单，最早到 ${oldest}。请缩小时间范围以导出其余订单。`,
       tooWide: '搜索涉及的订单过多，请缩小时间范围。',
+    },
+    includedTax: '含税',
+    externalRef: '商家单号',
+    replaces: '替换订单',
+    replacedBy: '被替换为',
+    email: '邮箱',
+    billingAddress: '账单地址',
+    goods: {
+      unsent: (count) => `${count} 件未发货`,
+      shipped: (count) => `${count} 件已发货`,
+      cancelled: (count) => `${count} 件已取消`,
+      returned: (count) => `${count} 件已退货`,
+      restocked: (count) => `${count} 件已重新上架`,
     },
   },
 
@@ -226,8 +247,23 @@ export const zh = {
     anAmount: '指定金额',
     amountIn: (currency) => `金额（${currency}）`,
     atMost: (amount) => `最多还能退 ${amount}。`,
-    restock: '回补库存，重新销售',
+    restock: {
+      label: '重新上架',
+      explanation: '将已退款的商品重新上架。请在商品入库后操作。',
+      done: '商品已重新上架。',
+    },
     buyerReadsIt: '买家可以看到，同时会记入审计日志。',
+    withRestock: '将商品重新上架',
+    restockHint: '如退货尚未收到，请不要勾选，收到后再重新上架。',
+    origin: '这些商品',
+    origins: {
+      unsent: '尚未发货',
+      shipped: '已发货，现退回',
+    },
+    withShipping: '同时退还运费',
+    goods: '商品',
+    adjustment: '调整',
+    toRefund: '退款金额',
   },
 
   timeline: {
@@ -256,7 +292,12 @@ export const zh = {
       refund_requested: '申请退款',
       all_returned: '款项已全部退回',
       not_all_returned: '未全额退款',
+      nothing_to_ship: '商品已全部取消',
+      refund_bounced: '退款被退回',
     },
+    asked: '买家申请退款',
+    denied: '申请已驳回',
+    restock: '已重新上架',
   },
 
   stock: {
@@ -355,7 +396,7 @@ export const zh = {
       wrong_amount: '支付金额不符',
       too_many_charges: '扣款次数过多',
       unknown_payment: '未知支付',
-      refund_failed: '自动退款失败',
+      refund_failed: '退款失败',
       refund_bounced: '退款被退回',
       refund_needs_attention: '退款被支付渠道挂起',
       refund_paid_after_failure: '失败的退款实际已付出',
@@ -385,14 +426,15 @@ export const zh = {
       refund_not_billed: '退款不在账单中',
       bill_amount: '账单金额不符',
       bill_duplicate: '账单记录重复',
+      order_amounts: '订单行金额或数量不符',
     },
     advice: {
       answer_unstored: '请修复该笔支付的数据，再重新查询渠道。',
       wrong_amount: '请在支付渠道退回款项，或与买家协商。',
       too_many_charges: '请在支付渠道退回款项。',
       unknown_payment: '请在支付渠道查找该流水号。可能有其他系统共用此账户。',
-      refund_failed: '请通过其他方式退回款项。',
-      refund_bounced: '请向买家确认收款方式。',
+      refund_failed: '请打开订单重新退款，或通过其他方式退还。',
+      refund_bounced: '请打开订单重新退款。若先标记为已解决，则视为已人工退还。',
       refund_needs_attention: '请到支付渠道处理，系统会自动获取结果。',
       refund_paid_after_failure: '请确认买家没有收到两次退款。',
       refund_unanswered: '请排除原因（如密钥被吊销），系统会继续重试。',

@@ -1,1 +1,1 @@
-SELECT name, $2::text = ANY (scopes) AS has_scope FROM staff_token WHERE digest = $1::bytea AND revoked_at IS NULL
+SELECT name, array_to_string(scopes, ',') AS scopes FROM staff_token WHERE digest = $1::bytea AND revoked_at IS NULL

@@ -1,5 +1,11 @@
--- $5 is whether the action was allowed. If not, its outcome is known already. $6 is an order id, or 0.
-INSERT INTO audit (actor, method, path, trace, status, order_id)
-VALUES ($1::text, $2::text, $3::text, substring($4::bytea FOR 16), CASE WHEN NOT $5::boolean THEN 403 END,
-        nullif($6::bigint, 0))
-RETURNING id
+-- Row by row; $5 is whether the action was allowed, and $6 an order id or 0. Returns the ids in that order.
+WITH entry AS MATERIALIZED (
+    SELECT nextval('audit_id_seq') AS id, *
+    FROM unnest($1::text[], $2::text[], $3::text[], $4::bytea[], $5::boolean[], $6::bigint[])
+         WITH ORDINALITY AS asked (actor, method, path, trace, is_allowed, order_id, place)
+), added AS (
+    INSERT INTO audit (id, actor, method, path, trace, status, order_id) OVERRIDING SYSTEM VALUE
+    SELECT id, actor, method, path, substring(trace FOR 16), CASE WHEN NOT is_allowed THEN 403 END, nullif(order_id, 0)
+    FROM entry
+)
+SELECT id FROM entry ORDER BY place

@@ -32,6 +32,19 @@ static void check_deadline(struct arena *scratch, const Order *order, int64_t no
                           PB_NEW(scratch, TimerDue, .subject_id = order->id, .due_at = deadline));
 }
 
+static void check_lines(struct arena *scratch, const Order *order, struct findings *findings) {
+    int64_t total = order->shipping_fee + order->shipping_tax;
+    bool is_even = true;
+    EACH_IN (line, order, lines) {
+        total += line->total;
+        is_even &= line->unsent >= 0 && line->restocked <= line->cancelled + line->returned;
+    }
+    if (!is_even || total != order->total)
+        findings_add(findings, ORDER_AMOUNTS, topic_of_order(scratch, order->id),
+                     "The lines of order %" PRIu64 " do not add up to %s.", order->id,
+                     is_even ? "its total" : "what it has shipped, refunded and restocked");
+}
+
 void compare_order(struct arena *scratch, const struct order_record *record, int64_t now, struct findings *findings) {
     if (record->is_damaged) {
         findings_add(findings, ORDER_DAMAGED, topic_of_order(scratch, record->order_id),
@@ -39,6 +52,8 @@ void compare_order(struct arena *scratch, const struct order_record *record, int
         return;
     }
     const size_t earlier = findings->list.count;
+    if (record->order && record->order->has_line_amounts)
+        check_lines(scratch, record->order, findings);
     compare_holds(scratch, record, findings);
     compare_money(scratch, record, now, findings);
     /* Not beside another finding: if the order's money has gone astray, waking it would cancel it. */
