@@ -30,6 +30,7 @@ tags:
   - {name: Catalogue, description: What is on offer. No token is needed.}
   - {name: Buying, description: A buyer's own orders.}
   - {name: Stock, description: SKUs and their counts.}
+  - {name: Sales, description: 'Several SKUs under one window and one limit, and their waitlist. See `docs/drops.md`.'}
   - {name: Orders, description: 'Any buyer''s orders: placing, finding, shipping and refunding them.'}
   - {name: Operations, description: 'Events, the operators'' queue, dead letters, personal data and the audit log.'}
   - {name: Providers, description: What payment providers send.}
@@ -73,6 +74,81 @@ paths:
           headers: {ETag: {$ref: '#/components/headers/OpaqueETag'}}
           content: {application/json: {schema: {$ref: '#/components/schemas/Sku'}}}
         '304': {$ref: '#/components/responses/NotModified'}
+        4XX: {$ref: '#/components/responses/Refused'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /v1/sales/{sale}:
+    parameters: [{name: sale, in: path, required: true, schema: {type: string}}]
+    get:
+      operationId: getSale
+      tags: [Catalogue]
+      summary: Get a sale
+      description: A CDN may keep it for a second.
+      security: []
+      responses:
+        '200':
+          description: The sale.
+          headers: {ETag: {$ref: '#/components/headers/OpaqueETag'}}
+          content: {application/json: {schema: {$ref: '#/components/schemas/Sale'}}}
+        '304': {$ref: '#/components/responses/NotModified'}
+        4XX: {$ref: '#/components/responses/Refused'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /v1/sales/{sale}/entry:
+    parameters: [{name: sale, in: path, required: true, schema: {type: string}}]
+    put:
+      operationId: enter
+      tags: [Buying]
+      summary: 'Enter a sale''s waitlist'
+      description: |
+        A buyer has one entry, and the same request again changes nothing. After the start, a change or a new entry goes
+        to the back. The quantity is at most 100.
+      security: [buyerToken: []]
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: '#/components/schemas/Units'}}}
+      responses:
+        '200':
+          description: The entry existed.
+          headers: {Retry-After: {$ref: '#/components/headers/NextPoll'}}
+          content: {application/json: {schema: {$ref: '#/components/schemas/Entry'}}}
+        '201':
+          description: The entry is stored.
+          headers: {Retry-After: {$ref: '#/components/headers/NextPoll'}}
+          content: {application/json: {schema: {$ref: '#/components/schemas/Entry'}}}
+        '409': {$ref: '#/components/responses/NotEntered'}
+        '422': {$ref: '#/components/responses/NotPlaceable'}
+        '429': {$ref: '#/components/responses/RateLimited'}
+        4XX: {$ref: '#/components/responses/Refused'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+    get:
+      operationId: getEntry
+      tags: [Buying]
+      summary: 'Get the buyer''s entry'
+      description: |
+        While it waits, `Retry-After` says when to ask again. With an offer, place an ordinary order before
+        `offer_expires_at`.
+      security: [buyerToken: []]
+      responses:
+        '200':
+          description: The entry.
+          headers: {Retry-After: {$ref: '#/components/headers/NextPoll'}}
+          content: {application/json: {schema: {$ref: '#/components/schemas/Entry'}}}
+        '429': {$ref: '#/components/responses/RateLimited'}
+        4XX: {$ref: '#/components/responses/Refused'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+    delete:
+      operationId: withdrawEntry
+      tags: [Buying]
+      summary: 'Leave a sale''s waitlist'
+      description: 'An offer goes to the next, and counts as an attempt.'
+      security: [buyerToken: []]
+      responses:
+        '200':
+          description: The entry.
+          content: {application/json: {schema: {$ref: '#/components/schemas/Entry'}}}
+        '409': {$ref: '#/components/responses/IllegalTransition'}
+        '429': {$ref: '#/components/responses/RateLimited'}
         4XX: {$ref: '#/components/responses/Refused'}
         '503': {$ref: '#/components/responses/Unavailable'}
 
@@ -319,6 +395,7 @@ paths:
       responses:
         '200':
           description: A page of SKUs.
+          headers: {ETag: {$ref: '#/components/headers/OpaqueETag'}}
           content: {application/json: {schema: {$ref: '#/components/schemas/StaffSkuPage'}}}
         '304': {$ref: '#/components/responses/NotModified'}
         4XX: {$ref: '#/components/responses/Refused'}
@@ -433,6 +510,121 @@ paths:
           description: What became of each SKU.
           content: {application/json: {schema: {$ref: '#/components/schemas/ImportReport'}}}
         '409': {$ref: '#/components/responses/InsufficientStock'}
+        4XX: {$ref: '#/components/responses/Refused'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /admin/v1/sales:
+    servers: *admin-port
+    get:
+      operationId: listSales
+      tags: [Sales]
+      summary: 'List sales, newest first'
+      security: [staffToken: [read]]
+      parameters:
+        - $ref: '#/components/parameters/Limit'
+        - $ref: '#/components/parameters/Cursor'
+      responses:
+        '200':
+          description: A page.
+          content: {application/json: {schema: {$ref: '#/components/schemas/SalePage'}}}
+        4XX: {$ref: '#/components/responses/Refused'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /admin/v1/sales/{sale}:
+    servers: *admin-port
+    parameters: [{name: sale, in: path, required: true, schema: {type: string}}]
+    get:
+      operationId: staffGetSale
+      tags: [Sales]
+      summary: Get a sale with its counts
+      security: [staffToken: [read]]
+      responses:
+        '200':
+          description: The sale.
+          headers: {ETag: {$ref: '#/components/headers/OpaqueETag'}}
+          content: {application/json: {schema: {$ref: '#/components/schemas/Sale'}}}
+        '304': {$ref: '#/components/responses/NotModified'}
+        4XX: {$ref: '#/components/responses/Refused'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+    put:
+      operationId: putSale
+      tags: [Sales]
+      summary: Create a sale or replace its terms
+      description: A SKU is in at most one sale at a time. Read-only members are ignored. No change runs the draw again.
+      security: [staffToken: [catalog]]
+      parameters:
+        - $ref: '#/components/parameters/IfMatch'
+        - $ref: '#/components/parameters/IfNew'
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: '#/components/schemas/SaleTerms'}}}
+      responses:
+        '200':
+          description: The sale.
+          headers: {ETag: {$ref: '#/components/headers/OpaqueETag'}}
+          content: {application/json: {schema: {$ref: '#/components/schemas/Sale'}}}
+        '201':
+          description: The sale.
+          headers: {ETag: {$ref: '#/components/headers/OpaqueETag'}}
+          content: {application/json: {schema: {$ref: '#/components/schemas/Sale'}}}
+        '412': {$ref: '#/components/responses/VersionChanged'}
+        '422': {$ref: '#/components/responses/NotPlaceable'}
+        4XX: {$ref: '#/components/responses/Refused'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+    delete:
+      operationId: deleteSale
+      tags: [Sales]
+      summary: Delete a sale
+      description: Refused while buyers wait or hold offers. Its SKUs then sell without its rules.
+      security: [staffToken: [catalog]]
+      requestBody: {$ref: '#/components/requestBodies/OptionalReason'}
+      responses:
+        '200':
+          description: The sale.
+          headers: {ETag: {$ref: '#/components/headers/OpaqueETag'}}
+          content: {application/json: {schema: {$ref: '#/components/schemas/Sale'}}}
+        '409': {$ref: '#/components/responses/IllegalTransition'}
+        4XX: {$ref: '#/components/responses/Refused'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /admin/v1/sales/{sale}/entries:
+    servers: *admin-port
+    parameters: [{name: sale, in: path, required: true, schema: {type: string}}]
+    get:
+      operationId: listEntries
+      tags: [Sales]
+      summary: 'List a sale''s entries'
+      description: |
+        After the draw, in the order in which they are served. With a filter, a page may be empty and yet not the last.
+      security: [staffToken: [read]]
+      parameters:
+        - {name: sku, in: query, schema: {$ref: '#/components/schemas/SkuName'}}
+        - {name: status, in: query, schema: {type: string, enum: [waiting, offered, ordered, lapsed, withdrawn, closed]}}
+        - {name: buyer, in: query, schema: {$ref: '#/components/schemas/Name'}}
+        - $ref: '#/components/parameters/Limit'
+        - $ref: '#/components/parameters/Cursor'
+      responses:
+        '200':
+          description: A page.
+          content: {application/json: {schema: {$ref: '#/components/schemas/EntryPage'}}}
+        4XX: {$ref: '#/components/responses/Refused'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /admin/v1/sales/{sale}/entries/{buyer}:
+    servers: *admin-port
+    parameters: [{name: sale, in: path, required: true, schema: {type: string}}, {name: buyer, in: path, required: true, schema: {type: string}}]
+    delete:
+      operationId: strikeEntry
+      tags: [Sales]
+      summary: 'Strike a buyer''s entry'
+      description: 'An offer goes to the next. If the buyer enters again, they go to the back.'
+      security: [staffToken: [catalog]]
+      requestBody: {$ref: '#/components/requestBodies/OptionalReason'}
+      responses:
+        '200':
+          description: The entry.
+          content: {application/json: {schema: {$ref: '#/components/schemas/StaffEntry'}}}
+        '409': {$ref: '#/components/responses/IllegalTransition'}
         4XX: {$ref: '#/components/responses/Refused'}
         '503': {$ref: '#/components/responses/Unavailable'}
 
@@ -936,7 +1128,7 @@ paths:
       operationId: eraseBuyer
       tags: [Operations]
       summary: Erase a buyer's addresses and notes
-      description: Also erases `email`, `person` and the reasons of refund requests. The buyer's id, lines, amounts and `metadata` stay.
+      description: Also erases `email`, `person`, the reasons of refund requests and the names in waitlists. The buyer's id, lines, amounts and `metadata` stay.
       security: [staffToken: [operate]]
       requestBody: {$ref: '#/components/requestBodies/OptionalReason'}
       responses:
@@ -946,10 +1138,11 @@ paths:
             application/json:
               schema:
                 type: object
-                required: [buyer, orders_erased]
+                required: [buyer, orders_erased, entries_erased]
                 properties:
                   buyer: {type: string}
                   orders_erased: {$ref: '#/components/schemas/Count'}
+                  entries_erased: {$ref: '#/components/schemas/Count'}
         4XX: {$ref: '#/components/responses/Refused'}
         '503': {$ref: '#/components/responses/Unavailable'}
 
@@ -1124,6 +1317,7 @@ components:
     ETag: {required: true, description: The order's `version` in quotes., schema: {type: string, pattern: '^"[0-9]+"$'}}
     OpaqueETag: {required: true, description: For `If-None-Match` and `If-Match`., schema: {type: string}}
     Location: {required: true, description: A path on the same port., schema: {type: string, pattern: ^/}}
+    NextPoll: {description: 'While the entry waits: seconds until it is worth asking again.', schema: {type: integer, minimum: 1}}
     RetryAfter: {required: true, description: Seconds to wait., schema: {type: integer, minimum: 1}}
     IdempotentReplayed: {description: Present if this repeats an earlier request., schema: {type: string, const: 'true'}}
 
@@ -1193,7 +1387,7 @@ components:
         |---|---|---|
         | 400 | `malformed_request` | The JSON, the URL or the `Idempotency-Key` cannot be read |
         | 401 | `unauthenticated` | The token or signature is missing, wrong or expired |
-        | 403 | `forbidden` | The staff token lacks the scope, or buyers may not place orders |
+        | 403 | `forbidden` | The staff token lacks the scope, buyers may not place orders, or the sale is for a group |
         | 404 | `not_found` | There is no such thing, or it is another buyer's |
         | 413 | `too_large` | The body is over 64 KiB, or the order has no room for another shipment or refund |
         | 422 | `invalid_request` | `field` is missing, unknown or out of range |
@@ -1223,6 +1417,8 @@ components:
         | `limit_exceeded` | The buyer would have more than `limit_per_buyer` | `sku` |
         | `unpaid_order_exists` | The SKU allows one unpaid order, and the buyer has it | `sku`, `order_id` |
         | `not_on_sale` | The sale is paused, has not begun or is over | `sku` |
+        | `offer_required` | An entry waits that the free units could fill, and the buyer has no offer | `sku` |
+        | `too_many_attempts` | The buyer has let the sale's `attempts_per_buyer` orders or offers go | `sku` |
         | `price_changed` | The total is not `expected_total` | `total` |
         | `request_expired` | It was not decided by its deadline, or it was queued while the buyer's orders moved | |
         | `quote_expired` | The quote's `exp` passed before it made an order | |
@@ -1235,7 +1431,7 @@ components:
                 properties:
                   code:
                     enum: [sold_out, limit_exceeded, unpaid_order_exists, not_on_sale, price_changed, request_expired,
-                           quote_expired]
+                           quote_expired, offer_required, too_many_attempts]
     NotPlaceable:
       description: |
         A field is wrong, the key belongs to a different request, a SKU is unknown, the currencies differ, or the quote is
@@ -1262,6 +1458,14 @@ components:
             allOf:
               - $ref: '#/components/schemas/Problem'
               - {type: object, properties: {code: {enum: [insufficient_stock]}}}
+    NotEntered:
+      description: 'The waitlist is not open, it is full, or the buyer is past a limit.'
+      content:
+        application/problem+json:
+          schema:
+            allOf:
+              - $ref: '#/components/schemas/Problem'
+              - {type: object, properties: {code: {enum: [not_on_sale, sold_out, limit_exceeded, too_many_attempts]}}}
     NotRestocked:
       description: Fewer units have been refunded and not restocked.
       content:
@@ -1368,22 +1572,24 @@ components:
           type: [string, 'null']
           examples: [90s, 15m]
           description: From `100ms` to `30d`, in place of `ORDERLY_PAY_WINDOW`. An order takes its lines' shortest.
+        hidden: {type: boolean, description: 'Buyers get 404 or `unknown_sku`. Quotes and staff can order it. If it is left out, it stays as it is.'}
     Sku:
       allOf:
         - $ref: '#/components/schemas/SkuTerms'
         - type: object
           required: [sku, available, seller, limit_per_buyer, one_unpaid_order, sale_starts_at, sale_ends_at, paused,
-                     pay_window]
+                     pay_window, sale]
           properties:
             sku: {$ref: '#/components/schemas/SkuName'}
             available: {$ref: '#/components/schemas/Count'}
+            sale: {$ref: '#/components/schemas/TextOrNull', description: 'The sale that it is in, or will be in next.'}
     StaffSku:
       allOf:
         - $ref: '#/components/schemas/Sku'
         - type: object
           required: [reserved, sold, counting_earlier_orders]
           properties:
-            reserved: {$ref: '#/components/schemas/Count', description: Held by unpaid orders.}
+            reserved: {$ref: '#/components/schemas/Count', description: Held by unpaid orders and by offers.}
             sold: {$ref: '#/components/schemas/Count', description: Paid for and not restocked.}
             counting_earlier_orders: {type: boolean, description: A new rule about buyers does not see all earlier orders yet.}
     SkuToImport:
@@ -1421,6 +1627,100 @@ components:
         reason: {$ref: '#/components/schemas/TextOrNull'}
         actor: {type: string}
         at: {$ref: '#/components/schemas/Time'}
+    SaleTerms:
+      type: object
+      required: [title, skus, starts_at]
+      properties:
+        title: {type: string, minLength: 1, maxLength: 200}
+        skus: {type: array, minItems: 1, maxItems: 100, items: {$ref: '#/components/schemas/SkuName'}}
+        starts_at: {$ref: '#/components/schemas/Time'}
+        ends_at: {$ref: '#/components/schemas/TimeOrNull'}
+        limit_per_buyer: {type: [integer, 'null'], format: int64, minimum: 1, description: Units over all its SKUs.}
+        attempts_per_buyer: {type: [integer, 'null'], format: int64, minimum: 1, description: The orders and offers that a buyer may cancel or let lapse.}
+        hidden_until: {$ref: '#/components/schemas/TimeOrNull', description: 'Until then, buyers see neither the sale nor its SKUs.'}
+        required_group: {$ref: '#/components/schemas/TextOrNull'}
+        early_access: {oneOf: [$ref: '#/components/schemas/EarlyAccess', type: 'null'], description: Not together with `waitlist`.}
+        waitlist: {oneOf: [$ref: '#/components/schemas/Waitlist', type: 'null']}
+    EarlyAccess:
+      type: object
+      required: [group, starts_at]
+      properties:
+        group: {$ref: '#/components/schemas/Name'}
+        starts_at: {$ref: '#/components/schemas/Time'}
+    Waitlist:
+      type: object
+      required: [offer_window]
+      properties:
+        opens_at: {$ref: '#/components/schemas/TimeOrNull', description: At once if null.}
+        offer_window: {type: string, examples: [2m]}
+        offers_per_second: {type: [integer, 'null'], format: int64, minimum: 1, description: Over all its SKUs.}
+    Sale:
+      allOf:
+        - $ref: '#/components/schemas/SaleTerms'
+        - type: object
+          required: [sale, draw, stock]
+          properties:
+            sale: {$ref: '#/components/schemas/SkuName'}
+            draw: {oneOf: [$ref: '#/components/schemas/Draw', type: 'null']}
+            stock: {type: array, items: {$ref: '#/components/schemas/SaleSku'}}
+            entries: {$ref: '#/components/schemas/EntryCounts', description: For staff.}
+    Draw:
+      type: object
+      description: |
+        Entries made before the start are served in rising order of HMAC-SHA256(seed, the buyer's or the person's id).
+      required: [commitment, seed, drawn_at]
+      properties:
+        commitment: {type: string, description: 'The SHA-256 of the seed''s 32 bytes, in hex.'}
+        seed: {$ref: '#/components/schemas/TextOrNull', description: 'In hex, from the start on.'}
+        drawn_at: {$ref: '#/components/schemas/TimeOrNull'}
+    SaleSku:
+      type: object
+      description: The last three members are for staff.
+      required: [sku, title, price, currency, available, state, waiting]
+      properties:
+        sku: {$ref: '#/components/schemas/SkuName'}
+        title: {type: string}
+        price: {$ref: '#/components/schemas/Money'}
+        currency: {$ref: '#/components/schemas/Currency'}
+        available: {$ref: '#/components/schemas/Count'}
+        state: {type: string, enum: [upcoming, on_sale, waitlist, sold_out, paused, ended], description: 'With `waitlist`, only an offer buys it.'}
+        waiting: {$ref: '#/components/schemas/Count'}
+        reserved: {$ref: '#/components/schemas/Count'}
+        sold: {$ref: '#/components/schemas/Count'}
+        entries: {$ref: '#/components/schemas/EntryCounts'}
+    EntryCounts:
+      type: object
+      required: [waiting, offered, ordered, paid, lapsed, withdrawn, closed]
+      properties:
+        waiting: {$ref: '#/components/schemas/Count'}
+        offered: {$ref: '#/components/schemas/Count'}
+        ordered: {$ref: '#/components/schemas/Count'}
+        paid: {$ref: '#/components/schemas/Count', description: Of those ordered.}
+        lapsed: {$ref: '#/components/schemas/Count'}
+        withdrawn: {$ref: '#/components/schemas/Count'}
+        closed: {$ref: '#/components/schemas/Count'}
+    Entry:
+      type: object
+      required: [status, sku, quantity, position, offer_expires_at]
+      properties:
+        status: {type: string, enum: [waiting, offered, ordered, lapsed, withdrawn, closed], description: An entry is `closed` once the sale has ended or no unit can come back. It waits again if that changes.}
+        sku: {$ref: '#/components/schemas/SkuName'}
+        quantity: {$ref: '#/components/schemas/Count'}
+        position: {type: [integer, 'null'], format: int64, minimum: 1, description: Among those waiting for that SKU. Null before the draw.}
+        offer_expires_at: {$ref: '#/components/schemas/TimeOrNull'}
+    StaffEntry:
+      allOf:
+        - $ref: '#/components/schemas/Entry'
+        - type: object
+          required: [buyer, person, created_at, offered_at, order_id, paid, draw_key]
+          properties:
+            buyer: {$ref: '#/components/schemas/TextOrNull', description: Null once erased.}
+            person: {$ref: '#/components/schemas/TextOrNull'}
+            created_at: {$ref: '#/components/schemas/Time'}
+            offered_at: {$ref: '#/components/schemas/TimeOrNull'}
+            order_id: {$ref: '#/components/schemas/TextOrNull'}
+            paid: {type: boolean}
+            draw_key: {$ref: '#/components/schemas/TextOrNull', description: 'The first 15 digits of its HMAC, if it took part in the draw.'}
 
     Units:
       type: object
@@ -1552,7 +1852,7 @@ components:
                  cancel_requested_at, created_at, expires_at, paid_at, completes_at, refund_request, denied_refund_request,
                  included_tax, shipping_tax, shipping_included_tax, billing_address, email, external_ref, pay_window,
                  groups, person, replaces, replaced_by, ignore_sale_rules, refundable, refund_owed, fixed_shipping_address,
-                 fixed_billing_address]
+                 fixed_billing_address, restocks]
       properties:
         id: {$ref: '#/components/schemas/Id'}
         buyer: {type: string}
@@ -1597,16 +1897,16 @@ components:
         refund_owed: {$ref: '#/components/schemas/Money', description: The part of `refundable` that bounced.}
         fixed_shipping_address: {type: array, items: {$ref: '#/components/schemas/AddressPartName'}, description: The parts that the buyer cannot correct.}
         fixed_billing_address: {type: array, items: {$ref: '#/components/schemas/AddressPartName'}}
-        restocks: {type: array, items: {$ref: '#/components/schemas/Restock'}, description: Only for staff.}
+        restocks: {type: array, items: {$ref: '#/components/schemas/Restock'}}
     RefundRequest:
       type: object
-      required: [reason, requested_at, lines, denied_at]
+      required: [reason, requested_at, lines, denied_at, denial_reason]
       properties:
         reason: {$ref: '#/components/schemas/TextOrNull'}
         requested_at: {$ref: '#/components/schemas/Time'}
         lines: {type: array, items: {$ref: '#/components/schemas/Units'}, description: Empty for the whole order.}
         denied_at: {$ref: '#/components/schemas/TimeOrNull'}
-        denial_reason: {$ref: '#/components/schemas/TextOrNull', description: Only for staff.}
+        denial_reason: {$ref: '#/components/schemas/TextOrNull'}
     Line:
       type: object
       description: Title, price and seller are those of the moment when the stock was held.
@@ -1668,7 +1968,6 @@ components:
         shipping_fee: {$ref: '#/components/schemas/Money', description: This and the next two are parts of `amount`.}
         tax: {$ref: '#/components/schemas/Money'}
         included_tax: {$ref: '#/components/schemas/Money'}
-        failure_reason: {$ref: '#/components/schemas/TextOrNull', description: 'The provider''s. Only for staff.'}
     NewRefund:
       type: object
       properties:
@@ -1837,6 +2136,7 @@ components:
           type: string
           enum: [wrong_amount, too_many_charges, unknown_payment, refund_failed, refund_bounced, refund_needs_attention,
                  refund_paid_after_failure, refund_unanswered, provider_missing, answer_unstored, stock_ledger, stock_count,
+                 offer_overdue,
                  hold_unsettled, hold_mismatch, hold_without_order, order_overdue, order_damaged, paid_without_charge,
                  charge_not_applied, charge_mismatch, charge_not_returned, charge_without_order, refund_not_sent,
                  refund_not_applied, refund_mismatch, refund_total, charge_not_booked, refund_not_booked, bounce_not_booked,
@@ -1995,6 +2295,18 @@ components:
       required: [data, next_cursor]
       properties:
         data: {type: array, items: {$ref: '#/components/schemas/AuditEntry'}}
+        next_cursor: {$ref: '#/components/schemas/NextCursor'}
+    EntryPage:
+      type: object
+      required: [data, next_cursor]
+      properties:
+        data: {type: array, items: {$ref: '#/components/schemas/StaffEntry'}}
+        next_cursor: {$ref: '#/components/schemas/NextCursor'}
+    SalePage:
+      type: object
+      required: [data, next_cursor]
+      properties:
+        data: {type: array, items: {$ref: '#/components/schemas/Sale'}}
         next_cursor: {$ref: '#/components/schemas/NextCursor'}
     EventPage:
       type: object

@@ -6,6 +6,7 @@
 #define INVENTORY_SENDER "inventory"
 #define INVENTORY_QUEUE "inventory"
 #define INVENTORY_CHANGES "inventory-changes"
+#define INVENTORY_ENTRIES "inventory-entries"
 #define INVENTORY_READS "inventory-reads"
 
 #define PAYMENT_SENDER "payment"

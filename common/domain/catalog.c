@@ -35,3 +35,11 @@ Problem *no_such_sku(struct arena *arena, const char *sku) {
 Problem *unknown_sku(struct arena *arena, const char *sku) {
     return PROBLEM(arena, UNKNOWN_SKU, "There is no SKU %s.", sku);
 }
+
+Problem *no_such_sale(struct arena *arena, const char *sale) {
+    return PROBLEM(arena, NOT_FOUND, "There is no sale %s.", sale);
+}
+
+Problem *no_such_entry(struct arena *arena) {
+    return PROBLEM(arena, NOT_FOUND, "The buyer has no entry in this sale.");
+}

@@ -11,3 +11,5 @@ SkuList *sku_page(struct arena *arena, sku_list skus, const ListSkus *asked);
 /* To a reader, and to one who orders it. */
 Problem *no_such_sku(struct arena *arena, const char *sku);
 Problem *unknown_sku(struct arena *arena, const char *sku);
+Problem *no_such_sale(struct arena *arena, const char *sale);
+Problem *no_such_entry(struct arena *arena);

@@ -33,6 +33,10 @@ uint64_t sku_id(const char *sku) {
     return digest_prefix(digest_of(sku, strlen(sku)));
 }
 
+uint64_t sale_key(const char *sale) {
+    return ~sku_id(sale);
+}
+
 bytes key_digest(struct arena *arena, const char *key) {
     const struct digest digest = digest_of(key, strlen(key));
     return BYTES(arena_copy(arena, digest.data, KEY_DIGEST_BYTES), KEY_DIGEST_BYTES);

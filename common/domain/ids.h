@@ -24,6 +24,7 @@ const char *id_format(struct arena *arena, uint64_t id);
 
 /* The number under which a SKU is announced. */
 uint64_t sku_id(const char *sku);
+uint64_t sale_key(const char *sale);
 
 /* What is stored in place of an idempotency key. */
 bytes key_digest(struct arena *arena, const char *key);

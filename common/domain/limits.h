@@ -11,6 +11,9 @@ enum {
     MAX_TITLE_LENGTH = 200,
     MAX_NAME_LENGTH = 255, /* buyers, sellers, carriers, the parts of an address */
     MAX_GROUPS = 32,
+    MAX_SKUS_PER_SALE = 100,
+    MAX_ENTRY_QUANTITY = 100,
+    MAX_ENTRIES_PER_SALE = 2000000, /* which every gateway keeps in memory */
     MAX_NOTE_LENGTH = 2000,
     MAX_REASON_LENGTH = 500,
     MAX_URL_LENGTH = 2000,

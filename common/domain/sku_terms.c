@@ -16,6 +16,7 @@ const struct sku_term sku_terms[] = {
     {"sale_ends_at", TERM_TIME, .after = "sale_starts_at"},
     {"paused", TERM_SWITCH},
     {"pay_window", TERM_DURATION, .min = MIN_PAY_WINDOW, .max = MAX_PAY_WINDOW, .sql_name = "pay_window_ms"},
+    {"hidden", TERM_SWITCH, .stays_if_absent = true},
     {0},
 };
 

@@ -9,6 +9,7 @@ struct sku_term {
     const char *name; /* of the field of Sku, of the API's member and of the spreadsheet's column */
     enum term_kind kind;
     bool is_required;
+    bool stays_if_absent; /* from a PUT, since programs written before it existed leave it out */
     int64_t min, max;     /* of a number or a duration; `max` also bounds a text's length */
     const char *after;    /* of a time that ends a period: the term, listed earlier, that starts it */
     const char *if_zero;  /* a better complaint about a spreadsheet's 0 than the range */

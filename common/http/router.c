@@ -2,31 +2,36 @@
 
 #include <string.h>
 
-/* Sets `part` if the pattern matches and has one. */
-static bool matches(struct arena *arena, const char *pattern, const char *path, const char **part) {
+struct segment {
+    const char *start;
+    size_t length;
+};
+
+static bool matches(const char *pattern, const char *path, struct segment *parts) {
     for (; *pattern != '{'; pattern++, path++)
         if (*pattern != *path || !*pattern)
             return *pattern == *path;
-    const size_t length = strcspn(path, "/");
-    if (length == 0 || strcmp(path + length, strchr(pattern, '}') + 1) != 0)
-        return false;
-    *part = arena_copy(arena, path, length);
-    return true;
+    *parts = (struct segment){path, strcspn(path, "/")};
+    return parts->length && matches(strchr(pattern, '}') + 1, path + parts->length, parts + 1);
 }
 
 struct http_match http_match(struct arena *arena, const struct http_route *first, size_t row_size, const char *method,
                              const char *path) {
-    struct http_match miss = {.row = -1, .part = ""};
+    struct http_match match = {.row = -1, .parts = {"", ""}};
     for (int row = 0;; row++) {
         const struct http_route *route = G_STRUCT_MEMBER_P(first, row * row_size);
-        const char *part = "";
+        struct segment parts[HTTP_MAX_PARTS] = {0};
         if (!route->pattern)
-            return miss;
-        if (!matches(arena, route->pattern, path, &part))
+            return match;
+        if (!matches(route->pattern, path, parts))
             continue;
-        if (strcmp(route->method, method) == 0 || *route->method == '*')
-            return (struct http_match){.row = row, .part = part};
-        miss.part = part;
-        miss.allowed = miss.allowed ? arena_printf(arena, "%s, %s", miss.allowed, route->method) : route->method;
+        for (size_t i = 0; i < HTTP_MAX_PARTS; i++)
+            match.parts[i] = parts[i].length ? arena_copy(arena, parts[i].start, parts[i].length) : "";
+        if (strcmp(route->method, method) == 0 || *route->method == '*') {
+            match.row = row;
+            match.allowed = NULL;
+            return match;
+        }
+        match.allowed = match.allowed ? arena_printf(arena, "%s, %s", match.allowed, route->method) : route->method;
     }
 }

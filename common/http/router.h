@@ -3,15 +3,17 @@
 
 #include "common/base/arena.h"
 
+enum { HTTP_MAX_PARTS = 2 };
+
 /* The first member of each row, or the whole of it. A table ends in an empty row. */
 struct http_route {
     const char *method;  /* "*" for any */
-    const char *pattern; /* a path, in which one segment may be a {part} */
+    const char *pattern; /* a path, in which up to two segments may be a {part} */
 };
 
 struct http_match {
-    int row;             /* -1 if none takes the request */
-    const char *part;    /* what {part} matched, still percent-encoded, or "" */
+    int row;                           /* -1 if none takes the request */
+    const char *parts[HTTP_MAX_PARTS]; /* what each {part} matched, still percent-encoded, or "" */
     const char *allowed; /* without a row: the methods that the path has, as for Allow, or NULL if it has none */
 };
 

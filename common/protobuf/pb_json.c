@@ -15,7 +15,7 @@ static void write_text_or_null(GString *out, const char *text) {
 static void write_int64(GString *out, const char *name, int64_t number) {
     const char *last_word = strrchr(name, '_');
     last_word = last_word ? last_word + 1 : name;
-    if (strcmp(last_word, "at") == 0)
+    if (strcmp(last_word, "at") == 0 || strcmp(last_word, "until") == 0)
         write_text_or_null(out, number ? time_format(number).text : NULL);
     else if (strcmp(last_word, "window") == 0)
         write_text_or_null(out, number ? duration_format(number).text : NULL);

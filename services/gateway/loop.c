@@ -70,6 +70,7 @@ static void tick(struct loop *loop, int64_t latest_wait) {
     if (clock_monotonic() - loop->next_tick_at > LONGEST_PAUSE_MS)
         cache_clear(&gateway->cache);
     cache_tick(&gateway->cache);
+    sale_copies_tick(&gateway->sales);
     gateway->admission.gateways = peers_count_gateways(&loop->peers);
     admission_tick(&gateway->admission);
     review_databases(gateway);

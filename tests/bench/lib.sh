@@ -18,12 +18,14 @@ fail() {
 
 # --- The stack
 
+# Usage: start_stack [OPTION...], of `orderly up`.
+# shellcheck disable=SC2120
 start_stack() {
     dir=$(mktemp -d "$BENCH_TMP/orderly-bench.XXXXXX")
     trap stop_stack EXIT
     trap 'exit 1' INT TERM
     [[ $(stat -f -c %T "$dir") != tmpfs ]] || fail "$BENCH_TMP is in memory, where fsync is free; set BENCH_TMP"
-    "$ORDERLY_BIN/orderly" up --dir "$dir" --port "$BENCH_PORT" >/dev/null &
+    "$ORDERLY_BIN/orderly" up --dir "$dir" --port "$BENCH_PORT" "$@" >/dev/null &
     up_pid=$!
     until "$ORDERLY_BIN/orderly" status --dir "$dir" --json --wait 1s >"$dir/ready.json" 2>/dev/null; do
         kill -0 "$up_pid" 2>/dev/null || fail "the stack did not start"
@@ -58,7 +60,11 @@ sql() { psql -XqAt -v ON_ERROR_STOP=1 -c "$1" "$postgres_url"; }
 sql_gives() { [[ $(sql "$2") == "$1" ]]; }
 
 # In KiB. Usage: memory_of PROCESS VmRSS|VmHWM
-memory_of() { awk -v key="$2:" '$1 == key { print $2 }' "/proc/$(pid_of "$1")/status"; }
+memory_of() {
+    pid_of "$1" | xargs -I{} cat /proc/{}/status | awk -v key="$2:" '$1 == key { print $2 }' | sort -n | tail -n 1
+}
+
+staff() { curl -fsS --noproxy '*' --oauth2-bearer "$(stack .admin_token)" "$(stack .admin_url)/admin/v1/$1" "${@:2}"; }
 
 freeze() {
     frozen_pid=$(pid_of "$1")
@@ -72,8 +78,8 @@ thaw() {
 
 # Usage: metric PROCESS NAME
 metric() {
-    curl -fsS --noproxy '*' "$(stack ".processes[] | select(.name == \"$1\").metrics_url")" |
-        awk -v name="$2" '$1 == name { print $2; found = 1 } END { exit !found }' || fail "$1 has no metric $2"
+    stack ".processes[] | select(.name == \"$1\").metrics_url" | xargs curl -fsS --noproxy '*' |
+        awk -v name="$2" '$1 == name { sum += $2; found = 1 } END { print sum; exit !found }' || fail "$1 has no metric $2"
 }
 
 # Usage: await SECONDS WHAT COMMAND...

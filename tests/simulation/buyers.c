@@ -1,6 +1,7 @@
 #include "common/http/jwt.h"
 #include "tests/simulation/clients.h"
 #include "tests/simulation/provider.h"
+#include "tests/simulation/waitlist.h"
 
 enum { BUYERS = 40, MAX_TRIES = 4 };
 
@@ -8,6 +9,8 @@ enum { BUYERS = 40, MAX_TRIES = 4 };
 struct purchase {
     const char *buyer, *key, *body;
     bool is_by_staff;
+    const char *sku; /* of the drop, or NULL */
+    int64_t units;
     int64_t quote_expires_at;
     int tries;
     uint64_t order_id; /* that it has been told of */
@@ -51,7 +54,11 @@ static void take_order(struct placement *placement, uint64_t id) {
 }
 
 static void take_refusal(struct placement *placement, const struct client_request *request) {
+    const struct purchase *purchase = placement->purchase;
     placement->refusal = TEXT("%s", TEXT_AT(request->json, "code"));
+    if (purchase->sku && purchase->tries == 1)
+        check_refusal_against_offer(purchase->sku, purchase->buyer, purchase->units, placement->sent_at,
+                                    placement->refusal);
     REQUIRE(ID_TEXT(placement->order_id), !placement->order_id, "P3: the order became the refusal %s",
             placement->refusal);
     REQUIRE(ID_TEXT(placement->made_order_id), !placement->made_order_id, "P3: its request was refused as %s",
@@ -144,6 +151,12 @@ void buyer_places_an_order(void) {
     place(purchase);
     if (chance(20)) /* a double click, or an impatient repeat */
         after(between(0, chance(50) ? 5 : SECONDS(3)), place, purchase);
+}
+
+void buyer_orders(const char *buyer, const char *sku, int64_t units) {
+    place(ARENA_NEW(&world.arena, struct purchase, TEXT("%s", buyer), TEXT("key%" PRId64, next_request_number()),
+                    TEXT("{\"lines\":[{\"sku\":\"%s\",\"quantity\":%" PRId64 "}]}", sku, units), .sku = TEXT("%s", sku),
+                    .units = units));
 }
 
 void buyer_comes_back(void) {

@@ -11,6 +11,7 @@
 /* buyers.c */
 const char *token_of(const char *buyer);
 void buyer_places_an_order(void);
+void buyer_orders(const char *buyer, const char *sku, int64_t units);
 /* Repeats an old key, or polls an old Location. */
 void buyer_comes_back(void);
 void buyer_acts_on(const struct order_record *record);
@@ -20,6 +21,7 @@ void check_order_against_requests(const struct order_record *record, const Order
 /* staff.c */
 struct client_request *staff_send(const char *method, const char *path, const char *body);
 void staff_stock_the_shop(void);
+void staff_adjust_stock(const char *sku, int64_t delta);
 /* It may not exist. */
 const char *any_sku(void);
 void staff_change_a_sku(void);
@@ -37,3 +39,7 @@ void buyer_reads(const struct order_record *record);
 void visitor_reads_skus(void);
 /* It then follows the feed for ever. */
 void feed_reader_begin(void);
+
+/* drop.c */
+void drop_begin(void);
+void somebody_acts_in_the_drop(void);

@@ -45,6 +45,16 @@ const BUGS = [
     edits: [['common/messaging/sql/take_for_resend.sql', 'WHERE queue =', 'WHERE false AND queue =']],
   },
   {
+    name: 'P8: an order needs no offer',
+    finds: /P8/,
+    edits: [['common/domain/sale.c', /(sale_check_waitlist\([^{]*\{)/, '$1 return NULL;']],
+  },
+  {
+    name: 'P8: the waitlist is served from the back',
+    finds: /P8/,
+    edits: [['services/inventory/store/sql/load_next_entries.sql', /ORDER BY place/g, '$& DESC']],
+  },
+  {
     name: 'P9: units that were restocked can be restocked again',
     finds: /P9/,
     edits: [['services/order/rules/goods.c', 'line->returned - line->restocked -', 'line->returned -']],

@@ -2,6 +2,7 @@
 
 #include "common/domain/money.h"
 #include "tests/simulation/provider.h"
+#include "tests/simulation/waitlist.h"
 
 static bool counts(const Refund *refund) {
     return !refund->automatic && refund->status != REFUND__STATUS__FAILED;
@@ -173,7 +174,7 @@ static void check_buyers(const struct sku_record *sku) {
 }
 
 static void check_sku(const struct sku_record *sku) {
-    struct hold_record held = {0};
+    struct hold_record held = {units_on_offer(sku->sku)};
     GHashTableIter each;
     const struct hold_record *hold = NULL;
     for (g_hash_table_iter_init(&each, sku->holds); g_hash_table_iter_next(&each, NULL, (void **)&hold);) {
@@ -188,7 +189,7 @@ static void check_sku(const struct sku_record *sku) {
     REQUIRE(sku->sku, sku->available >= 0 && sku->reserved >= 0 && sku->sold >= 0, "P1: a count is negative");
     REQUIRE(sku->sku, sku->available + sku->reserved + sku->sold == sku->stocked, "P1: it differs from its ledger");
     REQUIRE(sku->sku, sku->reserved == held.reserved && sku->sold == held.sold, "P1: it differs from its holds");
-    REQUIRE(sku->sku, promised <= sku->reserved + sku->sold, "P1: it is oversold");
+    REQUIRE(sku->sku, promised + units_on_offer(sku->sku) <= sku->reserved + sku->sold, "P1: it is oversold");
     if (g_str_has_suffix(sku->sku, "-each")) /* these had their rules from the start */
         check_buyers(sku);
 }
@@ -208,7 +209,7 @@ struct unsettled find_stranded_units(void) {
                 return (struct unsettled){(*record)->id, "P5: its hold does not match it"};
         }
     }
-    return (struct unsettled){0};
+    return find_stalled_waitlist();
 }
 
 static bool is_queued(const char *name) {

@@ -7,6 +7,7 @@
 #include "tests/simulation/clients.h"
 #include "tests/simulation/damage.h"
 #include "tests/simulation/promises.h"
+#include "tests/simulation/waitlist.h"
 
 /* A replica that a gateway has not heard for longer than this may be about to be taken for dead. */
 enum { HEARD_LATELY_MS = 1000 };
@@ -141,6 +142,7 @@ static void take_sku(struct commit *commit, const json_t *row) {
     record->sold = INT_AT(row, "sold");
     record->limit_per_buyer = INT_AT(row, "limit_per_buyer");
     record->one_unpaid_order = json_is_true(json_object_get(row, "one_unpaid_order"));
+    record->paused = json_is_true(json_object_get(row, "paused"));
     struct version version = version_now(INT_AT(row, "version"));
     version.price = INT_AT(row, "price");
     version.available = record->available;
@@ -159,9 +161,20 @@ static void take_hold(struct commit *commit, const json_t *row) {
          INT_AT(row, "order_id"));
     if (same(state, "released") && !sku_record(TEXT_AT(row, "sku"))) /* a tombstone, for a SKU that does not exist */
         return;
+    if (same(state, "held") && !g_hash_table_contains(sku_of_row(row)->holds, ID_KEY(INT_AT(row, "order_id"))))
+        waitlist_take_hold(kept_text(row, "sku"), kept_text(row, "buyer"), (uint64_t)INT_AT(row, "order_id"), units);
     g_hash_table_insert(
         sku_of_row(row)->holds, ID_KEY(INT_AT(row, "order_id")),
         ARENA_NEW(&world.arena, struct hold_record, same(state, "held") ? units : 0, same(state, "sold") ? units : 0));
+    commit->has_changed_stock = true;
+}
+
+static void take_sale(G_GNUC_UNUSED struct commit *commit, const json_t *row) {
+    waitlist_take_sale(PB_UNPACK(&world.arena, Sale, bytes_at(row, "document")));
+}
+
+static void take_entry(struct commit *commit, const json_t *row) {
+    waitlist_take_entry(INT_AT(row, "sale_id"), PB_UNPACK(&world.arena, Entry, bytes_at(row, "document")));
     commit->has_changed_stock = true;
 }
 
@@ -193,6 +206,8 @@ static const struct {
     {"event", "INSERT", take_events},
     {"sku", "UPDATE", take_sku},
     {"hold", "INSERT UPDATE", take_hold},
+    {"sale", "UPDATE", take_sale},
+    {"entry", "INSERT UPDATE", take_entry},
     {"ledger", "INSERT", take_adjustment},
     {"exception", "INSERT", take_exception},
     {"dead_letter", "INSERT", take_dead_letter},
@@ -211,6 +226,8 @@ void records_take_commit(const char *database, json_t **rows, size_t count) {
         check_order(*record, before);
         check_order_against_requests(*record, before);
     }
-    if (commit.has_changed_stock)
+    if (commit.has_changed_stock) {
         check_stock();
+        waitlist_check_commit();
+    }
 }

@@ -26,7 +26,7 @@ struct order_record {
 struct sku_record {
     const char *sku;
     int64_t available, reserved, sold, limit_per_buyer;
-    bool one_unpaid_order;
+    bool one_unpaid_order, paused;
     int64_t stocked;   /* by its ledger */
     GHashTable *holds; /* struct hold_record by order id */
     version_list versions;

@@ -7,6 +7,7 @@
 #include "tests/simulation/mover.h"
 #include "tests/simulation/promises.h"
 #include "tests/simulation/provider.h"
+#include "tests/simulation/waitlist.h"
 
 /* Once faults stop, every request has its answer and every message is handled within this time. */
 #define SETTLES_WITHIN MINUTES(1)
@@ -72,7 +73,9 @@ static void somebody_acts(G_GNUC_UNUSED void *subject) {
         staff_act_on(choose_order());
     else if (drawn < 63)
         staff_change_a_sku();
-    else if (drawn < 90)
+    else if (drawn < 75)
+        somebody_acts_in_the_drop();
+    else if (drawn < 93)
         buyer_reads(choose_order());
     else
         visitor_reads_skus();
@@ -114,6 +117,7 @@ static void settle(void) {
 }
 
 static void hold_a_sale(void) {
+    drop_begin();
     faults_allow(true);
     broker_repeat_old_messages();
     for (int64_t parts = chance(30) ? 2 : 1, length = between(SECONDS(30), SECONDS(50)) / parts; parts > 0; parts--) {

@@ -46,7 +46,7 @@ static struct client_request put_request(const char *sku) {
                          TEXT("{\"title\":\"A thing\",\"currency\":\"EUR\",\"price\":%" PRId64 "%s}", price, rules));
 }
 
-static void adjust_stock(const char *sku, int64_t delta) {
+void staff_adjust_stock(const char *sku, int64_t delta) {
     staff_send("POST", TEXT("/skus/%s/stock", sku),
                TEXT("{\"delta\":%" PRId64 ",\"reason\":\"%" PRId64 "\"}", delta, next_request_number()));
 }
@@ -56,7 +56,7 @@ void staff_stock_the_shop(void) {
         http_send(put_request(catalog[i].sku));
     run_for(SECONDS(1));
     for (size_t i = 0; i < G_N_ELEMENTS(catalog); i++)
-        adjust_stock(catalog[i].sku, catalog[i].stock);
+        staff_adjust_stock(catalog[i].sku, catalog[i].stock);
     run_for(SECONDS(1));
     for (size_t i = 0; i < G_N_ELEMENTS(catalog); i++)
         REQUIRE(catalog[i].sku, sku_record(catalog[i].sku) && sku_record(catalog[i].sku)->available,
@@ -82,7 +82,7 @@ static void read_and_edit(const char *sku) {
 
 void staff_change_a_sku(void) {
     if (chance(35))
-        adjust_stock(chance(60) ? "sku-scarce" : any_sku(), between(0, 3) ? between(1, 4) : -1);
+        staff_adjust_stock(chance(60) ? "sku-scarce" : any_sku(), between(0, 3) ? between(1, 4) : -1);
     else if (chance(40))
         read_and_edit(any_sku());
     else

@@ -1,6 +1,6 @@
 set(here ${CMAKE_CURRENT_SOURCE_DIR})
 
-foreach(folder buying crowds operating outages paying reconciling sharding staff)
+foreach(folder buying crowds operating outages paying reconciling sales sharding staff)
   add_test_program(scenario-${folder} scenarios/${folder} scenario_harness)
   register_test(scenario-${folder} scenario 1500)
 endforeach()

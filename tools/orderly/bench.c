@@ -8,11 +8,13 @@
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
 
+#define SCENARIO_NAMES "hot, spread, sold-out, mixed, quote, staff, limited, sale, enter, position or drop"
+
 enum {
     CLOSED_LOOP_CONNECTIONS = 256,
     OPEN_LOOP_CONNECTIONS = 14000, /* between a gateway's default limits on waiting requests and on connections */
     FIRST_RAMP_RATE = 500,
-    SPREAD_SKUS = 10000,
+    DROP_BUYERS = 5000,
 };
 
 static struct {
@@ -32,10 +34,12 @@ static const GOptionEntry options[] = {
     {"duration", 0, 0, G_OPTION_ARG_STRING, &given.duration, "Of the run (10s), or of each step of a ramp (5s)",
      "DURATION"},
     {"orders", 0, 0, G_OPTION_ARG_INT, &given.orders, "Stop after this many buyers", "N"},
-    {"skus", 0, 0, G_OPTION_ARG_INT, &given.skus, "SKUs to order from (10000 for spread, else 1)", "N"},
+    {"skus", 0, 0, G_OPTION_ARG_INT, &given.skus, "SKUs to order from (10000 for spread, 6 with a waitlist, else 1)",
+     "N"},
     {"pay-window", 0, 0, G_OPTION_ARG_STRING, &given.pay_window, "When unpaid orders expire (1d)", "DURATION"},
     {"gateway", 0, 0, G_OPTION_ARG_STRING_ARRAY, &given.gateways,
      "A buyers' port; may be repeated (all of a local stack's)", "URL"},
+    {"run", 0, 0, G_OPTION_ARG_STRING, &plan.earlier_run, "For position: the run of enter whose buyers ask", "NAME"},
     {"json", 0, 0, G_OPTION_ARG_NONE, &given.json, "Print JSON instead of the table", NULL},
     {"html", 0, 0, G_OPTION_ARG_FILENAME, &given.html, "Also write a page with plots", "FILE"},
     {0},
@@ -44,14 +48,21 @@ static const GOptionEntry options[] = {
 static bool read_options(const struct invocation *call, struct error *err) {
     const char *scenario = call->operand;
     struct load *load = &plan.load;
-    while (strcmp(scenario, scenario_names[load->scenario]) != 0)
+    while (strcmp(scenario, scenarios[load->scenario].name) != 0)
         if (++load->scenario == SCENARIO_COUNT)
-            return error_set(err, "the scenario is \"%s\", but must be hot, spread, sold-out, mixed, quote or staff",
-                             scenario);
+            return error_set(err, "the scenario is \"%s\", but must be " SCENARIO_NAMES, scenario);
+    if ((load->scenario == SCENARIO_POSITION) != (plan.earlier_run != NULL))
+        return error_set(err, "the scenario position, and no other, needs --run: the name of a run of enter");
+    if (plan.earlier_run && !g_regex_match_simple("^bench-[0-9a-f]+$", plan.earlier_run, 0, 0))
+        return error_set(err, "--run must be a run's name, as in bench-0123456789ab");
+    if (load->scenario == SCENARIO_DROP) {
+        given.orders = given_or(given.orders, DROP_BUYERS);
+        given.rate = given_or(given.rate, DROP_BUYERS);
+    }
     if (given.ramp && given.orders != NOT_GIVEN)
         return error_set(err, "a ramp ends at the knee, so --orders cannot go with --ramp");
     plan.is_ramp = given.ramp;
-    plan.sku_count = given_or(given.skus, load->scenario == SCENARIO_SPREAD ? SPREAD_SKUS : 1);
+    plan.sku_count = given_or(given.skus, scenarios[load->scenario].skus);
     plan.pay_window = DAYS(1);
     load->rate = given_or(given.rate, given.ramp ? FIRST_RAMP_RATE : 0);
     load->connections = given_or(given.connections, load->rate ? OPEN_LOOP_CONNECTIONS : CLOSED_LOOP_CONNECTIONS);
@@ -89,14 +100,13 @@ static bool judge(const struct bench_result *result, struct error *err) {
     if (result->stock_fault)
         return error_set(err, "the books do not agree: %s", result->stock_fault);
     EACH (stage, result->stages)
-        if ((*stage)->actions[ACTION_PLACE].verdicts[VERDICT_DONE])
+        if (stage_first_tally(*stage)->verdicts[VERDICT_DONE])
             return true;
     return error_set(err, "no request succeeded; the first error was in %s", result->stages.at[0]->first_error);
 }
 
 static bool run(const struct invocation *call, struct error *err) {
-    plan.admin_url = admin_api.url;
-    plan.admin_token = admin_api.token;
+    plan.admin = admin_api;
     plan.buyer_key = buyer_key;
     plan.quote_secret = quote_key;
     plan.is_local = call->is_local;
@@ -119,7 +129,7 @@ static bool run(const struct invocation *call, struct error *err) {
 const struct command bench_command = {
     .name = "bench",
     .operand = "SCENARIO",
-    .summary = "Measure capacity under the scenario hot, spread, sold-out, mixed, quote or staff",
+    .summary = "Measure capacity under the scenario " SCENARIO_NAMES,
     .options = options,
     .settings = {admin_api_settings, buyer_key_settings, quote_key_settings},
     .read_options = read_options,

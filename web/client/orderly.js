@@ -3,7 +3,11 @@
 /**
  * Only the fields that most pages read are typed. docs/openapi.yaml has them all.
  * @typedef {{sku: string, title: string, price: number, currency: string, available: number, paused: boolean,
- *   limit_per_buyer: number | null, sale_starts_at: string | null, sale_ends_at: string | null}} Sku
+ *   limit_per_buyer: number | null, sale_starts_at: string | null, sale_ends_at: string | null,
+ *   sale: string | null}} Sku
+ * @typedef {{sale: string, title: string, starts_at: string, waitlist: object | null, stock: {sku: string, price: number,
+ *   currency: string, available: number, waiting: number, state: string}[]}} Sale
+ * @typedef {Units & {status: string, position: number | null, offer_expires_at: string | null}} Entry
  * @typedef {{id: string, status: string, version: number, total: number, currency: string, note: string | null,
  *   lines: {sku: string, title: string, quantity: number}[], payments: Payment[], expires_at: string | null,
  *   paid_at: string | null, cancel_reason: string | null, cancel_requested_at: string | null}} Order
@@ -88,6 +92,86 @@ export class Orderly {
   async listSkus(names = []) {
     const path = names.length ? `/v1/skus?sku=${names.map(encodeURIComponent).join()}` : '/v1/skus';
     return (await this.#ask({ method: 'GET', path, isOpen: true })).data;
+  }
+
+  /**
+   * @param {number} limit
+   * @param {string} [cursor] The `next_cursor` of the page before.
+   * @returns {Promise<{data: Sku[], next_cursor: string | null}>} Newest first.
+   */
+  browseSkus(limit, cursor) {
+    return this.#ask({
+      method: 'GET',
+      path: `/v1/skus?limit=${limit}${cursor ? `&cursor=${cursor}` : ''}`,
+      isOpen: true,
+    });
+  }
+
+  /**
+   * @param {string} sale
+   * @returns {Promise<Sale>}
+   */
+  getSale(sale) {
+    return this.#ask({ method: 'GET', path: pathOfSale(sale), isOpen: true });
+  }
+
+  /**
+   * Joins a sale's waitlist. The same call again keeps the buyer's place.
+   * @param {string} sale
+   * @param {Units} units
+   * @returns {Promise<Entry>}
+   */
+  enter(sale, units) {
+    return this.#ask({ method: 'PUT', path: `${pathOfSale(sale)}/entry`, body: JSON.stringify(units) });
+  }
+
+  /**
+   * @param {string} sale
+   * @returns {Promise<Entry>}
+   */
+  leave(sale) {
+    return this.#ask({ method: 'DELETE', path: `${pathOfSale(sale)}/entry` });
+  }
+
+  /**
+   * Asks for the buyer's entry as often as Orderly advises, through any outage, until `isReady`.
+   * @param {string} sale
+   * @param {(entry: Entry | null) => boolean} isReady Sees null if the buyer has none.
+   * @param {AbortSignal} [signal] Ends the wait.
+   * @returns {Promise<Entry | null>}
+   */
+  async followEntry(sale, isReady, signal) {
+    const forEver = { giveUpAt: Infinity, signal };
+    for (;;) {
+      const reply = await this.#send({ method: 'GET', path: `${pathOfSale(sale)}/entry` }, forEver);
+      const entry = reply.status === 404 ? null : bodyOf(reply);
+      signal?.throwIfAborted();
+      if (isReady(entry)) return entry;
+      await pause((retryAfterMs(reply) || LOOK_AGAIN_MS) + Math.random() * FIRST_PAUSE_MS, forEver);
+    }
+  }
+
+  /**
+   * Gives the entry once it has stopped waiting. If it is "offered", pass it to `takeOffer`. Call it again after a reload.
+   * @param {string} sale
+   * @param {(entry: Entry) => void} [onWaiting] Sees each `position`, which is null before the draw.
+   * @param {AbortSignal} [signal]
+   */
+  waitForTurn(sale, onWaiting, signal) {
+    const hasStopped = (/** @type {Entry | null} */ entry) => {
+      if (entry?.status === 'waiting') onWaiting?.(entry);
+      return entry?.status !== 'waiting';
+    };
+    return this.followEntry(sale, hasStopped, signal);
+  }
+
+  /**
+   * An order by quote takes the offer just as well.
+   * @param {Entry} offer
+   * @param {Record<string, unknown>} [more] Further members of the order, such as its address.
+   */
+  takeOffer({ sku, quantity }, more) {
+    return this.placeOrder({ ...more, lines: [{ sku, quantity }] });
   }
 
   /** @returns {Promise<Provider[]>} */
@@ -362,6 +446,11 @@ function filterOf({ key, body }) {
 /** @param {string} orderId */
 function pathOf(orderId) {
   return `/v1/orders/${encodeURIComponent(orderId)}`;
+}
+
+/** @param {string} sale */
+function pathOfSale(sale) {
+  return `/v1/sales/${encodeURIComponent(sale)}`;
 }
 
 /** @param {Reply} reply */

@@ -11,6 +11,7 @@ import { links, topBar } from './views/frame.js';
 import { liveView } from './views/live.js';
 import { orderView } from './views/order.js';
 import { ordersView } from './views/orders.js';
+import { salesView, saleView } from './views/sales.js';
 import { signInView } from './views/sign-in.js';
 import { skuView } from './views/sku.js';
 import { stockView } from './views/stock.js';
@@ -27,6 +28,8 @@ const VIEWS = new Map([
   ['live', liveView],
   ['orders', ordersView],
   ['orders/', orderView],
+  ['sales', salesView],
+  ['sales/', saleView],
   ['stock', stockView],
   ['stock/', skuView],
   ['attention', attentionView],

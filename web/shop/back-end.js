@@ -29,10 +29,15 @@ export const describeShop = () => ask('/demo/shop');
 
 /**
  * @param {string} token
+ * @param {boolean} waitlist
  * @returns {Promise<import('./orderly.js').Sku>}
  */
-export const startSale = (token) =>
-  ask('/demo/sales', { method: 'POST', headers: { Authorization: `Bearer ${token}` } });
+export const startSale = (token, waitlist) =>
+  ask('/demo/sales', {
+    method: 'POST',
+    headers: { Authorization: `Bearer ${token}` },
+    body: JSON.stringify({ waitlist }),
+  });
 
 /**
  * @param {string} token

@@ -35,7 +35,10 @@ export class Checkout {
     this.#offerWaysToPay();
     // The provider's page leads back to ?order=. That proves nothing, so the order is read like any other.
     const named = new URLSearchParams(location.search).get('order');
-    if (named) this.#follow(named);
+    if (named) {
+      this.#follow(named);
+      if (performance.getEntriesByType('navigation')[0].toJSON().type === 'navigate') byId('checkout').scrollIntoView();
+    }
     this.#loadOrders();
     // If the page was reloaded before it learned the outcome, the same key finds the same order.
     const unfinished = this.#orderly.unfinishedRequest();

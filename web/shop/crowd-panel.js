@@ -1,39 +1,38 @@
-// The buttons that send a crowd and start a new sale, and what became of the crowd.
+// The buttons that send a crowd and start a new drop, and what became of the crowd.
 import { emptyTally, sendCrowd } from './crowd.js';
 import { byId, inputById, onPress, setEnabled, setFacts, setText } from './dom.js';
 import { explain, text } from './language.js';
 import { NoAnswer, Refusal } from './orderly.js';
 
-/** @import {Shop} from './back-end.js' */
-/** @import {Shelf} from './shelf.js' */
+/** A crowd needs this long to sign in and to enter. */
+const LEAST_COUNTDOWN_MS = 5000;
 
 export class CrowdPanel {
-  #shelf;
-  #unitsPerSale;
+  #drop;
   #tally = emptyTally();
   /** @type {AbortController | null} While a crowd is under way. */
   #crowd = null;
   #notice = () => '';
 
   /**
-   * @param {Shop} shop
-   * @param {Shelf} shelf
+   * @param {import('./back-end.js').Shop} shop
+   * @param {import('./drop.js').Drop} drop
    */
-  constructor(shop, shelf) {
-    this.#shelf = shelf;
-    this.#unitsPerSale = shop.sale_units;
+  constructor(shop, drop) {
+    this.#drop = drop;
     byId('console').setAttribute('href', shop.console_url);
-    onPress(byId('new-sale'), () => this.#reportFailure(this.#startSale()));
+    onPress(byId('new-sale'), () => this.#reportFailure(this.#restart()));
+    onPress(byId('crowd-stop'), () => this.#crowd?.abort());
     byId('crowd-form').addEventListener('submit', (event) => {
       event.preventDefault();
-      if (this.#crowd) this.#crowd.abort();
-      else this.#reportFailure(this.#send(inputById('crowd-size').valueAsNumber));
+      if (!this.#crowd) this.#reportFailure(this.#send(inputById('crowd-size').valueAsNumber));
     });
   }
 
   draw() {
-    setText(byId('crowd-send'), this.#crowd ? text().stopCrowd : text().sendCrowd);
-    setEnabled(byId('new-sale'), !this.#crowd);
+    setEnabled(byId('crowd-send'), !this.#crowd);
+    byId('new-sale').hidden = Boolean(this.#crowd);
+    byId('crowd-stop').hidden = !this.#crowd;
     setText(byId('crowd-state'), this.#notice());
     const names = /** @type {(keyof import('./crowd.js').Tally)[]} */ (Object.keys(this.#tally));
     setFacts(
@@ -42,30 +41,27 @@ export class CrowdPanel {
     );
   }
 
-  async #startSale() {
+  async #restart() {
     this.#notice = () => '';
-    await this.#shelf.startSale();
+    await this.#drop.restart(inputById('crowd-waitlist').checked);
   }
 
   /** @param {number} size */
   async #send(size) {
-    const shelf = this.#shelf;
-    this.#crowd = new AbortController();
-    const { signal } = this.#crowd;
-    this.#tally = emptyTally();
+    const drop = this.#drop;
+    const [crowd, tally] = [new AbortController(), emptyTally()];
+    const { signal } = crowd;
+    this.#crowd = crowd;
+    this.#tally = tally;
     try {
-      if (this.#isSaleSpent()) await this.#startSale();
-      this.#notice = () => (this.#tally.arrived ? text().crowdShops : text().crowdWaits);
-      await sendCrowd({ sku: shelf.sale.sku, size, delayMs: shelf.msToStart, tally: this.#tally, signal });
-      this.#notice = () => text().crowdLeft;
+      const isAsChosen = Boolean(drop.sale.waitlist) === inputById('crowd-waitlist').checked;
+      if (!isAsChosen || drop.msToStart < LEAST_COUNTDOWN_MS) await this.#restart();
+      this.#notice = () => (drop.msToStart ? text().crowdWaits : text().crowdShops);
+      const stock = await sendCrowd({ sale: drop.sale, size, delayMs: drop.msToStart, tally, signal });
+      this.#notice = () => (signal.aborted ? text().crowdStopped : text().whoWon(tally.scripts, tally.people, stock));
     } finally {
       this.#crowd = null;
     }
-  }
-
-  /** A few units come back after a sale, as unpaid orders expire. They are no sale to watch. */
-  #isSaleSpent() {
-    return this.#shelf.saleState === 'over' || this.#shelf.sale.available < this.#unitsPerSale / 5;
   }
 
   /** @param {Promise<void>} work */

@@ -54,3 +54,17 @@ export function setFacts(list, facts) {
     ...facts.map(([name, value]) => element('div', {}, element('dt', {}, name), element('dd', {}, value))),
   );
 }
+
+const DOUBLE_TAP_MS = 500;
+
+/**
+ * A press may scroll or redraw the page, so that the second half of a double tap would hit another button.
+ * @param {HTMLElement} page
+ */
+export function ignoreDoubleTaps(page) {
+  page.addEventListener('click', ({ target }) => {
+    if (!(target instanceof HTMLButtonElement)) return;
+    page.style.pointerEvents = 'none';
+    setTimeout(() => page.style.removeProperty('pointer-events'), DOUBLE_TAP_MS);
+  });
+}

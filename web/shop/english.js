@@ -10,10 +10,16 @@ export const english = {
   reload: 'Reload the page to try again.',
   retrying: 'The shop is busy or out of reach. Trying again…',
   noRealMoney: 'The sandbox moves no real money. For developers:',
-
-  flashSale: 'Flash sale',
+  flashSale: 'Drop',
   startsIn: 'Starts in',
-  sale: { soon: 'Coming soon', open: 'On sale now', paused: 'Paused', soldOut: 'Sold out', over: 'The sale is over' },
+  sale: {
+    paused: 'Paused',
+    upcoming: 'Starting',
+    on_sale: 'On sale now',
+    waitlist: 'Waitlist only',
+    sold_out: 'Sold out',
+    ended: 'The sale is over',
+  },
   /** @type {Phrase} */
   left: (units) => `${units.toLocaleString('en')} left`,
   /** @type {Phrase} */
@@ -76,28 +82,32 @@ export const english = {
     not_found: 'You have no such order.',
     quote_expired: 'The prices were out of date, so nothing was ordered. Check them, and order again.',
     mixed_currency: 'These are priced in different currencies. Order them apart.',
+    offer_required: 'Others are waiting for it. Join the waitlist.',
+    too_many_attempts: 'You have let too many orders go in this sale.',
+    forbidden: 'This sale is not open to you.',
   },
   noAnswer: 'The shop did not answer. Trying again is safe: nothing is ordered or paid twice.',
   /** @type {Phrase} */
   wentWrong: (cause) => `Something went wrong: ${cause}`,
-
-  crowdTitle: 'Watch a sale happen',
-  crowdIntro: 'Simulated buyers rush the sale. Most pay, some cancel or walk away, and the late ones are refused.',
+  crowdTitle: 'People against scripts',
+  crowdIntro: 'One buyer in five is a script, which clicks a second sooner. Try it with and without the waitlist.',
   watchConsole: 'Follow them in the console.',
   crowdSize: 'Buyers',
   sendCrowd: 'Send the crowd',
   stopCrowd: 'Stop the crowd',
-  newSale: 'Start a new sale',
+  newSale: 'Start a new drop',
   crowdWaits: 'The crowd is waiting for the sale to start.',
   crowdShops: 'The crowd is shopping. It runs in this page, and stops if you leave it.',
-  crowdLeft: 'The crowd has left. Send another: a sale that has sold out starts afresh.',
+  /** @type {(scripts: number, people: number, stock: number) => string} */
+  whoWon: (scripts, people, stock) =>
+    `Scripts won ${scripts} and people ${people}: ${scripts + people} winners for ${stock} pairs${scripts + people === stock ? ', exactly the stock' : ', and the rest were left to other visitors'}.`,
   tally: {
     arrived: 'Arrived',
-    paid: 'Paid',
     cancelled: 'Cancelled',
-    walkedAway: 'Walked away',
-    refused: 'Refused',
+    refused: 'Got none',
     unanswered: 'No answer',
+    scripts: 'Scripts won',
+    people: 'People won',
   },
   basketTitle: 'Basket',
   couponLabel: 'Coupon (try WELCOME)',
@@ -116,5 +126,28 @@ export const english = {
     shipping: 'Shipping',
     tax: 'Sales tax',
     includedTax: 'VAT included',
+  },
+  /** @type {Phrase} */
+  startsAt: (time) => `On sale from ${time}`,
+  /** @type {Phrase} */
+  waiting: (count) => `${count} waiting`,
+  size: 'Size',
+  enter: 'Enter the draw',
+  join: 'Join the waitlist',
+  leave: 'Leave the waitlist',
+  showMore: 'Show more',
+  /** @type {Phrase} */
+  youAreNumber: (position) => `You are number ${position}.`,
+  /** @type {Phrase} */
+  orderWithin: (time) => `Order within ${time} to keep it.`,
+  withWaitlist: 'With a waitlist',
+  crowdStopped: 'The crowd has left.',
+  entry: {
+    waiting: 'You are in the draw. Coming early gives nobody an advantage.',
+    offered: 'It is your turn.',
+    ordered: 'You have ordered your pair.',
+    lapsed: 'Your pair went to the next buyer.',
+    withdrawn: 'You have left the waitlist.',
+    closed: 'Sorry, none is left for you.',
   },
 };

@@ -3,7 +3,8 @@ import { describeShop, quoteBasket, randomName, signInAs, startSale } from './ba
 import { Basket } from './basket.js';
 import { Checkout } from './checkout.js';
 import { CrowdPanel } from './crowd-panel.js';
-import { byId, setText } from './dom.js';
+import { byId, ignoreDoubleTaps, setText } from './dom.js';
+import { Drop } from './drop.js';
 import { explain, switchLanguage, text, translatePage } from './language.js';
 import { Orderly } from './orderly.js';
 import { Shelf } from './shelf.js';
@@ -11,9 +12,9 @@ import { Shelf } from './shelf.js';
 const VISITOR = 'shop.visitor';
 const DRAW_EVERY_MS = 200;
 
-// Like the idempotency key, the name belongs to this tab and outlives a reload.
-const name = sessionStorage.getItem(VISITOR) ?? randomName();
-sessionStorage.setItem(VISITOR, name);
+// As with a log-in, all tabs share the name.
+const name = localStorage.getItem(VISITOR) ?? randomName();
+localStorage.setItem(VISITOR, name);
 
 let isRetrying = false;
 const getToken = signInAs(name);
@@ -35,12 +36,13 @@ async function open() {
   const shop = await describeShop();
   const checkout = new Checkout(orderly);
   const basket = new Basket(checkout, async (contents) => quoteBasket(await getToken(), contents));
-  const shelf = new Shelf(orderly, shop, checkout, basket, async () => startSale(await getToken()));
-  const crowd = new CrowdPanel(shop, shelf);
-  await shelf.open();
+  const drop = new Drop(orderly, shop, checkout, async (hasWaitlist) => startSale(await getToken(), hasWaitlist));
+  const shelf = new Shelf(orderly, drop, checkout, basket);
+  const crowd = new CrowdPanel(shop, drop);
+  await Promise.all([drop.open(), shelf.open()]);
 
   const draw = () => {
-    for (const part of [shelf, basket, checkout, crowd]) part.draw();
+    for (const part of [drop, shelf, basket, checkout, crowd]) part.draw();
   };
   draw();
   setInterval(draw, DRAW_EVERY_MS);
@@ -53,6 +55,7 @@ byId('language').addEventListener('click', () => {
   switchLanguage();
   drawFrame();
 });
+ignoreDoubleTaps(byId('shop'));
 translatePage();
 drawFrame();
 open().catch((error) => setText(byId('loading'), `${explain(error)} ${text().reload}`));

@@ -3,7 +3,7 @@ kind: Deployment
 metadata:
   name: orderly-inventory
   annotations:
-    orderly/postgres-connections: "5"
+    orderly/postgres-connections: "6"
 spec:
   selector:
     matchLabels: {app.kubernetes.io/name: orderly-inventory}

@@ -4,8 +4,8 @@
 #include "services/gateway/http/dispatch.h"
 #include "services/gateway/http/forward.h"
 
-#define DEMO_SALE_SKU "lantern"
-enum { DEMO_SALE_UNITS = 150 };
+#define DEMO_SALE_SKU "runner-39"
+enum { DEMO_SALE_UNITS = 10 };
 
 extern const struct route demo_routes[];
 

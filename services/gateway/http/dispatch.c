@@ -14,8 +14,9 @@ static Problem *find_route(struct request *request, const struct route *routes, 
     if (match.row >= 0) {
         request->route = &routes[match.row];
         request->on_problem = request->route->on_problem;
-        request->parameter = *match.part ? http_decode(http, match.part) : "";
-        return request->parameter
+        request->parameter = *match.parts[0] ? http_decode(http, match.parts[0]) : "";
+        request->second_parameter = *match.parts[1] ? http_decode(http, match.parts[1]) : "";
+        return request->parameter && request->second_parameter
                    ? NULL
                    : PROBLEM(request->arena, MALFORMED_REQUEST, "The path is not percent-encoded UTF-8 text.");
     }

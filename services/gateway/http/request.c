@@ -17,6 +17,7 @@ void gateway_init(struct gateway *gateway, struct bus_client *bus_client) {
                                 .scratch = g_string_new(NULL)};
     admission_init(&gateway->admission);
     cache_init(&gateway->cache, &gateway->last_call_id);
+    sale_copies_init(&gateway->sales, &gateway->last_call_id);
 }
 
 void gateway_drop(struct gateway *gateway) {
@@ -25,6 +26,7 @@ void gateway_drop(struct gateway *gateway) {
     log_flush(gateway->log);
     admission_drop(&gateway->admission);
     cache_drop(&gateway->cache);
+    sale_copies_drop(&gateway->sales);
     g_free(gateway->live);
     g_hash_table_unref(gateway->by_call_id);
     g_hash_table_unref(gateway->watchers_by_id);
@@ -82,7 +84,9 @@ void request_watch(struct request *request, uint64_t id, request_handler *on_cha
                         g_list_concat(&request->among_watchers, g_hash_table_lookup(watchers, ID_KEY(id))));
 }
 
-static void stop_watching(struct request *request) {
+void request_stop_watching(struct request *request) {
+    if (!request->watched_id)
+        return;
     GHashTable *watchers = request->gateway->watchers_by_id;
     void *key = ID_KEY(request->watched_id);
     GList *others = g_list_remove_link(g_hash_table_lookup(watchers, key), &request->among_watchers);
@@ -90,6 +94,7 @@ static void stop_watching(struct request *request) {
         g_hash_table_insert(watchers, key, others);
     else
         g_hash_table_remove(watchers, key);
+    request->watched_id = 0;
 }
 
 void request_end(struct request *request, unsigned status, const char *content_type, bytes body) {
@@ -98,8 +103,7 @@ void request_end(struct request *request, unsigned status, const char *content_t
     g_hash_table_remove(gateway->by_call_id, ID_KEY(request->call_id));
     if (request->waiting_among)
         --*request->waiting_among;
-    if (request->watched_id)
-        stop_watching(request);
+    request_stop_watching(request);
     if (request->audit_id) {
         CloseAudit *outcome =
             PB_NEW(request->arena, CloseAudit, .audit_id = request->audit_id, .status = (int32_t)status);
@@ -142,8 +146,17 @@ static void deliver(struct request *request, const Answer *answer) {
         on_answer(request, answer);
 }
 
+static void wake_watchers(struct gateway *gateway, uint64_t id) {
+    for (GList *next = g_hash_table_lookup(gateway->watchers_by_id, ID_KEY(id)); next;) {
+        struct request *request = next->data;
+        next = next->next;
+        request->on_change(request);
+    }
+}
+
 void gateway_take_notice(struct gateway *gateway, const Notice *notice) {
     cache_take_notice(&gateway->cache, notice);
+    sale_copies_take_notice(&gateway->sales, notice);
     admission_take_notice(&gateway->admission, notice);
     if (notice->pulse)
         live_add_sample(gateway->live, notice->pulse, clock_now());
@@ -155,15 +168,12 @@ void gateway_take_notice(struct gateway *gateway, const Notice *notice) {
         struct request *request = g_hash_table_lookup(gateway->by_call_id, ID_KEY(answer->call_id));
         if (request)
             deliver(request, answer);
+        if (answer->body_case == ANSWER__BODY_SALE_UPDATE)
+            wake_watchers(gateway, sale_key(answer->sale_update->name));
     }
-    EACH_IN (announcement, notice, announcements) {
-        GList *next = g_hash_table_lookup(gateway->watchers_by_id, ID_KEY(announcement->id));
-        while (next) {
-            struct request *request = next->data;
-            next = next->next;
-            request->on_change(request);
-        }
-    }
+    EACH_IN (announcement, notice, announcements)
+        if (announcement->kind == ANNOUNCEMENT__KIND__ORDER)
+            wake_watchers(gateway, announcement->id);
 }
 
 void request_read_timeout(struct request *request, int64_t usual) {

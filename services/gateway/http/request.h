@@ -10,6 +10,7 @@
 #include "services/gateway/state/admission.h"
 #include "services/gateway/state/cache.h"
 #include "services/gateway/state/live.h"
+#include "services/gateway/state/sale_copies.h"
 
 struct request;
 typedef void request_handler(struct request *request);
@@ -23,6 +24,7 @@ struct gateway {
     struct bus_client *bus_client;
     struct admission admission;
     struct cache cache;
+    struct sale_copies sales;
     struct shard_map map;
     struct live *live;
     int64_t waiting_reads, waiting_changes; /* buyers' requests that were given time to wait */
@@ -37,7 +39,8 @@ struct request {
     struct http_request *http;
     struct arena *arena;
     const struct route *route;
-    const char *parameter;    /* the decoded {part} of the path */
+    const char *parameter; /* the decoded {part} of the path */
+    const char *second_parameter;
     const char *buyer;        /* "" unless a buyer asks */
     const char *actor;        /* whom services record as having asked, or "" */
     struct identity identity; /* of that buyer */
@@ -99,3 +102,4 @@ bool request_has_timed_out(const struct request *request);
 void request_set_alarm(struct request *request, int64_t delay, request_handler *on_alarm);
 /* Calls the handler whenever that id is announced to have changed. Announcements can be lost. */
 void request_watch(struct request *request, uint64_t id, request_handler *on_change);
+void request_stop_watching(struct request *request);

@@ -34,6 +34,8 @@ static unsigned status_of(Problem__Code code) {
         CODE(AMOUNT_CHANGED) = 409,
         CODE(RESTOCK_EXCEEDS_REFUND) = 409,
         CODE(NOTHING_TO_SHIP) = 409,
+        CODE(OFFER_REQUIRED) = 409,
+        CODE(TOO_MANY_ATTEMPTS) = 409,
         CODE(CURSOR_EXPIRED) = 410,
         CODE(VERSION_CHANGED) = 412,
         CODE(TOO_LARGE) = 413,

@@ -23,6 +23,14 @@ void resolve_exception(struct request *request) {
     forward(input, message);
 }
 
+static void on_entries_erased(struct request *request, const Answer *answer) {
+    Erasure *total = request->state;
+    if (!respond_unless(request, answer, ANSWER__BODY_ERASURE))
+        return;
+    total->entries_erased = answer->erasure->entries_erased;
+    respond_message(request, 200, total);
+}
+
 static void on_page_erased(struct request *request, const Answer *answer) {
     Erasure *total = request->state;
     if (!respond_unless(request, answer, ANSWER__BODY_ERASURE))
@@ -33,7 +41,7 @@ static void on_page_erased(struct request *request, const Answer *answer) {
         request_call_at(request, request_home_of_buyer(request, total->buyer),
                         PB_NEW(request->arena, EraseBuyer, .buyer = total->buyer, .before = before), on_page_erased);
     else
-        respond_message(request, 200, total);
+        request_call(request, PB_NEW(request->arena, EraseEntries, .buyer = total->buyer), on_entries_erased);
 }
 
 void erase_buyer(struct request *request) {

@@ -178,6 +178,7 @@ void place_order(struct request *request) {
     PlaceOrder *message = input_order(input);
     if (!input_is_accepted(input))
         return;
+    message->shopper = shopper_of(request, message);
     /* Only valid requests count. Before anything that buyers share, so that a bot uses up only its own. */
     const Problem *too_many = admit_buyer(&request->gateway->admission, request->arena, message->buyer, PLACING);
     if (too_many) {

@@ -25,6 +25,12 @@ request_handler preview_refund, restock_order;
 request_handler list_providers, start_payment;
 /* skus.c */
 request_handler list_skus, get_sku, put_sku, adjust_stock, list_ledger;
+/* sales.c */
+request_handler list_sales, get_sale, put_sale, delete_sale;
+/* entries.c */
+request_handler get_entry, put_entry, withdraw_entry, list_entries;
+/* NULL if there is nothing to say of the buyer. `order` may be NULL. */
+Shopper *shopper_of(const struct request *request, const PlaceOrder *order);
 /* sku_imports.c */
 request_handler import_skus;
 /* live.c */
@@ -68,6 +74,16 @@ void watch_order(struct request *request, order_watcher *respond_if_ready);
 /* A watch takes over the request's `state`. This is what the route had there. */
 void *state_before_watch(const struct request *request);
 
+/* sale_watch.c */
+
+/* `copy` is NULL if no fresh one came in time. */
+typedef void sale_handler(struct request *request, const struct sale_copy *copy);
+void await_sale(struct request *request, struct sale_need need, int64_t timeout, sale_handler *go_on);
+/* The same for the sale in the path. */
+void await_named_sale(struct request *request, bool with_entries, sale_handler *go_on);
+/* Whether there is a sale that the caller may see. If not, this has responded. */
+bool respond_unless_sale(struct request *request, const struct sale_copy *copy);
+
 /* gate.c. The sold-out gate: a request for a SKU that is missing, sold out, paused or not on sale is refused after
  * one batched read, with no write anywhere. The read lets a winner's repeat through to its order. */
 /* Responds with the refusal, or calls `go_on`, at once or later. */
@@ -80,5 +96,7 @@ char *ticket_format(struct arena *arena, const PollRequest *ticket);
 PollRequest *ticket_parse(struct arena *arena, const char *text);
 
 /* sku_terms.c */
+/* Whether a SKU or a sale may be called so. */
+bool is_catalog_name(const char *text);
 /* The members of PUT /admin/v1/skus/{sku}. */
 Sku *input_sku_terms(struct input *input, const char *sku);

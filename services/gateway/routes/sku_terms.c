@@ -3,7 +3,7 @@
 #include "services/gateway/routes/routes.h"
 
 /* A comma would break ?sku=a,b, and clients drop . and .. from a path. */
-static bool is_sku(const char *text) {
+bool is_catalog_name(const char *text) {
     for (const char *at = text; *at; at++)
         if (g_ascii_iscntrl(*at) || *at == ',')
             return false;
@@ -32,7 +32,7 @@ static struct term_value read_term(struct input *input, const struct sku_term *t
 
 Sku *input_sku_terms(struct input *input, const char *sku) {
     Sku *terms = PB_NEW(input->request->arena, Sku, .sku = sku);
-    if (!is_sku(sku))
+    if (!is_catalog_name(sku))
         input_complain(input, "sku",
                        "must be 1 to %d characters, with no comma, control character or space at either end, and not "
                        "\".\" or \"..\"",

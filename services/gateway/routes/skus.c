@@ -1,4 +1,5 @@
 #include "common/domain/catalog.h"
+#include "common/domain/sale.h"
 #include "common/domain/sku_terms.h"
 #include "common/postgres/page.h"
 #include "services/gateway/http/etags.h"
@@ -13,6 +14,22 @@ static struct known_sku cached_sku(struct request *request, const char *name) {
     struct gateway *gateway = request->gateway;
     return request->is_staff ? (struct known_sku){0}
                              : cache_find_sku(&gateway->cache, gateway->bus_client, request->arena, name);
+}
+
+/* NULL if the caller may not see it. */
+static Sku *sku_to_show(const struct request *request, Sku *sku, int64_t now) {
+    const SaleWindow *window = sale_of_sku(sku, now);
+    sku->sale = window ? window->sale : "";
+    return request->is_staff || !sku_is_hidden(sku, now) ? sku : NULL;
+}
+
+static void respond_skus(struct request *request, const SkuList *page, int64_t now) {
+    SkuList *shown = PB_NEW(request->arena, SkuList, .next_cursor = page->next_cursor,
+                            .data = arena_alloc(request->arena, page->n_data * sizeof(Sku *)));
+    EACH_IN (sku, page, data)
+        if (sku_to_show(request, sku, now))
+            shown->data[shown->n_data++] = sku;
+    respond_with_etag(request, 200, shown, 0);
 }
 
 static void ask_inventory(struct request *request, const void *message, answer_handler *on_answer) {
@@ -50,7 +67,7 @@ static void on_listed(struct request *request, const Answer *answer) {
         return;
     if (message->n_skus == 0)
         cache_put_page(&request->gateway->cache, message, answer);
-    respond_with_etag(request, 200, answer->sku_list, 0);
+    respond_skus(request, answer->sku_list, answer->read_at);
 }
 
 void list_skus(struct request *request) {
@@ -69,18 +86,21 @@ void list_skus(struct request *request) {
     request->state = message;
     const SkuList *cached = message->n_skus ? cached_named_skus(request, message) : cached_page(request, message);
     if (cached)
-        respond_with_etag(request, 200, cached, 0);
+        respond_skus(request, cached, cache_inventory_time(&request->gateway->cache));
     else
         ask_inventory(request, message, on_listed);
 }
 
-static void respond_sku(struct request *request, unsigned status, const Sku *sku) {
-    respond_with_etag(request, status, sku, sku_fingerprint(request->arena, sku));
+static void respond_sku(struct request *request, unsigned status, Sku *sku, int64_t now) {
+    if (sku_to_show(request, sku, now))
+        respond_with_etag(request, status, sku, sku_fingerprint(request->arena, sku));
+    else
+        respond_problem(request, no_such_sku(request->arena, sku->sku));
 }
 
 static void on_sku(struct request *request, const Answer *answer) {
     if (respond_unless(request, answer, ANSWER__BODY_SKU))
-        respond_sku(request, answer->created ? 201 : 200, answer->sku);
+        respond_sku(request, answer->created ? 201 : 200, answer->sku, cache_inventory_time(&request->gateway->cache));
 }
 
 void get_sku(struct request *request) {
@@ -88,7 +108,7 @@ void get_sku(struct request *request) {
     const struct known_sku known = cached_sku(request, name);
     request->is_public = !request->is_staff;
     if (known.sku)
-        respond_sku(request, 200, known.sku);
+        respond_sku(request, 200, known.sku, known.now);
     else if (known.is_known)
         respond_problem(request, no_such_sku(request->arena, name));
     else
@@ -97,10 +117,13 @@ void get_sku(struct request *request) {
 
 void put_sku(struct request *request) {
     struct input *input = input_body(request, REQUIRED);
-    Sku *terms = input_sku_terms(input, request->parameter);
+    PutSku *message = PB_NEW(request->arena, PutSku, .precondition = input_precondition(input));
+    EACH_TERM (term)
+        if (term->stays_if_absent && input_has(input, term->name))
+            PB_ADD(request->arena, message, named, term->name);
+    message->sku = input_sku_terms(input, request->parameter);
     input_skip_shown(input, &sku__descriptor);
-    forward_to(input, NULL, PB_NEW(request->arena, PutSku, .sku = terms, .precondition = input_precondition(input)),
-               on_sku);
+    forward_to(input, NULL, message, on_sku);
 }
 
 void adjust_stock(struct request *request) {

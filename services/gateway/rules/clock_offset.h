@@ -1,4 +1,4 @@
-/* An order database's clock, which judges deadlines, as this gateway has heard of it. A machine's own clock may be
+/* A database's clock, which judges deadlines and sales, as this gateway has heard of it. A machine's own clock may be
  * minutes off. Starts as {0}. */
 #pragma once
 

@@ -10,7 +10,6 @@ struct lru_entry {
     int64_t version;
     int64_t stored_at;
     int64_t confirmed_at; /* 0 until lru_confirm */
-    int64_t origin_time;  /* the owner's clock at that moment, where it matters */
     bool is_refreshing;
     GList by_use;
     size_t size; /* 0 if only the version is known */

@@ -63,10 +63,8 @@ static void note_order(struct cache *cache, const Answer *answer, const Order *o
 }
 
 static struct lru_entry *put_sku(struct cache *cache, uint64_t id, int64_t version, bytes packed, int64_t at) {
-    struct lru_entry *entry = lru_put(&cache->skus, id, version, packed, clock_monotonic());
-    if (entry->version == version)
-        entry->origin_time = at;
-    return entry;
+    clock_offset_observe(&cache->inventory_clock, at);
+    return lru_put(&cache->skus, id, version, packed, clock_monotonic());
 }
 
 static void note_sku(struct cache *cache, const Answer *answer, const Sku *sku) {
@@ -124,6 +122,10 @@ Order *cache_find_order(struct cache *cache, struct arena *arena, uint64_t id) {
     return entry ? PB_UNPACK(arena, Order, BYTES(entry->data, entry->size)) : NULL;
 }
 
+int64_t cache_inventory_time(const struct cache *cache) {
+    return clock_offset_now(&cache->inventory_clock);
+}
+
 struct known_sku cache_find_sku(struct cache *cache, struct bus_client *bus_client, struct arena *arena,
                                 const char *name) {
     const int64_t now = clock_monotonic();
@@ -138,8 +140,7 @@ struct known_sku cache_find_sku(struct cache *cache, struct bus_client *bus_clie
         bus_client_call(bus_client, address_of(message, NULL),
                         pb_choose(PB_NEW(arena, Item, .call_id = ++*cache->last_call_id), message));
     }
-    return (struct known_sku){true, entry->version == VERSION_OF_MISSING ? NULL : sku,
-                              entry->origin_time + (now - entry->stored_at)};
+    return (struct known_sku){true, entry->version == VERSION_OF_MISSING ? NULL : sku, cache_inventory_time(cache)};
 }
 
 static uint64_t page_id(const ListSkus *asked) {

@@ -6,6 +6,7 @@
 
 #include "common/domain/messages.h"
 #include "services/gateway/bus/client.h"
+#include "services/gateway/rules/clock_offset.h"
 #include "services/gateway/rules/lru.h"
 
 struct cache {
@@ -16,6 +17,7 @@ struct cache {
     uint64_t last_doubtful_call, last_call_before_new_sku;
     uint64_t last_call_at_review;
     int64_t review_at;
+    struct clock_offset inventory_clock;
     GString *scratch;
 };
 
@@ -27,6 +29,9 @@ void cache_take_notice(struct cache *cache, const Notice *notice);
 
 /* A copy in the arena, or NULL. */
 Order *cache_find_order(struct cache *cache, struct arena *arena, uint64_t id);
+
+/* A little behind its clock. */
+int64_t cache_inventory_time(const struct cache *cache);
 
 struct known_sku {
     bool is_known;

@@ -24,7 +24,8 @@ stock_sums_list inventory_find_uneven(struct db *db, const char *after, int64_t 
                                          .sold = db_int(rows, "sold"),
                                          .stocked = db_int(rows, "stocked"),
                                          .held = db_int(rows, "held"),
-                                         .kept = db_int(rows, "kept")});
+                                         .kept = db_int(rows, "kept"),
+                                         .overdue = db_int(rows, "overdue")});
     }
     return uneven;
 }

@@ -9,7 +9,8 @@ struct stock_sums {
     const char *sku;
     int64_t available, reserved, sold; /* its counts */
     int64_t stocked;                   /* by its ledger */
-    int64_t held, kept;                /* by its holds */
+    int64_t held, kept;                /* by its holds and offers */
+    int64_t overdue;                   /* offers that should have lapsed an hour ago */
 };
 typedef LIST(struct stock_sums) stock_sums_list;
 

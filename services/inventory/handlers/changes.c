@@ -17,9 +17,19 @@ static void lock_for_put(struct batch *batch, struct work *work) {
     store_want_sku(batch, work->item->put_sku->sku->sku);
 }
 
+static bool is_named(const PutSku *request, const struct sku_term *term) {
+    EACH_IN (name, request, named)
+        if (strcmp(name, term->name) == 0)
+            return true;
+    return false;
+}
+
 static void put_sku(struct batch *batch, const struct work *work) {
-    const Sku *terms = work->item->put_sku->sku;
+    Sku *terms = work->item->put_sku->sku;
     const struct stock *stored = stock_of_sku(store_stock(batch), terms->sku);
+    EACH_TERM (term) /* named, rather than left out, since a gateway of 1.0.0 knows of none */
+        if (stored && term->stays_if_absent && !is_named(work->item->put_sku, term))
+            sku_term_set(terms, term->name, sku_term_get(stored->sku, term->name));
     const Problem *changed = precondition_check(batch->arena, work->item->put_sku->precondition,
                                                 stored ? sku_fingerprint(batch->arena, stored->sku) : 0);
     if (changed)
@@ -63,6 +73,9 @@ static const struct handler handlers[] = {
     {ITEM__KIND_PUT_SKU, .validate = validate_put, .lock = lock_for_put, .apply = put_sku},
     {ITEM__KIND_ADJUST_STOCK, .lock = lock_for_adjustment, .apply = adjust_stock},
     {ITEM__KIND_IMPORT_SKUS, .validate = validate_import, .lock = lock_for_import, .apply = apply_import},
+    {ITEM__KIND_PUT_SALE, .validate = validate_sale, .lock = lock_for_sale, .apply = apply_sale},
+    {ITEM__KIND_DELETE_SALE, .lock = lock_for_deletion, .apply = apply_deletion},
+    {ITEM__KIND_ERASE_ENTRIES, .lock = lock_for_entry_erasure, .apply = erase_entries},
     {ITEM__KIND_DEAD_LETTER_CALL, .apply = answer_dead_letter_call},
     {0},
 };

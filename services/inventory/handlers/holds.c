@@ -26,10 +26,12 @@ static void lock_for_hold(struct batch *batch, struct work *work) {
 
 /* Only the locked SKUs can say whether a buyer's other holds matter. */
 static void load(struct batch *batch) {
-    store_lock(batch);
+    store_lock_skus(batch);
     struct db_columns pairs = {0};
     EACH_WORK (work, batch) {
         const HoldStock *request = work->state;
+        if (request)
+            store_want_holders_of(batch, request);
         for (size_t i = 0; request && i < request->n_lines; i++) {
             const struct stock *stock = stock_of_sku(store_stock(batch), request->lines[i]->sku);
             if (stock && sku_has_buyer_rules(stock->sku))
@@ -37,6 +39,7 @@ static void load(struct batch *batch) {
         }
     }
     store_add_holds(store_stock(batch), db_query_columns(batch->db, &sql_load_holds_of_buyers, &pairs));
+    store_lock_sales(batch);
 }
 
 static bool try_to_settle(struct locked_stock *locked, const SettleStock *settlement) {

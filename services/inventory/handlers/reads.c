@@ -109,6 +109,9 @@ static const struct handler handlers[] = {
     {ITEM__KIND_LIST_LEDGER, .lock = want_ledgers_sku, .apply = list_ledger},
     {ITEM__KIND_LIST_SELLER_ORDERS, .validate = validate_filter, .apply = list_seller_orders},
     {ITEM__KIND_GET_HOLD, .apply = get_hold},
+    {ITEM__KIND_LIST_SALES, .lock = want_listed_sales, .apply = answer_sales},
+    {ITEM__KIND_FOLLOW_SALE, .lock = want_followed_sale, .apply = follow_sale},
+    {ITEM__KIND_LIST_ENTRIES, .lock = want_sale_of_entries, .apply = answer_entries},
     {0},
 };
 const struct handler_table inventory_read_handlers = {handlers, .begin = store_begin, .load = store_read};

@@ -17,6 +17,8 @@ static Sku *merge(struct arena *arena, const Sku *current, const SkuToImport *wa
     EACH_TERM (term)
         sku_term_set(merged, term->name, sku_term_get(omits(wanted, term->name) ? current : wanted->terms, term->name));
     merged->number = current->number;
+    merged->sale = current->sale;
+    merged->sales = current->sales;
     merged->version = current->version;
     merged->counting_earlier_orders = current->counting_earlier_orders;
     merged->reserved = current->reserved;

@@ -4,7 +4,8 @@
 
 struct locked_stock *locked_stock_new(struct arena *arena) {
     return ARENA_NEW(arena, struct locked_stock, .arena = arena, .stock_by_sku = arena_table_by_text(arena),
-                     .holds_by_order = arena_table_by_id(arena), .counted_holds_by_buyer = arena_table_by_text(arena));
+                     .holds_by_order = arena_table_by_id(arena), .counted_holds_by_buyer = arena_table_by_text(arena),
+                     .holds_by_holder = holder_table(arena), .entries_by_holder = holder_table(arena));
 }
 
 struct stock *stock_add_sku(struct locked_stock *locked, Sku *sku) {
@@ -22,6 +23,11 @@ struct hold *stock_add_hold(struct locked_stock *locked, const struct hold *hold
     if (added->counted) {
         added->next_of_buyer = holds_of_buyer(locked, added->buyer);
         g_hash_table_insert(locked->counted_holds_by_buyer, (char *)added->buyer, added);
+    }
+    if (added->holder.sale_id) {
+        added->next_of_holder = holds_of_holder(locked, added->holder);
+        g_hash_table_replace(locked->holds_by_holder, arena_copy(locked->arena, &added->holder, sizeof added->holder),
+                             added);
     }
     return added;
 }
@@ -43,4 +49,66 @@ struct hold *holds_of_order(const struct locked_stock *locked, uint64_t order_id
 
 struct hold *holds_of_buyer(const struct locked_stock *locked, const char *buyer) {
     return g_hash_table_lookup(locked->counted_holds_by_buyer, buyer);
+}
+
+struct sale *stock_add_sale(struct locked_stock *locked, Sale *sale) {
+    struct sale *added = ARENA_NEW(locked->arena, struct sale, sale);
+    LIST_ADD(locked->arena, locked->sales, added);
+    return added;
+}
+
+struct entry *stock_add_entry(struct locked_stock *locked, struct holder holder, Entry *entry) {
+    struct entry *added = ARENA_NEW(locked->arena, struct entry, holder, entry, sale_with_id(locked, holder.sale_id),
+                                    .stored_status = entry->status);
+    LIST_ADD(locked->arena, locked->entries, added);
+    g_hash_table_insert(locked->entries_by_holder, &added->holder, added);
+    return added;
+}
+
+struct holder holder_named(int64_t sale_id, const char *name) {
+    struct holder holder = {sale_id};
+    memcpy(holder.digest, digest_of(name, strlen(name)).data, sizeof holder.digest);
+    return holder;
+}
+
+static guint hash_holder(const void *holder) {
+    guint hash = 0;
+    memcpy(&hash, ((const struct holder *)holder)->digest, sizeof hash);
+    return hash;
+}
+
+static gboolean is_same_holder(const void *first, const void *second) {
+    return memcmp(first, second, sizeof(struct holder)) == 0;
+}
+
+GHashTable *holder_table(struct arena *arena) {
+    return arena_table(arena, hash_holder, is_same_holder);
+}
+
+struct sale *sale_with_id(const struct locked_stock *locked, int64_t id) {
+    EACH (sale, locked->sales)
+        if ((*sale)->sale->id == id)
+            return *sale;
+    return NULL;
+}
+
+struct sale *sale_named(const struct locked_stock *locked, const char *name) {
+    EACH (sale, locked->sales)
+        if (!(*sale)->sale->is_deleted && strcmp((*sale)->sale->sale, name) == 0)
+            return *sale;
+    return NULL;
+}
+
+struct entry *entry_of_holder(const struct locked_stock *locked, struct holder holder) {
+    return g_hash_table_lookup(locked->entries_by_holder, &holder);
+}
+
+struct hold *holds_of_holder(const struct locked_stock *locked, struct holder holder) {
+    return g_hash_table_lookup(locked->holds_by_holder, &holder);
+}
+
+void stock_move_units(struct stock *stock, int64_t *from, int64_t *to, int64_t units) {
+    *from -= units;
+    *to += units;
+    stock->changed = true;
 }

@@ -1,23 +1,21 @@
 #include "services/inventory/store/stock.h"
 
 #include "common/domain/ids.h"
+#include "common/domain/sale.h"
 #include "common/domain/sku_terms.h"
 #include "services/inventory/rules/stock.h"
+#include "services/inventory/store/internal.h"
 #include "services/inventory/store/sql.h"
 
 #include <string.h>
 
 static const char *const state_names[] = {[HOLD_HELD] = "held", [HOLD_SOLD] = "sold", [HOLD_RELEASED] = "released"};
 
-struct store {
-    struct locked_stock *locked;
-    GHashTable *wanted_skus;
-    struct db_columns skus, orders, seller_orders;
-};
-
 void store_begin(struct batch *batch) {
-    batch->state = ARENA_NEW(batch->arena, struct store, .locked = locked_stock_new(batch->arena),
-                             .wanted_skus = arena_table_by_text(batch->arena));
+    batch->state =
+        ARENA_NEW(batch->arena, struct store, .locked = locked_stock_new(batch->arena),
+                  .wanted_skus = arena_table_by_text(batch->arena), .wanted_sales = arena_table_by_text(batch->arena),
+                  .wanted_holders = holder_table(batch->arena));
 }
 
 struct locked_stock *store_stock(const struct batch *batch) {
@@ -46,6 +44,8 @@ Sku *sku_from_row(struct arena *arena, const struct db_rows *row) {
         PB_NEW(arena, Sku, .sku = db_text(row, "sku"), .available = db_int(row, "available"),
                .reserved = db_int(row, "reserved"), .sold = db_int(row, "sold"), .number = db_int(row, "id"),
                .version = db_int(row, "version"), .counting_earlier_orders = !db_is_null(row, "uncounted_below"));
+    if (!db_is_null(row, "sales"))
+        sku->sales = PB_UNPACK(arena, SaleWindows, db_bytes(row, "sales"));
     EACH_TERM (term)
         sku_term_set(sku, term->name, term_from_row(row, term));
     return sku;
@@ -58,7 +58,8 @@ void store_add_holds(struct locked_stock *locked, struct db_rows *rows) {
                             .buyer = db_text(rows, "buyer"),
                             .quantity = db_int(rows, "quantity"),
                             .restocked = db_int(rows, "restocked"),
-                            .counted = db_bool(rows, "counted")};
+                            .counted = db_bool(rows, "counted"),
+                            .holder = holder_from_row(rows)};
         while (hold.state < HOLD_RELEASED && strcmp(state_names[hold.state], db_text(rows, "state")) != 0)
             hold.state++;
         if (!hold_of_line(locked, hold.order_id, hold.sku))
@@ -77,8 +78,13 @@ static void load(struct batch *batch, const struct sql *find_skus) {
     store_add_holds(locked, holds);
 }
 
-void store_lock(struct batch *batch) {
+void store_lock_skus(struct batch *batch) {
     load(batch, &sql_lock_skus);
+}
+
+void store_lock(struct batch *batch) {
+    store_lock_skus(batch);
+    store_lock_sales(batch);
 }
 
 void store_read(struct batch *batch) {
@@ -96,10 +102,14 @@ void store_save(struct batch *batch) {
     const struct locked_stock *locked = store->locked;
     struct db *db = batch->db;
     struct db_columns counts = {0}, added = {0}, changed = {0};
+    store_save_sales(batch);
     EACH (stock, locked->stocks) {
         Sku *sku = (*stock)->sku;
         if (!(*stock)->changed)
             continue;
+        if ((*stock)->has_new_windows)
+            db_query(db, &sql_save_windows, DB_TEXT(sku->sku),
+                     DB_BYTES(sku->sales ? pb_pack(batch->arena, sku->sales) : (bytes){0}));
         sku->version++;
         batch_announce(batch,
                        PB_NEW(batch->arena, Announcement, .kind = ANNOUNCEMENT__KIND__SKU, .id = sku_id(sku->sku),
@@ -111,9 +121,11 @@ void store_save(struct batch *batch) {
         const struct hold *hold = *each;
 #define KEY_AND_STATE                                                                                                  \
     DB_INT(hold->order_id), DB_TEXT(hold->sku), DB_INT(hold->restocked), DB_BOOL(hold->counted),                       \
-        DB_TEXT(state_names[hold->state])
+        DB_TEXT(state_names[hold->state]),                                                                             \
+        DB_BYTES(BYTES(hold->holder.digest, hold->holder.sale_id ? KEY_DIGEST_BYTES : 0))
         if (hold->change == HOLD_NEW)
-            db_add_row(db, &added, KEY_AND_STATE, DB_TEXT(hold->buyer), DB_INT(hold->quantity));
+            db_add_row(db, &added, KEY_AND_STATE, DB_TEXT(hold->buyer), DB_INT(hold->quantity),
+                       (struct db_value){DB_TYPE_INT, !hold->holder.sale_id, hold->holder.sale_id});
         else if (hold->change == HOLD_CHANGED)
             db_add_row(db, &changed, KEY_AND_STATE);
     }

@@ -6,6 +6,8 @@
 
 /* The hooks of a handler table. A lane that changes nothing loads by store_read. */
 batch_handler store_begin, store_lock, store_read, store_save;
+/* The two halves of store_lock. Between them, the SKUs say what more to want. */
+batch_handler store_lock_skus, store_lock_sales;
 
 /* These name what is to be loaded: a SKU, and an order's holds. */
 void store_want_sku(struct batch *batch, const char *sku);
@@ -25,3 +27,25 @@ struct stock *store_put_sku(struct db *db, struct locked_stock *locked, const Sk
 void store_add_to_ledger(struct db *db, const Sku *sku, int64_t delta, const char *reason, const char *actor,
                          bytes key_digest);
 void store_seller_order(struct batch *batch, const SellerOrderChanged *change);
+
+/* sales.c */
+
+/* These name what store_lock_sales is to load. The first two also want all of the sale's SKUs, so they come before
+ * store_lock_skus. They return the sale as it was a moment before the lock, or NULL. */
+const Sale *store_want_sale(struct batch *batch, const char *name);
+const Sale *store_want_sale_by_id(struct batch *batch, int64_t id);
+/* A holder's holds and, if it may have one, entry. */
+void store_want_holder(struct batch *batch, struct holder holder, bool with_entry);
+/* Those of an order's buyer, in the sales of its locked SKUs. */
+void store_want_holders_of(struct batch *batch, const HoldStock *request);
+/* The entries that the buyer has made in that sale, or in all if it is 0. */
+typedef LIST(struct holder) holder_list;
+holder_list store_want_entries_of(struct batch *batch, const char *buyer, int64_t sale_id);
+
+/* NULL, with the transaction failed, if it is damaged. */
+Sale *sale_from_row(struct batch *batch, const struct db_rows *row);
+struct sale *store_add_sale(struct batch *batch, const char *name);
+/* After new terms, which may end some. */
+void store_shorten_offers(struct batch *batch, const Sale *sale);
+/* Lapses some of the offers whose time is up. */
+void store_lapse_offers(struct batch *batch, struct sale *sale);

@@ -52,10 +52,18 @@ void decision_set_timer(struct decision *decision, int64_t due_at) {
     decision_send(decision, PB_NEW(decision->arena, SetTimer, .due_at = due_at, .subject_id = decision->order->id));
 }
 
+static SettleStock__Cause cause_of_release(const Order *order) {
+    if (order->status == ORDER__STATUS__REJECTED)
+        return SETTLE_STOCK__CAUSE__REFUSED;
+    return order->cancel_reason == CANCELLATION__REASON__BUYER || order->cancel_reason == CANCELLATION__REASON__TIMEOUT
+               ? SETTLE_STOCK__CAUSE__ABANDONED
+               : SETTLE_STOCK__CAUSE__OTHER;
+}
+
 SettleStock *decision_settle_stock(struct decision *decision, bool sold) {
     const Order *order = decision->order;
-    SettleStock *settlement =
-        PB_NEW(decision->arena, SettleStock, .order_id = order->id, .buyer = order->buyer, .sold = sold);
+    SettleStock *settlement = PB_NEW(decision->arena, SettleStock, .order_id = order->id, .buyer = order->buyer,
+                                     .sold = sold, .cause = cause_of_release(order));
     EACH_IN (line, order, lines)
         PB_ADD(
             decision->arena, settlement, lines,

@@ -20,9 +20,10 @@ Order *order_new(struct arena *arena, const PlaceOrder *request, uint64_t id, in
 }
 
 HoldStock *order_hold_request(struct arena *arena, const Order *order, const PlaceOrder *request) {
-    HoldStock *hold = PB_NEW(arena, HoldStock, .order_id = order->id, .buyer = order->buyer, .lines = order->lines,
-                             .n_lines = order->n_lines, .currency = order->currency,
-                             .ignore_sale_rules = order->ignore_sale_rules, .replaces = order->replaces);
+    HoldStock *hold =
+        PB_NEW(arena, HoldStock, .order_id = order->id, .buyer = order->buyer, .lines = order->lines,
+               .n_lines = order->n_lines, .currency = order->currency, .ignore_sale_rules = order->ignore_sale_rules,
+               .replaces = order->replaces, .shopper = request->shopper, .accepted_at = request->accepted_at);
     if (request->expectation_case == PLACE_ORDER__EXPECTATION_EXPECTED_TOTAL) {
         hold->expectation_case = HOLD_STOCK__EXPECTATION_EXPECTED_SUBTOTAL;
         const struct charges charges = order_charges(order);

@@ -61,7 +61,7 @@ static void refuse(struct callback_port *port, const struct received_callback *r
 static void receive(struct http_request *request, void *context) {
     struct callback_port *port = context;
     const struct http_match match = HTTP_MATCH(&request->arena, routes, request->method, request->path);
-    const struct provider *provider = providers_find(match.part);
+    const struct provider *provider = providers_find(match.parts[0]);
     if (!provider) {
         http_respond_problem(request, 404, "not_found",
                              "This port serves /callbacks/{provider} for configured providers.");

@@ -20,7 +20,8 @@ END $$;
 DO $$
 DECLARE name text;
 BEGIN
-    FOREACH name IN ARRAY ARRAY['orders', 'history', 'event', 'sku', 'hold', 'ledger', 'exception', 'dead_letter'] LOOP
+    FOREACH name IN ARRAY ARRAY['orders', 'history', 'event', 'sku', 'hold', 'ledger', 'sale', 'entry',
+                                'exception', 'dead_letter'] LOOP
         CONTINUE WHEN to_regclass(name) IS NULL;
         EXECUTE format('CREATE CONSTRAINT TRIGGER tell AFTER INSERT OR UPDATE OR DELETE ON %I INITIALLY DEFERRED '
                        'FOR EACH ROW EXECUTE FUNCTION simulation.tell()', name);

@@ -25,7 +25,8 @@ WHERE available + reserved + sold <> total OR least(available, reserved, sold) <
 UNION ALL
 SELECT format('stock: %s has %s reserved and %s sold, but its orders make %s and %s', sku, reserved, sold, unpaid, paid)
 FROM inventory.sku s, LATERAL (
-    SELECT coalesce(sum(quantity) FILTER (WHERE unpaid), 0) AS unpaid,
+    SELECT coalesce(sum(quantity) FILTER (WHERE unpaid), 0) + (SELECT coalesce(sum(quantity), 0) FROM inventory.entry
+                                                               WHERE sku = s.sku AND status = 'offered') AS unpaid,
            coalesce(sum(quantity - restocked) FILTER (WHERE paid), 0) AS paid
     FROM line WHERE sku = s.sku
 ) l

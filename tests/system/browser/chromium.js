@@ -22,7 +22,7 @@ export function startBrowser() {
 export async function openPage(browser, options = {}) {
   const context = await browser.newContext({ viewport: DESKTOP, locale: 'en-US', reducedMotion: 'reduce', ...options });
   const errors = [];
-  context.setDefaultTimeout(30_000);
+  context.setDefaultTimeout(Number(process.env.BROWSER_TIMEOUT_MS ?? 30_000));
   context.on('weberror', (thrown) => errors.push(thrown.error().stack));
   context.on('console', (message) => {
     if (message.type() === 'error') errors.push(`${message.text()} (${message.location().url})`);

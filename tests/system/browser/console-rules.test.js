@@ -104,9 +104,13 @@ describe('an order', () => {
   });
 
   it('can be shipped and refunded again after a refund has failed', () => {
-    const refunded = (status) => order('shipped', { paid_at: EARLIER, refunds: [{ status, amount: 1000, lines }] });
-    assert.deepEqual(actionsFor(refunded('pending')), ['redrive']);
-    assert.deepEqual(actionsFor(refunded('failed')), ['ship', 'refund', 'redrive']);
+    const refunded = (status, unsent) =>
+      order('shipped', {
+        ...{ paid_at: EARLIER, refundable: 500 * unsent, refunds: [{ status, amount: 1000, lines }] },
+        lines: [{ ...lines[0], unsent, cancelled: 2 - unsent, returned: 0 }],
+      });
+    assert.deepEqual(actionsFor(refunded('pending', 0)), ['restock', 'redrive']);
+    assert.deepEqual(actionsFor(refunded('failed', 2)), ['ship', 'refund', 'redrive']);
   });
 });
 

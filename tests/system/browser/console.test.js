@@ -252,6 +252,49 @@ describe('the console', () => {
     await inspect('order');
   });
 
+  it('shows a refund before it is made, and restocks when the parcel is back', async () => {
+    const order = await paidOrder('dom', 2);
+    await shop.ship(order);
+    await open(order);
+    await button('Refund').click();
+    await fillIn({ 'What to refund': { label: 'Some units' }, 'Units of kettle': '1', Reason: 'Returned' });
+    await sees('€12.50', dialog().getByRole('status'));
+    await confirm();
+    await sees('Refund succeeded', card('Timeline'));
+    await act(button('Restock'), { 'Units of kettle': '1', Reason: 'It arrived' });
+    await sees('1 restocked', card('Items'));
+  });
+
+  it('creates a sale, shows its waitlist as it moves, strikes an entry and ends it', async () => {
+    await shop.stock('shoe', 1);
+    await visit('sales');
+    await button('New sale').click();
+    await dialog().getByLabel('Sale', { exact: true }).fill('drop');
+    await fillIn({
+      Title: MARKUP,
+      SKUs: 'shoe',
+      'Sale starts': '2099-01-01T08:00',
+      'Draw and waitlist': true,
+      'Time to take an offer': '5m',
+    });
+    await inspect('new-sale');
+    await confirm();
+    await sees('Commitment');
+    for (const as of ['ann', 'ben'])
+      await shop.send({ as, route: 'PUT /v1/sales/drop/entry', body: { sku: 'shoe', quantity: 1 } });
+    const count = (title, hasText) => card('SKUs').locator(`[data-title=${title}]`, { hasText }).waitFor();
+    await count('Waiting', '2');
+    await act(button('Edit'), { 'Sale starts': '2020-01-01T08:00' });
+    await count('Offered', '1');
+    await sees('Seed');
+    await inspect('sale');
+    await act(button(/^Strike/, card('Entries')), { Reason: 'A reseller' });
+    await count('Waiting', '0');
+    await act(button('End now'));
+    await sees('Ended', card('SKUs'));
+    await count('Offered', '0');
+  });
+
   it('finds a payment whose callback was lost, by keyboard alone', async () => {
     const order = await shop.place('eve', { kettle: 1 });
     const { id, pay_url } = await shop.startPaying(order);

@@ -16,7 +16,7 @@ const ORDERS = '**/v1/orders';
 
 describe('the sample shop', () => {
   const stack = new Stack();
-  const shop = new Shop(stack, checkedCall);
+  const shop = new Shop(stack, (url, request) => (url.includes('/demo/') ? call : checkedCall)(url, request));
   let browser, qrSandbox, shopUrl, tab;
 
   before(async () => {
@@ -51,6 +51,7 @@ describe('the sample shop', () => {
   });
 
   async function visit(options, prepare) {
+    await tab?.page.context().close();
     tab = await openPage(browser, options);
     await prepare?.(tab.page);
     await tab.page.goto(shopUrl);
@@ -60,12 +61,18 @@ describe('the sample shop', () => {
 
   const button = (name) => tab.page.getByRole('button', { name, exact: true });
   const shows = (id, hasText) => tab.page.locator(`#${id}`, { hasText }).waitFor();
-  const readSale = () => shop.staff('GET /skus/lantern');
+  const readSale = async () => shop.staff(`GET /sales/${(await shop.staff('GET /skus/runner-39')).sale}`);
+  const changeSale = async (terms) => {
+    const { sale, title, skus, limit_per_buyer, waitlist } = await readSale();
+    return shop.staff(`PUT /sales/${sale}`, { title, skus, limit_per_buyer, waitlist, ...terms });
+  };
+  const newDrop = (waitlist) => shop.send({ as: 'ada', route: 'POST /demo/sales', body: { waitlist } });
 
   /** Chromium logs every failed request, even one that the page expects and handles. */
   function assertNoErrors(expected = /^$/) {
+    const noEntry = /^Failed to load resource: .* 404 .*\/entry\)$/;
     assert.deepEqual(
-      tab.errors.filter((error) => !expected.test(error)),
+      tab.errors.filter((error) => !expected.test(error) && !noEntry.test(error)),
       [],
     );
   }
@@ -81,27 +88,17 @@ describe('the sample shop', () => {
     return (await shop.staff(`GET /orders?${new URLSearchParams({ buyer })}`)).data;
   }
 
-  async function putOnSale(units, terms) {
-    const { reserved, sold, title, price, currency } = await readSale();
-    await shop.stock('lantern', reserved + sold + units, {
-      title,
-      price,
-      currency,
-      sale_starts_at: null,
-      ...terms,
-    });
-  }
-
   it("counts down by the server's clock, and is bought from and paid by keyboard", async () => {
     const anHourAhead = () => {
       const { now } = Date;
       Date.now = () => now() + 3_600_000;
     };
+    await newDrop(false);
     const page = await visit({}, (page) => page.addInitScript(anHourAhead));
     await shows('sale-countdown', /^0:0\d$/);
     assert.equal(await button('Buy now').isDisabled(), true);
     await assertLooksRight('shop-countdown');
-    await putOnSale(150, { sale_starts_at: new Date(Date.now() + 500).toISOString() });
+    await changeSale({ starts_at: new Date(Date.now() + 500).toISOString() });
     await shows('sale-state', 'On sale now');
 
     const tabTo = (name) =>
@@ -120,7 +117,7 @@ describe('the sample shop', () => {
     await assertLooksRight('shop-paid');
 
     const [order, ...others] = await ordersOfVisitor();
-    assert.deepEqual([order.status, order.total, others], ['paid', 2400, []]);
+    assert.deepEqual([order.status, order.total, others], ['paid', 12900, []]);
     await shop.staffDo(order, 'prepare', undefined, 200);
     await shows('order-status', 'Being packed');
     assertNoErrors();
@@ -168,6 +165,8 @@ describe('the sample shop', () => {
     await assertLooksRight('sandbox-phone');
     await button('Decline').click();
     await shows('order-advice', 'did not go through');
+    const { y, height } = await page.locator('#order-advice').boundingBox();
+    assert.ok(y >= 0 && y + height <= PHONE.height, 'the message is on the screen');
     await button('Cancel the order').click();
     await shows('order-status', 'Cancelled');
     assert.deepEqual(
@@ -182,8 +181,10 @@ describe('the sample shop', () => {
     const longPoll = page.waitForRequest((request) => 'if-none-match' in request.headers());
     await button('Buy Numbered teapot').click();
     const first = await longPoll;
-    await button('Buy Numbered teapot').click();
-    await shows('notice', 'as many of these as one buyer may');
+    await eventually('a later click is another order', async () => {
+      await button('Buy Numbered teapot').click();
+      return /as many of these as one buyer may/.test(await page.locator('#notice').textContent());
+    });
     await button('Buy Sencha, 100 g').click();
     await shows('order-facts', '¥1,500');
     await shows('other-orders', 'Numbered teapot');
@@ -192,7 +193,9 @@ describe('the sample shop', () => {
   });
 
   it('shows a QR code that leads to the payment, in Chinese, with markup as text', async () => {
-    await putOnSale(150, { title: MARKUP });
+    await newDrop(false);
+    await changeSale({ title: MARKUP, starts_at: new Date() });
+    await shop.staff('PUT /skus/runner-39', { title: MARKUP, price: 9900, currency: 'USD' });
     const page = await visit({ viewport: PHONE, locale: 'zh-CN', colorScheme: 'dark' });
     await page.getByLabel('订单备注').fill(MARKUP);
     await button('立即抢购').click();
@@ -224,38 +227,100 @@ describe('the sample shop', () => {
     assertNoErrors();
   });
 
-  it('sends a crowd that sells the sale out, shows it in the console, and starts afresh', async () => {
-    await putOnSale(30, { title: 'Paper lantern' });
-    const before = await readSale();
-    const page = await visit();
-    await page.getByLabel('Buyers').fill('45');
-    await button('Send the crowd').click();
-    await shows('crowd-state', 'The crowd has left');
-    await assertLooksRight('shop-crowd');
+  it('enters on a phone, follows its place through a lost answer and a reload, and takes its turn', async () => {
+    await newDrop(true);
+    const { sale } = await changeSale({ starts_at: new Date() });
+    const earlier = await Promise.all(
+      Array.from({ length: 10 }, (_, at) => shop.place(`early-${at}`, { 'runner-42': 1 })),
+    );
+    await shop.send({ as: 'ahead', route: `PUT /v1/sales/${sale}/entry`, body: { sku: 'runner-42', quantity: 1 } });
+    const page = await visit({ viewport: PHONE, hasTouch: true });
+    await page.getByLabel('42').tap();
+    await page.route('**/entry', (route) => route.fetch().then(() => route.abort()), { times: 1 });
+    await button('Join the waitlist').and(page.locator('[aria-disabled=false]')).tap();
+    await shows('sale-entry', 'You are number 2');
+    await page.reload();
+    await shows('sale-entry', 'You are number 2');
+    await assertLooksRight('shop-waiting-phone');
+    for (const order of earlier.slice(0, 2)) await shop.buyerDoes(order, 'cancel');
+    await shows('sale-entry', 'It is your turn');
+    await button('Buy now').tap();
+    await button('Pay with sandbox').tap();
+    await button('Pay').tap();
+    await shows('order-status', 'Paid');
+    await shows('sale-entry', 'You have ordered your pair');
+    assertNoErrors(/^Failed to load resource: .*ERR_FAILED.*\/entry\)$/);
+  });
 
-    const counts = (await page.locator('#tally dd').allTextContents()).map(Number);
-    const [arrived, paid, cancelled, walkedAway, refused, unanswered] = counts;
-    assert.deepEqual([arrived, paid + cancelled + walkedAway + refused, unanswered], [45, 45, 0]);
-    assert.ok(paid > 0 && cancelled > 0 && refused > 0, String(counts));
-    await eventually('the stock agrees with the tally', async () => {
-      const { sold, reserved } = await readSale();
-      return sold === before.sold + paid && reserved === before.reserved + walkedAway;
-    });
+  it('makes one order of a double tap, and shows it in a new tab', async () => {
+    const page = await visit({ viewport: PHONE, hasTouch: true });
+    for (const [title, gapMs] of [
+      ['Copper kettle', 60],
+      ['Stoneware mug', 200],
+    ]) {
+      await button(`Buy ${title}`).tap({ trial: true });
+      const { x, y } = await button(`Buy ${title}`).boundingBox();
+      await page.touchscreen.tap(x + 20, y + 20);
+      await page.waitForTimeout(gapMs); // a person's pace
+      await page.touchscreen.tap(x + 20, y + 20);
+      await shows('order-facts', title);
+    }
+    assert.deepEqual(
+      (await ordersOfVisitor()).map(({ status }) => status),
+      ['pending_payment', 'pending_payment'],
+    );
+    const other = await page.context().newPage();
+    await other.goto(page.url());
+    await other.locator('#order-facts', { hasText: 'Stoneware mug' }).waitFor();
+  });
+
+  it('orders a basket with a coupon, shipping and VAT', async () => {
+    const page = await visit({ viewport: PHONE });
+    await button('Add to basket: Copper kettle').click();
+    await page.getByLabel('Coupon').fill('welcome');
+    await shows('basket-totals', /Coupon-\$4\.90.*Total\$50\.05VAT included\$7\.99/);
+    await assertLooksRight('shop-basket-phone');
+    await button('Order the basket').click();
+    await shows('order-facts', '$50.05');
+    const [order] = await ordersOfVisitor();
+    assert.deepEqual([order.discount, order.shipping_fee, order.included_tax], [490, 595, 799]);
+  });
+
+  it("races people against scripts, with and without the waitlist, and keeps staff's price", async () => {
+    const page = await visit();
+    await page.getByLabel('Buyers').fill('150');
+    const race = async (hasWaitlist) => {
+      await page.getByLabel('With a waitlist').setChecked(hasWaitlist);
+      await button('Send the crowd').dblclick();
+      await shows('crowd-state', 'waiting for the sale to start');
+      const verdict = page.locator('#crowd-state', { hasText: 'winners' });
+      await verdict.waitFor({ timeout: 90_000 });
+      const sentence = await verdict.textContent();
+      assert.match(sentence, /60 winners for 60 pairs, exactly the stock/);
+      return Number(sentence.match(/Scripts won (\d+)/)[1]);
+    };
+    const [without, withWaitlist] = [await race(false), await race(true)];
+    assert.ok(withWaitlist < without, `scripts won ${without} without the waitlist, and ${withWaitlist} with it`);
+    await assertLooksRight('shop-crowd');
+    const { entries, stock } = await readSale();
+    assert.deepEqual([entries.paid, stock[0].price], [60, 9900]);
 
     const [live] = await Promise.all([page.context().waitForEvent('page'), page.locator('#console').click()]);
     await live.getByLabel('Staff token').fill(stack.status.admin_token);
     await live.keyboard.press('Enter');
     await live.getByRole('img', { name: /^Orders over time, peaking at [1-9]/ }).waitFor();
-    await live.locator('.legend').getByText('Sold out').waitFor();
     await live.close();
-
-    await button('Send the crowd').click();
-    await shows('crowd-state', 'waiting for the sale to start');
-    assert.equal((await readSale()).available, 150);
-    await button('Stop the crowd').click();
-    await shows('crowd-state', 'The crowd has left');
-    assert.equal(await page.locator('#tally dd').first().textContent(), '0');
     assertNoErrors(/^Failed to load resource: .* 409 .*\/v1\/orders\)$/);
+  });
+
+  it('shows new products, more than a page of them, and when one goes on sale', async () => {
+    await visit();
+    await shop.stock('later', 1, { sale_starts_at: '2099-03-04T12:00:00Z' });
+    await shows('products', 'On sale from Mar 4, 2099');
+    for (let number = 0; number < 24; number++) await shop.stock(`many-${number}`, 1);
+    await visit();
+    await button('Show more').click();
+    await button('Buy Copper kettle').waitFor();
   });
 
   it('has a strict policy, refuses bad input, and gives buyers nothing of the staff', async () => {
@@ -269,7 +334,7 @@ describe('the sample shop', () => {
     assert.equal(buyer, 'demo-ada');
     const headers = { Authorization: `Bearer ${token}` };
     const sale = await (await ask('/demo/sales', { method: 'POST', headers })).json();
-    assert.deepEqual([sale.available, sale.sold], [150, undefined]);
+    assert.deepEqual([sale.available, sale.sold], [10, undefined]);
     const refusals = await Promise.all([
       fetch(`${stack.status.admin_url}/admin/v1/orders`, { headers }),
       ask('/demo/sales', { method: 'POST' }),
@@ -285,8 +350,8 @@ describe('the sample shop', () => {
       [401, 401, 404, 404, 422, 422, 422, 422],
     );
     assert.deepEqual(await (await ask('/demo/shop')).json(), {
-      sale_sku: 'lantern',
-      sale_units: 150,
+      sale_sku: 'runner-39',
+      sale_units: 10,
       console_url: `${stack.status.admin_url}/console/`,
     });
   });

@@ -25,7 +25,7 @@ describe('who may call', () => {
 
   /** "let in" is any answer from behind the check of the token, such as 404 for the made-up id. */
   async function knock({ method, path }, baseUrl, token) {
-    const url = baseUrl + path.replace('{provider}', 'sandbox').replace(/\{\w+\}/, '1');
+    const url = baseUrl + path.replace('{provider}', 'sandbox').replace(/\{\w+\}/g, '1');
     const response = await checkedFetch(url, { method, headers: token ? { Authorization: `Bearer ${token}` } : {} });
     const text = await response.text();
     assert.ok(response.status < 500, text);
@@ -46,7 +46,8 @@ describe('who may call', () => {
     async staffToken(operation, { gateways: [gateway], admin_url, admin_token }) {
       assert.equal(await knock(operation, admin_url), 401);
       assert.equal(await knock(operation, admin_url, buyer), 401);
-      assert.equal(await knock(operation, admin_url, allBut[operation.scope]), 403);
+      const hasLesserScope = operation.operationId === 'staffCancelOrder';
+      assert.equal(await knock(operation, admin_url, hasLesserScope ? only.read : allBut[operation.scope]), 403);
       assert.equal(await knock(operation, gateway, admin_token), 'no route');
       assert.equal(await knock(operation, admin_url, only[operation.scope]), 'let in');
     },

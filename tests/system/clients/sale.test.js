@@ -127,7 +127,6 @@ describe('a sale through the generated client', () => {
     // @ts-expect-error: a quantity is a number
     const mistyped = shop.tryToPlace(ada, { lines: [{ sku: 'kettle', quantity: '1' }] });
     assert.equal((await refusal(422, 'invalid_request', mistyped)).field, 'lines[0].quantity');
-    // @ts-expect-error: the key is required
     const keyless = await ada.POST('/v1/orders', { body: ONE_KETTLE });
     assert.equal(keyless.error?.code, 'malformed_request');
     // @ts-expect-error: only staff see it
@@ -215,11 +214,64 @@ describe('a sale through the generated client', () => {
       });
     await refusal(409, 'refund_exceeds_payment', refund({ amount: 4381 }));
     const share = await answer(201, refund({ ...ONE_KETTLE, restock: true }));
-    assert.equal(share.amount, 2000, 'it bears half of the discount');
-    assert.equal((await answer(201, refund({}))).amount, 2380);
+    assert.equal(share.amount, 2040, 'it bears half of the discount and of the tax');
+    assert.equal((await answer(201, refund({}))).amount, 2340);
     await shop.reaches(bob, bobs, 'refunded');
     const order = await answer(200, staff.GET('/admin/v1/orders/{id}', at(bobs)));
     assert.deepEqual([order.refunded_total, order.lines[0].restocked], [4380, 1]);
+  });
+
+  it('lets the buyer correct an address, and staff preview a refund and restock later', async () => {
+    const order = await shop.place(bob, 'fan', 2);
+    const body = { shipping_address: { city: 'Kyoto' } };
+    assert.equal(
+      (await answer(200, bob.PATCH('/v1/orders/{id}', { ...at(order), body }))).shipping_address?.city,
+      'Kyoto',
+    );
+    await shop.pay(bob, order);
+    const one = { lines: [{ sku: 'fan', quantity: 1 }], reason: 'Torn' };
+    const { amount } = await answer(
+      200,
+      staff.POST('/admin/v1/orders/{id}/refunds/preview', { ...at(order), body: one }),
+    );
+    const params = { path: order, header: newKey() };
+    await answer(
+      201,
+      staff.POST('/admin/v1/orders/{id}/refunds', { params, body: { ...one, expected_amount: amount } }),
+    );
+    await eventually(
+      'it is refunded',
+      async () => (await answer(200, bob.GET('/v1/orders/{id}', at(order)))).refunded_total,
+    );
+    await answer(
+      201,
+      staff.POST('/admin/v1/orders/{id}/restocks', { params: { path: order, header: newKey() }, body: one }),
+    );
+  });
+
+  it('runs a sale with a waitlist', async () => {
+    await shop.stock(staff, 'shoe', 0);
+    const drop = { params: { path: { sale: 'drop' } } };
+    const body = { title: 'Drop', skus: ['shoe'], starts_at: '2020-01-01T00:00:00Z', waitlist: { offer_window: '1m' } };
+    await answer(201, staff.PUT('/admin/v1/sales/{sale}', { ...drop, body }));
+    assert.equal((await answer(200, visitor.GET('/v1/sales/{sale}', drop))).draw?.seed?.length, 64);
+    for (const buyer of [ada, bob])
+      await answer(201, buyer.PUT('/v1/sales/{sale}/entry', { ...drop, body: { sku: 'shoe', quantity: 1 } }));
+    assert.equal((await answer(200, bob.GET('/v1/sales/{sale}/entry', drop))).position, 2);
+    await shop.stock(staff, 'shoe', 1);
+    const { data } = await answer(200, staff.GET('/admin/v1/sales/{sale}/entries', drop));
+    assert.deepEqual(
+      data.map(({ buyer, status }) => `${buyer} ${status}`),
+      ['ada offered', 'bob waiting'],
+    );
+    await answer(
+      200,
+      staff.DELETE('/admin/v1/sales/{sale}/entries/{buyer}', { params: { path: { sale: 'drop', buyer: 'ada' } } }),
+    );
+    assert.equal((await answer(200, staff.GET('/admin/v1/sales'))).data[0].entries?.offered, 1);
+    await answer(200, bob.DELETE('/v1/sales/{sale}/entry', drop));
+    assert.equal((await answer(200, staff.GET('/admin/v1/sales/{sale}', drop))).stock[0].state, 'on_sale');
+    await answer(200, staff.DELETE('/admin/v1/sales/{sale}', drop));
   });
 
   it('returns money that comes after an operator has cancelled', async () => {

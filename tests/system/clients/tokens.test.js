@@ -50,7 +50,7 @@ describe('buyer tokens', () => {
   }
 
   before(async () => {
-    for (const alg of ['HS256', 'RS256', 'ES256']) inFile[alg] = await makeKey(alg, `file-${alg}`);
+    for (const alg of ['HS256', 'RS256', 'ES256', 'ES384', 'EdDSA']) inFile[alg] = await makeKey(alg, `file-${alg}`);
     for (const alg of ['HS256', 'RS256', 'ES256']) atUrl[alg] = await makeKey(alg, `url-${alg}`);
     folder = await mkdtemp(join(tmpdir(), 'orderly-keys-'));
     await saveFile();
@@ -134,8 +134,8 @@ describe('buyer tokens', () => {
 
   it('refuses alg none, and algorithms that are not listed', async () => {
     await assertRefused(new UnsecuredJWT(claims()).encode());
-    await assertRefused(sign({ ...secret, alg: 'HS512' }), /must be signed with/);
-    await assertRefused(sign({ ...inFile.RS256, alg: 'PS256' }), /must be signed with/);
+    await assertRefused(sign({ ...secret, alg: 'HS512' }), /not a JWT signed with/);
+    await assertRefused(sign({ ...inFile.RS256, alg: 'PS256' }), /not a JWT signed with/);
   });
 
   it('never takes what is published for an HS256 secret', async () => {

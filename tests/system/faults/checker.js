@@ -6,7 +6,7 @@ import { call } from '../../support/http.js';
 import { comesTrue } from '../../support/wait.js';
 import { asRow } from './record.js';
 
-const CHECKS = ['P1', 'P2', 'P3', 'P4', 'P5', 'P6', 'answers', 'messages', 'shards'];
+const CHECKS = ['P1', 'P2', 'P3', 'P4', 'P5', 'P6', 'P8', 'answers', 'messages', 'shards'];
 const STORIES_SHOWN = 3;
 
 export const sqlFile = (name) => ['--file', fileURLToPath(new URL(`sql/${name}.sql`, import.meta.url))];

@@ -5,7 +5,7 @@ import { Stack } from '../../support/stack.js';
 import { eventually, sleep } from '../../support/wait.js';
 import { dice } from './dice.js';
 import { Record } from './record.js';
-import { Client, Shopper, SKUS } from './shopper.js';
+import { Client, DROP, Shopper, SKUS } from './shopper.js';
 import { Tally } from './tally.js';
 
 const MOST_PLACING = 400;
@@ -55,15 +55,26 @@ async function admitShoppers() {
   }
 }
 
+async function recordEntries() {
+  for (let cursor = '', rank = 0; cursor !== null; ) {
+    const { body } = await clerk.insist([200], 'GET', `/admin/v1/sales/drop/entries?limit=100&cursor=${cursor}`);
+    for (const { buyer, created_at, offered_at } of body.data)
+      sale.record.add('entry', buyer, rank++, Date.parse(created_at), offered_at && Date.parse(offered_at));
+    cursor = body.next_cursor;
+  }
+}
+
 for (const [sku, { price, stock, terms }] of Object.entries(SKUS)) {
   await clerk.insist([200, 201], 'PUT', `/admin/v1/skus/${sku}`, { title: sku, price, currency: 'EUR', ...terms });
   await adjust(sku, stock);
 }
+await clerk.insist([200, 201], 'PUT', '/admin/v1/sales/drop', { ...DROP, starts_at: new Date() });
 parentPort.once('message', () => {
   isOpen = false;
 });
 parentPort.postMessage('open');
 await Promise.all([admitShoppers(), keepStock()]);
 await eventually('the last shoppers have finished', () => count.present === 0, 300_000);
+await recordEntries();
 await sale.record.close();
 parentPort.postMessage('closed');

@@ -1,7 +1,18 @@
 import { createWriteStream } from 'node:fs';
 import { finished } from 'node:stream/promises';
 
-const TABLES = ['line', 'request', 'seen_order', 'charge', 'refund', 'adjustment', 'surprise', 'wait'];
+const TABLES = [
+  'line',
+  'request',
+  'seen_order',
+  'charge',
+  'refund',
+  'adjustment',
+  'surprise',
+  'wait',
+  'withdrawal',
+  'entry',
+];
 
 export const asRow = (values) => `${values.map((value) => value ?? '\\N').join('\t')}\n`;
 

@@ -49,6 +49,12 @@ const SABOTAGES = [
     edits: [['services/order/store/migrations/001_orders.sql', 'FROM changed WHERE', "$& status <> 'paying' AND"]],
   },
   {
+    without: 'keeping free units for the waitlist',
+    faults: 'kill -9 inventory',
+    violates: 'P8',
+    edits: [['common/domain/sale.c', /(sale_check_waitlist\([^{]*\{)/, '$1 return NULL;']],
+  },
+  {
     without: 'removing the rows that have moved',
     plan: 'grow',
     violates: 'shards',

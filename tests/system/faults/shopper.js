@@ -10,9 +10,13 @@ export const SKUS = {
   sofa: { price: 90_000, stock: 100_000_000, terms: { pay_window: '1d' } },
   ticket: { price: 4000, stock: 20, isScarce: true },
   sample: { price: 0, stock: 20, isScarce: true },
+  shoe: { price: 9000, stock: 20, isScarce: true },
 };
-const BASKETS = [...Array(8).fill('kettle'), 'mug', 'kettle mug', 'sofa', 'ticket', 'mug ticket', 'sample'];
-const REFUSALS = ['sold_out', 'request_expired'];
+/** Its pace leaves units free while entries wait. */
+export const DROP = { title: 'Drop', skus: ['shoe'], waitlist: { offer_window: '2s', offers_per_second: 8 } };
+const ENTRY = '/v1/sales/drop/entry';
+const BASKETS = [...Array(8).fill('kettle'), 'mug', 'kettle mug', 'sofa', 'ticket', 'mug ticket', 'sample', 'shoe'];
+const REFUSALS = ['sold_out', 'offer_required', 'request_expired'];
 /** A request that has had only silence and 503 for this long is recorded as a surprise. */
 const TIMEOUT_MS = 90_000;
 const SILENCE_MS = 15_000; // after which one try counts as dropped
@@ -165,13 +169,27 @@ export class Shopper extends Client {
     if (this.dice.chance(0.1)) await this.refund('second');
   }
 
+  /** Returns whether an offer came, and is wanted. */
+  async waitForOffer() {
+    let { body } = await this.insist([200, 201], 'PUT', ENTRY, this.lines[0]);
+    for (let polls = 0; polls < 5 && body?.status === 'waiting'; polls++) {
+      await sleep(300);
+      ({ body } = await this.insist([200], 'GET', ENTRY));
+    }
+    if (body?.status === 'offered') return this.dice.chance(0.8);
+    this.record.add('withdrawal', this.name, Date.now());
+    await this.insist([200], 'DELETE', ENTRY);
+    return false;
+  }
+
   /** Returns whether an order came of it. */
   async buy() {
     const { dice } = this;
     this.key = `key-${dice.between(0, 9)}`; // keys are the buyer's own, so others use the same
     const basket = dice.pick(BASKETS).split(' ');
-    this.lines = basket.map((sku) => ({ sku, quantity: dice.between(1, 3) }));
+    this.lines = basket.map((sku) => ({ sku, quantity: sku === 'shoe' ? 1 : dice.between(1, 3) }));
     for (const { sku, quantity } of this.lines) this.record.add('line', this.name, sku, quantity, SKUS[sku].price);
+    if (basket[0] === 'shoe' && dice.chance(0.7) && !(await this.waitForOffer())) return false;
     this.order = await this.place();
     return Boolean(this.order);
   }

@@ -297,3 +297,17 @@ tests:
     alert_rule_test:
       - {alertname: OrderlyReconciliationOverdue, eval_time: 16m, exp_alerts: *overdue}
       - {alertname: OrderlyReconciliationOverdue, eval_time: 17m}
+
+  - name: a waitlist is past due
+    interval: 1m
+    input_series:
+      - {series: orderly_waitlist_overdue_seconds, values: 1 60}
+    alert_rule_test:
+      - {alertname: OrderlyWaitlistStalled, eval_time: 0m}
+      - alertname: OrderlyWaitlistStalled
+        eval_time: 1m
+        exp_alerts:
+          - exp_labels: {severity: critical}
+            exp_annotations:
+              summary: A waitlist has not moved for 1m 0s.
+              runbook_url: docs/operations.md#orderlywaitliststalled

@@ -3,7 +3,7 @@
 
 UNIT(every_field_of_a_sku_but_its_name_and_counts_is_a_term_of_a_fitting_type) {
     static const char *const others[] = {
-        "sku", "available", "reserved", "sold", "number", "version", "counting_earlier_orders", NULL};
+        "sku", "available", "reserved", "sold", "number", "version", "counting_earlier_orders", "sale", "sales", NULL};
     unsigned count = g_strv_length((char **)others);
     EACH_TERM (term) {
         const ProtobufCFieldDescriptor *field =

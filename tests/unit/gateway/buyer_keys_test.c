@@ -126,7 +126,7 @@ UNIT(weak_and_unsuitable_keys_are_not_used) {
         {jwk_text(rsa, "{'key_ops':['encrypt']}"), "*use or key_ops*"},
         {jwk_text(rsa, "{'alg':'HS256'}"), "*its alg*"},
         {jwk_text(ec, "{'crv':'P-384'}"), "*not a point*"},
-        {jwk_text(ec, "{'y':'AQ'}"), "*do not make a key*"},
+        {jwk_text(ec, "{'y':'AQ'}"), "*not a point on its curve*"},
         {jwk_text(ec, "{'kty':'OKP'}"), "*its kty*"},
         {jwk_text(secret_key("short"), "{}"), "*at least 32 bytes*"},
     };

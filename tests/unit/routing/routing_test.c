@@ -23,6 +23,7 @@ static const struct handler_table *handlers_at(const char *address) {
         {"inventory-reads", &inventory_read_handlers},    {"payment", &payment_queue_handlers},
         {"payment-calls", &payment_call_handlers},        {"timeout", &timeout_queue_handlers},
         {"timeout-calls", &timeout_call_handlers},        {"gateway-staff", &staff_handlers},
+        {"inventory-entries", &inventory_entry_handlers},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(lanes); i++)
         if (strcmp(lanes[i].address, address) == 0)

@@ -10,7 +10,6 @@
 #include <string.h>
 
 enum {
-    AMPLE_STOCK = 1000000000,
     MAX_RAMP_STAGES = 30,
     RAMP_GROWTH_PERCENT = 30,
     SETTLING_MS = 20000, /* for releases and sales to reach inventory */
@@ -24,7 +23,7 @@ static bool open_load_target(struct arena *arena, const struct bench_plan *plan,
                                    .signer = signer_new(arena, &plan->buyer_key, plan->prefix, expires_at),
                                    .quote_signer = signer_new(arena, &(struct jwt_key){plan->quote_secret, "", ""},
                                                               plan->prefix, MIN(expires_at, clock_now() + HOURS(23))),
-                                   .admin_token = plan->admin_token,
+                                   .admin_token = plan->admin.token,
                                    .scenario = plan->load.scenario,
                                    .body = arena_string(arena),
                                    .sku_prefix = plan->prefix,
@@ -32,7 +31,7 @@ static bool open_load_target(struct arena *arena, const struct bench_plan *plan,
     if (!target->pool)
         return false;
     EACH (each, plan->gateway_urls) {
-        const char *path = NULL, *url = plan->load.scenario == SCENARIO_STAFF ? plan->admin_url : *each;
+        const char *path = NULL, *url = plan->load.scenario == SCENARIO_STAFF ? plan->admin.url : *each;
         struct server *gateway = pool_server(target->pool, url, &path, err);
         if (!gateway)
             return false;
@@ -50,7 +49,7 @@ static struct ramp_stage summarize(const struct stage *stage) {
         errors += tally_errors(tally);
         all += tally_errors(tally) + tally->verdicts[VERDICT_DONE];
     }
-    return (struct ramp_stage){stage->load.rate, histogram_ms(&stage->actions[ACTION_PLACE].latency, 99),
+    return (struct ramp_stage){stage->load.rate, histogram_ms(&stage_first_tally(stage)->latency, 99),
                                (double)errors / (double)MAX(all, 1),
                                stage->ran_out_of_connections ? 0 : (double)stage->late / (double)MAX(stage->buyers, 1)};
 }
@@ -105,9 +104,11 @@ static void stop_once_on_signals(void) {
 }
 
 bool bench_run(struct arena *arena, struct bench_plan *plan, struct bench_result *result, struct error *err) {
-    const char *name = arena_printf(arena, "bench-%012" PRIx64, (uint64_t)random_below(INT64_C(1) << 48));
+    const char *name = plan->earlier_run
+                           ? plan->earlier_run
+                           : arena_printf(arena, "bench-%012" PRIx64, (uint64_t)random_below(INT64_C(1) << 48));
     plan->prefix = arena_printf(arena, "%s-", name);
-    plan->stock = plan->load.scenario == SCENARIO_SOLD_OUT ? 0 : AMPLE_STOCK;
+    plan->stock = scenarios[plan->load.scenario].stock;
     struct load_target target;
     if (!open_load_target(arena, plan, &target, err) || !shop_prepare(plan, err))
         return false;
@@ -121,6 +122,7 @@ bool bench_run(struct arena *arena, struct bench_plan *plan, struct bench_result
         struct stage *stage = stage_run(arena, &target, plan->load, 0);
         LIST_ADD(arena, result->stages, stage);
     }
+    result->counts.may_have_offers = plan->earlier_run;
     EACH (stage, result->stages)
         add_to_counts(&result->counts, *stage);
     if (!settle(plan, began, &result->counts, err))

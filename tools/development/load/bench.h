@@ -4,13 +4,15 @@
 #include "tools/development/load/knee.h"
 #include "tools/development/load/stage.h"
 #include "tools/development/load/stock_check.h"
+#include "tools/operations/admin_api.h"
 
 struct bench_plan {
     struct load load; /* of a ramp, its first stage */
     bool is_ramp;
     int sku_count;
     int64_t pay_window;
-    const char *admin_url, *admin_token;
+    struct admin_api admin;
+    const char *earlier_run; /* whose sale and buyers it uses, or NULL */
     LIST(const char *) gateway_urls;
     struct jwt_key buyer_key;
     const char *quote_secret;

@@ -36,7 +36,7 @@ static void write_ramp(struct arena *arena, GString *out, const struct bench_res
     struct plot plots[] = {{"Placements a second, by load", "offered a second", {"done", "errors"}, knee},
                            {"Latency of placing in ms, by load", "offered a second", {"p50", "p99"}, knee}};
     EACH (stage, result->stages) {
-        const struct tally *placing = &(*stage)->actions[ACTION_PLACE];
+        const struct tally *placing = stage_first_tally(*stage);
         add_points(arena, plots, (double)(*stage)->load.rate, stage_rate(*stage),
                    (double)tally_errors(placing) / (*stage)->seconds, histogram_ms(&placing->latency, 50),
                    histogram_ms(&placing->latency, 99));

@@ -16,7 +16,8 @@ static json_t *tally_json(const struct tally *tally) {
 static json_t *stage_json(const struct stage *stage) {
     json_t *requests = json_object(), *timeline = json_array();
     for (enum action action = 0; action < ACTION_COUNT; action++)
-        if (action == ACTION_PLACE || stage->load.scenario == SCENARIO_MIXED)
+        if (&stage->actions[action] == stage_first_tally(stage) ||
+            scenarios[stage->load.scenario].route[1] != ACTION_LEAVE)
             json_object_set_new(requests, action_names[action], tally_json(&stage->actions[action]));
     EACH (sample, stage->samples)
         json_array_append_new(timeline, json_pack("{sI sI sf sf}", "done", sample->placed, "errors", sample->errors,
@@ -24,10 +25,11 @@ static json_t *stage_json(const struct stage *stage) {
     json_t *generator =
         json_pack("{sb sI sb sf}", "kept_rate", stage_kept_rate(stage), "late", stage->late, "ran_out_of_connections",
                   stage->ran_out_of_connections, "cores", round(stage->generator_cores * 1000) / 1000);
-    return json_pack("{so? sI sf sI so ss? so so}", "offered", stage->load.rate ? json_integer(stage->load.rate) : NULL,
-                     "rate", (json_int_t)llround(stage_rate(stage)), "seconds", stage->seconds, "buyers", stage->buyers,
-                     "requests", requests, "first_error", *stage->first_error ? stage->first_error : NULL, "generator",
-                     generator, "timeline", timeline);
+    return json_pack("{so? sI sf sI sI so ss? so so}", "offered",
+                     stage->load.rate ? json_integer(stage->load.rate) : NULL, "rate",
+                     (json_int_t)llround(stage_rate(stage)), "seconds", stage->seconds, "buyers", stage->buyers,
+                     "placed_by_scripts", stage->placed_by_scripts, "requests", requests, "first_error",
+                     *stage->first_error ? stage->first_error : NULL, "generator", generator, "timeline", timeline);
 }
 
 static json_t *knee_json(struct knee knee) {
@@ -50,7 +52,7 @@ const char *report_json(struct arena *arena, const struct bench_result *result) 
     EACH (stage, result->stages)
         json_array_append_new(stages, stage_json(*stage));
     json_auto_t *report =
-        json_pack("{ss ss si si so so? so}", "name", result->name, "scenario", scenario_names[plan->load.scenario],
+        json_pack("{ss ss si si so so? so}", "name", result->name, "scenario", scenarios[plan->load.scenario].name,
                   "skus", plan->sku_count, "connections", plan->load.connections, "stages", stages, "knee",
                   plan->is_ramp ? knee_json(result->knee) : NULL, "books",
                   stock_check_json(&result->counts, result->stock_fault));

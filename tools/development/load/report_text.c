@@ -22,12 +22,16 @@ static struct report_row row_of(struct arena *arena, const char *name, const str
 static void describe_stage(struct arena *arena, struct summary *summary, const struct stage *stage) {
     const struct load *load = &stage->load;
     for (enum action action = 0; action < ACTION_COUNT; action++)
-        if (action == ACTION_PLACE || load->scenario == SCENARIO_MIXED)
+        if (stage->actions[action].latency.count || tally_errors(&stage->actions[action]))
             LIST_ADD(arena, summary->rows, row_of(arena, action_names[action], &stage->actions[action]));
-    FIND("%.0f %s a second over %.1f s, %s.", stage_rate(stage),
-         load->scenario == SCENARIO_SOLD_OUT ? "sold-out answers" : "payable orders", stage->seconds,
-         load->rate ? arena_printf(arena, "of %" PRId64 " offered", load->rate)
-                    : arena_printf(arena, "with %d at a time", load->connections));
+    if (load->scenario == SCENARIO_DROP)
+        FIND("%" PRId64 " of %" PRId64 " buyers were scripts, %d ms ahead. They won %" PRId64 " of %" PRId64 " units.",
+             script_count(load), stage->buyers, SCRIPT_LEAD_MS, stage->placed_by_scripts,
+             stage->actions[ACTION_PLACE].verdicts[VERDICT_DONE]);
+    else
+        FIND("%.0f %s a second over %.1f s, %s.", stage_rate(stage), scenarios[load->scenario].counted, stage->seconds,
+             load->rate ? arena_printf(arena, "of %" PRId64 " offered", load->rate)
+                        : arena_printf(arena, "with %d at a time", load->connections));
     if (!stage_kept_rate(stage))
         FIND("The generator did not keep the rate: it sent %" PRId64 " buyers late or never. %s", stage->late,
              stage->ran_out_of_connections
@@ -45,8 +49,7 @@ static void describe_ramp(struct arena *arena, struct summary *summary, const st
         [OVERLOAD_LATENCY] = "beyond it, latency turned up",
     };
     EACH (stage, result->stages)
-        LIST_ADD(arena, summary->rows,
-                 row_of(arena, whole(arena, (*stage)->load.rate), &(*stage)->actions[ACTION_PLACE]));
+        LIST_ADD(arena, summary->rows, row_of(arena, whole(arena, (*stage)->load.rate), stage_first_tally(*stage)));
     if (result->knee.rate == 0) {
         FIND("No step was calm, so there is no knee. Start from a lower --rate.");
         return;
@@ -75,7 +78,7 @@ struct summary report_summarize(struct arena *arena, const struct bench_result *
     const struct bench_plan *plan = result->plan;
     struct summary *summary =
         ARENA_NEW(arena, struct summary,
-                  arena_printf(arena, "Scenario %s on %d SKU%s", scenario_names[plan->load.scenario], plan->sku_count,
+                  arena_printf(arena, "Scenario %s on %d SKU%s", scenarios[plan->load.scenario].name, plan->sku_count,
                                plan->sku_count == 1 ? "" : "s"));
     const struct report_row heading = {
         {plan->is_ramp ? "offered/s" : "request", "done", "refused", "failed", "p50 ms", "p90 ms", "p99 ms", "max ms"}};

@@ -9,7 +9,10 @@ static void write_target(GString *out, const struct load_target *target, const s
     const enum action action = *visit->action;
     if (action == ACTION_PLACE && visit->address) {
         g_string_append(ADD("GET "), visit->address);
-    } else if (action == ACTION_PLACE) {
+    } else if (action == ACTION_ENTER || action == ACTION_POSITION || action == ACTION_WAIT) {
+        ADD(action == ACTION_ENTER ? "PUT" : "GET");
+        append_text(append_text(ADD(" /v1/sales/"), target->sku_prefix), "sale/entry");
+    } else if (action == ACTION_PLACE || action == ACTION_EXCEED) {
         ADD(target->scenario == SCENARIO_STAFF ? "POST /admin/v1/orders" : "POST /v1/orders");
     } else if (action == ACTION_LIST) {
         ADD("GET /v1/orders");
@@ -38,15 +41,19 @@ static void write_body(GString *out, const char *json) {
 /* Neighbours in time are far apart in the catalogue, and every SKU gets its turn. */
 static uint64_t sku_of(const struct load_target *target, const struct visit *visit) {
     const uint64_t large_prime = 1000003;
-    return visit->number * large_prime % target->sku_count;
+    return (visit->number * large_prime + (*visit->action == ACTION_EXCEED)) % target->sku_count;
 }
 
 /* What a shop's back end adds. */
 #define CHARGES ",\"shipping_fee\":495,\"included_tax\":319"
 
+static GString *write_line(GString *out, const struct load_target *target, const struct visit *visit) {
+    append_number(append_text(ADD("{\"sku\":\""), target->sku_prefix), sku_of(target, visit));
+    return ADD("\",\"quantity\":1}");
+}
+
 static GString *write_lines(GString *out, const struct load_target *target, const struct visit *visit) {
-    append_number(append_text(ADD("{\"lines\":[{\"sku\":\""), target->sku_prefix), sku_of(target, visit));
-    return ADD("\",\"quantity\":1}]");
+    return append_text(write_line(ADD("{\"lines\":["), target, visit), "]");
 }
 
 static void write_order(GString *out, const struct load_target *target, const struct visit *visit) {
@@ -63,7 +70,8 @@ static void write_order(GString *out, const struct load_target *target, const st
         append_text(
             append_number(append_text(append_text(body, CHARGES ",\"buyer\":\""), target->sku_prefix), visit->number),
             "\"");
-    append_number(ADD("\r\nIdempotency-Key: order-"), visit->number);
+    append_number(append_text(append_text(ADD("\r\nIdempotency-Key: "), action_names[*visit->action]), "-"),
+                  visit->number);
     write_body(out, append_text(body, "}")->str);
 }
 
@@ -99,8 +107,10 @@ struct server *request_write(GString *out, const struct load_target *target, con
         append_number(ADD("\r\nPrefer: wait=5\r\nIf-None-Match: \""), visit->order_version);
         ADD("\"");
     }
-    if (action == ACTION_PLACE && !visit->address)
+    if ((action == ACTION_PLACE && !visit->address) || action == ACTION_EXCEED)
         write_order(out, target, visit);
+    else if (action == ACTION_ENTER)
+        write_body(out, write_line(g_string_truncate(target->body, 0), target, visit)->str);
     else if (action == ACTION_CHECKOUT)
         write_body(out, "{\"provider\":\"sandbox\"}");
     else if (action == ACTION_CANCEL)

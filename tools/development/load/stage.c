@@ -58,7 +58,9 @@ static void record(struct runner *runner, const struct buyer *buyer, enum verdic
         return;
     }
     histogram_add(&tally->latency, runner->now - buyer->action_began);
-    if (action == ACTION_PLACE)
+    runner->stage->placed_by_scripts +=
+        action == ACTION_PLACE && buyer->visit.number < script_count(&runner->stage->load);
+    if (tally == stage_first_tally(runner->stage))
         histogram_add(&runner->recent, runner->now - buyer->action_began);
 }
 
@@ -88,8 +90,10 @@ static int64_t next_arrival(const struct runner *runner) {
     const struct stage *stage = runner->stage;
     if (!runner->is_offering || (stage->load.max_buyers && stage->buyers == stage->load.max_buyers))
         return INT64_MAX;
+    const int64_t scripts = script_count(&stage->load),
+                  delay = scripts && stage->buyers >= scripts ? SCRIPT_LEAD_MS * 1000 : 0;
     if (stage->load.rate)
-        return runner->present < MAX_PRESENT ? runner->began + stage->buyers * G_USEC_PER_SEC / stage->load.rate
+        return runner->present < MAX_PRESENT ? runner->began + delay + stage->buyers * G_USEC_PER_SEC / stage->load.rate
                                              : INT64_MAX;
     return runner->present < stage->load.connections ? runner->now : INT64_MAX;
 }
@@ -168,7 +172,7 @@ static void stop_offering_if_over(struct runner *runner) {
         return;
     runner->is_offering = false;
     stage->seconds = (double)elapsed / G_USEC_PER_SEC;
-    stage->placed_in_time = stage->actions[ACTION_PLACE].verdicts[VERDICT_DONE];
+    stage->placed_in_time = stage_first_tally(stage)->verdicts[VERDICT_DONE];
     const int64_t overdue = (elapsed - LATE_AFTER_US) / 1000 * load->rate / 1000;
     stage->late += MAX((load->max_buyers ? MIN(overdue, load->max_buyers) : overdue) - stage->buyers, 0);
 }

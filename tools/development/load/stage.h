@@ -53,7 +53,8 @@ struct stage {
     int64_t buyers;
     double seconds;         /* for which load was offered */
     int64_t placed_in_time; /* within those seconds */
-    int64_t late;           /* buyers whom the generator sent late or never */
+    int64_t placed_by_scripts;
+    int64_t late; /* buyers whom the generator sent late or never */
     bool ran_out_of_connections;
     double generator_cores; /* the generator's own CPU time per second */
     char first_error[200];
@@ -65,6 +66,16 @@ struct stage *stage_run(struct arena *arena, const struct load_target *target, s
 
 static inline int64_t tally_errors(const struct tally *tally) {
     return tally->verdicts[VERDICT_REFUSED] + tally->verdicts[VERDICT_FAILED];
+}
+
+static inline const struct tally *stage_first_tally(const struct stage *stage) {
+    return &stage->actions[*scenarios[stage->load.scenario].route];
+}
+
+/* In a drop, the first 2% of the buyers stand for scripts, and the others come this much later. */
+enum { SCRIPT_LEAD_MS = 300 };
+static inline int64_t script_count(const struct load *load) {
+    return load->scenario == SCENARIO_DROP ? load->max_buyers / 50 : 0;
 }
 
 static inline double stage_rate(const struct stage *stage) {

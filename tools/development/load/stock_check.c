@@ -10,7 +10,8 @@ bool stock_check_passes(const struct stock_check *counts, struct error *err) {
         err->kind = ERROR_POISON;
         return false;
     }
-    if (taken > live + counts->maybe_placed || (taken < live - counts->maybe_cancelled && !counts->may_have_expired))
+    if ((taken > live + counts->maybe_placed && !counts->may_have_offers) ||
+        (taken < live - counts->maybe_cancelled && !counts->may_have_expired))
         return error_set(err, "buyers hold %" PRId64 " orders of one unit, but %" PRId64 " units are reserved or sold",
                          live, taken);
     if (counts->sold < counts->paid || counts->sold > counts->paid + counts->maybe_paid)

@@ -10,6 +10,7 @@ struct stock_check {
     int64_t placed, cancelled, paid;                   /* as buyers were told */
     int64_t maybe_placed, maybe_cancelled, maybe_paid; /* requests whose outcome never came */
     bool may_have_expired;                             /* the run outlasted the pay window */
+    bool may_have_offers;                              /* which are reserved without an order */
     int64_t available, reserved, sold;                 /* as inventory says */
 };
 

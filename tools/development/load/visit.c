@@ -6,8 +6,8 @@
 
 enum { MAX_TRIES = 120, MAX_UNANSWERED_TRIES = 3, RETRY_PAUSE_MS = 100, LONGEST_PAUSE_SECONDS = 10, MAX_POLLS = 8 };
 
-const char *const scenario_names[SCENARIO_COUNT] = {"hot", "spread", "sold-out", "mixed", "quote", "staff"};
-const char *const action_names[ACTION_COUNT] = {"place", "read", "checkout", "pay", "poll", "cancel", "list"};
+const char *const action_names[ACTION_COUNT] = {"place", "read",  "checkout", "pay",  "poll",  "cancel",
+                                                "list",  "enter", "position", "wait", "exceed"};
 
 static const enum action only_placing[] = {ACTION_PLACE, ACTION_LEAVE};
 static const enum action paying[] = {ACTION_PLACE, ACTION_READ, ACTION_CHECKOUT, ACTION_PAY,
@@ -15,10 +15,29 @@ static const enum action paying[] = {ACTION_PLACE, ACTION_READ, ACTION_CHECKOUT,
 static const enum action cancelling[] = {ACTION_PLACE, ACTION_READ, ACTION_CANCEL, ACTION_READ, ACTION_LEAVE};
 static const enum action hesitating[] = {ACTION_PLACE, ACTION_READ, ACTION_LIST, ACTION_LEAVE};
 static const enum action *const mixed_routes[] = {paying, cancelling, paying, hesitating, paying};
+static const enum action entering[] = {ACTION_ENTER, ACTION_LEAVE};
+static const enum action asking_position[] = {ACTION_POSITION, ACTION_LEAVE};
+static const enum action whole_drop[] = {ACTION_ENTER,    ACTION_WAIT, ACTION_PLACE, ACTION_EXCEED,
+                                         ACTION_CHECKOUT, ACTION_PAY,  ACTION_POLL,  ACTION_LEAVE};
+
+enum { AMPLE = 1000000000, SIZES = 6, PAIRS = 50 };
+const struct scenario_spec scenarios[SCENARIO_COUNT] = {
+    {"hot", "payable orders", only_placing, AMPLE, 1},
+    {"spread", "payable orders", only_placing, AMPLE, 10000},
+    {"sold-out", "sold-out answers", only_placing, 0, 1},
+    {"mixed", "payable orders", paying, AMPLE, 1},
+    {"quote", "payable orders", only_placing, AMPLE, 1},
+    {"staff", "payable orders", only_placing, AMPLE, 1},
+    {"limited", "payable orders", only_placing, AMPLE, 1},
+    {"sale", "payable orders", only_placing, AMPLE, 1, .has_sale = true},
+    {"enter", "entries", entering, PAIRS, SIZES, .has_sale = true},
+    {"position", "positions", asking_position, PAIRS, SIZES},
+    {"drop", "entries", whole_drop, PAIRS, SIZES, .has_sale = true},
+};
 
 struct visit visit_begin(enum scenario scenario, int64_t number) {
     return (struct visit){number, scenario == SCENARIO_MIXED ? mixed_routes[number % G_N_ELEMENTS(mixed_routes)]
-                                                             : only_placing};
+                                                             : scenarios[scenario].route};
 }
 
 void visit_drop(struct visit *visit) {
@@ -32,7 +51,7 @@ static const char *value_after(const struct reply *reply, const char *key) {
     return found ? found + strlen(key) : "";
 }
 #define TEXT_OF(reply, name) value_after(reply, "\"" name "\":\"")
-#define SAYS(reply, name, text) (strncmp(TEXT_OF(reply, name), text "\"", strlen(text) + 1) == 0)
+#define SAYS(reply, name, text) g_str_has_prefix(TEXT_OF(reply, name), text "\"")
 
 static enum verdict done_if(bool is_as_expected) {
     return is_as_expected ? VERDICT_DONE : VERDICT_FAILED;
@@ -81,6 +100,14 @@ static enum verdict judge_answer(struct visit *visit, enum scenario scenario, co
         else if (reply->status != 304)
             return VERDICT_FAILED;
         return SAYS(reply, "status", "paid") ? VERDICT_DONE : go_on_after(visit, 0, MAX_POLLS);
+    case ACTION_ENTER:
+        return done_if(reply->status / 100 == 2);
+    case ACTION_WAIT:
+        visit->has_lost = SAYS(reply, "status", "closed");
+        return SAYS(reply, "status", "waiting") ? go_on_as_told(visit, reply)
+                                                : done_if(visit->has_lost || SAYS(reply, "status", "offered"));
+    case ACTION_EXCEED:
+        return done_if(reply->status == 409);
     case ACTION_CANCEL:
         return done_if(reply->status == 200 && SAYS(reply, "status", "cancelled"));
     default:
@@ -97,13 +124,14 @@ enum verdict visit_judge(struct visit *visit, enum scenario scenario, const stru
         return go_on_after(visit, RETRY_PAUSE_MS, visit->address ? MAX_TRIES : MAX_UNANSWERED_TRIES);
     }
     if (reply->status == 429 || reply->status == 503)
-        return is_placing && visit->is_unsure ? go_on_as_told(visit, reply) : VERDICT_REFUSED;
+        return (is_placing && visit->is_unsure) || *visit->action == ACTION_WAIT ? go_on_as_told(visit, reply)
+                                                                                 : VERDICT_REFUSED;
     return judge_answer(visit, scenario, reply);
 }
 
 void visit_move_on(struct visit *visit, enum verdict verdict) {
     static const enum action leaving = ACTION_LEAVE;
-    visit->action = verdict == VERDICT_DONE ? visit->action + 1 : &leaving;
+    visit->action = verdict == VERDICT_DONE && !visit->has_lost ? visit->action + 1 : &leaving;
     visit->tries = 0;
     visit->is_unsure = false;
 }

@@ -11,9 +11,13 @@ enum scenario {
     SCENARIO_MIXED,
     SCENARIO_QUOTE,
     SCENARIO_STAFF,
+    SCENARIO_LIMITED,
+    SCENARIO_SALE,
+    SCENARIO_ENTER,
+    SCENARIO_POSITION,
+    SCENARIO_DROP,
     SCENARIO_COUNT
 };
-extern const char *const scenario_names[SCENARIO_COUNT];
 
 enum action {
     ACTION_PLACE,
@@ -23,10 +27,23 @@ enum action {
     ACTION_POLL,     /* until the order is paid */
     ACTION_CANCEL,
     ACTION_LIST,
+    ACTION_ENTER,
+    ACTION_POSITION,
+    ACTION_WAIT,   /* for an offer */
+    ACTION_EXCEED, /* orders past the limit, and expects a refusal */
     ACTION_COUNT,
     ACTION_LEAVE = ACTION_COUNT,
 };
 extern const char *const action_names[ACTION_COUNT];
+
+extern const struct scenario_spec {
+    const char *name;
+    const char *counted;      /* what its rate is of: the route's first action */
+    const enum action *route; /* of each buyer, or of the first if they differ */
+    int64_t stock;            /* of each SKU */
+    int skus;
+    bool has_sale;
+} scenarios[SCENARIO_COUNT];
 
 enum verdict {
     VERDICT_DONE,
@@ -41,6 +58,7 @@ struct visit {
     const enum action *action;
     int tries;      /* of this action */
     bool is_unsure; /* this action may have taken effect, though no reply has said so */
+    bool has_lost;  /* no offer will come */
     int64_t pause;
     uint64_t order_id, order_version;
     char *address; /* the Location of a 202, or the pay_url */

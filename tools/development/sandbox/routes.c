@@ -46,9 +46,9 @@ static void run_route(struct sandbox *sandbox, struct request *request, route *h
 
 static void dispatch(struct sandbox *sandbox, struct request *request) {
     const struct http_match match = HTTP_MATCH(request->arena, routes, request->http->method, request->http->path);
-    const size_t length = strspn(match.part, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_-");
-    request->subject = match.part;
-    if (match.part[length] || length > MAX_SUBJECT_LENGTH || (match.row < 0 && !match.allowed)) {
+    const size_t length = strspn(match.parts[0], G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_-");
+    request->subject = match.parts[0];
+    if (match.parts[0][length] || length > MAX_SUBJECT_LENGTH || (match.row < 0 && !match.allowed)) {
         reply_problem(request, 404, "not_found", "The sandbox has no such route.");
     } else if (match.allowed) {
         http_add_header(request->http, "Allow", match.allowed);

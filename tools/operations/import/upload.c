@@ -1,12 +1,8 @@
 #include "tools/operations/import/upload.h"
 
-#include "common/base/random.h"
 #include "common/domain/limits.h"
-#include "common/http/client.h"
 #include "common/http/server.h"
 #include "tools/operations/members.h"
-
-enum { MAX_TRIES = 5, REQUEST_TIMEOUT_MS = 15000, FIRST_PAUSE_MS = 500 };
 
 struct chunk {
     const struct catalog_entry *entries;
@@ -28,31 +24,12 @@ static struct chunk fill_chunk(struct arena *arena, const struct catalog *catalo
     return chunk;
 }
 
-/* An import is safe to repeat, whatever became of the last try. */
-static bool send_with_retries(struct arena *arena, const struct http_call *call, struct http_reply *reply,
-                              struct error *err) {
-    for (int tries = 1;; tries++) {
-        const bool was_answered = http_call_api(arena, *call, REQUEST_TIMEOUT_MS, reply, err);
-        if (tries == MAX_TRIES || (was_answered && reply->status != 503 && reply->status != 429))
-            return was_answered;
-        g_usleep((gulong)backoff(FIRST_PAUSE_MS, SECONDS(4), tries - 1) * 1000);
-    }
-}
-
 static bool send_chunk(struct arena *arena, struct catalog *catalog, const struct admin_api *api, struct chunk chunk,
                        struct report *report, struct error *err) {
-    const char *url =
-        arena_printf(arena, "%s%sadmin/v1/sku-imports", api->url, g_str_has_suffix(api->url, "/") ? "" : "/");
-    const struct http_call call = {"POST", url, .bearer_token = api->token, .content_type = "application/json",
-                                   .body = chunk.body};
-    struct http_reply reply;
-    if (!send_with_retries(arena, &call, &reply, err))
-        return false;
-    json_auto_t *answer = json_loads((char *)reply.body.data, 0, NULL);
+    const json_t *answer = admin_api_call(arena, api, "POST", "/admin/v1/sku-imports", chunk.body, err);
     const json_t *results = json_object_get(answer, "data");
-    if (reply.status != 200 || json_array_size(results) != chunk.count)
-        return error_set(err, "%s answered %ld. %s", url, reply.status,
-                         *member_text(answer, "detail") ? member_text(answer, "detail") : "Is that the admin port?");
+    if (json_array_size(results) != chunk.count)
+        return answer && error_set(err, "%s did not answer as Orderly's admin port does", api->url);
     for (size_t i = 0; i < chunk.count; i++) {
         const json_t *result = json_array_get(results, i);
         if (strcmp(member_text(result, "outcome"), "refused") == 0)

@@ -1,6 +1,7 @@
 /* Sends a catalog to the admin API, in as many requests as its limits call for. */
 #pragma once
 
+#include "tools/operations/admin_api.h"
 #include "tools/operations/import/catalog.h"
 
 #include <stdio.h>
@@ -12,10 +13,6 @@ struct report {
 
 /* `result` is an element of the answer's `data`. */
 void report_add(struct report *report, const json_t *result);
-
-struct admin_api {
-    const char *url, *token;
-};
 
 /* A dry run adds what the server would refuse to the catalog's faults. A failure says which rows were applied. */
 MUST_CHECK bool catalog_upload(struct catalog *catalog, const struct admin_api *api, bool dry_run,

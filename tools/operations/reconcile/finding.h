@@ -6,6 +6,7 @@
 #define FINDING_KINDS(X)                                                                                               \
     X(STOCK_LEDGER, "stock_ledger")                                                                                    \
     X(STOCK_COUNT, "stock_count")                                                                                      \
+    X(OFFER_OVERDUE, "offer_overdue")                                                                                  \
     X(HOLD_UNSETTLED, "hold_unsettled")                                                                                \
     X(HOLD_MISMATCH, "hold_mismatch")                                                                                  \
     X(HOLD_WITHOUT_ORDER, "hold_without_order")                                                                        \

@@ -16,7 +16,12 @@
  *
  * @typedef {import('../views/sku-rules.js').SkuRules & {sku: string, title: string, price: number, currency: string,
  *   seller: string | null, paused: boolean, available: number, reserved: number, sold: number,
- *   counting_earlier_orders: boolean}} Sku
+ *   counting_earlier_orders: boolean, sale: string | null}} Sku
+ * @typedef {Record<'waiting' | 'offered' | 'ordered' | 'paid' | 'lapsed', number>} EntryCounts
+ * @typedef {{sale: string, title: string, starts_at: string, ends_at: string | null, entries: EntryCounts,
+ *   draw: {commitment: string, seed: string | null} | null,
+ *   stock: {sku: string, title: string, state: string, available: number, sold: number, entries: EntryCounts}[]}} Sale
+ * @typedef {Units & {buyer: string | null, status: string, position: number | null, order_id: string | null}} Entry
  * @typedef {{delta: number, total: number, reason: string | null, actor: string, at: string}} LedgerEntry
  *
  * @typedef {{sku: string, quantity: number}} Units
@@ -25,8 +30,7 @@
  *   returned: number, restocked: number}} Line
  * @typedef {{id: string, status: string, amount: number, created_at: string, ended_at: string | null}} Transfer
  * @typedef {Transfer & {provider: string, reference: string | null}} Payment
- * @typedef {Transfer & {reason: string, lines: Units[], restock: boolean, automatic: boolean,
- *   failure_reason: string | null}} Refund
+ * @typedef {Transfer & {reason: string, lines: Units[], restock: boolean, automatic: boolean}} Refund
  * @typedef {{amount: number, goods: number, shipping_fee: number, tax: number, included_tax: number,
  *   adjustment: number}} RefundPreview
  * @typedef {{reason: string | null, lines: Units[], requested_at: string, denied_at: string | null,

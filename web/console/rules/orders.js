@@ -18,7 +18,7 @@ const isOpenAndUnpaid = ({ status }) => ['reserving', 'pending_payment', 'paying
 /** @param {Order} order */
 const promisedRefunds = ({ refunds }) => refunds.filter(({ automatic, status }) => !automatic && status !== 'failed');
 
-/** @type {(order: Order, taken: {lines: Units[]}[], count?: (line: import('../lib/types.js').Line) => number) => Units[]} */
+/** @param {Order} order @param {{lines: Units[]}[]} taken @param {(line: Order['lines'][0]) => number} count */
 function unitsLeft(order, taken, count = (line) => line.quantity) {
   const gone = taken.flatMap(({ lines }) => lines);
   return order.lines

@@ -8,7 +8,6 @@ import { pagedTable, region } from '../lib/loading.js';
 import { QUEUES, readDeadLetters } from '../lib/queues.js';
 import { may } from '../lib/session.js';
 import { aside, button, card, empty, heading, jsonDetails, notice, orderLink, table, time } from '../lib/widgets.js';
-import { amountToRefund } from '../rules/orders.js';
 import { actionButton } from './order-actions.js';
 
 /**
@@ -62,7 +61,7 @@ const REQUEST_COLUMNS = [
     ],
   },
   { title: words.order, cell: ({ id }) => orderLink(id) },
-  { title: words.amount, kind: 'number', cell: (order) => format.money(amountToRefund(order), order.currency) },
+  { title: words.amount, kind: 'number', cell: (order) => format.money(order.refundable, order.currency) },
   { title: text.since, cell: ({ refund_request }) => refund_request && time(refund_request.requested_at) },
   {
     title: words.actions,

@@ -123,10 +123,9 @@ function moneyCards({ payments, refunds, currency }) {
   /** @param {import('../lib/types.js').Payment} payment */
   const provider = ({ provider, id, reference }) => [provider, aside(reference ? `${id} · ${reference}` : id)];
   /** @param {import('../lib/types.js').Refund} refund */
-  const reason = ({ reason, automatic, id, restock, failure_reason }) => [
+  const reason = ({ reason, automatic, id, restock }) => [
     automatic ? nameOf(text.automaticRefunds, reason) : reason,
     aside(restock ? `${id} · ${text.withRestock}` : id),
-    failure_reason && aside(failure_reason),
   ];
   return [
     card(

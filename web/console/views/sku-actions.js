@@ -3,17 +3,18 @@ import { call, get, IF_NEW, ifUnchanged, Problem, path, post } from '../lib/api.
 import * as format from '../lib/format.js';
 import { ask, REQUIRED_TEXT, reasonField } from '../lib/forms.js';
 import { words } from '../lib/language.js';
+import { readTerms, termFields } from '../lib/terms.js';
 import { button } from '../lib/widgets.js';
 import { fromDecimal, toDecimal } from '../rules/money.js';
-import { readRules, ruleFields } from './sku-rules.js';
+import { SKU_RULES } from './sku-rules.js';
 
 /** @typedef {import('../lib/types.js').Sku} Sku */
 
 const text = words.stock;
 
 /** @type {(sku?: Sku) => import('../lib/forms.js').Field[]} */
-function termFields(sku) {
-  const rules = ruleFields(sku);
+function skuFields(sku) {
+  const rules = termFields(SKU_RULES, sku);
   const fields = [
     { name: 'title', label: text.title, value: sku?.title, input: { ...REQUIRED_TEXT, maxlength: 200 }, isHalf: false },
     {
@@ -36,11 +37,11 @@ function termFields(sku) {
 }
 
 /** @param {import('../lib/forms.js').Values} values */
-function readTerms(values) {
+function readSku(values) {
   const currency = values.currency.toUpperCase();
   const price = fromDecimal(values.price, currency);
   if (price === null) throw new Error(words.badAmount(toDecimal(1250, currency)));
-  return { title: values.title, price, currency, seller: values.seller || null, ...readRules(values) };
+  return { title: values.title, price, currency, seller: values.seller || null, ...readTerms(SKU_RULES, values) };
 }
 
 /**
@@ -67,8 +68,8 @@ function edit(sku) {
   ask({
     text: text.edit,
     subject: subjectOf(sku),
-    fields: termFields(sku),
-    act: (values) => change(sku, Object.fromEntries(Object.entries(readTerms(values)).filter(isEdited))),
+    fields: skuFields(sku),
+    act: (values) => change(sku, Object.fromEntries(Object.entries(readSku(values)).filter(isEdited))),
   });
 }
 
@@ -93,10 +94,10 @@ export function createSku() {
         label: text.sku,
         input: { required: true, pattern: '(?!\\.\\.?$)[^,]*[^,\\s][^,]*', maxlength: 64 },
       },
-      ...termFields(),
+      ...skuFields(),
     ],
     async act(values) {
-      const body = readTerms(values);
+      const body = readSku(values);
       await call('PUT', path`skus/${values.sku}`, { body, headers: IF_NEW }).catch((problem) => {
         throw problem.code === 'version_changed' ? new Error(text.exists) : problem;
       });

@@ -4,10 +4,11 @@ import { h } from '../lib/dom.js';
 import * as format from '../lib/format.js';
 import { words } from '../lib/language.js';
 import { pagedTable, region } from '../lib/loading.js';
+import { termFacts } from '../lib/terms.js';
 import { card, facts, heading, time } from '../lib/widgets.js';
 import { skuButtons } from './sku-actions.js';
 import { COUNTS, stateBadge, stockBar } from './sku-parts.js';
-import { ruleFacts } from './sku-rules.js';
+import { SKU_RULES } from './sku-rules.js';
 
 const text = words.stock;
 
@@ -29,7 +30,8 @@ function show(sku) {
     [text.sku, sku.sku],
     [text.price, format.money(sku.price, sku.currency)],
     [words.seller, sku.seller],
-    ...ruleFacts(sku),
+    [text.inSale, sku.sale && h('a', { href: path`#/sales/${sku.sale}` }, sku.sale)],
+    ...termFacts(SKU_RULES, sku),
     [text.counting, sku.counting_earlier_orders ? words.yes : null],
   ]);
   return [

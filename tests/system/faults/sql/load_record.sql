@@ -14,6 +14,11 @@ CREATE UNLOGGED TABLE adjustment (sku text, delta bigint);
 CREATE UNLOGGED TABLE surprise (buyer text, what text);
 -- The requests that were slow, or had to be repeated after a 503 or silence, from the first try to the answer.
 CREATE UNLOGGED TABLE wait (buyer text, began_at bigint, ended_at bigint, was_repeated boolean);
+CREATE UNLOGGED TABLE withdrawal (buyer text, sent_at bigint);
+-- As staff saw the waitlist at the end. Each entry is for one shoe.
+CREATE UNLOGGED TABLE entry (buyer text, rank bigint, created_at bigint, offered_at bigint);
+\copy withdrawal FROM withdrawal.tsv
+\copy entry FROM entry.tsv
 \copy line FROM line.tsv
 \copy request FROM request.tsv
 \copy seen_order FROM seen_order.tsv

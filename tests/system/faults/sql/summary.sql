@@ -17,3 +17,5 @@ SELECT format('during moves, buyers of %s: %s requests turned away, longest wait
 FROM (VALUES (true, 'the moving shards'), (false, 'other shards')) AS side (was_moving, whose)
 LEFT JOIN told.pause USING (was_moving)
 WHERE EXISTS (TABLE told.move) GROUP BY whose ORDER BY whose DESC;
+
+SELECT format('%s waitlist entries, %s offers', count(*), count(offered_at)) FROM told.entry;

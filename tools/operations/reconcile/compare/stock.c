@@ -20,6 +20,9 @@ void compare_stock(const struct stock_sums *stock, struct findings *findings) {
                      "%s counts %" PRId64 " reserved and %" PRId64 " sold, but its holds make %" PRId64 " and %" PRId64
                      ".",
                      stock->sku, stock->reserved, stock->sold, stock->held, stock->kept);
+    if (stock->overdue)
+        findings_add(findings, OFFER_OVERDUE, (struct topic){.reference = stock->sku},
+                     "%" PRId64 " offers of %s should have lapsed an hour ago.", stock->overdue, stock->sku);
 }
 
 static bool is(const char *state, const char *wanted) {

@@ -1,0 +1,1 @@
+INSERT INTO sale (name, document) VALUES ($1::text, '') RETURNING id

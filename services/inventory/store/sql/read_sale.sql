@@ -1,0 +1,1 @@
+SELECT id, document FROM sale WHERE name = $1::text

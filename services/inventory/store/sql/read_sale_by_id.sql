@@ -1,0 +1,1 @@
+SELECT id, document FROM sale WHERE id = $1::bigint

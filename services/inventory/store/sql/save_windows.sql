@@ -1,0 +1,1 @@
+UPDATE sku SET sales = $2::bytea WHERE sku = $1::text
