@@ -20,3 +20,6 @@ int64_t money_share(int64_t amount, int64_t part, int64_t whole);
 int currency_decimals(const char *code);
 /* In major units: 1230 KWD is "1.230". */
 struct short_text money_format(int64_t amount, const char *currency);
+
+/* The provider of money that staff book, such as a bank transfer. No real one can have this name. */
+#define BY_HAND "by-hand"

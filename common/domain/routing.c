@@ -22,6 +22,7 @@ static const struct message_route routes[] = {
     {&stock_refused__descriptor, .order_lane = ORDER_SAGA},
     {&attempt_report__descriptor, .order_lane = ORDER_SAGA},
     {&refund_report__descriptor, .order_lane = ORDER_SAGA},
+    {&dispute_report__descriptor, .order_lane = ORDER_SAGA},
     {&timer_due__descriptor, .order_lane = ORDER_TIMERS},
     {&order_overdue__descriptor, .order_lane = ORDER_TIMERS},
     {&poll_request__descriptor, .order_lane = ORDER_POLLS, .may_be_late = true},

@@ -4,6 +4,7 @@
 #include "common/http/problem.h"
 
 #include <errno.h>
+#include <netdb.h>
 #include <sys/epoll.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -40,6 +41,15 @@ struct http_connection {
     GBytes *unread, *unsent; /* NULL if there is nothing */
     GList in_server, in_answered;
 };
+
+const char *http_peer_address(struct http_request *request) {
+    struct sockaddr_storage peer;
+    socklen_t size = sizeof peer;
+    char host[NI_MAXHOST] = "";
+    if (getpeername(request->connection->socket, (struct sockaddr *)&peer, &size) == 0)
+        (void)getnameinfo((struct sockaddr *)&peer, size, host, sizeof host, NULL, 0, NI_NUMERICHOST);
+    return arena_text(&request->arena, host);
+}
 
 void http_watch(const struct http_server *server, int socket, void *owner, uint32_t *events, uint32_t wanted) {
     const int operation = !*events ? EPOLL_CTL_ADD : wanted ? EPOLL_CTL_MOD : EPOLL_CTL_DEL;

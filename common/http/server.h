@@ -49,6 +49,8 @@ void http_run(struct http_server *server);
 
 /* NULL if absent. */
 const char *http_header(const struct http_request *request, const char *name);
+/* The IP address at the other end, or "". */
+const char *http_peer_address(struct http_request *request);
 /* Still percent-encoded; NULL if absent. */
 const char *http_query(const struct http_request *request, const char *name);
 bool http_query_is_repeated(const struct http_request *request, const char *name);

@@ -4,7 +4,14 @@
 
 #include <sys/eventfd.h>
 
-enum { POLL_EVERY_MS = 100, RENEW_EVERY_MS = 1000, FIRST_RETRY_MS = 10, LONGEST_RETRY_MS = 500, DRAIN_MS = 2000 };
+enum {
+    POLL_EVERY_MS = 100,
+    SHORTEST_POLL_MS = 10,
+    RENEW_EVERY_MS = 1000,
+    FIRST_RETRY_MS = 10,
+    LONGEST_RETRY_MS = 500,
+    DRAIN_MS = 2000
+};
 
 struct schedule schedule_from_row(const struct db_rows *row) {
     return (struct schedule){.due_at = db_time(row, "due_at"),
@@ -55,12 +62,22 @@ static void renew_leases(struct batch *batch, const struct job_pool *pool) {
     db_query_columns(batch->db, pool->renew, &leases, DB_INT(JOB_LEASE_MS));
 }
 
-/* Every statement is sent before any row is read, so that they share a round trip. */
+static int64_t room_in(const struct job_pool *pool) {
+    return clock_monotonic() < pool->paused_until ? 0 : pool->limit - pool->running.length;
+}
+
+/* The statements of each round are sent before any row is read, so that they share a round trip. */
 static void lease_due_jobs(struct batch *batch, struct job_runner *runner) {
-    LIST(struct db_rows *) due = {0};
-    EACH (pool, runner->pools) {
-        const int64_t room = clock_monotonic() < (*pool)->paused_until ? 0 : (*pool)->limit - (*pool)->running.length;
-        LIST_ADD(batch->arena, due, room > 0 ? runner->spec->lease(batch, *pool, room) : NULL);
+    LIST(struct db_rows *) paces = {0}, due = {0};
+    EACH (pool, runner->pools)
+        LIST_ADD(batch->arena, paces,
+                 (*pool)->gap && room_in(*pool) > 0 ? runner->spec->take_turns(batch, *pool, room_in(*pool)) : NULL);
+    for (size_t i = 0; i < paces.count; i++) {
+        const struct job_pool *pool = runner->pools.at[i];
+        const int64_t room = !pool->gap                            ? room_in(pool)
+                             : paces.at[i] && db_next(paces.at[i]) ? db_int(paces.at[i], "turns")
+                                                                   : 0;
+        LIST_ADD(batch->arena, due, room > 0 ? runner->spec->lease(batch, pool, room) : NULL);
     }
     for (size_t i = 0; i < due.count; i++) {
         while (due.at[i] && db_next(due.at[i])) {
@@ -108,6 +125,15 @@ static void note_failure(struct job_runner *runner, const struct error *err) {
     runner->next_batch_at = clock_monotonic() + backoff(FIRST_RETRY_MS, LONGEST_RETRY_MS, runner->failures++);
 }
 
+/* A paced pool that is in use is looked at often enough to miss no turn. */
+static int64_t time_to_next_poll(const struct job_runner *runner) {
+    int64_t wait = POLL_EVERY_MS;
+    EACH (pool, runner->pools)
+        if ((*pool)->gap && clock_monotonic() - (*pool)->leased_at < SECONDS(2))
+            wait = MIN(wait, MAX((*pool)->gap / 3 / 1000, SHORTEST_POLL_MS));
+    return wait;
+}
+
 static void run_batch(struct job_runner *runner) {
     struct error err;
     if (!worker_run_pieces(&runner->worker, (struct pieces){runner->ended->len, record_renew_and_lease, set_aside},
@@ -116,13 +142,14 @@ static void run_batch(struct job_runner *runner) {
         return;
     }
     runner->failures = 0;
-    runner->next_batch_at = clock_monotonic() + POLL_EVERY_MS;
     g_ptr_array_set_size(runner->ended, 0);
     for (struct job *job; (job = g_queue_pop_head(&runner->leased));) {
         g_queue_push_tail(&job->pool->running, job);
+        job->pool->leased_at = clock_monotonic();
         runner->running++;
         advance(runner, job, NULL);
     }
+    runner->next_batch_at = clock_monotonic() + time_to_next_poll(runner);
     metric_set(runner->spec->running, 0, runner->running);
 }
 

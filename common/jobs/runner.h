@@ -17,8 +17,10 @@ struct job_pool {
     const struct sql *renew; /* $1 ids, $2 their leases, $3 JOB_LEASE_MS */
     int64_t limit;           /* of jobs in flight */
     int64_t paused_until;    /* by clock_monotonic; no job is leased before */
+    int64_t gap;             /* the microseconds between jobs, over all replicas; 0 if it is not paced */
     void *context;
-    GQueue running; /* the runner's own */
+    GQueue running; /* these two are the runner's own */
+    int64_t leased_at;
 };
 
 struct job {
@@ -33,6 +35,8 @@ struct job_spec {
     const char *name; /* for the log */
     const struct http_client_options *http;
     struct metric *running; /* a gauge of the jobs in flight */
+    /* For a paced pool: sends a statement whose `turns` is how many jobs may begin now, up to `room`. */
+    struct db_rows *(*take_turns)(struct batch *batch, const struct job_pool *pool, int64_t room);
     /* Sends the statement that leases up to `room` due rows for JOB_LEASE_MS, without waiting for locks. */
     struct db_rows *(*lease)(struct batch *batch, const struct job_pool *pool, int64_t room);
     /* The job's state, in its arena, from a leased row. */

@@ -13,6 +13,7 @@ static bool start(struct service *service, struct error *err) {
     if (!callback_port_start(service, err))
         return false;
     provider_jobs_start(service);
+    provider_keys_start(service);
     return true;
 }
 

@@ -27,6 +27,7 @@ const char *any_sku(void);
 void staff_change_a_sku(void);
 /* The member `lines` of a request, and a comma. */
 const char *some_units(const Order *order, bool may_state_origin);
+bool staff_have_abandoned_a_refund(uint64_t order_id);
 void staff_act_on(const struct order_record *record);
 /* Denies requests for refunds, sends bounced money again, and ships what is left. */
 void staff_finish_orders(void);

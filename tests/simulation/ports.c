@@ -33,6 +33,10 @@ void http_close(G_GNUC_UNUSED struct http_server *server) {
 void http_begin_closing(G_GNUC_UNUSED struct http_server *server) {
 }
 
+const char *http_peer_address(G_GNUC_UNUSED struct http_request *request) {
+    return "192.0.2.1";
+}
+
 size_t http_requests_open(const struct http_server *server) {
     return server->open.length;
 }

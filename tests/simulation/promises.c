@@ -1,6 +1,7 @@
 #include "tests/simulation/promises.h"
 
 #include "common/domain/money.h"
+#include "tests/simulation/clients.h"
 #include "tests/simulation/provider.h"
 #include "tests/simulation/waitlist.h"
 
@@ -112,9 +113,13 @@ static void check_refunds(const Order *order) {
         units_left += line->quantity - units_gone(order, line->sku).refunded;
     }
     REQUIRE_OF(order, total == order->total, "P9: the lines and shipping are not the total");
-    REQUIRE_OF(order, promised <= order->total, "P4: refunds exceed the payment");
+    bool was_surprised = staff_have_abandoned_a_refund(order->id); /* then the provider will fail one that is pending */
+    EACH_IN (refund, order, refunds)
+        was_surprised |= refund->outside;
+    REQUIRE_OF(order, returned <= order->total && (promised <= order->total || (was_surprised && is_pending)),
+               "P4: refunds exceed the payment");
     REQUIRE_OF(order, returned == order->refunded_total, "P4: refunded_total is not the sum of the refunds");
-    const bool is_all = order->total ? promised == order->total : !units_left;
+    const bool is_all = order->total ? promised >= order->total : !units_left;
     const bool is_all_due = order->refund_owed && promised + order->refund_owed == order->total;
     const bool is_all_asked = order->refund_request && !order->refund_request->n_lines;
     REQUIRE_OF(order, IS(order, REFUNDED) == (is_all && !is_pending), "refunded must mean that all has gone back");
@@ -228,6 +233,13 @@ static const char *fault_of_charge(const Order *order, const struct provider_cha
         if (same((*refund)->status, "bounced") && !is_queued((*refund)->id))
             return "P4: nobody was told of a bounce";
     }
+    const char *dispute = NULL;
+    EACH_IN (each, order, disputes)
+        dispute = same(each->reference, charge->reference)
+                      ? TEXT("%s", pb_enum_name(&dispute__status__descriptor, (int)each->status).text)
+                      : dispute;
+    if (g_strcmp0(dispute, charge->dispute) != 0)
+        return "P4: the order does not know how its dispute stands";
     EACH_IN (payment, order, payments)
         is_kept |= payment->pays_order && same(payment->reference, charge->reference);
     if (is_kept)

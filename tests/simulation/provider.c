@@ -1,6 +1,7 @@
 #include "tests/simulation/provider.h"
 
 #include "common/http/signature.h"
+#include "tests/simulation/clients.h"
 
 provider_payment_list provider_payments;
 
@@ -72,7 +73,8 @@ static struct provider_payment *find_payment(const char *id) {
 static void charge(struct provider_payment *payment, int64_t amount, enum delivery_promise promise) {
     const char *reference = TEXT("ch_%s_%zu", payment->id, payment->charges.count + 1);
     note("the provider charges %" PRId64 " as %s", amount, reference);
-    LIST_ADD(&world.arena, payment->charges, ARENA_NEW(&world.arena, struct provider_charge, reference, amount));
+    LIST_ADD(&world.arena, payment->charges,
+             ARENA_NEW(&world.arena, struct provider_charge, reference, amount, .payment = payment));
     payment->status = "succeeded";
     call_back(payment->provider, "payment.updated", describe_payment(payment), promise);
 }
@@ -131,22 +133,78 @@ static void end_refund(void *subject) {
         after(between(0, SECONDS(20)), bounce, refund);
 }
 
+static struct provider_charge *find_charge(const struct provider_payment *payment, const char *reference) {
+    EACH (charge, payment->charges)
+        if (same((*charge)->reference, reference))
+            return *charge;
+    violation(payment->id, "P4: it has no charge %s", reference);
+}
+
+static int64_t left_of(const struct provider_charge *charge) {
+    int64_t left = charge->amount;
+    EACH (refund, charge->refunds)
+        left -= same((*refund)->status, "failed") || same((*refund)->status, "bounced") ? 0 : (*refund)->amount;
+    return left;
+}
+
+static bool may_hold_unknown_refunds(const struct provider_charge *charge) {
+    bool has_outside = false;
+    EACH (refund, charge->refunds)
+        has_outside |= (*refund)->is_outside;
+    return has_outside || staff_have_abandoned_a_refund(charge->payment->order_id);
+}
+
+static void set_dispute(struct provider_charge *charge, const char *status) {
+    note("the bank has a dispute of %s as %s", charge->reference, status);
+    charge->dispute = status;
+    call_back(
+        charge->payment->provider, "dispute.updated",
+        json_pack("{ss ss ss}", "id", TEXT("d%s", charge->reference), "reference", charge->reference, "status", status),
+        MUST_ARRIVE);
+}
+
+static void end_dispute(void *charge) {
+    set_dispute(charge, chance(50) ? "won" : "lost");
+}
+
+static void refund_in_dashboard(struct provider_charge *charge) {
+    struct provider_refund *refund =
+        ARENA_NEW(&world.arena, struct provider_refund, TEXT("re_%s_%zu", charge->reference, charge->refunds.count),
+                  "succeeded", chance(50) ? left_of(charge) : between(1, left_of(charge)), charge->payment, true);
+    note("somebody refunds %" PRId64 " of %s at the provider", refund->amount, charge->reference);
+    LIST_ADD(&world.arena, charge->refunds, refund);
+    call_back(charge->payment->provider, "refund.updated",
+              json_pack("{ss ss sb ss sI}", "id", refund->id, "status", refund->status, "outside", true, "reference",
+                        charge->reference, "amount", (json_int_t)refund->amount),
+              MUST_ARRIVE);
+}
+
+void provider_acts_on(const char *payment_id, const char *reference) {
+    struct provider_charge *charge = find_charge(find_payment(payment_id), reference);
+    bool may_bounce = false; /* Orderly could hear of the new refund first, and then of more than was paid */
+    EACH (refund, charge->refunds)
+        may_bounce |= same((*refund)->status, "bounced");
+    if (chance(50) && left_of(charge) > 0 && !may_bounce) {
+        refund_in_dashboard(charge);
+    } else if (!charge->dispute) {
+        set_dispute(charge, "open");
+        after(between(0, SECONDS(20)), end_dispute, charge);
+    }
+}
+
 static struct provider_refund *add_refund(const char *id, const json_t *body) {
     struct provider_payment *payment = find_payment(TEXT_AT(body, "payment_id"));
     struct provider_refund *refund =
         ARENA_NEW(&world.arena, struct provider_refund, TEXT("%s", id), "pending", INT_AT(body, "amount"), payment);
     LIST_ADD(&world.arena, refunds, refund);
-    int64_t left = -refund->amount;
-    EACH (each, payment->charges) {
-        if (!same((*each)->reference, TEXT_AT(body, "reference")))
-            continue;
-        left += (*each)->amount;
-        EACH (earlier, (*each)->refunds)
-            left -= same((*earlier)->status, "failed") || same((*earlier)->status, "bounced") ? 0 : (*earlier)->amount;
-        LIST_ADD(&world.arena, (*each)->refunds, refund);
-    }
-    REQUIRE(ID_TEXT(payment->order_id), left >= 0, "P4: refund %s asks for more than is left of its charge", id);
-    if (chance(50)) {
+    struct provider_charge *charge = find_charge(payment, TEXT_AT(body, "reference"));
+    const bool fits = refund->amount <= left_of(charge);
+    LIST_ADD(&world.arena, charge->refunds, refund);
+    REQUIRE(ID_TEXT(payment->order_id), fits || may_hold_unknown_refunds(charge),
+            "P4: refund %s asks for more than is left of its charge", id);
+    if (!fits) {
+        refund->status = "failed";
+    } else if (chance(50)) {
         end_refund(refund);
     } else {
         refund->status = chance(20) ? "needs_attention" : "pending";

@@ -9,12 +9,15 @@ struct provider_refund {
     const char *id, *status;
     int64_t amount;
     struct provider_payment *payment;
+    bool is_outside;
 };
 
 struct provider_charge {
     const char *reference;
     int64_t amount;
     LIST(struct provider_refund *) refunds;
+    struct provider_payment *payment;
+    const char *dispute; /* its status, or NULL */
 };
 
 struct provider_payment {
@@ -36,3 +39,6 @@ struct provider_reply {
 struct provider_reply provider_serve(const char *method, const char *url, const char *body);
 /* An action: a buyer who was given the pay_url of that payment id pays, or is declined. */
 void provider_take_money(void *payment_id);
+
+/* Somebody refunds a charge of the order in the dashboard, or its bank disputes it. Orderly must have booked it. */
+void provider_acts_on(const char *payment_id, const char *reference);

@@ -37,6 +37,7 @@ static void configure(void) {
         {"ORDERLY_PROVIDER_FIRST_URL", "https://first.test"},
         {"ORDERLY_PROVIDER_FIRST_API_KEY", "key"},
         {"ORDERLY_PROVIDER_FIRST_WEBHOOK_SECRET", PROVIDER_SECRET},
+        {"ORDERLY_PROVIDER_SECOND_RATE", "1"},
         {"ORDERLY_PROVIDER_SECOND_URL", "https://second.test"},
         {"ORDERLY_PROVIDER_SECOND_API_KEY", "key"},
         {"ORDERLY_PROVIDER_SECOND_WEBHOOK_SECRET", PROVIDER_SECRET},

@@ -1,5 +1,7 @@
 /* Each write carries the number of its request: as a price, a reason or a name. That shows which one took effect. */
+#include "common/domain/money.h"
 #include "tests/simulation/clients.h"
+#include "tests/simulation/provider.h"
 
 /* The longest that the docs let a write take effect after its failure was answered. */
 #define WRITE_DEADLINE SECONDS(5)
@@ -138,10 +140,55 @@ static void refund(const struct order_record *record) {
         after(between(0, SECONDS(3)), repeat, arena_copy(&world.arena, &request, sizeof request));
 }
 
+static LIST(uint64_t) with_abandoned_refunds;
+
+bool staff_have_abandoned_a_refund(uint64_t order_id) {
+    EACH (id, with_abandoned_refunds)
+        if (*id == order_id)
+            return true;
+    return false;
+}
+
+static bool is_paid_by_hand(const Order *order) {
+    EACH_IN (payment, order, payments)
+        if (payment->pays_order && same(payment->provider, BY_HAND))
+            return true;
+    return false;
+}
+
+/* They confirm only what no provider can pay as well. */
+static void instruct_refund(const struct order_record *record) {
+    const Refund *refund = record->order->refunds[between(0, (int64_t)record->order->n_refunds - 1)];
+    const bool abandons = refund->status == REFUND__STATUS__PENDING && chance(70);
+    if (abandons)
+        LIST_ADD(&world.arena, with_abandoned_refunds, record->order->id);
+    act(record,
+        TEXT("refunds/%s/%s", refund->id,
+             abandons                                               ? "abandon"
+             : !refund->automatic && is_paid_by_hand(record->order) ? "confirm"
+                                                                    : "retry"),
+        "{}");
+}
+
+static void act_on_money(const struct order_record *record) {
+    const Order *order = record->order;
+    if (order->n_refunds && chance(70))
+        instruct_refund(record);
+    else if (!order->paid_at && chance(50))
+        act(record, "extend", TEXT("{\"expires_at\":\"%s\"}", time_format(order->expires_at + SECONDS(5)).text));
+    else if (!order->paid_at)
+        act(record, "payments",
+            TEXT("{\"provider\":\"by-hand\",\"amount\":%" PRId64 ",\"reference\":\"transfer\"}", order->total));
+    else if (order->n_payments && order->payments[0]->pays_order && !is_paid_by_hand(order))
+        provider_acts_on(order->payments[0]->id, order->payments[0]->reference);
+}
+
 void staff_act_on(const struct order_record *record) {
     const Order *order = record->order;
     const char *because = "{\"reason\":\"stuck\"}";
-    if (chance(15))
+    if (chance(25))
+        act_on_money(record);
+    else if (chance(15))
         staff_send("PATCH", TEXT("/orders/%s", record->id),
                    TEXT("{\"shipping_address\":{\"name\":\"%" PRId64 "\"}}", next_request_number()));
     else if (chance(10))
@@ -164,12 +211,16 @@ void staff_act_on(const struct order_record *record) {
 
 void staff_finish_orders(void) {
     EACH (record, records.orders) {
+        const Order *order = (*record)->order;
+        EACH_IN (refund, order, refunds)
+            if (refund->status == REFUND__STATUS__PENDING && !refund->automatic && is_paid_by_hand(order))
+                act(*record, TEXT("refunds/%s/confirm", refund->id), "{}");
         if ((*record)->order->refund_request)
             act(*record, "refund-requests/deny", "{}");
         else if ((*record)->order->refund_owed)
             act(*record, "refunds",
                 TEXT("{\"amount\":%" PRId64 ",\"reason\":\"again\"}", (*record)->order->refund_owed));
         else if ((*record)->order->paid_at && !IS((*record)->order, REFUNDED))
-            ship(*record, "");
+            ship(*record, "\"force\":true,");
     }
 }

@@ -2,6 +2,7 @@
 
 #include "common/base/json_writer.h"
 
+#include "common/domain/money.h"
 #include "tools/orderly/commands.h"
 #include <inttypes.h>
 
@@ -34,6 +35,39 @@ void print_finding_text(G_GNUC_UNUSED const struct reconciliation_report *report
            finding->is_repaired ? " [repaired]" : remark);
 }
 
+static const char *const total_names[] = {[MOVEMENT_CHARGE] = "charges",
+                                          [MOVEMENT_REFUND] = "refunds",
+                                          [MOVEMENT_BOUNCE] = "bounces",
+                                          [MOVEMENT_DISPUTE] = "disputes",
+                                          [MOVEMENT_REVERSAL] = "reversals"};
+
+static void write_totals(GString *out, const struct bill_totals *totals) {
+    json_write_open(out, '[');
+    for (const struct bill_total *total = totals->of; total < totals->of + totals->count; total++) {
+        json_write_open(out, '{');
+        json_write_text(json_write_key(out, "currency"), total->currency);
+        for (size_t i = 0; i < G_N_ELEMENTS(total_names); i++)
+            json_write_int(json_write_key(out, total_names[i]), total->moved[i]);
+        if (!totals->lacks_fees)
+            json_write_int(json_write_key(out, "fees"), total->fees);
+        json_write_close(out, '}');
+    }
+    json_write_close(out, ']');
+}
+
+static void print_totals(const struct bill_totals *totals) {
+    for (const struct bill_total *total = totals->of; total < totals->of + totals->count; total++) {
+        printf("  %s:", total->currency);
+        for (size_t i = 0; i < G_N_ELEMENTS(total_names); i++)
+            if (i == MOVEMENT_CHARGE || total->moved[i])
+                printf("%s %s %s", i == MOVEMENT_CHARGE ? "" : ",", total_names[i],
+                       money_format(total->moved[i], total->currency).text);
+        if (!totals->lacks_fees)
+            printf(", fees %s%s", total->fees < 0 ? "-" : "", money_format(ABS(total->fees), total->currency).text);
+        puts(".");
+    }
+}
+
 void print_summary_json(const struct reconciliation_report *report) {
     GString *out = g_string_append(arena_string(report->arena), report->findings ? "\n]" : JSON_START "]");
     json_write_text(json_write_key(out, "outcome"), reconciliation_outcome(report));
@@ -50,6 +84,7 @@ void print_summary_json(const struct reconciliation_report *report) {
         json_write_int(json_write_key(out, "rows"), bill->rows);
         json_write_int(json_write_key(out, "in_flight"), bill->in_flight);
         json_write_int(json_write_key(out, "undecided"), bill->undecided);
+        write_totals(json_write_key(out, "totals"), &bill->totals);
         json_write_close(out, '}');
     }
     json_write_close(out, ']');
@@ -73,6 +108,7 @@ void print_summary_text(const struct reconciliation_report *report) {
         print_count(bill->in_flight, "in flight");
         print_count(bill->undecided, "undecided until the days before are reconciled");
         puts(".");
+        print_totals(&bill->totals);
     }
     if (report->findings > 0)
         printf("%" PRId64 " finding%s", report->findings, plural(report->findings));

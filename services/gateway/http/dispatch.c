@@ -36,7 +36,25 @@ static void run_route(struct request *request) {
         request->route->handle(request);
 }
 
+/* So that the live view shows an outage of Postgres or the broker to those who were watching it before. */
+static bool was_authorized_lately(struct request *request, const Answer *answer) {
+    struct recent_token *slot = &request->gateway->recent_tokens[request->token_digest.data[0]];
+    const bool is_outage =
+        answer->body_case == ANSWER__BODY_PROBLEM && answer->problem->code == PROBLEM__CODE__UNAVAILABLE;
+    const bool is_known = memcmp(&slot->digest, &request->token_digest, sizeof slot->digest) == 0;
+    if (answer->body_case == ANSWER__BODY_STAFF_GRANT)
+        *slot = (struct recent_token){request->token_digest, clock_monotonic() + HOURS(1)};
+    else if (is_known && !is_outage)
+        slot->trusted_until = 0;
+    return is_outage && is_known && clock_monotonic() < slot->trusted_until;
+}
+
 static void on_authorized(struct request *request, const Answer *answer) {
+    if (request->route->works_in_outage && was_authorized_lately(request, answer)) {
+        request->is_staff = true;
+        run_route(request);
+        return;
+    }
     if (!respond_unless(request, answer, ANSWER__BODY_STAFF_GRANT))
         return;
     request->is_staff = true;
@@ -47,7 +65,7 @@ static void on_authorized(struct request *request, const Answer *answer) {
 }
 
 static void authorize_staff(struct request *request, const char *token) {
-    const struct digest digest = digest_of(token, strlen(token));
+    const struct digest digest = request->token_digest = digest_of(token, strlen(token));
     const struct route *route = request->route;
     request_call(request,
                  PB_NEW(request->arena, AuthorizeStaff, .token_digest = BYTES(digest.data, sizeof digest.data),

@@ -13,6 +13,7 @@ struct route {
     const char *scope;           /* for STAFF */
     const char *lesser_scope;    /* optional: with it, the handler does less */
     bool only_reads;             /* though it is no GET */
+    bool works_in_outage;        /* for STAFF: a token that was good lately will do */
     bool limits_own_rate;        /* for BUYER: the handler calls admit_buyer itself */
     problem_handler *on_problem; /* optional: is told of each refusal, also of one before the handler has run */
 };

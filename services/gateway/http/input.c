@@ -290,6 +290,14 @@ const char *input_query(struct input *input, const char *name) {
     return text ? text : "";
 }
 
+uint64_t input_query_id(struct input *input, const char *name) {
+    const char *text = input_query(input, name);
+    guint64 id = 0;
+    if (*text && !g_ascii_string_to_unsigned(text, 10, 1, INT64_MAX, &id, NULL))
+        input_complain(input, name, "must be an id");
+    return id;
+}
+
 int64_t input_query_time(struct input *input, const char *name) {
     char *text = arena_text(arena_of(input), input_query(input, name));
     /* The + of an offset arrives as a space unless it was encoded. */

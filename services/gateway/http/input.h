@@ -72,6 +72,7 @@ bytes input_idempotency_key(struct input *input);
 uint64_t input_path_id(struct input *input);
 /* A parameter of the query; "" if absent. */
 const char *input_query(struct input *input, const char *name);
+uint64_t input_query_id(struct input *input, const char *name);
 int64_t input_query_time(struct input *input, const char *name);
 /* ?limit= and ?cursor=. */
 int32_t input_limit(struct input *input);

@@ -22,6 +22,10 @@ bool origins_load(const char *list, struct error *err) {
     return true;
 }
 
+const char *origins_first(struct arena *arena) {
+    return *origins ? arena_printf(arena, "%s/", *origins) : "";
+}
+
 bool origins_allow_url(const char *url) {
     for (const char *at = url; *at; at++)
         if (g_ascii_iscntrl(*at) || *at == ' ')

@@ -28,6 +28,10 @@ struct gateway {
     struct shard_map map;
     struct live *live;
     int64_t waiting_reads, waiting_changes; /* buyers' requests that were given time to wait */
+    struct recent_token {
+        struct digest digest;
+        int64_t trusted_until;
+    } recent_tokens[UINT8_MAX + 1]; /* by the first byte */
     GQueue requests;
     GHashTable *by_call_id, *watchers_by_id;
     uint64_t last_call_id;
@@ -45,6 +49,7 @@ struct request {
     const char *actor;        /* whom services record as having asked, or "" */
     struct identity identity; /* of that buyer */
     bool is_staff;
+    struct digest token_digest; /* of staff */
     bool has_only_lesser_scope;
     bool is_public; /* the response is the same for everyone, so a CDN may keep it for a second */
     int64_t audit_id;

@@ -36,6 +36,7 @@ static unsigned status_of(Problem__Code code) {
         CODE(NOTHING_TO_SHIP) = 409,
         CODE(OFFER_REQUIRED) = 409,
         CODE(TOO_MANY_ATTEMPTS) = 409,
+        CODE(DISPUTED) = 409,
         CODE(CURSOR_EXPIRED) = 410,
         CODE(VERSION_CHANGED) = 412,
         CODE(TOO_LARGE) = 413,
@@ -117,6 +118,8 @@ void respond_problem(struct request *request, const Problem *problem) {
         json_write_int(json_write_key(out, "total"), problem->total);
     if (problem->code == PROBLEM__CODE__AMOUNT_CHANGED || problem->amount)
         json_write_int(json_write_key(out, "amount"), problem->amount);
+    if (problem->expected_at)
+        json_write_text(json_write_key(out, "expected_at"), time_format(problem->expected_at).text);
     if (problem->code == PROBLEM__CODE__SOLD_OUT)
         json_write_bool(json_write_key(out, "may_return"), problem->may_return);
     json_write_close(out, '}');

@@ -15,6 +15,9 @@ static void write_second(GString *out, const struct live_second *second) {
     json_write_int(json_write_key(out, "placed"), second->placed);
     json_write_int(json_write_key(out, "paid"), second->paid);
     json_write_int(json_write_key(out, "cancelled"), second->cancelled);
+    json_write_int(json_write_key(out, "payments_opened"), second->payment_starts[PAYMENT_OPENED]);
+    json_write_int(json_write_key(out, "payments_queued"), second->payment_starts[PAYMENT_QUEUED]);
+    json_write_int(json_write_key(out, "payments_not_started"), second->payment_starts[PAYMENT_FAILED]);
     json_write_open(json_write_key(out, "refused"), '{');
     for (int code = 0; code < METRIC_MAX_SERIES; code++)
         if (second->refused[code] > 0)

@@ -4,9 +4,10 @@
 
 void list_exceptions(struct request *request) {
     struct input *input = input_none(request);
-    const ListExceptions *message =
+    ListExceptions *message =
         PB_NEW(request->arena, ListExceptions, .status = input_query(input, "status"),
                .source = input_query(input, "source"), .before = input_cursor(input), .limit = input_limit(input));
+    message->order_id = input_query_id(input, "order_id");
     if (!g_strv_contains((const char *[]){"", "open", "resolved", NULL}, message->status))
         input_complain(input, "status", "must be open or resolved");
     if (!g_strv_contains((const char *[]){"", "payments", "reconciliation", NULL}, message->source))

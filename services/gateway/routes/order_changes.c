@@ -39,7 +39,7 @@ void complete_order(struct request *request) {
 void prepare_order(struct request *request) {
     struct input *input = input_body(request, OPTIONAL);
     input_reason(input, OPTIONAL);
-    change_order(input, PB_NEW(request->arena, PrepareOrder), respond_with_answer);
+    change_order(input, PB_NEW(request->arena, PrepareOrder, .force = input_bool(input, "force")), respond_with_answer);
 }
 
 void ship_order(struct request *request) {
@@ -48,6 +48,7 @@ void ship_order(struct request *request) {
     ShipOrder *ship = PB_NEW(request->arena, ShipOrder, .lines = lines.at, .n_lines = lines.count);
     ship->carrier = input_text(input, "carrier", REQUIRED, MAX_NAME_LENGTH);
     ship->tracking_number = input_text(input, "tracking_number", REQUIRED, MAX_NAME_LENGTH);
+    ship->force = input_bool(input, "force");
     input_reason(input, OPTIONAL);
     change_order(input, ship, respond_with_answer);
 }
@@ -139,6 +140,25 @@ void restock_order(struct request *request) {
     if (http_header(request->http, "Idempotency-Key"))
         restock->key_digest = input_idempotency_key(input);
     change_order(input, restock, respond_with_answer);
+}
+
+void extend_order(struct request *request) {
+    struct input *input = input_body(request, REQUIRED);
+    if (!input_has(input, "expires_at"))
+        input_complain(input, "expires_at", "is required");
+    input_reason(input, OPTIONAL);
+    change_order(input, PB_NEW(request->arena, ExtendOrder, .expires_at = input_time(input, "expires_at")),
+                 respond_with_answer);
+}
+
+void instruct_refund(struct request *request) {
+    struct input *input = input_body(request, OPTIONAL);
+    const char *verb = strrchr(request->route->http.pattern, '/') + 1;
+    input_reason(input, OPTIONAL);
+    change_order(input,
+                 PB_NEW(request->arena, InstructRefund, .refund_id = request->second_parameter,
+                        .instruction = pb_enum_value(&send_refund__instruction__descriptor, verb)),
+                 respond_with_answer);
 }
 
 static void repair_order(struct request *request, const void *repair) {

@@ -20,9 +20,10 @@ request_handler search_orders;
 /* order_changes.c */
 request_handler cancel_order, complete_order, prepare_order, ship_order, correct_order;
 request_handler ask_refund, deny_refund, issue_refund, recheck_order, redrive_order;
-request_handler preview_refund, restock_order;
+request_handler preview_refund, restock_order, extend_order, instruct_refund;
 /* payments.c */
-request_handler list_providers, start_payment;
+request_handler list_providers, start_payment, book_payment;
+problem_handler count_failed_start;
 /* skus.c */
 request_handler list_skus, get_sku, put_sku, adjust_stock, list_ledger;
 /* sales.c */

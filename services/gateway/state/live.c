@@ -30,6 +30,9 @@ static void add_value(struct live_second *second, Reading__Kind kind, size_t ser
     case READING__KIND__REFUSED:
         second->refused[series] += value;
         break;
+    case READING__KIND__PAYMENT_STARTS:
+        second->payment_starts[series] += value;
+        break;
     case READING__KIND__LATENCY:
         second->latencies[series] += value;
         break;

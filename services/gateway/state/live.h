@@ -6,10 +6,13 @@
 
 enum { LIVE_SECONDS = 300, LIVE_MAX_PROCESSES = 1024 };
 
+enum { PAYMENT_OPENED, PAYMENT_QUEUED, PAYMENT_FAILED };
+
 struct live_second {
     int64_t at;
     int64_t placed, paid, cancelled;
-    int64_t refused[METRIC_MAX_SERIES];   /* by Problem__Code */
+    int64_t refused[METRIC_MAX_SERIES]; /* by Problem__Code */
+    int64_t payment_starts[METRIC_MAX_SERIES];
     int64_t latencies[METRIC_MAX_SERIES]; /* by latency_buckets */
     int64_t queued_placements, longest_queue, queue_age;
 };

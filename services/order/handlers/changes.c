@@ -23,6 +23,20 @@ static Problem *apply(struct decision *decision, const ChangeOrder *change, void
         *body = refund;
         return problem;
     }
+    case CHANGE_ORDER__CHANGE_BOOK_PAYMENT: {
+        Payment *booked = NULL;
+        Problem *problem = order_book_payment(decision, change->book_payment, &booked);
+        *body = booked;
+        return problem;
+    }
+    case CHANGE_ORDER__CHANGE_INSTRUCT_REFUND: {
+        Refund *refund = NULL;
+        Problem *problem = order_instruct_refund(decision, change->instruct_refund, &refund);
+        *body = refund;
+        return problem;
+    }
+    case CHANGE_ORDER__CHANGE_EXTEND:
+        return order_extend(decision, change->extend->expires_at);
     case CHANGE_ORDER__CHANGE_PREVIEW_REFUND: {
         RefundPreview *preview = NULL;
         Problem *problem = order_preview_refund(decision, change->preview_refund->request, &preview);
@@ -48,7 +62,7 @@ static Problem *apply(struct decision *decision, const ChangeOrder *change, void
         decision->cause.reason = *change->deny_refund->reason ? change->deny_refund->reason : "refund_denied";
         return order_deny_refund(decision, change->deny_refund);
     case CHANGE_ORDER__CHANGE_PREPARE:
-        return order_prepare(decision);
+        return order_prepare(decision, change->prepare->force);
     case CHANGE_ORDER__CHANGE_SHIP:
         return order_ship(decision, change->ship);
     case CHANGE_ORDER__CHANGE_COMPLETE:
@@ -102,7 +116,8 @@ static void change_order(struct batch *batch, const struct work *work) {
     decision_end(orders, decision, work->item);
     if (problem && problem->code == PROBLEM__CODE__ILLEGAL_TRANSITION)
         batch_count(batch, &illegal, *change->buyer ? BY_BUYER : BY_STAFF);
-    const bool made_something = body != locked->order && change->change_case != CHANGE_ORDER__CHANGE_PREVIEW_REFUND;
+    const bool made_something = body != locked->order && change->change_case != CHANGE_ORDER__CHANGE_PREVIEW_REFUND &&
+                                change->change_case != CHANGE_ORDER__CHANGE_INSTRUCT_REFUND;
     batch_answer(batch, work, problem ? problem : body, .created = made_something,
                  .replayed = made_something && !decision->changed);
 }

@@ -100,6 +100,12 @@ static void refund_reported(struct batch *batch, const struct work *work) {
         end_report(batch, work, decision, order_refund_reported(decision, work->item->refund_report));
 }
 
+static void dispute_reported(struct batch *batch, const struct work *work) {
+    struct decision *decision = begin_report(batch, work, "provider");
+    if (decision)
+        end_report(batch, work, decision, order_dispute_reported(decision, work->item->dispute_report));
+}
+
 static const char *validate_refusal(const Item *item) {
     return item->stock_refused->problem ? NULL : "the refusal gives no reason";
 }
@@ -134,6 +140,7 @@ static const struct handler handlers[] = {
     {ITEM__KIND_STOCK_REFUSED, .validate = validate_refusal, .lock = lock_order, .apply = stock_refused},
     {ITEM__KIND_ATTEMPT_REPORT, .lock = lock_order, .apply = attempt_reported},
     {ITEM__KIND_REFUND_REPORT, .lock = lock_order, .apply = refund_reported},
+    {ITEM__KIND_DISPUTE_REPORT, .lock = lock_order, .apply = dispute_reported},
     {ITEM__KIND_TIMER_DUE, .lock = lock_order, .apply = timer_due},
     {ITEM__KIND_ORDER_OVERDUE, .lock = lock_order, .apply = order_overdue},
     {0},

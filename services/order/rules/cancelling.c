@@ -46,7 +46,7 @@ Problem *order_cancel(struct decision *decision, Cancellation__Reason reason, bo
         ask_to_cancel(decision, reason);
     if (order->status != ORDER__STATUS__PAYING) {
         order_become_cancelled(decision, ON_CANCEL);
-    } else if (force) {
+    } else if (force || !order_can_be_paid_now(order)) {
         order_become_cancelled(decision, ON_GIVE_UP);
     } else if (!was_asked) { /* money may be on its way, and only the provider knows */
         decision_change_status(decision, ON_CANCEL);

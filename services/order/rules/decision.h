@@ -12,6 +12,7 @@ struct policy {
     int64_t buyer_corrects_until;
 };
 
+#define MAX_WAIT_FOR_PROVIDER HOURS(2)
 /* Longer than a request can be asked about. */
 #define MIN_KEEP_REJECTED HOURS(3)
 
@@ -30,8 +31,9 @@ struct status_change {
 
 struct order_event {
     const char *type;
-    const Refund *refund; /* these two are NULL unless it is about one */
+    const Refund *refund; /* these are NULL unless it is about one */
     const Shipment *shipment;
+    const Dispute *dispute;
 };
 
 struct decision {

@@ -12,8 +12,15 @@ static Problem *check_has_goods(const struct decision *decision) {
     return PROBLEM(decision->arena, NOTHING_TO_SHIP, "Every unit of the order has been cancelled.");
 }
 
-Problem *order_prepare(struct decision *decision) {
-    Problem *problem = check_has_goods(decision);
+static Problem *check_may_leave(const struct decision *decision, bool force) {
+    if (!force && order_disputed_amount(decision->order) > 0)
+        return PROBLEM(decision->arena, DISPUTED,
+                       "The buyer's bank has disputed the payment. With force, it ships all the same.");
+    return check_has_goods(decision);
+}
+
+Problem *order_prepare(struct decision *decision, bool force) {
+    Problem *problem = check_may_leave(decision, force);
     if (problem)
         return problem;
     if (decision_allows(decision, ON_PREPARE))
@@ -104,7 +111,7 @@ static void add_shipment(struct decision *decision, const ShipOrder *request) {
 
 Problem *order_ship(struct decision *decision, const ShipOrder *request) {
     if (!is_repeat(decision->order, request) && !is_closing_call(decision->order, request)) {
-        Problem *problem = check_has_goods(decision);
+        Problem *problem = check_may_leave(decision, request->force);
         if (!problem)
             problem = check_units(decision, request);
         if (problem)

@@ -83,6 +83,8 @@ static Problem *check_amount(struct arena *arena, const Order *order, const Issu
         return with_amount(
             PROBLEM(arena, REFUND_EXCEEDS_PAYMENT, "Only %" PRId64 " is left to refund.", order->refundable),
             order->refundable);
+    if (refund->amount > MAX(order->refundable - order_disputed_amount(order), 0))
+        return PROBLEM(arena, DISPUTED, "That money is disputed, so the buyer would get it twice.");
     if (!refund->n_lines && request->restock && refund->amount < order->refundable)
         return problem_in_field(arena, "lines", "must say what to restock when only part is refunded");
     if (refund->amount == 0 && !refund->n_lines)

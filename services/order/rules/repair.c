@@ -19,7 +19,8 @@ static void review_payments(struct decision *decision, bool ask_provider) {
         if (!names_attempt(review, attempt))
             PB_ADD(decision->arena, review, payment_ids, attempt->id);
     EACH_IN (refund, order, refunds)
-        if (refund->status == REFUND__STATUS__PENDING || refund->status == REFUND__STATUS__SUCCEEDED)
+        if (refund->status == REFUND__STATUS__PENDING || refund->status == REFUND__STATUS__SUCCEEDED ||
+            refund->abandoned)
             PB_ADD(decision->arena, review, refund_ids, refund->id);
     if (review->n_payment_ids > 0)
         decision_send(decision, review);

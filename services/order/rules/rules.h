@@ -38,6 +38,12 @@ struct request_outcome order_answer_turned_away(struct arena *arena, const Order
 
 /* paying.c */
 Problem *order_start_payment(struct decision *decision, const StartPayment *request, Payment **attempt);
+Problem *order_book_payment(struct decision *decision, const BookPayment *request, Payment **booked);
+/* Whether a buyer has the means to pay one of its attempts. */
+bool order_can_be_paid_now(const Order *order);
+/* Each is NULL if there is none. */
+Payment *order_find_charge(const Order *order, const AttemptReport *charge);
+const Payment *order_kept_charge(const Order *order);
 MUST_CHECK bool order_attempt_reported(struct decision *decision, const AttemptReport *report);
 void order_close_attempts(struct decision *decision);
 void order_resend_attempts(struct decision *decision);
@@ -49,7 +55,13 @@ Problem *order_cancel(struct decision *decision, Cancellation__Reason reason, bo
 /* Ends a cancellation that was asked for. */
 void order_become_cancelled(struct decision *decision, enum trigger trigger);
 
+/* disputes.c */
+MUST_CHECK bool order_dispute_reported(struct decision *decision, const DisputeReport *report);
+/* Of the money that paid it, what a bank has taken back or may. */
+int64_t order_disputed_amount(const Order *order);
+
 /* timers.c */
+Problem *order_extend(struct decision *decision, int64_t expires_at);
 void order_timer_due(struct decision *decision, int64_t due_at);
 /* Does what the clock asks for, without waiting for the timer's message. */
 void order_catch_up(struct decision *decision);
@@ -57,7 +69,7 @@ void order_catch_up(struct decision *decision);
 void order_set_timer(struct decision *decision);
 
 /* fulfilment.c */
-Problem *order_prepare(struct decision *decision);
+Problem *order_prepare(struct decision *decision, bool force);
 Problem *order_ship(struct decision *decision, const ShipOrder *request);
 Problem *order_complete(struct decision *decision);
 bool units_are_same(Units *const *first, size_t first_count, Units *const *second, size_t second_count);
@@ -74,6 +86,17 @@ Problem *order_issue_refund(struct decision *decision, const IssueRefund *reques
 void order_return_charge(struct decision *decision, const Payment *charge);
 void order_resend_refunds(struct decision *decision);
 MUST_CHECK bool order_refund_reported(struct decision *decision, const RefundReport *report);
+
+/* NULL if there is none. */
+Refund *order_find_refund(const Order *order, const char *id);
+struct refund_plan;
+void order_add_refund(struct decision *decision, const struct refund_plan *plan);
+Refund *order_add_automatic_again(struct decision *decision, const Refund *earlier);
+SendRefund *refund_send(struct decision *decision, const Refund *refund, SendRefund__Instruction instruction);
+void refund_end(struct decision *decision, Refund *refund, Refund__Status status, const char *reason);
+
+/* refund_instructions.c. `result` is the refund that was named, or the one that replaces it. */
+Problem *order_instruct_refund(struct decision *decision, const InstructRefund *request, Refund **result);
 
 /* repair.c. These take an order at any status. */
 /* Has the provider asked about every attempt and pending refund. */

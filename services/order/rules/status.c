@@ -16,7 +16,7 @@ void order_recount(Order *order) {
             owed += refund->freed - refund->resends;
         }
     }
-    order->refundable = order->paid_at ? order->total - promised : 0;
+    order->refundable = order->paid_at ? MAX(order->total - promised, 0) : 0;
     order->refund_owed = CLAMP(owed, 0, order->refundable);
 }
 
@@ -27,6 +27,8 @@ void order_bring_up_to_date(struct arena *arena, Order *order) {
             order->fixed_shipping_address =
                 address_given_parts(arena, order->shipping_address, &order->n_fixed_shipping_address);
     }
+    EACH_IN (payment, order, payments)
+        payment->currency = *payment->currency ? payment->currency : order->currency;
     order_recount(order);
 }
 

@@ -10,6 +10,7 @@ typedef Orderly__Events__V1__EventLine EventLine;
 typedef Orderly__Events__V1__EventUnits EventUnits;
 typedef Orderly__Events__V1__EventRefund EventRefund;
 typedef Orderly__Events__V1__EventShipment EventShipment;
+typedef Orderly__Events__V1__EventDispute EventDispute;
 
 void event_append(GString *packed, Event *event) {
     EventBatch part = ORDERLY__EVENTS__V1__EVENT_BATCH__INIT;
@@ -66,6 +67,13 @@ static EventShipment *describe_shipment(struct arena *arena, const Shipment *shi
                      .lines = describe_units(arena, shipment->lines, shipment->n_lines), .n_lines = shipment->n_lines);
 }
 
+static EventDispute *describe_dispute(struct arena *arena, const Dispute *dispute) {
+    return ARENA_NEW(arena, EventDispute, .base.descriptor = &orderly__events__v1__event_dispute__descriptor,
+                     .id = (char *)dispute->id,
+                     .status = arena_text(arena, pb_enum_name(&dispute__status__descriptor, (int)dispute->status).text),
+                     .amount = dispute->amount, .reason = (char *)dispute->reason);
+}
+
 void events_add(struct event_writer *writer, struct batch *batch, const Order *order, const struct order_event *event,
                 int64_t now) {
     char id[80];
@@ -98,6 +106,7 @@ void events_add(struct event_writer *writer, struct batch *batch, const Order *o
                           .external_ref = (char *)order->external_ref,
                           .replaces = order->replaces,
                           .refund = event->refund ? describe_refund(batch->arena, event->refund) : NULL,
+                          .dispute = event->dispute ? describe_dispute(batch->arena, event->dispute) : NULL,
                           .shipment = event->shipment ? describe_shipment(batch->arena, event->shipment) : NULL});
     if (++writer->count == ENVELOPE_FULL_ITEMS || writer->packed->len >= ENVELOPE_FULL_BYTES)
         close_row(writer, batch);

@@ -26,6 +26,9 @@ static struct money money_from_row(const struct db_rows *row) {
     return (struct money){.about = about,
                           .status = pb_enum_value(&refund__status__descriptor, db_text(row, "status")),
                           .is_automatic = db_bool(row, "is_automatic"),
+                          .is_outside = db_bool(row, "is_outside"),
+                          .is_overruled = db_bool(row, "is_overruled"),
+                          .dispute_reports = db_int(row, "dispute_reports"),
                           .booked_at = db_time(row, "booked_at")};
 }
 

@@ -19,7 +19,9 @@ typedef LIST(struct topic) topic_list;
 struct money {
     struct topic about; /* a charge's refund_id is "" */
     Refund__Status status;
-    bool is_automatic;
+    bool is_automatic, is_outside;
+    bool is_overruled;           /* staff gave a refund its status */
+    int64_t dispute_reports;     /* the sum of the versions of a charge's disputes */
     bool is_queued;              /* a charge that the order service has handed to the operators */
     int64_t begun_at, booked_at; /* the provider moved it in between; booked_at is 0 while it is pending */
     bool was_matched;            /* on another day's bill */

@@ -49,40 +49,56 @@ static void update_attempt(struct locked_payments *payments, const char *provide
                         .amount = charge->amount, .currency = charge->currency));
 }
 
-static void update_refund(struct locked_payments *payments, const char *provider, const struct refund_update *update,
-                          exception_list *exceptions) {
+static void update_refund(struct locked_payments *payments, const struct received_callback *received,
+                          const struct attempt *charged, exception_list *exceptions) {
     struct batch *batch = payments->batch;
+    const char *provider = received->provider->name;
+    const struct refund_update *update = &received->callback.refund;
     struct refund *refund = payments_find_refund(payments, update->id);
     if (refund && strcmp(refund->provider, provider) == 0) {
         batch_log(batch, "callback stored", LOG_REFUND(refund));
-        report_refund(batch, refund, refund_apply_update(refund, update, payments->now), exceptions);
+        report_refund(payments, refund, refund_apply_update(refund, update, payments->now), exceptions);
         return;
     }
+    if (!refund && outside_refund_book(payments, charged, update, exceptions))
+        return;
     batch_log(batch, "callback for an unknown refund", LOG_TEXT("provider", provider),
               LOG_TEXT("refund_id", update->id));
-    if (update->status == REFUND_BOUNCED || update->status == REFUND_FAILED)
+    if (!update->is_outside && (update->status == REFUND_BOUNCED || update->status == REFUND_FAILED))
         LIST_ADD(batch->arena, *exceptions,
                  PB_NEW(batch->arena, Exception, .kind = "refund_bounced", .refund_id = update->id,
                         .provider = provider,
                         .detail = "A refund that is archived, or another system's, did not reach the buyer."));
 }
 
+static void want_rows(struct locked_payments *payments, struct received_callback *received) {
+    const struct callback *callback = &received->callback;
+    const struct charge_name charge = callback->dispute.id ? callback->dispute.charge : callback->refund.charge;
+    received->payment_id =
+        charge.reference ? outside_find_payment(payments->batch, received->provider->name, charge) : NULL;
+    if (received->payment_id)
+        payments_want_attempt(payments, received->payment_id);
+    if (callback->attempt.id)
+        payments_want_attempt(payments, callback->attempt.id);
+    if (callback->refund.id)
+        payments_want_refund(payments, callback->refund.id);
+}
+
 void callbacks_apply(struct batch *batch, callback_list callbacks) {
     const callback_list unseen = store_callbacks(batch, callbacks);
     struct locked_payments payments = payments_begin(batch);
     exception_list exceptions = {0};
-    EACH (it, unseen) {
-        if (it->callback.attempt.id)
-            payments_want_attempt(&payments, it->callback.attempt.id);
-        if (it->callback.refund.id)
-            payments_want_refund(&payments, it->callback.refund.id);
-    }
+    EACH (it, unseen)
+        want_rows(&payments, it);
     payments_lock(&payments);
     EACH (it, unseen) {
+        const struct attempt *charged = it->payment_id ? payments_find_attempt(&payments, it->payment_id) : NULL;
         if (it->callback.attempt.id)
             update_attempt(&payments, it->provider->name, &it->callback.attempt, &exceptions);
         if (it->callback.refund.id)
-            update_refund(&payments, it->provider->name, &it->callback.refund, &exceptions);
+            update_refund(&payments, it, charged, &exceptions);
+        if (it->callback.dispute.id)
+            disputes_update(batch, it->provider->name, charged, &it->callback.dispute, &exceptions);
     }
     payments_save(&payments);
     exceptions_raise(batch, exceptions);

@@ -5,8 +5,15 @@
 static void list_providers(struct batch *batch, const struct work *work) {
     struct arena *arena = batch->arena;
     ProviderList *list = PB_NEW(arena, ProviderList);
-    EACH (provider, *providers_all())
-        PB_ADD(arena, list, data, PB_NEW(arena, Provider, .name = provider->name, .action = provider->action));
+    EACH (provider, *providers_all()) {
+        Provider *shown =
+            PB_NEW(arena, Provider, .name = provider->name, .action = action_of(provider->methods[0].method));
+        for (const struct payment_method *it = provider->methods; it->method; it++) {
+            PB_ADD(arena, shown, methods, it->method);
+            PB_ADD(arena, shown, needs, it->need ? it->need : "");
+        }
+        PB_ADD(arena, list, data, shown);
+    }
     batch_answer(batch, work, list);
 }
 

@@ -17,14 +17,19 @@ static bool is_mismatch(const char *kind) {
 }
 
 void exceptions_raise(struct batch *batch, exception_list exceptions) {
-    struct db_columns columns = {0};
+    struct db_columns columns = {0}, gone = {0};
     EACH (exception, exceptions) {
         const Exception *it = *exception;
-        db_add_row(batch->db, &columns, DB_TEXT(it->kind), DB_TEXT(it->payment_id), DB_TEXT(it->refund_id),
-                   DB_TEXT(it->provider), DB_TEXT(it->reference), DB_TEXT(it->detail), DB_INT(it->order_id),
-                   DB_INT(it->amount), DB_TEXT(it->currency));
+        if (*it->resolution)
+            db_add_row(batch->db, &gone, DB_TEXT(it->kind), DB_TEXT(it->payment_id), DB_TEXT(it->refund_id),
+                       DB_TEXT(it->provider), DB_TEXT(it->reference), DB_TEXT(it->resolution));
+        else
+            db_add_row(batch->db, &columns, DB_TEXT(it->kind), DB_TEXT(it->payment_id), DB_TEXT(it->refund_id),
+                       DB_TEXT(it->provider), DB_TEXT(it->reference), DB_TEXT(it->detail), DB_INT(it->order_id),
+                       DB_INT(it->amount), DB_TEXT(it->currency));
     }
     struct db_rows *rows = db_query_columns(batch->db, &sql_add_exceptions, &columns, DB_TEXT("payments"));
+    db_query_columns(batch->db, &sql_withdraw_exceptions, &gone);
     while (db_next(rows)) {
         log_later(batch->log, LEVEL_WARNING, "queued for operators", LOG_TEXT("kind", db_text(rows, "kind")),
                   LOG_ID("exception_id", db_int(rows, "id")), LOG_ID("order_id", db_int(rows, "order_id")));
@@ -58,8 +63,11 @@ void exceptions_list(struct batch *batch, const struct work *work) {
     const ListExceptions *request = work->item->list_exceptions;
     struct page page = page_start(batch->arena, request->before, request->limit);
     ExceptionList *list = PB_NEW(batch->arena, ExceptionList);
-    struct db_rows *rows = db_query(batch->db, &sql_list_exceptions, DB_TEXT(request->status), DB_TEXT(request->source),
-                                    PAGE_BOUNDS(page));
+    struct db_rows *rows = request->order_id
+                               ? db_query(batch->db, &sql_list_exceptions_of_order, DB_TEXT(request->status),
+                                          DB_TEXT(request->source), PAGE_BOUNDS(page), DB_INT(request->order_id))
+                               : db_query(batch->db, &sql_list_exceptions, DB_TEXT(request->status),
+                                          DB_TEXT(request->source), PAGE_BOUNDS(page));
     while (page_next(&page, rows))
         PB_ADD(batch->arena, list, data, exception_from_row(batch->arena, rows));
     list->next_cursor = page.next_cursor;
@@ -75,6 +83,11 @@ void exceptions_resolve(struct batch *batch, const struct work *work) {
         return;
     }
     const Exception *exception = exception_from_row(batch->arena, row);
+    if (strcmp(exception->resolved_by, work->item->actor) != 0) {
+        batch_answer(batch, work,
+                     PROBLEM(batch->arena, ILLEGAL_TRANSITION, "%s has resolved it already.", exception->resolved_by));
+        return;
+    }
     if (strcmp(exception->kind, "refund_bounced") == 0 && exception->order_id && !db_is_null(row, "bounce_asked_by")) {
         const RefundReport *report =
             PB_NEW(batch->arena, RefundReport, .refund_id = exception->refund_id, .order_id = exception->order_id,

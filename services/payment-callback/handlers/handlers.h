@@ -20,7 +20,7 @@ void housekeeping_run(struct batch *batch);
 /* exceptions.c. The operators' queue. */
 typedef LIST(const Exception *) exception_list;
 
-/* Queues those that were not queued before. */
+/* Queues those that were not queued before. One that has a resolution resolves the entry with its key instead. */
 void exceptions_raise(struct batch *batch, exception_list exceptions);
 
 /* What a provider has said about that attempt or refund cannot be stored. */
@@ -31,8 +31,22 @@ void exceptions_resolve(struct batch *batch, const struct work *work);
 /* reports.c. Turns what the rules decided into reports to the order service, log lines and entries for operators. */
 void report_attempt(struct batch *batch, const struct attempt *attempt, struct attempt_effects effects);
 /* What needs an operator is added to `exceptions`. */
-void report_refund(struct batch *batch, const struct refund *refund, struct refund_effects effects,
+void report_refund(struct locked_payments *payments, const struct refund *refund, struct refund_effects effects,
                    exception_list *exceptions);
+/* The refund takes the place of that one, which failed or bounced. */
+void report_refund_replaced(struct batch *batch, const struct refund *refund, const char *earlier_id,
+                            exception_list *exceptions);
+AttemptReport *describe_charge(struct arena *arena, const struct attempt *attempt, const struct charge *charge);
+
+/* outside.c. What happens at a provider without Orderly asking for it. Each attempt is locked, and may be NULL. */
+/* The payment id of that charge, or NULL. */
+const char *outside_find_payment(struct batch *batch, const char *provider, struct charge_name charge);
+/* For a refund that is not stored. False if the attempt has no such charge. */
+bool outside_refund_book(struct locked_payments *payments, const struct attempt *attempt,
+                         const struct refund_update *update, exception_list *exceptions);
+void disputes_update(struct batch *batch, const char *provider, const struct attempt *attempt,
+                     const struct dispute_update *update, exception_list *exceptions);
+void disputes_report_again(struct batch *batch, const struct attempt *attempt);
 
 #define LOG_ATTEMPT(attempt)                                                                                           \
     LOG_ID("order_id", (attempt)->order_id), LOG_TEXT("payment_id", (attempt)->id),                                    \
@@ -51,7 +65,8 @@ struct received_callback {
     const struct provider *provider;
     struct http_request *request;
     struct callback callback;
-    bool is_set_aside; /* it cannot be stored, though its neighbours can */
+    const char *payment_id; /* of the charge that it names, once that is found */
+    bool is_set_aside;      /* it cannot be stored, though its neighbours can */
 };
 typedef LIST(struct received_callback) callback_list;
 
@@ -62,6 +77,9 @@ void callbacks_apply(struct batch *batch, callback_list callbacks);
 extern const struct setting callback_port_settings[];
 
 MUST_CHECK bool callback_port_start(struct service *service, struct error *err);
+
+/* provider_keys.c. Keeps the keys that providers sign with up to date, if any hands them out. */
+void provider_keys_start(struct service *service);
 
 /* provider_jobs.c. Attempts and refunds as jobs: the thread that calls providers about those that are due. */
 extern const struct setting provider_job_settings[];

@@ -13,31 +13,48 @@ METRIC(calls_running, INFRASTRUCTURE, "orderly_provider_calls_running", "Calls t
 static int64_t concurrency;
 
 const struct setting provider_job_settings[] = {
-    {"ORDERLY_PROVIDER_CONCURRENCY", SETTING_NUMBER, &concurrency, "128", 4, 1024,
+    {"ORDERLY_PROVIDER_CONCURRENCY", SETTING_NUMBER, &concurrency, "256", 4, 4096,
      .help = "The most calls that one replica has in flight at one provider."},
     {0},
+};
+
+enum { CREATES, CLOSES, REFUNDS, CHECKS, POOL_COUNT };
+
+/* Each has its own share of the calls in flight and its own pace, so that none starves another. */
+static const struct {
+    const char *name;
+    const struct sql *lease, *renew;
+    int64_t eighths;
+} pool_kinds[] = {
+    [CREATES] = {"creates", &sql_lease_creates, &sql_renew_attempt_leases, 4},
+    [CLOSES] = {"closes", &sql_lease_closes, &sql_renew_attempt_leases, 2},
+    [REFUNDS] = {"refunds", &sql_lease_refunds, &sql_renew_refund_leases, 1},
+    [CHECKS] = {"checks", &sql_lease_checks, &sql_renew_attempt_leases, 1},
 };
 
 /* The context of each of its pools. */
 struct provider_pools {
     const struct provider *provider;
-    struct job_pool urgent, refunds, checks;
+    struct job_pool of[POOL_COUNT];
 };
+
+static struct db_rows *take_turns(struct batch *batch, const struct job_pool *pool, int64_t room) {
+    const struct provider_pools *pools = pool->context;
+    return db_query(batch->db, &sql_take_turns, DB_TEXT(pools->provider->name),
+                    DB_TEXT(pool_kinds[pool - pools->of].name), DB_INT(room), DB_INT(pool->gap));
+}
 
 static struct db_rows *lease(struct batch *batch, const struct job_pool *pool, int64_t room) {
     const struct provider_pools *pools = pool->context;
-    const char *provider = pools->provider->name;
-    if (pool == &pools->refunds)
-        return db_query(batch->db, &sql_lease_refunds, DB_TEXT(provider), DB_INT(room), DB_INT(JOB_LEASE_MS));
-    return db_query(batch->db, &sql_lease_attempts, DB_TEXT(provider), DB_INT(room), DB_INT(JOB_LEASE_MS),
-                    DB_BOOL(pool == &pools->urgent));
+    return db_query(batch->db, pool_kinds[pool - pools->of].lease, DB_TEXT(pools->provider->name), DB_INT(room),
+                    DB_INT(JOB_LEASE_MS));
 }
 
 static void *read_call(struct job *job, const struct db_rows *row) {
     const struct provider_pools *pools = job->pool->context;
     struct call *call = ARENA_NEW(&job->arena, struct call, .arena = &job->arena, .provider = pools->provider,
                                   .result.lease = job->lease);
-    if (job->pool == &pools->refunds) {
+    if (job->pool == &pools->of[REFUNDS]) {
         call->refund = refund_from_row(call->arena, row);
         call->refund.charged = db_int(row, "charged");
         call->result.operation = db_bool(row, "must_query") ? OPERATION_QUERY_REFUND : OPERATION_REFUND;
@@ -54,7 +71,7 @@ static void slow_down(struct job_pool *pool, int64_t wait) {
     struct provider_pools *pools = pool->context;
     const int64_t until = clock_monotonic() + wait + backoff(SECONDS(1), SECONDS(1), 0);
     pool->paused_until = MAX(pool->paused_until, until);
-    pools->checks.paused_until = MAX(pools->checks.paused_until, until);
+    pools->of[CHECKS].paused_until = MAX(pools->of[CHECKS].paused_until, until);
     metric_add(&calls_limited, 0, 1);
 }
 
@@ -68,6 +85,7 @@ static const struct http_call *advance(struct job *job, const struct http_reply 
     const struct http_call *request = call_advance(call, reply);
     if (request)
         return request;
+    call->result.made_nothing |= call->result.is_rate_limited && call->result.operation == OPERATION_CREATE;
     if (call->result.is_rate_limited)
         slow_down(job->pool, call->result.wait);
     else if (call->result.operation == OPERATION_REFUND)
@@ -110,7 +128,7 @@ static void record_for_refund(struct locked_payments *payments, const struct cal
         return;
     if (is_worth_logging(&call->result, &refund->schedule))
         LOG_CALL(payments->batch, &call->result, LOG_REFUND(refund));
-    report_refund(payments->batch, refund, refund_after_call(refund, &call->result, payments->now), exceptions);
+    report_refund(payments, refund, refund_after_call(refund, &call->result, payments->now), exceptions);
 }
 
 static void record(struct batch *batch, struct job *const *ended, size_t count) {
@@ -151,6 +169,7 @@ static const struct job_spec spec = {
     .name = "caller",
     .http = &provider_http,
     .running = &calls_running,
+    .take_turns = take_turns,
     .lease = lease,
     .read = read_call,
     .advance = advance,
@@ -163,12 +182,11 @@ void provider_jobs_start(struct service *service) {
     job_runner_init(runner, &spec);
     EACH (provider, *providers_all()) {
         struct provider_pools *pools = ARENA_NEW(&runner->arena, struct provider_pools, provider);
-        pools->urgent = (struct job_pool){&sql_renew_attempt_leases, concurrency / 2, .context = pools};
-        pools->refunds = (struct job_pool){&sql_renew_refund_leases, concurrency / 4, .context = pools};
-        pools->checks = (struct job_pool){&sql_renew_attempt_leases, concurrency / 4, .context = pools};
-        job_runner_add_pool(runner, &pools->urgent);
-        job_runner_add_pool(runner, &pools->refunds);
-        job_runner_add_pool(runner, &pools->checks);
+        for (size_t i = 0; i < POOL_COUNT; i++) {
+            pools->of[i] = (struct job_pool){pool_kinds[i].renew, MAX(concurrency * pool_kinds[i].eighths / 8, 1),
+                                             .gap = gap_between_calls(provider->rate), .context = pools};
+            job_runner_add_pool(runner, &pools->of[i]);
+        }
         count_calls(provider, 0, 0); /* Prometheus sees no rise in a series that starts above 0 */
     }
     service_init_worker(service, &runner->worker, runner);

@@ -32,6 +32,7 @@ void review_apply(struct locked_payments *payments, const ReviewPayments *review
         if (!attempt)
             continue;
         report_attempt_again(payments->batch, *attempt);
+        disputes_report_again(payments->batch, attempt);
         if (review->ask_provider && providers_find(attempt->provider))
             attempt_recheck(attempt, payments->now);
     }
@@ -39,7 +40,7 @@ void review_apply(struct locked_payments *payments, const ReviewPayments *review
         struct refund *refund = payments_find_refund(payments, review->refund_ids[i]);
         if (!refund)
             continue;
-        report_refund(payments->batch, refund, refund_effects_so_far(refund), &(exception_list){0});
+        report_refund(payments, refund, refund_effects_so_far(refund), &(exception_list){0});
         if (review->ask_provider)
             refund_recheck(refund, payments->now);
     }

@@ -1,8 +1,28 @@
 #include "services/payment-callback/providers/adapter.h"
+#include "services/payment-callback/rules/rules.h"
 
 enum { MAX_TITLE_BYTES = 127, MAX_LISTED = 4, MAX_REQUESTS_A_CALL = 4 };
 
+const struct payment_method *provider_method(const struct provider *provider, PaymentOptions__Method method) {
+    for (const struct payment_method *it = provider->methods; it->method; it++)
+        if (!method || it->method == method)
+            return it;
+    return NULL;
+}
+
+const char *action_of(PaymentOptions__Method method) {
+    return method == METHOD(QR) ? "qr" : method == METHOD(IN_APP) || method == METHOD(APP) ? "invoke" : "redirect";
+}
+
+PaymentOptions__Method call_method(const struct call *call) {
+    return call->attempt.method ? call->attempt.method : call->provider->methods[0].method;
+}
+
 const struct http_call *call_advance(struct call *call, const struct http_reply *reply) {
+    if (call->result.operation == OPERATION_CLOSE && !attempt_may_exist(&call->attempt, call->result.lease - 1)) {
+        call->result.made_nothing = true;
+        return call_end_with_attempt(call, ATTEMPT_CLOSED);
+    }
     if (reply && reply->failure)
         return call_end(call, OUTCOME_UNKNOWN, reply->failure);
     call->replies += reply != NULL;
@@ -58,6 +78,15 @@ const struct http_call *call_end_needing_attention(struct call *call, const char
     return call_end(call, OUTCOME_ANSWERED, "");
 }
 
+const struct http_call *call_end_as_refused(struct call *call, const struct refund_code *codes, const char *code,
+                                            const char *cause) {
+    while (codes->code && strcmp(codes->code, code) != 0)
+        codes++;
+    if (codes->meaning == NEEDS_A_PERSON)
+        return call_end_needing_attention(call, cause);
+    return call_end(call, codes->meaning == FINAL ? OUTCOME_REFUSED : OUTCOME_UNKNOWN, cause);
+}
+
 bool is_about(const char *id, const char *wanted, struct error *err) {
     return strcmp(id, wanted) == 0 || error_set(err, "id is not the one that was asked about");
 }
@@ -98,19 +127,26 @@ const char *china_time(struct arena *arena, int64_t time, const char *format) {
     return arena_defer(arena, g_free, g_date_time_format(shifted, format));
 }
 
+void provider_note_expiry(struct provider *provider, const char *setting, int64_t expires_at) {
+    if (expires_at >= (provider->expiring_setting ? provider->expires_at : INT64_MAX))
+        return;
+    provider->expiring_setting = setting;
+    provider->expires_at = expires_at;
+}
+
 bool setting_matches(const char *name, const char *text, const char *pattern, const char *form, struct error *err) {
     g_autofree char *whole = g_strconcat("^(?:", pattern, ")\\z", NULL);
     return g_regex_match_simple(whole, text, G_REGEX_RAW, 0) ||
            error_set(err, "%s %s %s", name, *text ? "must be" : "is not set. It is", form);
 }
 
-static void release_list(void *list) {
+void release_texts(void *list) {
     g_strfreev(list);
 }
 
 char **setting_read_list(struct arena *arena, const char *name, const char *text, const char *pattern, const char *form,
                          struct error *err) {
-    char **list = arena_defer(arena, release_list, g_strsplit(*text ? text : " ", ",", -1));
+    char **list = arena_defer(arena, release_texts, g_strsplit(*text ? text : " ", ",", -1));
     if (g_strv_length(list) > MAX_LISTED) {
         error_set(err, "%s may hold at most %d values", name, MAX_LISTED);
         return NULL;

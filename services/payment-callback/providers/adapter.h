@@ -17,6 +17,17 @@ const struct http_call *call_end_with_pay_url(struct call *call, const char *pay
 /* With a refund that is pending until a person looks at it. */
 const struct http_call *call_end_needing_attention(struct call *call, const char *reason);
 
+/* A code with which a provider refuses a refund. One that needs a person is repeated slowly, under the same id, until
+ * they have acted. A table ends in a row without a code, which stands for all that it lacks. */
+struct refund_code {
+    const char *code;
+    enum { NEEDS_A_PERSON, REPEAT, FINAL } meaning;
+};
+const struct http_call *call_end_as_refused(struct call *call, const struct refund_code *codes, const char *code,
+                                            const char *cause);
+
+PaymentOptions__Method call_method(const struct call *call);
+
 MUST_CHECK bool is_about(const char *id, const char *wanted, struct error *err);
 
 void acknowledge_with_no_content(struct http_request *request);
@@ -29,6 +40,12 @@ void form_add(GString *form, const char *name, const char *value);
 const char *plain_title(struct arena *arena, const struct attempt *attempt);
 /* `format` is that of g_date_time_format. */
 const char *china_time(struct arena *arena, int64_t time, const char *format);
+
+/* Notes the certificates of that setting, if they end before the provider's others. */
+void provider_note_expiry(struct provider *provider, const char *setting, int64_t expires_at);
+
+/* For arena_defer. */
+void release_texts(void *list);
 
 /* These read the setting `name`, which holds `text`. Their errors name it, and never quote it. */
 MUST_CHECK bool setting_matches(const char *name, const char *text, const char *pattern, const char *form,

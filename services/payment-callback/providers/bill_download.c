@@ -5,7 +5,8 @@
 #include <errno.h>
 #include <unistd.h>
 
-enum { MAX_TRIES = 4, FIRST_RETRY_MS = 250, LONGEST_RETRY_MS = 2000 };
+/* Once some of a bill has come, a part is worth minutes of trying. */
+enum { TRIES_OF_THE_FIRST_PART = 4, TRIES_OF_A_LATER_PART = 20, FIRST_RETRY_MS = 250, LONGEST_RETRY_MS = 30000 };
 
 bool bill_refused(const struct http_reply *reply, const char *cause, struct error *err) {
     error_set(err, "%s", reply->failure ? reply->failure : cause);
@@ -32,7 +33,7 @@ static bool fetch_part(struct bill_download *bill, struct error *err) {
         SCOPED(arena) arena = {0};
         if (bill->provider->kind->fetch_bill(&arena, bill, err))
             return (fflush(bill->file) == 0 && !ferror(bill->file)) || could_not_write(err);
-        if (err->kind == ERROR_FATAL || tries == MAX_TRIES)
+        if (err->kind == ERROR_FATAL || tries == (start ? TRIES_OF_A_LATER_PART : TRIES_OF_THE_FIRST_PART))
             return false;
         if (fseeko(bill->file, start, SEEK_SET) != 0 || ftruncate(fileno(bill->file), start) != 0)
             return could_not_write(err);

@@ -8,7 +8,14 @@
 
 #define BILL_MAX_BYTES (INT64_C(2) << 30)
 
-enum movement { MOVEMENT_CHARGE, MOVEMENT_REFUND, MOVEMENT_BOUNCE, MOVEMENT_OTHER };
+enum movement {
+    MOVEMENT_CHARGE,
+    MOVEMENT_REFUND,
+    MOVEMENT_BOUNCE,
+    MOVEMENT_DISPUTE,
+    MOVEMENT_REVERSAL, /* of a dispute */
+    MOVEMENT_OTHER,    /* a row of which only the fee counts */
+};
 
 /* Text is never NULL; what the bill does not say is "". */
 struct bill_row {
@@ -20,6 +27,8 @@ struct bill_row {
     int64_t amount;                     /* never negative */
     const char *currency;
     int64_t at;
+    int64_t fee;              /* negative if it is given back */
+    const char *fee_currency; /* NULL if the fee is not given */
 };
 
 enum field {
@@ -31,7 +40,9 @@ enum field {
     FIELD_AMOUNT,
     FIELD_REFUND_AMOUNT,
     FIELD_CURRENCY,
-    FIELD_SOURCE, /* the one that a file may leave out */
+    FIELD_SOURCE, /* a file may leave out this one, and those below */
+    FIELD_FEE,
+    FIELD_FEE_CURRENCY,
     FIELD_COUNT,
 };
 
@@ -57,7 +68,7 @@ struct bill_format {
     struct {
         const char *word;
         enum movement movement;
-    } types[4];
+    } types[6];
     bool has_further_types;
     bool counts_minor_units;
     bool has_loose_quotes; /* it leaves those in titles as they are */

@@ -8,14 +8,32 @@
 #include "services/payment-callback/providers/bill_format.h"
 #include "services/payment-callback/rules/model.h"
 
+struct payment_method {
+    PaymentOptions__Method method;
+    const char *need; /* optional: the member that a request must have */
+    int64_t lifetime; /* of a pay_url, or 0 if it has no end. An attempt expires no later */
+};
+#define METHOD(name) PAYMENT_OPTIONS__METHOD__##name
+
+enum { MAX_METHODS = 5, MAX_RATE = 100000 };
+
 struct provider {
     const char *name;
-    const char *action; /* "redirect" or "qr" */
+    struct payment_method methods[MAX_METHODS + 1]; /* the first is for a request that names none */
     const struct provider_kind *kind;
     const void *settings; /* the kind's own */
-    int64_t lifetime;     /* of a pay_url, or 0 if it has no end. An attempt expires no later */
+    int64_t rate;         /* of new payments a second, or 0 */
     const char *callback_url;
+    const char *expiring_setting; /* NULL unless it holds a certificate */
+    int64_t expires_at;
+    /* NULL unless it hands out the keys that it signs with. It waits for the reply. */
+    bool (*fetch_keys)(const struct provider *provider, struct error *err);
 };
+
+/* NULL if it lacks that one. */
+const struct payment_method *provider_method(const struct provider *provider, PaymentOptions__Method method);
+/* "redirect", "qr" or "invoke". */
+const char *action_of(PaymentOptions__Method method);
 
 /* One operation on an attempt or on a refund. */
 struct call {
@@ -38,11 +56,12 @@ typedef const struct http_call *provider_operation(struct call *call, const stru
  * requests. */
 const struct http_call *call_advance(struct call *call, const struct http_reply *reply);
 
-/* A verified callback. An update that it lacks has a NULL id; an event that means nothing to Orderly lacks both. */
+/* A verified callback. An update that it lacks has a NULL id; an event that means nothing to Orderly lacks all. */
 struct callback {
     const char *id; /* the same in every delivery of one event */
     struct attempt_update attempt;
     struct refund_update refund;
+    struct dispute_update dispute;
 };
 
 struct bill_download;
@@ -54,10 +73,11 @@ struct provider_kind {
     const char *title; /* as people write it */
     /* Named ORDERLY_<NAME>_*. Any secret among them turns the provider on. */
     const struct setting *settings;
-    /* Checks the settings, which are loaded, and sets the provider's action, settings and lifetime. */
+    /* Checks the settings, which are loaded, and fills in the provider. */
     bool (*configure)(struct arena *arena, struct provider *provider, struct error *err);
     bool needs_callback_url;
-    int64_t refund_query_delay; /* how long after a refund was sent a query can be trusted to find it */
+    int64_t gap_between_refunds; /* of one payment */
+    int64_t refund_query_delay;  /* how long after a refund was sent a query can be trusted to find it */
 
     provider_operation *create;
     provider_operation *query;

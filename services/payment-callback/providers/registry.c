@@ -45,6 +45,8 @@ const struct setting provider_settings[] = {
      .help = "The `whsec_…` secret that signs its callbacks, or several separated by commas. Also read from a _FILE."},
     {"ORDERLY_PROVIDER_<NAME>_ACTION", SETTING_PATTERN, .fallback = "redirect",
      .help = "What a buyer does with its `pay_url`: `redirect`, or `qr` to scan it."},
+    {"ORDERLY_PROVIDER_<NAME>_RATE", SETTING_PATTERN, .fallback = "0",
+     .help = "The new payments a second that it takes from all replicas; 0 for no limit."},
     {0},
 };
 

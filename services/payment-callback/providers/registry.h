@@ -26,5 +26,7 @@ MUST_CHECK bool providers_can_call_back(struct error *err);
 const provider_list *providers_all(void);
 /* NULL if none has that name. */
 const struct provider *providers_find(const char *name);
+/* Fails if a certificate in its settings is no longer valid at that time. */
+MUST_CHECK bool provider_check_expiry(const struct provider *provider, int64_t time, struct error *err);
 /* Proves its credentials with a call that changes nothing. */
 MUST_CHECK bool provider_check(const struct provider *provider, struct error *err);

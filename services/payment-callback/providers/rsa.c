@@ -1,4 +1,5 @@
 #include "services/payment-callback/providers/rsa.h"
+#include "common/base/clock.h"
 
 #include <openssl/err.h>
 #include <openssl/x509v3.h>
@@ -85,6 +86,17 @@ bool rsa_read_trusted_keys(struct arena *arena, const char *setting, const char 
         LIST_ADD(arena, *keys, *it);
     }
     return keys->count > 0 || error_set(err, "%s holds only the certificates of authorities", setting);
+}
+
+int64_t rsa_keys_expire_at(public_key_list keys) {
+    int64_t latest = 0;
+    EACH (it, keys) {
+        struct tm end;
+        if (!it->certificate || ASN1_TIME_to_tm(X509_get0_notAfter(it->certificate), &end) != 1)
+            return INT64_MAX;
+        latest = MAX(latest, SECONDS(timegm(&end)));
+    }
+    return latest;
 }
 
 const char *rsa_sign(struct arena *arena, EVP_PKEY *key, const char *message) {

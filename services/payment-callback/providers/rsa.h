@@ -22,5 +22,8 @@ MUST_CHECK bool rsa_read_public_keys(struct arena *arena, const char *setting, c
 MUST_CHECK bool rsa_read_trusted_keys(struct arena *arena, const char *setting, const char *text, const EVP_PKEY *ours,
                                       public_key_list *keys, struct error *err);
 
+/* When the last of them stops being valid; INT64_MAX if one is a bare key. */
+int64_t rsa_keys_expire_at(public_key_list keys);
+
 const char *rsa_sign(struct arena *arena, EVP_PKEY *key, const char *message);
 MUST_CHECK bool rsa_verify(EVP_PKEY *key, bytes message, const char *signature);

@@ -20,6 +20,12 @@ struct stored_attempt {
     size_t stored_charges;
 };
 
+struct stored_refund {
+    struct refund refund;
+    bool is_new;
+    int64_t gap;
+};
+
 static unsigned status_from_row(const struct db_rows *row, const char *const *names) {
     for (unsigned status = 0; names[status]; status++)
         if (strcmp(names[status], db_text(row, "status")) == 0)
@@ -33,8 +39,13 @@ static bytes trace_from_row(struct arena *arena, const struct db_rows *row) {
 }
 
 struct attempt attempt_from_row(struct arena *arena, const struct db_rows *row) {
+    PaymentOptions *options = PB_UNPACK(arena, PaymentOptions, db_bytes(row, "options"));
     return (struct attempt){
         .id = arena_text(arena, db_text(row, "id")),
+        .method = pb_enum_value(&payment_options__method__descriptor, db_text(row, "method")),
+        .options = options ? options : PB_NEW(arena, PaymentOptions),
+        .refused_calls = db_int(row, "refused_calls"),
+        .called_at = db_time(row, db_is_null(row, "called_at") ? "created_at" : "called_at"),
         .order_id = (uint64_t)db_int(row, "order_id"),
         .asked_by = db_int(row, "asked_by"),
         .provider = arena_text(arena, db_text(row, "provider")),
@@ -64,6 +75,9 @@ struct refund refund_from_row(struct arena *arena, const struct db_rows *row) {
         .amount = db_int(row, "amount"),
         .currency = arena_text(arena, db_text(row, "currency")),
         .is_automatic = db_bool(row, "is_automatic"),
+        .is_outside = db_bool(row, "is_outside"),
+        .is_overruled = db_bool(row, "is_overruled"),
+        .instruction_number = db_int(row, "instruction_number"),
         .trace = trace_from_row(arena, row),
         .status = status_from_row(row, refund_statuses),
         .needs_attention = db_bool(row, "needs_attention"),
@@ -93,6 +107,14 @@ static struct attempt *keep_attempt(struct locked_payments *payments, struct att
     return &stored->attempt;
 }
 
+static struct refund *keep_refund(struct locked_payments *payments, struct stored_refund refund) {
+    struct stored_refund *stored = arena_alloc(payments->batch->arena, sizeof *stored);
+    *stored = refund;
+    g_hash_table_insert(payments->refunds_by_id, (char *)stored->refund.id, &stored->refund);
+    LIST_ADD(payments->batch->arena, payments->refunds, stored);
+    return &stored->refund;
+}
+
 void payments_lock(struct locked_payments *payments) {
     struct arena *arena = payments->batch->arena;
     struct db *db = payments->batch->db;
@@ -116,12 +138,8 @@ void payments_lock(struct locked_payments *payments) {
             (struct charge){db_text(charges, "reference"), db_int(charges, "amount"), db_text(charges, "currency")});
         stored->stored_charges++;
     }
-    while (db_next(refunds)) {
-        struct refund *refund = arena_alloc(arena, sizeof *refund);
-        *refund = refund_from_row(arena, refunds);
-        g_hash_table_insert(payments->refunds_by_id, (char *)refund->id, refund);
-        LIST_ADD(arena, payments->refunds, refund);
-    }
+    while (db_next(refunds))
+        keep_refund(payments, (struct stored_refund){refund_from_row(arena, refunds)});
 }
 
 struct attempt *payments_find_attempt(const struct locked_payments *payments, const char *id) {
@@ -137,19 +155,29 @@ struct attempt *payments_add_attempt(struct locked_payments *payments, const str
     return keep_attempt(payments, *attempt, true);
 }
 
+struct refund *payments_add_refund(struct locked_payments *payments, const struct refund *refund, int64_t gap) {
+    return keep_refund(payments, (struct stored_refund){*refund, true, gap});
+}
+
 static void save_attempts(struct locked_payments *payments) {
     struct db *db = payments->batch->db;
+    struct arena *arena = payments->batch->arena;
     struct db_columns added = {0}, changed = {0}, charges = {0};
     EACH (stored, payments->attempts) {
         const struct attempt *it = &(*stored)->attempt;
         if ((*stored)->is_new)
-            db_add_row(db, &added, DB_TEXT(it->id), DB_INT(it->order_id), DB_TEXT(it->provider),
-                       DB_TEXT(attempt_statuses[it->status]), DB_INT(it->amount), DB_TEXT(it->currency),
-                       DB_TEXT(it->description), DB_TEXT(it->return_url), DB_BYTES(it->trace), DB_TIME(it->expires_at),
-                       DB_TIME(it->close_requested_at), DB_TIME(it->schedule.due_at), DB_INT(it->asked_by));
+            db_add_row(
+                db, &added, DB_TEXT(it->id), DB_INT(it->order_id), DB_TEXT(it->provider),
+                DB_TEXT(attempt_statuses[it->status]), DB_INT(it->amount), DB_TEXT(it->currency),
+                DB_TEXT(it->description), DB_TEXT(it->return_url), DB_BYTES(it->trace), DB_TIME(it->expires_at),
+                DB_TIME(it->close_requested_at), DB_TIME(it->schedule.due_at), DB_INT(it->asked_by),
+                DB_TEXT(arena_text(arena, pb_enum_name(&payment_options__method__descriptor, (int)it->method).text)),
+                DB_BYTES(it->status == ATTEMPT_CREATING && it->options ? pb_pack(arena, it->options) : BYTES(NULL, 0)),
+                DB_BOOL(it->gains_time));
         else
             db_add_row(db, &changed, DB_TEXT(it->id), DB_TEXT(attempt_statuses[it->status]), DB_TEXT(it->pay_url),
-                       DB_TEXT(it->remote_id), DB_TIME(it->close_requested_at), SCHEDULE_VALUES(it->schedule));
+                       DB_TEXT(it->remote_id), DB_TIME(it->close_requested_at), SCHEDULE_VALUES(it->schedule),
+                       DB_INT(it->refused_calls));
         for (size_t i = (*stored)->stored_charges; i < it->charges.count; i++)
             db_add_row(db, &charges, DB_TEXT(it->id), DB_TEXT(it->charges.at[i].reference), DB_INT(it->order_id),
                        DB_TEXT(it->provider), DB_INT(it->charges.at[i].amount), DB_TEXT(it->charges.at[i].currency));
@@ -160,13 +188,24 @@ static void save_attempts(struct locked_payments *payments) {
 }
 
 static void save_refunds(struct locked_payments *payments) {
-    struct db_columns changed = {0};
-    EACH (refund, payments->refunds) {
-        const struct refund *it = *refund;
-        db_add_row(payments->batch->db, &changed, DB_TEXT(it->id), DB_TEXT(refund_statuses[it->status]),
-                   DB_BOOL(it->needs_attention), DB_BOOL(it->may_have_arrived), SCHEDULE_VALUES(it->schedule));
+    struct db *db = payments->batch->db;
+    struct db_columns added = {0}, changed = {0};
+    EACH (stored, payments->refunds) {
+        const struct refund *it = &(*stored)->refund;
+        if ((*stored)->is_new)
+            db_add_row(db, &added, DB_TEXT(it->id), DB_INT(it->order_id), DB_TEXT(it->payment_id),
+                       DB_TEXT(it->provider), DB_TEXT(it->reference), DB_INT(it->amount), DB_TEXT(it->currency),
+                       DB_BOOL(it->is_automatic), DB_BYTES(it->trace), DB_INT(it->asked_by),
+                       DB_TEXT(refund_statuses[it->status]), DB_BOOL(it->needs_attention),
+                       DB_INT(it->instruction_number), DB_BOOL(it->is_overruled), DB_BOOL(it->is_outside),
+                       DB_TIME(it->schedule.due_at), DB_INT((*stored)->gap));
+        else
+            db_add_row(db, &changed, DB_TEXT(it->id), DB_TEXT(refund_statuses[it->status]),
+                       DB_BOOL(it->needs_attention), DB_BOOL(it->may_have_arrived), SCHEDULE_VALUES(it->schedule),
+                       DB_INT(it->instruction_number), DB_BOOL(it->is_overruled));
     }
-    db_query_columns(payments->batch->db, &sql_save_refunds, &changed);
+    db_query_columns(db, &sql_add_refunds, &added);
+    db_query_columns(db, &sql_save_refunds, &changed);
 }
 
 void payments_save(struct locked_payments *payments) {

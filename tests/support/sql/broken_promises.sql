@@ -7,12 +7,13 @@ WITH shown AS (
     SELECT o.id AS order_id, o.status IN ('pending_payment', 'paying') AS unpaid, o.paid_at IS NOT NULL AS paid, l.*
     FROM shown o, jsonb_to_recordset(lines) AS l (sku text, quantity bigint, restocked bigint)
 ), payment AS (
-    SELECT p.* FROM shown, jsonb_to_recordset(payments) AS p (id text, status text, amount bigint)
+    SELECT p.* FROM shown, jsonb_to_recordset(payments) AS p (id text, provider text, status text, amount bigint)
 ), refund AS (
     SELECT o.id AS order_id, r.*
-    FROM shown o, jsonb_to_recordset(refunds) AS r (id text, payment_id text, status text, amount bigint, automatic bool)
+    FROM shown o, jsonb_to_recordset(refunds) AS r (id text, payment_id text, status text, amount bigint, automatic bool,
+        confirmed bool)
 ), queued AS (
-    SELECT * FROM jsonb_to_recordset($2::jsonb) AS e (order_id bigint, payment_id text, refund_id text, amount bigint)
+    SELECT * FROM jsonb_to_recordset($2::jsonb) AS e (kind text, order_id bigint, payment_id text, refund_id text, amount bigint)
 ), charge AS (
     SELECT * FROM jsonb_to_recordset($3::jsonb) AS c (payment_id text, order_id bigint, amount bigint, currency text,
         refunded bigint)
@@ -45,17 +46,20 @@ SELECT format('money: for payment %s the provider took %s and returned %s; our r
               sum(taken), sum(returned), sum(booked), sum(booked_back))
 FROM (
     SELECT payment_id, amount AS taken, refunded AS returned, 0 AS booked, 0 AS booked_back FROM charge
-    UNION ALL SELECT id, 0, 0, amount, 0 FROM payment WHERE status = 'succeeded'
-    UNION ALL SELECT payment_id, 0, 0, 0, amount FROM refund WHERE status = 'succeeded'
+    UNION ALL SELECT id, 0, 0, amount, 0 FROM payment WHERE status = 'succeeded' AND provider <> 'by-hand'
+    UNION ALL SELECT payment_id, 0, 0, 0, amount FROM refund WHERE status = 'succeeded' AND NOT confirmed
     UNION ALL SELECT payment_id, 0, 0, amount, 0 FROM queued q -- a charge of the wrong amount
-    WHERE refund_id IS NULL AND NOT EXISTS (SELECT FROM payment WHERE id = q.payment_id AND status = 'succeeded')
+    WHERE kind IN ('wrong_amount', 'too_many_charges', 'unknown_payment')
+      AND NOT EXISTS (SELECT FROM payment WHERE id = q.payment_id AND status = 'succeeded')
 ) entry
 GROUP BY payment_id HAVING (sum(taken), sum(returned)) <> (sum(booked), sum(booked_back))
 
 UNION ALL
 SELECT format('money: order %s should leave %s with the provider, but leaves %s', id, due, kept)
 FROM shown o, LATERAL (
-    SELECT CASE WHEN paid_at IS NULL THEN 0 ELSE total - refunded_total END AS due,
+    SELECT CASE WHEN paid_at IS NULL OR payments @> '[{"provider": "by-hand"}]' THEN 0
+                ELSE total - (SELECT coalesce(sum(r.amount), 0) FROM refund r WHERE r.order_id = o.id
+                              AND r.status = 'succeeded' AND NOT automatic AND NOT confirmed) END AS due,
            coalesce(sum(amount - refunded), 0) AS kept
     FROM charge WHERE order_id = o.id AND currency = o.currency
 ) c

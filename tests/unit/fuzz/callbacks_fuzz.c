@@ -50,7 +50,8 @@ static void read_as_alipay(struct arena *arena, bytes body) {
 }
 
 static void read_as_wechat(struct arena *arena, bytes body) {
-    const struct wechat wechat = {.app_id = "1",
+    const struct wechat wechat = {.app_ids = (char *[]){arena_text(arena, "1"), NULL},
+                                  .trusted = &(struct wechat_keys){0},
                                   .merchant_id = "2",
                                   .api_keys = (char *[]){arena_text(arena, "0123456789abcdef0123456789abcdef"), NULL}};
     struct error err;

@@ -45,7 +45,7 @@ static struct attempt_effects answer(struct attempt *attempt, struct result call
 static struct attempt *new_attempt(void) {
     struct attempt *attempt =
         ARENA_NEW(test_arena, struct attempt, "p1", .pay_url = "", .expires_at = now + MINUTES(15));
-    expect_silence(attempt_begin(attempt, true, now));
+    expect_silence(attempt_begin(attempt, true, 0, now));
     return attempt;
 }
 
@@ -67,7 +67,7 @@ END_TEST
 
 UNIT(an_attempt_at_a_provider_that_is_not_on_offer_fails_without_a_call) {
     struct attempt attempt = {"p1"};
-    ck_assert(attempt_begin(&attempt, false, now).ended_unpaid);
+    ck_assert(attempt_begin(&attempt, false, 0, now).ended_unpaid);
     ck_assert_int_eq(attempt.status, ATTEMPT_FAILED);
     ck_assert_int_eq(attempt.schedule.due_at, 0);
 }

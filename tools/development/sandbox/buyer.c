@@ -26,20 +26,41 @@ static gboolean fill_blank(const GMatchInfo *match, GString *page, void *values)
     return FALSE;
 }
 
+static const char *const words[][3] = {
+    {"language", "en", "zh-Hans"},
+    {"motto", "Orderly sandbox: no real money moves", "Orderly 沙盒：不涉及真实资金"},
+    {"pay", "Pay", "支付"},
+    {"decline", "Decline", "拒绝"},
+    {"back", "Back to the shop", "返回商店"},
+    {"order", "Order", "订单"},
+    {"pending", "", ""},
+    {"succeeded", "Paid. Thank you.", "已支付，谢谢。"},
+    {"failed", "This payment was declined.", "这笔支付已被拒绝。"},
+    {"closed", "This payment is closed, and can no longer be paid.", "这笔支付已关闭，无法再支付。"},
+};
+
+static json_t *words_for(struct request *request) {
+    const char *accepted = http_header(request->http, "Accept-Language");
+    const size_t column = accepted && g_str_has_prefix(accepted, "zh") ? 2 : 1;
+    json_t *chosen = json_in(request->arena, json_object());
+    for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
+        json_object_set_new(chosen, words[i][0], json_string(words[i][column]));
+    return chosen;
+}
+
 void show_pay_page(struct sandbox *sandbox, struct request *request) {
     const json_t *payment = find_payment(sandbox, request);
     if (!payment)
         return;
-    const char *verdict = has_status(payment, "succeeded") ? "Paid. Thank you."
-                          : has_status(payment, "failed")  ? "This payment was declined."
-                          : has_status(payment, "closed")  ? "This payment is closed, and can no longer be paid."
-                                                           : "";
+    json_t *chosen = words_for(request);
+    const char *verdict = text_at(chosen, text_at(payment, "status"));
     json_auto_t *values =
         json_pack("{ss ss ss ss}", "amount", money_format(int_at(payment, "amount"), text_at(payment, "currency")).text,
                   "verdict", verdict, "form_hidden", *verdict ? "hidden" : "", "link_hidden",
                   *text_at(payment, "return_url") ? "" : "hidden");
     const char *nonce = random_name(request->arena, "");
     json_object_set_new(values, "nonce", json_string(nonce));
+    json_object_update_missing(values, chosen);
     json_object_update_missing(values, (json_t *)payment);
     g_autoptr(GRegex) blank = g_regex_new("{{(\\w+)}}", 0, 0, NULL);
     char *page = g_regex_replace_eval(blank, sandbox_pay_page, -1, 0, 0, fill_blank, values, NULL);

@@ -14,21 +14,23 @@ void pay_waiting_refunds(struct sandbox *sandbox) {
 
 void show_faults(struct sandbox *sandbox, struct request *request) {
     const struct faults *faults = &sandbox->faults;
-    json_auto_t *shown = json_pack("{sb sI sf ss sI}", "down", faults->down, "latency_ms",
-                                   (json_int_t)faults->latency_ms, "lose_replies", faults->lose_replies, "refunds",
-                                   faults->refunds, "refund_callbacks", (json_int_t)faults->refund_callbacks);
+    json_auto_t *shown =
+        json_pack("{sb sI sf ss sI sI}", "down", faults->down, "latency_ms", (json_int_t)faults->latency_ms,
+                  "lose_replies", faults->lose_replies, "refunds", faults->refunds, "refund_callbacks",
+                  (json_int_t)faults->refund_callbacks, "rate", (json_int_t)faults->rate);
     reply_json(request, 200, shown);
 }
 
 void set_faults(struct sandbox *sandbox, struct request *request) {
     static const char *const statuses[] = {"succeeded", "failed", "pending", "needs_attention", NULL};
-    read_body(request, TEXTS("down", "latency_ms", "lose_replies", "refunds", "refund_callbacks"));
+    read_body(request, TEXTS("down", "latency_ms", "lose_replies", "refunds", "refund_callbacks", "rate"));
     const struct faults faults = {
         .down = read_flag(request, "down"),
         .latency_ms = read_int(request, "latency_ms", 0, MINUTES(10), 0),
         .lose_replies = read_share(request, "lose_replies"),
         .refunds = read_choice(request, "refunds", statuses, NO_FAULTS.refunds),
         .refund_callbacks = read_int(request, "refund_callbacks", 0, MAX_CALLBACK_COPIES, NO_FAULTS.refund_callbacks),
+        .rate = read_int(request, "rate", 0, G_USEC_PER_SEC, 0),
     };
     if (request->status)
         return;

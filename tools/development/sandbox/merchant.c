@@ -1,5 +1,6 @@
 /* The generic protocol, as docs/payments.md defines it. */
 #include "common/domain/money.h"
+#include "common/telemetry/metrics.h"
 #include "tools/development/sandbox/sandbox.h"
 #include "tools/development/sandbox/sql.h"
 
@@ -18,7 +19,24 @@ void query_payment(struct sandbox *sandbox, struct request *request) {
         reply_problem(request, 404, "unknown_payment", "There is no such payment.");
 }
 
+METRIC(creates_limited, INFRASTRUCTURE, "orderly_sandbox_rate_limited_total", "Creates that were refused as too many.");
+
+/* A bucket that holds a second's worth. */
+static bool is_within_rate(struct sandbox *sandbox) {
+    const int64_t now = clock_monotonic() * 1000,
+                  paid_until = MAX(sandbox->creates_paid_until, now) + G_USEC_PER_SEC / sandbox->faults.rate;
+    if (paid_until > now + G_USEC_PER_SEC)
+        return false;
+    sandbox->creates_paid_until = paid_until;
+    return true;
+}
+
 void create_payment(struct sandbox *sandbox, struct request *request) {
+    if (sandbox->faults.rate && !is_within_rate(sandbox)) {
+        metric_add(&creates_limited, 0, 1);
+        reply_problem(request, 429, "rate_limited", "The sandbox was told to take fewer new payments a second.");
+        return;
+    }
     read_body(request, NULL);
     const char *order_id = read_text(request, "order_id", REQUIRED_TEXT);
     const json_int_t amount = read_int(request, "amount", 1, MONEY_MAX, REQUIRED_INT);
@@ -48,19 +66,17 @@ void query_refund(struct sandbox *sandbox, struct request *request) {
         reply_problem(request, 404, "unknown_refund", "There is no such refund.");
 }
 
-static const json_t *add_refund(struct sandbox *sandbox, const char *id, json_t *wanted) {
+const json_t *add_refund(struct sandbox *sandbox, const char *id, json_t *wanted) {
     const json_t *refundable = database_row(sandbox->database, &sql_get_refundable, "O", wanted);
     const bool fits = refundable && int_at(wanted, "amount") <= int_at(refundable, "amount");
-    const char *status = fits ? sandbox->faults.refunds : "failed";
+    const char *status = !fits ? "failed" : json_object_get(wanted, "outside") ? "succeeded" : sandbox->faults.refunds;
     const char *reason = !refundable                        ? "There is no such charge in that currency."
                          : !fits                            ? "The amount exceeds what is left of the charge."
                          : strcmp(status, "succeeded") != 0 ? "The sandbox was told to answer so."
                                                             : NULL;
     json_object_update_new(wanted, json_pack("{ss ss ss? sI}", "id", id, "status", status, "reason", reason, "now",
                                              (json_int_t)clock_now()));
-    const json_t *refund = database_row(sandbox->database, &sql_add_refund, "O", wanted);
-    callback_sender_add(sandbox->callbacks, "refund.updated", refund, sandbox->faults.refund_callbacks, 0);
-    return refund;
+    return database_row(sandbox->database, &sql_add_refund, "O", wanted);
 }
 
 void create_refund(struct sandbox *sandbox, struct request *request) {
@@ -72,7 +88,10 @@ void create_refund(struct sandbox *sandbox, struct request *request) {
     if (request->status)
         return;
     const json_t *known = database_row(sandbox->database, &sql_get_refund, "{ss}", "id", request->subject);
-    reply_json(request, 200, known ? known : add_refund(sandbox, request->subject, request->body));
+    const json_t *refund = known ? known : add_refund(sandbox, request->subject, request->body);
+    if (!known)
+        callback_sender_add(sandbox->callbacks, "refund.updated", refund, sandbox->faults.refund_callbacks, 0);
+    reply_json(request, 200, refund);
 }
 
 void send_bill(struct sandbox *sandbox, struct request *request) {

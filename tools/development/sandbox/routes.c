@@ -25,6 +25,8 @@ static const struct {
     {{"GET", "/charges"}, list_charges},
     {{"GET", "/refunds"}, list_refunds},
     {{"POST", "/refunds/{id}/bounce"}, bounce_refund},
+    {{"POST", "/charges/{id}/dispute"}, play_bank},
+    {{"POST", "/charges/{id}/refund"}, play_dashboard},
     {{"GET", "/healthz"}, show_health},
     {{"GET", "/readyz"}, show_health},
     {{"GET", "/metrics"}, show_metrics},

@@ -13,6 +13,7 @@ struct faults {
     double lose_replies;
     const char *refunds; /* the status of new ones */
     int64_t refund_callbacks;
+    int64_t rate; /* of creates a second, or 0 */
 };
 #define NO_FAULTS ((struct faults){.refunds = "succeeded", .refund_callbacks = 1})
 
@@ -22,7 +23,8 @@ struct sandbox {
     const char *pay_prefix; /* followed by its token, a payment's pay_url */
     struct digest authorization;
     struct faults faults;
-    GQueue held; /* of struct request, oldest first: replies that latency_ms delays */
+    int64_t creates_paid_until; /* in microseconds. Each create adds its share of a second */
+    GQueue held;                /* of struct request, oldest first: replies that latency_ms delays */
 };
 
 /* The http_handler; its context is the sandbox. */
@@ -32,6 +34,8 @@ int64_t sandbox_release_replies(struct sandbox *sandbox, int64_t longest);
 
 /* A payment with its charges, as the generic protocol shows it; NULL if there is none. */
 json_t *describe_payment(struct sandbox *sandbox, const char *id);
+/* `wanted` has the members of a request for a refund. */
+const json_t *add_refund(struct sandbox *sandbox, const char *id, json_t *wanted);
 /* Pays the refunds that were kept pending. */
 void pay_waiting_refunds(struct sandbox *sandbox);
 
@@ -41,5 +45,7 @@ typedef void route(struct sandbox *sandbox, struct request *request);
 route create_payment, query_payment, close_payment, create_refund, query_refund, send_bill;
 /* buyer.c: a pay_url. */
 route show_pay_page, play_buyer;
+/* outside.c: a bank, and the provider's dashboard. */
+route play_bank, play_dashboard;
 /* controls.c: for tests and people. */
 route set_faults, show_faults, list_payments, list_charges, list_refunds, bounce_refund, show_health, show_metrics;

@@ -37,6 +37,14 @@ CREATE TABLE IF NOT EXISTS refund (
 );
 CREATE INDEX IF NOT EXISTS refund_by_charge ON refund (reference);
 
+CREATE TABLE IF NOT EXISTS dispute (
+    id          TEXT PRIMARY KEY,
+    reference   TEXT NOT NULL,
+    amount      INTEGER NOT NULL,
+    taken_at    INTEGER, -- by the bank, which a warning never does
+    returned_at INTEGER
+);
+
 -- Callbacks that have no 2xx yet. due_at is NULL while one is being sent, which none is at start-up.
 CREATE TABLE IF NOT EXISTS delivery (
     id         INTEGER PRIMARY KEY,

@@ -22,6 +22,8 @@ static int64_t quiet_since(const struct order_record *record) {
         latest = MAX(latest, payment->status == PAYMENT__STATUS__PENDING ? INT64_MAX : payment->ended_at);
     EACH_IN (refund, order, refunds)
         latest = MAX(latest, refund->status == REFUND__STATUS__PENDING ? INT64_MAX : refund->ended_at);
+    EACH_IN (dispute, order, disputes)
+        latest = MAX(latest, dispute->status == DISPUTE__STATUS__OPEN ? INT64_MAX : dispute->updated_at);
     EACH_IN (restock, order, restocks)
         latest = MAX(latest, restock->created_at);
     return latest;

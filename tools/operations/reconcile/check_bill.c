@@ -104,7 +104,7 @@ static bool compare_page(struct bill_check *check, struct error *err) {
     return is_saved;
 }
 
-/* Whether the provider is still being asked about the attempt, and whether its charge has been booked. */
+/* Whether the provider is still being asked about the attempt, and whether the money has been booked. */
 static bool look_for_charge(struct connections *connections, struct finding *finding, bool *is_asking,
                             struct error *err) {
     const struct connection *payment = connections->payment;
@@ -116,7 +116,8 @@ static bool look_for_charge(struct connections *connections, struct finding *fin
     const bool is_read = connection_commit(payment, err);
     *is_asking = attempt && attempt->is_being_asked;
     EACH (money, booked)
-        finding->is_repaired |= !*money->about.refund_id && strcmp(money->about.reference, about->reference) == 0;
+        finding->is_repaired |= strcmp(money->about.refund_id, about->refund_id) == 0 &&
+                                strcmp(money->about.reference, about->reference) == 0;
     arena_drop(&connections->page);
     return is_read;
 }
@@ -171,6 +172,7 @@ bool check_bill(struct reconciliation *run, const struct bill_request *request, 
                                          .source = check.is_absent ? "absent" : source,
                                          .is_whole_day = review->complete_until >= review->day + DAYS(1),
                                          .rows = check.bill.rows,
+                                         .totals = check.bill.totals,
                                          .in_flight = review->in_flight,
                                          .undecided = review->undecided};
     LIST_ADD(run->report.arena, run->report.bills, summary);

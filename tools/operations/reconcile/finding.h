@@ -27,6 +27,8 @@
     X(BOUNCE_NOT_BOOKED, "bounce_not_booked")                                                                          \
     X(CHARGE_NOT_BILLED, "charge_not_billed")                                                                          \
     X(REFUND_NOT_BILLED, "refund_not_billed")                                                                          \
+    X(DISPUTE_NOT_BOOKED, "dispute_not_booked")                                                                        \
+    X(DISPUTE_NOT_APPLIED, "dispute_not_applied")                                                                      \
     X(BILL_AMOUNT, "bill_amount")                                                                                      \
     X(BILL_DUPLICATE, "bill_duplicate")                                                                                \
     /* The payment service raises these two as well, under the same keys. */                                           \

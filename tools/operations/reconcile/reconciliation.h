@@ -12,6 +12,7 @@ struct bill_summary {
     const char *source; /* "file", "download", or "absent" if the provider has none */
     bool is_whole_day;
     int64_t rows, in_flight, undecided;
+    struct bill_totals totals;
 };
 
 /* Starts with its first two members. */

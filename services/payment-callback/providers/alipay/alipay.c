@@ -1,4 +1,5 @@
-/* Alipay's classic gateway, by page pay or QR code. A charge's reference is its trade_no. */
+/* Alipay's classic gateway, for a page, a QR code, a phone's browser and an app. A charge's reference is its trade_no.
+ */
 #include "common/domain/limits.h"
 #include "common/domain/money.h"
 #include "services/payment-callback/providers/adapter.h"
@@ -20,7 +21,8 @@
 
 static const char *const actions[] = {"redirect", "qr", NULL};
 static const char *app_id, *seller_id, *private_key, *public_keys, *app_cert, *root_cert, *api_url;
-static int64_t action;
+static const char *const qr_products[] = {"QR_CODE_OFFLINE", "FACE_TO_FACE_PAYMENT", NULL};
+static int64_t action, qr_product, rate;
 
 static const struct setting settings[] = {
     {"ORDERLY_ALIPAY_APP_ID", SETTING_TEXT, &app_id, "", .help = "The application's APPID."},
@@ -34,7 +36,11 @@ static const struct setting settings[] = {
     {"ORDERLY_ALIPAY_ROOT_CERT", SETTING_SECRET, &root_cert, "",
      .help = "For certificate mode: Alipay's root certificates."},
     {"ORDERLY_ALIPAY_ACTION", SETTING_CHOICE, &action, "redirect", .choices = actions,
-     .help = "Whether buyers pay on Alipay's page or scan a QR code."},
+     .help = "Whether buyers who name no method pay on Alipay's page or scan a QR code."},
+    {"ORDERLY_ALIPAY_QR_PRODUCT", SETTING_CHOICE, &qr_product, "QR_CODE_OFFLINE", .choices = qr_products,
+     .help = "The product that your contract has for QR codes. Older ones have the second."},
+    {"ORDERLY_ALIPAY_RATE", SETTING_NUMBER, &rate, "0", 0, MAX_RATE,
+     .help = "The new payments a second that Alipay takes from all replicas; 0 for no limit."},
     {"ORDERLY_ALIPAY_API_URL", SETTING_TEXT, &api_url, "https://openapi.alipay.com/gateway.do",
      .help = "Where Alipay's gateway is."},
     {0},
@@ -68,25 +74,41 @@ static bool is_refused_as(struct alipay_reply answer, const char *sub_code) {
 }
 
 static int64_t payable_until(const struct attempt *attempt) {
-    return MAX(attempt->expires_at, attempt->created_at + SHORTEST_TRADE);
+    return MAX(attempt->expires_at, attempt->called_at + SHORTEST_TRADE);
 }
 
 static const struct http_call *begin_trade(struct call *call) {
     const struct attempt *attempt = &call->attempt;
     if (strcmp(attempt->currency, "CNY") != 0 || attempt->amount > MAX_FEN)
         return call_end(call, OUTCOME_REFUSED, "Alipay takes only CNY, up to 100,000,000");
-    struct alipay_message message = {.method = PRECREATE,
-                                     .content = json_pack("{ss ss ss ss}", "out_trade_no", attempt->id, "total_amount",
+    struct alipay_message message = {.content = json_pack("{ss ss ss ss}", "out_trade_no", attempt->id, "total_amount",
                                                           money_format(attempt->amount, "CNY").text, "subject",
                                                           plain_title(call->arena, attempt), "time_expire",
                                                           china_time(call->arena, payable_until(attempt), ALIPAY_TIME)),
                                      .notify_url = call->provider->callback_url};
-    if (strcmp(call->provider->action, "qr") == 0)
-        return alipay_request(call->arena, call->provider->settings, message);
-    message.method = "alipay.trade.page.pay";
+    const struct {
+        const char *method, *product;
+    } ways[] = {
+        [METHOD(PAGE)] = {"alipay.trade.page.pay", "FAST_INSTANT_TRADE_PAY"},
+        [METHOD(QR)] = {PRECREATE, qr_products[qr_product]},
+        [METHOD(MOBILE_WEB)] = {"alipay.trade.wap.pay", "QUICK_WAP_WAY"},
+        [METHOD(APP)] = {"alipay.trade.app.pay", "QUICK_MSECURITY_PAY"},
+    };
+    const struct alipay *alipay = call->provider->settings;
+    const PaymentOptions__Method method = call_method(call);
+    message.method = ways[method].method;
+    json_object_set_new(message.content, "product_code", json_string(ways[method].product));
+    if (method == METHOD(QR))
+        return alipay_request(call->arena, alipay, message);
+    if (method == METHOD(APP))
+        return call_end_with_pay_url(
+            call, json_dump_compact(call->arena, json_pack("{ss}", "order_string",
+                                                           alipay_signed_query(call->arena, alipay, message))));
     message.return_url = attempt->return_url;
-    json_object_set_new(message.content, "product_code", json_string("FAST_INSTANT_TRADE_PAY"));
-    return call_end_with_pay_url(call, alipay_link(call->arena, call->provider->settings, message));
+    if (method == METHOD(MOBILE_WEB) && *attempt->return_url)
+        json_object_set_new(message.content, "quit_url", json_string(attempt->return_url));
+    return call_end_with_pay_url(
+        call, arena_printf(call->arena, "%s?%s", alipay->url, alipay_signed_query(call->arena, alipay, message)));
 }
 
 static const struct http_call *create_trade(struct call *call, const struct http_reply *reply) {
@@ -147,13 +169,10 @@ static const struct http_call *send_refund(struct call *call, const struct http_
     if (has_worked_on(answer, refund->payment_id))
         return call_end_with_refund(call,
                                     json_says(answer.content, "fund_change", "Y") ? REFUND_SUCCEEDED : REFUND_PENDING);
-    if (is_refused_as(answer, "ACQ.DISCORDANT_REPEAT_REQUEST"))
-        return call_end_needing_attention(call, answer.cause);
-    /* Other refusals may pass, such as that of a second refund of one trade within three seconds. */
-    const bool is_final = is_refused_as(answer, "ACQ.SELLER_BALANCE_NOT_ENOUGH") ||
-                          is_refused_as(answer, "ACQ.TRADE_HAS_FINISHED") ||
-                          is_refused_as(answer, "ACQ.REASON_TRADE_REFUND_FEE_ERR");
-    return call_end(call, is_final ? OUTCOME_REFUSED : OUTCOME_UNKNOWN, answer.cause);
+    const char *code = json_text(answer.content, "sub_code", MAX_CODE_LENGTH);
+    if (json_text(answer.content, "code", MAX_CODE_LENGTH)[0] != '4' || answer.is_rate_limit)
+        return call_end(call, OUTCOME_UNKNOWN, answer.cause);
+    return call_end_as_refused(call, alipay_refund_codes, code, answer.cause);
 }
 
 static const struct http_call *query_refund(struct call *call, const struct http_reply *reply) {
@@ -187,7 +206,8 @@ static const struct bill_format bill_format = {
                 [FIELD_PAYMENT_ID] = {"商户订单号"},
                 [FIELD_REFUND_ID] = {"退款批次号/请求号"},
                 [FIELD_REFERENCE] = {"支付宝交易号"},
-                [FIELD_AMOUNT] = {"订单金额（元）", "订单金额"}},
+                [FIELD_AMOUNT] = {"订单金额（元）", "订单金额"},
+                [FIELD_FEE] = {"服务费（元）", "服务费"}},
     .types = {{"交易", MOVEMENT_CHARGE}, {"退款", MOVEMENT_REFUND}},
     .currency = "CNY",
     .ending = ENDING_COMMENTS,
@@ -203,6 +223,8 @@ static bool says_of_bill(struct alipay_reply answer, const char *code) {
 
 /* The link lasts only 30 seconds, so even a refusal is worth another try with a new one. */
 static bool download(struct arena *arena, struct bill_download *bill, const char *url, struct error *err) {
+    if (!http_is_secure_url(url)) /* Alipay writes http, and serves both */
+        url = arena_printf(arena, "https%s", strchr(url, ':'));
     const bool is_fetched = bill_fetch_file(arena, bill, (struct http_call){"GET", url}, err);
     err->kind = ERROR_OUTAGE;
     return is_fetched;
@@ -240,18 +262,28 @@ static void acknowledge_callback(struct http_request *request) {
 
 static bool configure(struct arena *arena, struct provider *provider, struct error *err) {
     struct alipay *alipay = ARENA_NEW(arena, struct alipay, .app_id = app_id, .seller_id = seller_id);
-    provider->action = actions[action];
+    const struct payment_method page = {METHOD(PAGE), .lifetime = DAYS(14)}, qr = {METHOD(QR), .lifetime = HOURS(2)};
+    const bool prefers_qr = strcmp(actions[action], "qr") == 0;
+    provider->methods[prefers_qr] = page;
+    provider->methods[!prefers_qr] = qr;
+    provider->methods[2] = (struct payment_method){METHOD(MOBILE_WEB), .lifetime = DAYS(14)};
+    provider->methods[3] = (struct payment_method){METHOD(APP), .lifetime = DAYS(14)};
+    provider->rate = rate;
     provider->settings = alipay;
-    provider->lifetime = strcmp(provider->action, "qr") == 0 ? HOURS(2) : DAYS(14);
     alipay->private_key = rsa_read_private_key(arena, "ORDERLY_ALIPAY_PRIVATE_KEY", private_key, err);
-    return alipay->private_key &&
-           rsa_read_trusted_keys(arena, "ORDERLY_ALIPAY_PUBLIC_KEY", public_keys, alipay->private_key, &alipay->trusted,
-                                 err) &&
-           alipay_name_certificates(arena, alipay, app_cert, root_cert, err) &&
-           setting_matches("ORDERLY_ALIPAY_APP_ID", app_id, "\\d{1,32}", "the application's APPID, in digits", err) &&
-           setting_matches("ORDERLY_ALIPAY_SELLER_ID", seller_id, "2088\\d{12}",
-                           "the account's PID, 16 digits that begin with 2088", err) &&
-           setting_read_url(arena, "ORDERLY_ALIPAY_API_URL", api_url, &alipay->url, err);
+    const bool is_read =
+        alipay->private_key &&
+        rsa_read_trusted_keys(arena, "ORDERLY_ALIPAY_PUBLIC_KEY", public_keys, alipay->private_key, &alipay->trusted,
+                              err) &&
+        alipay_name_certificates(arena, alipay, app_cert, root_cert, err) &&
+        setting_matches("ORDERLY_ALIPAY_APP_ID", app_id, "\\d{1,32}", "the application's APPID, in digits", err) &&
+        setting_matches("ORDERLY_ALIPAY_SELLER_ID", seller_id, "2088\\d{12}",
+                        "the account's PID, 16 digits that begin with 2088", err) &&
+        setting_read_url(arena, "ORDERLY_ALIPAY_API_URL", api_url, &alipay->url, err);
+    provider_note_expiry(provider, "ORDERLY_ALIPAY_PUBLIC_KEY", rsa_keys_expire_at(alipay->trusted));
+    if (alipay->app_cert_expires_at)
+        provider_note_expiry(provider, "ORDERLY_ALIPAY_APP_CERT", alipay->app_cert_expires_at);
+    return is_read;
 }
 
 const struct provider_kind alipay_kind = {

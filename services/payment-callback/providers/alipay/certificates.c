@@ -32,6 +32,7 @@ bool alipay_name_certificates(struct arena *arena, struct alipay *alipay, const 
         return false;
     if (!ours.at[0].certificate || !ours.at[0].key || EVP_PKEY_eq(ours.at[0].key, alipay->private_key) != 1)
         return error_set(err, "ORDERLY_ALIPAY_APP_CERT must be the certificate of ORDERLY_ALIPAY_PRIVATE_KEY");
+    alipay->app_cert_expires_at = rsa_keys_expire_at((public_key_list){ours.at, 1});
     alipay->app_cert_sn = name_of(arena, ours.at[0].certificate);
 
     GString *names = arena_string(arena);

@@ -4,10 +4,6 @@
 #include "services/payment-callback/providers/adapter.h"
 #include "services/payment-callback/providers/json_reading.h"
 
-static void release_table(void *table) {
-    g_hash_table_unref(table);
-}
-
 static int compare_names(const void *a, const void *b) {
     return strcmp(a, b);
 }
@@ -57,10 +53,10 @@ const struct http_call *alipay_request(struct arena *arena, const struct alipay 
                      .headers = {"Content-Type: application/x-www-form-urlencoded;charset=utf-8"}, .body = form->str);
 }
 
-const char *alipay_link(struct arena *arena, const struct alipay *alipay, struct alipay_message message) {
+const char *alipay_signed_query(struct arena *arena, const struct alipay *alipay, struct alipay_message message) {
     GString *query = arena_string(arena);
     sign(arena, alipay, message, query, query);
-    return arena_printf(arena, "%s?%s", alipay->url, query->str);
+    return query->str;
 }
 
 static bool is_signed(const struct alipay *alipay, bytes text, const char *signature) {
@@ -119,16 +115,38 @@ struct alipay_reply alipay_read_reply(struct arena *arena, const struct alipay *
                                  json_says(content, "code", "40005")};
 }
 
-static void add_field(void *name, void *value, void *object) {
-    json_object_set_new(object, name, json_string(value));
+/* The values stay bytes, since the signature is over those. NULL if it is no form. */
+static GHashTable *read_form(struct arena *arena, bytes body) {
+    GHashTable *fields = arena_table_by_text(arena);
+    char **pairs = arena_defer(arena, release_texts, g_strsplit((const char *)body.data, "&", -1));
+    for (char **pair = pairs; *pair; pair++) {
+        char *equals = strchr(g_strdelimit(*pair, "+", ' '), '=');
+        char *value = equals ? arena_defer(arena, g_free, g_uri_unescape_string(equals + 1, NULL)) : NULL;
+        if (!value)
+            return NULL;
+        *equals = '\0';
+        g_hash_table_insert(fields, *pair, value);
+    }
+    return fields;
+}
+
+static json_t *decode_fields(GHashTable *fields) {
+    const char *charset = g_hash_table_lookup(fields, "charset");
+    const bool is_gbk = charset && g_ascii_strncasecmp(charset, "gb", 2) == 0;
+    json_t *notice = json_object();
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, fields);
+    for (void *name, *value; g_hash_table_iter_next(&each, &name, &value);) {
+        g_autofree char *text = g_convert(value, -1, "UTF-8", is_gbk ? "GB18030" : "UTF-8", NULL, NULL, NULL);
+        json_object_set_new(notice, name, json_string(text));
+    }
+    return notice;
 }
 
 const json_t *alipay_verify_notice(struct arena *arena, const struct alipay *alipay, bytes body, struct error *err) {
-    GHashTable *fields =
-        arena_defer(arena, release_table,
-                    g_uri_parse_params((const char *)body.data, (gssize)body.len, "&", G_URI_PARAMS_WWW_FORM, NULL));
+    GHashTable *fields = read_form(arena, body);
     if (!fields || !g_hash_table_contains(fields, "sign")) {
-        error_set(err, "the body must be a form in UTF-8, with a sign");
+        error_set(err, "the body must be a form, with a sign");
         return NULL;
     }
     const char *signature = arena_text(arena, g_hash_table_lookup(fields, "sign"));
@@ -140,7 +158,5 @@ const json_t *alipay_verify_notice(struct arena *arena, const struct alipay *ali
         error_set(err, "sign does not match ORDERLY_ALIPAY_PUBLIC_KEY");
         return NULL;
     }
-    json_t *notice = json_keep(arena, json_object());
-    g_hash_table_foreach(fields, add_field, notice);
-    return notice;
+    return json_keep(arena, decode_fields(fields));
 }

@@ -1,7 +1,7 @@
 /* Signed requests to Alipay's gateway, and the signatures on its replies and notices. */
 #pragma once
 
-#include "services/payment-callback/providers/provider.h"
+#include "services/payment-callback/providers/adapter.h"
 #include "services/payment-callback/providers/rsa.h"
 
 #include <jansson.h>
@@ -13,6 +13,7 @@ struct alipay {
     EVP_PKEY *private_key;
     public_key_list trusted;
     const char *app_cert_sn, *root_cert_sn; /* "" unless in certificate mode */
+    int64_t app_cert_expires_at;
 };
 
 struct alipay_message {
@@ -22,8 +23,8 @@ struct alipay_message {
 };
 
 const struct http_call *alipay_request(struct arena *arena, const struct alipay *alipay, struct alipay_message message);
-/* For a browser to take to the gateway. */
-const char *alipay_link(struct arena *arena, const struct alipay *alipay, struct alipay_message message);
+/* For a browser or an app to take to the gateway. */
+const char *alipay_signed_query(struct arena *arena, const struct alipay *alipay, struct alipay_message message);
 
 struct alipay_reply {
     const json_t *content; /* NULL unless Alipay signed it */
@@ -36,6 +37,8 @@ struct alipay_reply alipay_read_reply(struct arena *arena, const struct alipay *
 
 /* The fields of a notice as an object of strings, or NULL unless Alipay signed them. */
 const json_t *alipay_verify_notice(struct arena *arena, const struct alipay *alipay, bytes body, struct error *err);
+
+extern const struct refund_code alipay_refund_codes[];
 
 /* parse.c. Reads what Alipay has signed. What is read lives in the arena. */
 /* A member such as "12.30", in fen. */

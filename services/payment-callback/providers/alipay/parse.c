@@ -1,3 +1,4 @@
+#include "common/domain/limits.h"
 #include "services/payment-callback/providers/alipay/gateway.h"
 #include "services/payment-callback/providers/json_reading.h"
 
@@ -42,6 +43,18 @@ static bool is_about_a_refund(const json_t *notice) {
     return false;
 }
 
+/* It comes once the money has gone, and gives only the total so far. */
+static void read_refund(const json_t *notice, struct refund_update *update) {
+    struct refund_update read = {.status = REFUND_SUCCEEDED,
+                                 .reason = "",
+                                 .charge.payment_id = json_text(notice, "out_trade_no", MAX_NAME_LENGTH)};
+    struct error ignored;
+    if (json_read_name(notice, "out_biz_no", &read.id, &ignored) &&
+        json_read_name(notice, "trade_no", &read.charge.reference, &ignored) &&
+        alipay_read_yuan(notice, "refund_fee", &read.refunded_in_all, &ignored))
+        *update = read;
+}
+
 enum verdict alipay_read_notice(struct arena *arena, const struct alipay *alipay, const json_t *notice,
                                 struct callback *callback, struct error *err) {
     if (!json_says(notice, "app_id", alipay->app_id) || !json_says(notice, "seller_id", alipay->seller_id)) {
@@ -50,7 +63,9 @@ enum verdict alipay_read_notice(struct arena *arena, const struct alipay *alipay
     }
     if (!json_read_name(notice, "notify_id", &callback->id, err))
         return CALLBACK_MALFORMED;
-    if (is_about_a_refund(notice))
+    if (is_about_a_refund(notice)) {
+        read_refund(notice, &callback->refund);
         return CALLBACK_VERIFIED;
+    }
     return alipay_read_trade(arena, notice, &callback->attempt, err) ? CALLBACK_VERIFIED : CALLBACK_MALFORMED;
 }

@@ -31,10 +31,10 @@ static const struct http_call *end_with_update(struct call *call, const struct h
         return end_as(call, OUTCOME_UNKNOWN, reply);
     struct result *result = &call->result;
     struct error err;
-    const bool is_usable = call->refund.id
-                               ? generic_parse_refund(call->arena, reply->body, call->refund.id, &result->refund, &err)
-                               : generic_parse_payment(call->arena, reply->body, call->attempt.id,
-                                                       call->provider->action, &result->attempt, &err);
+    const bool is_usable =
+        call->refund.id ? generic_parse_refund(call->arena, reply->body, call->refund.id, &result->refund, &err)
+                        : generic_parse_payment(call->arena, reply->body, call->attempt.id,
+                                                action_of(call->provider->methods[0].method), &result->attempt, &err);
     return call_end_if_read(call, is_usable, &err);
 }
 
@@ -104,8 +104,13 @@ static const struct bill_format bill_format = {
                 [FIELD_REFUND_ID] = {"refund_id"},
                 [FIELD_REFERENCE] = {"reference"},
                 [FIELD_AMOUNT] = {"amount"},
-                [FIELD_CURRENCY] = {"currency"}},
-    .types = {{"charge", MOVEMENT_CHARGE}, {"refund", MOVEMENT_REFUND}, {"bounce", MOVEMENT_BOUNCE}},
+                [FIELD_CURRENCY] = {"currency"},
+                [FIELD_FEE] = {"fee"}},
+    .types = {{"charge", MOVEMENT_CHARGE},
+              {"refund", MOVEMENT_REFUND},
+              {"bounce", MOVEMENT_BOUNCE},
+              {"dispute", MOVEMENT_DISPUTE},
+              {"dispute_reversal", MOVEMENT_REVERSAL}},
     .counts_minor_units = true,
     .ending = ENDING_END_ROW,
     .count_names = {"end"},
@@ -126,8 +131,9 @@ static enum verdict verify_callback(const struct provider *provider, struct http
     if (!webhook_verify(&generic->keys, &webhook, now, err))
         return CALLBACK_UNVERIFIED;
     callback->id = arena_text(&request->arena, webhook.id);
-    return generic_parse_event(&request->arena, request->body, provider->action, callback, err) ? CALLBACK_VERIFIED
-                                                                                                : CALLBACK_MALFORMED;
+    return generic_parse_event(&request->arena, request->body, action_of(provider->methods[0].method), callback, err)
+               ? CALLBACK_VERIFIED
+               : CALLBACK_MALFORMED;
 }
 
 /* Its settings are ORDERLY_PROVIDER_<NAME>_*, so it loads them itself. */
@@ -143,6 +149,7 @@ static bool configure(struct arena *arena, struct provider *provider, struct err
         {arena_printf(arena, "%s_API_KEY", prefix), SETTING_SECRET, &api_key, .help = "It is the API's bearer token."},
         {arena_printf(arena, "%s_WEBHOOK_SECRET", prefix), SETTING_SECRET, &secrets, .help = "It signs callbacks."},
         {arena_printf(arena, "%s_ACTION", prefix), SETTING_CHOICE, &action, "redirect", .choices = actions},
+        {arena_printf(arena, "%s_RATE", prefix), SETTING_NUMBER, &provider->rate, "0", 0, MAX_RATE},
         {0},
     };
     struct generic *generic = arena_alloc(arena, sizeof *generic);
@@ -156,7 +163,13 @@ static bool configure(struct arena *arena, struct provider *provider, struct err
         return error_wrap(err, "%s_WEBHOOK_SECRET", prefix);
     generic->url = arena_copy(arena, url, strlen(url) - g_str_has_suffix(url, "/"));
     generic->authorization = arena_printf(arena, "Authorization: Bearer %s", api_key);
-    provider->action = actions[action];
+    /* A page can be shown on any device, or scanned. A code need not be a page. */
+    static const struct payment_method of_a_page[] = {{METHOD(PAGE)}, {METHOD(MOBILE_WEB)}, {METHOD(QR)}};
+    memcpy(provider->methods, of_a_page, sizeof of_a_page);
+    if (strcmp(actions[action], "qr") == 0) {
+        provider->methods[0].method = METHOD(QR);
+        provider->methods[1].method = provider->methods[2].method = METHOD(NO_METHOD);
+    }
     provider->settings = generic;
     return true;
 }

@@ -1,5 +1,6 @@
 #include "services/payment-callback/providers/generic/parse.h"
 
+#include "common/base/clock.h"
 #include "common/domain/limits.h"
 #include "services/payment-callback/providers/adapter.h"
 #include "services/payment-callback/providers/json_reading.h"
@@ -59,6 +60,34 @@ static bool read_refund(const json_t *object, struct refund_update *update, stru
            json_read_name(object, "id", &update->id, err);
 }
 
+static bool read_charge_name(const json_t *object, struct charge_name *charge, struct error *err) {
+    charge->payment_id = json_text(object, "payment_id", MAX_NAME_LENGTH);
+    return json_read_name(object, "reference", &charge->reference, err);
+}
+
+static bool read_refund_event(const json_t *object, struct refund_update *update, struct error *err) {
+    if (!read_refund(object, update, err))
+        return false;
+    update->is_outside = json_is_true(json_object_get(object, "outside"));
+    return !update->is_outside ||
+           (read_charge_name(object, &update->charge, err) && json_read_amount(object, "amount", &update->amount, err));
+}
+
+static bool read_dispute(const json_t *event, const json_t *object, struct dispute_update *update, struct error *err) {
+    static const struct status_name statuses[] = {{"warning", DISPUTE__STATUS__WARNING},
+                                                  {"open", DISPUTE__STATUS__OPEN},
+                                                  {"won", DISPUTE__STATUS__WON},
+                                                  {"lost", DISPUTE__STATUS__LOST},
+                                                  {0}};
+    *update = (struct dispute_update){.reason = json_text(object, "reason", MAX_NAME_LENGTH)};
+    if (!time_parse(json_text(event, "timestamp", MAX_CODE_LENGTH), &update->at))
+        update->at = 0;
+    return json_read_status(object, "status", statuses, &update->status, err) &&
+           read_charge_name(object, &update->charge, err) &&
+           (!json_object_get(object, "amount") || json_read_amount(object, "amount", &update->amount, err)) &&
+           json_read_name(object, "id", &update->id, err);
+}
+
 bool generic_parse_payment(struct arena *arena, bytes body, const char *id, const char *action,
                            struct attempt_update *update, struct error *err) {
     const json_t *object = json_read_object(arena, body, err);
@@ -81,7 +110,9 @@ bool generic_parse_event(struct arena *arena, bytes body, const char *action, st
     if (strcmp(type, "payment.updated") == 0)
         return read_payment(arena, data, action, &callback->attempt, err) || error_wrap(err, "data");
     if (strcmp(type, "refund.updated") == 0)
-        return read_refund(data, &callback->refund, err) || error_wrap(err, "data");
+        return read_refund_event(data, &callback->refund, err) || error_wrap(err, "data");
+    if (strcmp(type, "dispute.updated") == 0)
+        return read_dispute(event, data, &callback->dispute, err) || error_wrap(err, "data");
     return true;
 }
 

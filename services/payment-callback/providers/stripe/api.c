@@ -35,7 +35,8 @@ struct stripe_error stripe_read_error(struct arena *arena, const struct http_rep
     const json_t *body = json_object_get(json_read_object(arena, reply->body, &ignored), "error");
     const char *should_retry = http_reply_header(reply, "Stripe-Should-Retry");
     const long status = reply->status;
-    struct stripe_error error = {describe(arena, status, body), status == 429 || json_says(body, "code", "rate_limit")};
+    struct stripe_error error = {describe(arena, status, body), status == 429 || json_says(body, "code", "rate_limit"),
+                                 json_text(body, "code", MAX_CODE_LENGTH)};
     if (error.is_rate_limit || strcmp(should_retry, "true") == 0)
         return error;
     /* A clash over an idempotency key means that another request under it may have acted. */

@@ -5,7 +5,7 @@
 
 struct stripe {
     const char *url, *authorization;
-    char **webhook_secrets;
+    char **webhook_secrets, **method_types;
     bool is_live;
 };
 
@@ -16,6 +16,7 @@ const struct http_call *stripe_request(struct arena *arena, const struct stripe 
 struct stripe_error {
     const char *cause;
     bool is_rate_limit;
+    const char *code;
     bool is_refusal;   /* the request is at fault, and nothing was done */
     bool will_persist; /* repeating the request is of no use */
 };

@@ -18,14 +18,49 @@ static size_t read_byte(void *buffer, G_GNUC_UNUSED size_t size, void *context) 
     return byte != EOF;
 }
 
+static json_t *pick(const json_t *object, const char *const *keys) {
+    json_t *picked = json_object();
+    for (; *keys; keys++)
+        json_object_set(picked, *keys, json_object_get(object, *keys));
+    return picked;
+}
+
+void stripe_write_page(FILE *file, const json_t *page) {
+    json_auto_t *kept = json_pack("{sO s[]}", "has_more", json_object_get(page, "has_more"), "data");
+    const json_t *transactions = json_object_get(page, "data");
+    for (size_t i = 0; i < json_array_size(transactions); i++) {
+        const json_t *whole = json_array_get(transactions, i);
+        json_t *transaction =
+            pick(whole, (const char *[]){"reporting_category", "created", "amount", "fee", "currency", NULL});
+        json_object_set_new(transaction, "source",
+                            pick(json_object_get(whole, "source"),
+                                 (const char *[]){"id", "amount", "currency", "payment_intent", "metadata", NULL}));
+        json_array_append_new(json_object_get(kept, "data"), transaction);
+    }
+    (void)json_dumpf(kept, file, JSON_COMPACT);
+    (void)fputc('\n', file);
+}
+
+/* Some fees are transactions of their own. */
+static int64_t fee_of(const json_t *transaction, const char *currency) {
+    const json_int_t given = json_says(transaction, "reporting_category", "fee")
+                                 ? -MAX(json_integer_value(json_object_get(transaction, "amount")), -MONEY_MAX)
+                                 : json_integer_value(json_object_get(transaction, "fee"));
+    const int64_t fee = CLAMP(given, -INT32_MAX, INT32_MAX);
+    return fee < 0 ? -stripe_amount_to_ours(-fee, currency) : stripe_amount_to_ours(fee, currency);
+}
+
 static bool add_transaction(const json_t *transaction, size_t number, bill_row_adder *add, void *context,
                             struct error *err) {
     struct bill_row row = {number};
     const char *category = json_text(transaction, "reporting_category", MAX_PAGE_BYTES);
     if (!*category)
         return error_set(err, "Row %zu has no reporting_category, so it is no balance transaction.", number);
+    g_autofree char *fee_currency = g_ascii_strup(json_text(transaction, "currency", 3), -1);
+    row.fee_currency = fee_currency;
+    row.fee = fee_of(transaction, fee_currency);
     if (!bill_movement_named(&stripe_bill_format, category, &row.movement) || row.movement == MOVEMENT_OTHER)
-        return true;
+        return add(context, &row, err);
 
     /* The transaction's own amount is in the currency that the shop is paid in. */
     const json_t *source = json_object_get(transaction, "source"), *labels = json_object_get(source, "metadata");
@@ -80,8 +115,14 @@ const struct bill_format stripe_bill_format = {
                 [FIELD_REFERENCE] = {"payment_intent_id"},
                 [FIELD_AMOUNT] = {"customer_facing_amount"},
                 [FIELD_CURRENCY] = {"customer_facing_currency"},
-                [FIELD_SOURCE] = {"source_id"}},
-    .types = {{"charge", MOVEMENT_CHARGE}, {"refund", MOVEMENT_REFUND}, {"refund_failure", MOVEMENT_BOUNCE}},
+                [FIELD_SOURCE] = {"source_id"},
+                [FIELD_FEE] = {"fee"},
+                [FIELD_FEE_CURRENCY] = {"currency"}},
+    .types = {{"charge", MOVEMENT_CHARGE},
+              {"refund", MOVEMENT_REFUND},
+              {"refund_failure", MOVEMENT_BOUNCE},
+              {"dispute", MOVEMENT_DISPUTE},
+              {"dispute_reversal", MOVEMENT_REVERSAL}},
     .has_further_types = true,
     .read_json = read_pages,
 };

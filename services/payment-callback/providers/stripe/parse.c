@@ -60,12 +60,39 @@ bool stripe_read_session(struct arena *arena, const json_t *session, struct atte
 }
 
 bool stripe_read_refund(const json_t *refund, struct refund_update *update, struct error *err) {
-    *update = (struct refund_update){.id = stripe_refund_id(refund),
-                                     .needs_attention = json_says(refund, "status", "requires_action"),
-                                     .reason = json_text(refund, "failure_reason", MAX_REASON_LENGTH)};
+    const bool lacks_funds =
+        json_says(refund, "status", "pending") && json_says(refund, "pending_reason", "insufficient_funds");
+    *update = (struct refund_update){
+        .id = stripe_refund_id(refund),
+        .needs_attention = lacks_funds || json_says(refund, "status", "requires_action"),
+        .reason = json_text(refund, lacks_funds ? "pending_reason" : "failure_reason", MAX_REASON_LENGTH),
+        .is_outside = !*stripe_refund_id(refund)};
+    if (update->is_outside)
+        update->charge = (struct charge_name){json_text(refund, "payment_intent", MAX_NAME_LENGTH), ""};
     char currency[4];
     return json_read_status(refund, "status", refund_statuses, &update->status, err) &&
-           read_money(refund, "amount", &update->amount, currency, err);
+           read_money(refund, "amount", &update->amount, currency, err) &&
+           (!update->is_outside || read_id(refund, "id", &update->id, err));
+}
+
+/* An inquiry, whose statuses begin with warning_, can become a chargeback. So it holds the order too. */
+static Dispute__Status status_of_dispute(const json_t *dispute) {
+    if (json_says(dispute, "status", "won") || json_says(dispute, "status", "warning_closed"))
+        return DISPUTE__STATUS__WON;
+    return json_says(dispute, "status", "lost") || json_says(dispute, "status", "prevented") ? DISPUTE__STATUS__LOST
+                                                                                             : DISPUTE__STATUS__OPEN;
+}
+
+static bool read_dispute(const json_t *event, const json_t *object, bool is_warning, struct dispute_update *update,
+                         struct error *err) {
+    *update = (struct dispute_update){
+        .charge = {json_text(object, "payment_intent", MAX_NAME_LENGTH), ""},
+        .status = is_warning ? DISPUTE__STATUS__WARNING : status_of_dispute(object),
+        .reason = json_text(object, is_warning ? "fraud_type" : "reason", MAX_NAME_LENGTH),
+        .at = SECONDS(CLAMP(json_integer_value(json_object_get(event, "created")), 0, UINT32_MAX))};
+    char currency[4];
+    return (is_warning || read_money(object, "amount", &update->amount, currency, err)) &&
+           read_id(object, "id", &update->id, err);
 }
 
 bool stripe_read_next_page(const json_t *list, const char **after, struct error *err) {
@@ -81,8 +108,11 @@ static bool read_update(struct arena *arena, const json_t *event, struct callbac
     const char *type = NULL;
     if (!json_read_name(event, "id", &callback->id, err) || !json_read_name(event, "type", &type, err))
         return false;
-    if (g_str_has_prefix(type, "refund.") && *stripe_refund_id(object))
+    if (g_str_has_prefix(type, "refund."))
         return stripe_read_refund(object, &callback->refund, err);
+    const bool is_warning = g_str_has_prefix(type, "radar.early_fraud_warning.");
+    if (is_warning || g_str_has_prefix(type, "charge.dispute."))
+        return read_dispute(event, object, is_warning, &callback->dispute, err);
     if (!g_str_has_prefix(type, "checkout.session.") || !*stripe_attempt_id(object))
         return true;
     if (!stripe_read_session(arena, object, &callback->attempt, err))

@@ -9,6 +9,9 @@
 
 extern const struct bill_format stripe_bill_format;
 
+/* Writes no more of a page of balance transactions than the bill's reader needs, which is a twentieth. */
+void stripe_write_page(FILE *file, const json_t *page);
+
 /* Our id on a session or a refund; "" on one that Orderly did not make. */
 const char *stripe_attempt_id(const json_t *session);
 const char *stripe_refund_id(const json_t *refund);

@@ -13,13 +13,21 @@
 
 enum { MAX_REPLAYS_OF_A_500 = 3 };
 
-static const char *secret_key, *webhook_secrets, *api_url;
+static const char *secret_key, *webhook_secrets, *api_url, *method_types;
+static int64_t rate;
 
 static const struct setting settings[] = {
     {"ORDERLY_STRIPE_SECRET_KEY", SETTING_SECRET, &secret_key, "", .help = "Turns Stripe on: `sk_…` or `rk_…`."},
     {"ORDERLY_STRIPE_WEBHOOK_SECRET", SETTING_SECRET, &webhook_secrets, "",
      .help = "The webhook endpoint's `whsec_…`, or up to four separated by commas."},
     {"ORDERLY_STRIPE_API_URL", SETTING_TEXT, &api_url, "https://api.stripe.com", .help = "Where Stripe's API is."},
+    {"ORDERLY_STRIPE_RATE", SETTING_NUMBER, &rate, "25", 0, MAX_RATE,
+     .help = "The new payments a second that Stripe takes from all replicas; 0 for no limit."},
+    {"ORDERLY_STRIPE_METHODS", SETTING_TEXT, &method_types,
+     "card,link,paypal,amazon_pay,cashapp,revolut_pay,alipay,ideal,bancontact,eps,p24,blik,twint,mobilepay,swish,"
+     "klarna,affirm,afterpay_clearpay,grabpay,paynow,promptpay",
+     .help = "The types of payment method that Stripe's page may offer, if the account has them. These settle at once; "
+             "`card` includes Apple Pay and Google Pay."},
     {0},
 };
 
@@ -50,10 +58,23 @@ static const struct http_call *end_with_session(struct call *call, const struct 
                             &err);
 }
 
+/* Stripe refuses a locale that it lacks, and without one follows the browser. */
+static const char *locale_for(const char *tag) {
+    static const char *const locales[] = {
+        "en-GB", "es-419", "fr-CA", "pt-BR", "zh-HK", "zh-TW", "bg", "cs", "da", "de", "el", "en", "es", "et",
+        "fi",    "fil",    "fr",    "hr",    "hu",    "id",    "it", "ja", "ko", "lt", "lv", "ms", "mt", "nb",
+        "nl",    "pl",     "pt",    "ro",    "ru",    "sk",    "sl", "sv", "th", "tr", "vi", "zh", NULL};
+    for (const char *const *locale = locales; *locale; locale++)
+        if (g_ascii_strncasecmp(tag, *locale, strlen(*locale)) == 0 && strchr("-_", tag[strlen(*locale)]))
+            return *locale;
+    return "";
+}
+
 /* Built only from what is stored, because a repeat under the same idempotency key must not differ. */
-static const char *describe_session(struct arena *arena, const struct attempt *attempt, int64_t amount) {
+static const char *describe_session(struct arena *arena, const struct stripe *stripe, const struct attempt *attempt,
+                                    int64_t amount) {
     g_autofree char *currency = g_ascii_strdown(attempt->currency, -1);
-    const int64_t expires_at = MAX(attempt->expires_at, attempt->created_at + SHORTEST_SESSION);
+    const int64_t expires_at = MAX(attempt->expires_at, attempt->called_at + SHORTEST_SESSION);
     GString *form = arena_string(arena);
     form_add(form, "mode", "payment");
     form_add(form, "success_url", attempt->return_url);
@@ -66,7 +87,10 @@ static const char *describe_session(struct arena *arena, const struct attempt *a
     form_add(form, "metadata[attempt]", attempt->id);
     form_add(form, "payment_intent_data[metadata][attempt]", attempt->id);
     form_add(form, "expires_at", arena_printf(arena, "%" PRId64, expires_at / 1000));
-    form_add(form, "allowed_payment_method_types[0]", "card"); /* others can take days to settle */
+    form_add(form, "customer_email", attempt->options->email);
+    form_add(form, "locale", locale_for(attempt->options->locale));
+    for (size_t i = 0; stripe->method_types[i]; i++)
+        form_add(form, arena_printf(arena, "allowed_payment_method_types[%zu]", i), stripe->method_types[i]);
     form_add(form, "adaptive_pricing[enabled]", "false");
     return form->str;
 }
@@ -79,7 +103,7 @@ static const struct http_call *create_session(struct call *call, const struct ht
         if (!stripe_amount_from_ours(attempt->amount, attempt->currency, &amount, &err))
             return call_end(call, OUTCOME_REFUSED, err.message);
         return stripe_request(call->arena, call->provider->settings, "/v1/checkout/sessions",
-                              describe_session(call->arena, attempt, amount), attempt->id);
+                              describe_session(call->arena, call->provider->settings, attempt, amount), attempt->id);
     }
     if (reply->status == 200)
         return end_with_session(call, reply);
@@ -170,6 +194,21 @@ static const struct http_call *query_refund(struct call *call, const struct http
     return *after ? list_refunds(call, after) : call_end(call, OUTCOME_NOT_FOUND, "no refund has this id");
 }
 
+/* From docs.stripe.com/error-codes. Any other refusal of the request is final too; a bad key is repeated. */
+static const struct refund_code refund_codes[] = {
+    {"amount_too_large", FINAL},
+    {"amount_too_small", FINAL},
+    {"charge_already_refunded", FINAL},
+    {"charge_disputed", FINAL},
+    {"charge_not_refundable", FINAL},
+    {"refund_disputed_payment", FINAL},
+    {"resource_missing", FINAL},
+    {"balance_insufficient", NEEDS_A_PERSON},
+    {"insufficient_funds", NEEDS_A_PERSON},
+    {"lock_timeout", REPEAT},
+    {NULL, FINAL},
+};
+
 /* Stripe forgets an idempotency key after a day, and a restored database may repeat an older refund. So look first. */
 static const struct http_call *send_refund(struct call *call, const struct http_reply *reply) {
     if (!call->is_past_look_up) {
@@ -185,18 +224,27 @@ static const struct http_call *send_refund(struct call *call, const struct http_
     if (reply->status / 100 == 5 && error.will_persist)
         return call_end_needing_attention(call,
                                           "Stripe failed, and repeats that failure for a day. Then it is sent again.");
-    return end_as(call, error.is_refusal ? OUTCOME_REFUSED : OUTCOME_UNKNOWN, error);
+    return error.is_refusal ? call_end_as_refused(call, refund_codes, error.code, error.cause)
+                            : end_as(call, OUTCOME_UNKNOWN, error);
 }
 
+/* An empty request for a session is refused as such only if the key may make one. */
 static const struct http_call *check(struct call *call, const struct http_reply *reply) {
     if (!reply)
         return get(call, "/v1/refunds?limit=1");
+    if (call->replies > 1)
+        return reply->status == 400 ? call_end(call, OUTCOME_ANSWERED, "")
+                                    : call_end(call, OUTCOME_UNKNOWN,
+                                               arena_printf(call->arena, "it may not create Checkout Sessions: %s",
+                                                            stripe_read_error(call->arena, reply).cause));
     if (reply->status != 200)
         return end_as_unknown(call, reply);
     struct error err;
     const char *after = NULL;
     const json_t *list = json_read_object(call->arena, reply->body, &err);
-    return call_end_if_read(call, list && stripe_read_next_page(list, &after, &err), &err);
+    if (!list || !stripe_read_next_page(list, &after, &err))
+        return call_end_if_read(call, false, &err);
+    return stripe_request(call->arena, call->provider->settings, "/v1/checkout/sessions", "", NULL);
 }
 
 static bool fetch_bill(struct arena *arena, struct bill_download *bill, struct error *err) {
@@ -218,7 +266,7 @@ static bool fetch_bill(struct arena *arena, struct bill_download *bill, struct e
     if (*after && strcmp(after, bill->next_part) == 0)
         return error_set(err, "a page was repeated");
     g_strlcpy(bill->next_part, after, sizeof bill->next_part);
-    (void)fprintf(bill->file, "%s\n", (const char *)reply.body.data);
+    stripe_write_page(bill->file, page);
     return true;
 }
 
@@ -235,15 +283,19 @@ static bool configure(struct arena *arena, struct provider *provider, struct err
     if (!setting_matches("ORDERLY_STRIPE_SECRET_KEY", secret_key, "[sr]k_(live|test)_[!-~]+",
                          "a secret or restricted key, which begins with sk_live_, sk_test_, rk_live_ or rk_test_",
                          err) ||
+        !setting_matches("ORDERLY_STRIPE_METHODS", method_types, "\\w+( *, *\\w+)*",
+                         "types such as card, separated by commas", err) ||
         !setting_read_url(arena, "ORDERLY_STRIPE_API_URL", api_url, &stripe->url, err))
         return false;
     stripe->webhook_secrets = setting_read_list(arena, "ORDERLY_STRIPE_WEBHOOK_SECRET", webhook_secrets, "whsec_[!-~]+",
                                                 "the webhook endpoint's signing secret, which begins with whsec_", err);
     stripe->authorization = arena_printf(arena, "Authorization: Bearer %s", secret_key);
     stripe->is_live = g_str_has_prefix(secret_key + strlen("sk_"), "live");
-    provider->action = "redirect";
+    provider->methods[0] = provider->methods[1] = (struct payment_method){METHOD(PAGE), "return_url", LONGEST_SESSION};
+    provider->methods[1].method = METHOD(MOBILE_WEB);
+    provider->rate = rate;
+    stripe->method_types = arena_defer(arena, release_texts, g_regex_split_simple(" *, *", method_types, 0, 0));
     provider->settings = stripe;
-    provider->lifetime = LONGEST_SESSION;
     return stripe->webhook_secrets != NULL;
 }
 

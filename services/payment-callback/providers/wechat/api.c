@@ -6,33 +6,32 @@
 
 enum { TOLERANCE_SECONDS = 299, NONCE_BYTES = 16, IV_BYTES = 12, TAG_BYTES = 16 };
 
+struct wechat_stamp wechat_new_stamp(struct arena *arena) {
+    uint8_t random[NONCE_BYTES];
+    random_fill(random, sizeof random);
+    return (struct wechat_stamp){arena_printf(arena, "%" PRId64, clock_now() / 1000),
+                                 hex_encode(arena_alloc(arena, 2 * NONCE_BYTES + 1), random, sizeof random)};
+}
+
 const struct http_call *wechat_request(struct arena *arena, const struct wechat *wechat, const char *url,
                                        const char *body) {
-    uint8_t random[NONCE_BYTES];
-    char nonce[2 * NONCE_BYTES + 1];
-    random_fill(random, sizeof random);
-    hex_encode(nonce, random, sizeof random);
+    const struct wechat_stamp stamp = wechat_new_stamp(arena);
+    const char *key_id = wechat->trusted->count ? wechat->trusted->at[0].id : "";
     const char *method = body ? "POST" : "GET", *host = strstr(url, "://") + strlen("://");
-    const char *timestamp = arena_printf(arena, "%" PRId64, clock_now() / 1000);
     const char *signature = rsa_sign(arena, wechat->private_key,
                                      arena_printf(arena, "%s\n%s\n%s\n%s\n%s\n", method, host + strcspn(host, "/"),
-                                                  timestamp, nonce, body ? body : ""));
+                                                  stamp.timestamp, stamp.nonce, body ? body : ""));
     const char *authorization =
         arena_printf(arena,
                      "Authorization: WECHATPAY2-SHA256-RSA2048 mchid=\"%s\",nonce_str=\"%s\",timestamp=\"%s\","
                      "serial_no=\"%s\",signature=\"%s\"",
-                     wechat->merchant_id, nonce, timestamp, wechat->serial, signature);
+                     wechat->merchant_id, stamp.nonce, stamp.timestamp, wechat->serial, signature);
     return ARENA_NEW(arena, struct http_call, method, url,
                      .headers = {authorization, "Accept: application/json", "Content-Type: application/json",
-                                 arena_printf(arena, "Wechatpay-Serial: %s", wechat->trusted.at[0].id)},
+                                 g_str_has_prefix(key_id, "PUB_KEY_ID_")
+                                     ? arena_printf(arena, "Wechatpay-Serial: %s", key_id)
+                                     : NULL},
                      .body = body);
-}
-
-static EVP_PKEY *key_named(const struct wechat *wechat, const char *id) {
-    EACH (trusted, wechat->trusted)
-        if (g_ascii_strcasecmp(trusted->id + strspn(trusted->id, "0"), id + strspn(id, "0")) == 0)
-            return trusted->key;
-    return NULL;
 }
 
 bool wechat_verify(struct arena *arena, const struct wechat *wechat, struct wechat_message message, int64_t now,
@@ -42,7 +41,7 @@ bool wechat_verify(struct arena *arena, const struct wechat *wechat, struct wech
     if (!g_ascii_string_to_signed(message.timestamp, 10, now / 1000 - TOLERANCE_SECONDS, now / 1000 + TOLERANCE_SECONDS,
                                   NULL, NULL))
         return error_set(err, "Wechatpay-Timestamp must be Unix seconds within five minutes of now");
-    EVP_PKEY *key = key_named(wechat, message.serial);
+    EVP_PKEY *key = wechat_find_key(wechat, message.serial);
     if (!key)
         return error_set(err,
                          "Wechatpay-Serial is neither in ORDERLY_WECHAT_PUBLIC_KEY_ID nor that of a certificate in "
@@ -99,20 +98,19 @@ static bool open_with(const char *key, const char *iv, const char *associated, u
     return is_open;
 }
 
-const json_t *wechat_decrypt(struct arena *arena, const struct wechat *wechat, const json_t *resource,
-                             struct error *err) {
+bytes wechat_decrypt(struct arena *arena, const struct wechat *wechat, const json_t *resource, struct error *err) {
     const char *iv = json_text(resource, "nonce", IV_BYTES);
     const char *associated = json_text(resource, "associated_data", HTTP_MAX_BODY_BYTES);
     size_t size = 0;
     g_autofree uint8_t *sealed = g_base64_decode(json_text(resource, "ciphertext", HTTP_MAX_BODY_BYTES), &size);
     if (strlen(iv) != IV_BYTES || size <= TAG_BYTES) {
         error_set(err, "resource must have a ciphertext and a nonce of 12 bytes");
-        return NULL;
+        return BYTES(NULL, 0);
     }
     const bytes plain = BYTES(arena_alloc(arena, size), size - TAG_BYTES);
     for (char *const *key = wechat->api_keys; *key; key++)
         if (open_with(*key, iv, associated, sealed, (int)plain.len, plain.data))
-            return json_read_object(arena, plain, err);
+            return plain;
     error_set(err, "ORDERLY_WECHAT_API_V3_KEY does not decrypt the resource");
-    return NULL;
+    return BYTES(NULL, 0);
 }

@@ -11,12 +11,18 @@ struct wechat_key {
     EVP_PKEY *key;
 };
 
+/* Only one thread adds to it, and it counts a key once that is whole. */
+struct wechat_keys {
+    struct wechat_key at[64];
+    _Atomic size_t count;
+};
+
 struct wechat {
     LIST(const char *) urls;
-    const char *app_id, *merchant_id, *serial;
+    char **app_ids, **api_keys;
+    const char *merchant_id, *serial;
     EVP_PKEY *private_key;
-    LIST(struct wechat_key) trusted;
-    char **api_keys;
+    struct wechat_keys *trusted;
 };
 
 /* A GET if there is no body. */
@@ -43,9 +49,28 @@ struct wechat_reply {
 
 struct wechat_reply wechat_read_reply(struct arena *arena, const struct wechat *wechat, const struct http_reply *reply);
 
-/* The object inside a callback's `resource`, or NULL if no APIv3 key opens it. */
-const json_t *wechat_decrypt(struct arena *arena, const struct wechat *wechat, const json_t *resource,
-                             struct error *err);
+/* What a callback's `resource` holds, followed by a NUL. Its data is NULL if no APIv3 key opens it. */
+bytes wechat_decrypt(struct arena *arena, const struct wechat *wechat, const json_t *resource, struct error *err);
+
+struct wechat_stamp {
+    const char *timestamp, *nonce;
+};
+struct wechat_stamp wechat_new_stamp(struct arena *arena);
+
+/* keys.c. The keys that WeChat Pay signs with. */
+/* NULL if none has that id. */
+EVP_PKEY *wechat_find_key(const struct wechat *wechat, const char *id);
+/* From the texts of the two settings. Without a public key, the provider fetches certificates. */
+MUST_CHECK bool wechat_read_keys(struct arena *arena, struct provider *provider, const char *public_keys,
+                                 const char *public_key_ids, struct error *err);
+
+/* create.c. */
+provider_operation wechat_create;
+
+/* wechat.c. For operations. Takes the reference to `body`. */
+const struct http_call *wechat_call(struct call *call, const char *path, json_t *body);
+struct wechat_reply wechat_read_call_reply(struct call *call, const struct http_reply *reply);
+#define WECHAT_TRANSACTIONS "/v3/pay/transactions"
 
 /* parse.c. Reads what WeChat Pay has signed. What is read lives in the arena. */
 MUST_CHECK bool wechat_read_transaction(struct arena *arena, const struct wechat *wechat, const json_t *transaction,

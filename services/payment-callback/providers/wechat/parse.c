@@ -1,9 +1,11 @@
+#include "common/domain/limits.h"
 #include "services/payment-callback/providers/json_reading.h"
 #include "services/payment-callback/providers/wechat/api.h"
 
 static bool is_ours(const struct wechat *wechat, const json_t *object, bool has_app, struct error *err) {
     return (json_says(object, "mchid", wechat->merchant_id) &&
-            (!has_app || json_says(object, "appid", wechat->app_id))) ||
+            (!has_app ||
+             g_strv_contains((const char *const *)wechat->app_ids, json_text(object, "appid", MAX_NAME_LENGTH)))) ||
            error_set(err, "it is not for ORDERLY_WECHAT_MERCHANT_ID and ORDERLY_WECHAT_APP_ID");
 }
 
@@ -38,7 +40,9 @@ bool wechat_read_refund(const json_t *refund, const char *status_key, struct ref
                                                   {"SUCCESS", REFUND_SUCCEEDED},
                                                   {"CLOSED", REFUND_FAILED},
                                                   {0}};
-    *update = (struct refund_update){.needs_attention = json_says(refund, status_key, "ABNORMAL"), .reason = ""};
+    *update = (struct refund_update){.needs_attention = json_says(refund, status_key, "ABNORMAL"),
+                                     .reason = "",
+                                     .charge = {json_text(refund, "transaction_id", MAX_NAME_LENGTH), ""}};
     return json_read_status(refund, status_key, statuses, &update->status, err) &&
            json_read_name(refund, "out_refund_no", &update->id, err) &&
            json_read_amount(json_object_get(refund, "amount"), "refund", &update->amount, err);
@@ -53,7 +57,8 @@ enum verdict wechat_read_event(struct arena *arena, const struct wechat *wechat,
     const bool is_payment = strcmp(type, "TRANSACTION.SUCCESS") == 0;
     if (!is_payment && !g_str_has_prefix(type, "REFUND."))
         return CALLBACK_VERIFIED;
-    const json_t *resource = wechat_decrypt(arena, wechat, json_object_get(event, "resource"), err);
+    const bytes plain = wechat_decrypt(arena, wechat, json_object_get(event, "resource"), err);
+    const json_t *resource = plain.data ? json_read_object(arena, plain, err) : NULL;
     if (!resource || !is_ours(wechat, resource, is_payment, err))
         return CALLBACK_UNVERIFIED;
     const bool is_read = is_payment ? wechat_read_transaction(arena, wechat, resource, &callback->attempt, err)

@@ -1,17 +1,19 @@
-/* WeChat Pay's API v3, for a direct merchant, by Native QR code. A charge's reference is its transaction_id. */
+/* WeChat Pay's API v3, for a direct merchant. A charge's reference is its transaction_id. */
 #include "common/domain/limits.h"
 #include "services/payment-callback/providers/adapter.h"
 #include "services/payment-callback/providers/bill_download.h"
 #include "services/payment-callback/providers/json_reading.h"
 #include "services/payment-callback/providers/wechat/api.h"
 
-#define TRANSACTIONS "/v3/pay/transactions"
 #define REFUNDS "/v3/refund/domestic/refunds"
 
 static const char *app_id, *merchant_id, *private_key, *serial, *api_keys, *public_keys, *public_key_ids, *api_urls;
+static int64_t rate;
 
 static const struct setting settings[] = {
-    {"ORDERLY_WECHAT_APP_ID", SETTING_TEXT, &app_id, "", .help = "The `appid` that is bound to the merchant."},
+    {"ORDERLY_WECHAT_APP_ID", SETTING_TEXT, &app_id, "",
+     .help = "The `appid` that is bound to the merchant, or up to four separated by commas. The first is for requests "
+             "that name none."},
     {"ORDERLY_WECHAT_MERCHANT_ID", SETTING_TEXT, &merchant_id, "", .help = "The `mchid`."},
     {"ORDERLY_WECHAT_PRIVATE_KEY", SETTING_SECRET, &private_key, "",
      .help = "Turns WeChat Pay on: the merchant's private key, `apiclient_key.pem`."},
@@ -19,15 +21,17 @@ static const struct setting settings[] = {
     {"ORDERLY_WECHAT_API_V3_KEY", SETTING_SECRET, &api_keys, "",
      .help = "The APIv3 key, which decrypts callbacks, or up to four separated by commas."},
     {"ORDERLY_WECHAT_PUBLIC_KEY", SETTING_SECRET, &public_keys, "",
-     .help = "WeChat Pay's public key or platform certificate. Several may follow each other."},
+     .help = "WeChat Pay's public key. Several may follow each other. Without one, platform certificates are fetched."},
     {"ORDERLY_WECHAT_PUBLIC_KEY_ID", SETTING_TEXT, &public_key_ids, "",
      .help = "The `PUB_KEY_ID_…` of each public key, in order and separated by commas. Certificates need none."},
     {"ORDERLY_WECHAT_API_URL", SETTING_TEXT, &api_urls, "https://api.mch.weixin.qq.com,https://api2.mch.weixin.qq.com",
      .help = "Where WeChat Pay's API is. After a failure, the next in the list is tried."},
+    {"ORDERLY_WECHAT_RATE", SETTING_NUMBER, &rate, "0", 0, MAX_RATE,
+     .help = "The new payments a second that WeChat Pay takes from all replicas; 0 for no limit."},
     {0},
 };
 
-static const struct http_call *request_for(struct call *call, const char *path, json_t *body) {
+const struct http_call *wechat_call(struct call *call, const char *path, json_t *body) {
     const struct wechat *wechat = call->provider->settings;
     const int64_t failures = call->refund.id ? call->refund.schedule.failures : call->attempt.schedule.failures;
     const char *url = arena_printf(call->arena, "%s%s", wechat->urls.at[failures % wechat->urls.count], path);
@@ -38,42 +42,19 @@ static bool has_code(struct wechat_reply answer, const char *code) {
     return strcmp(answer.code, code) == 0;
 }
 
-static struct wechat_reply read_reply(struct call *call, const struct http_reply *reply) {
+struct wechat_reply wechat_read_call_reply(struct call *call, const struct http_reply *reply) {
     const struct wechat_reply answer = wechat_read_reply(call->arena, call->provider->settings, reply);
     call->result.is_rate_limited = has_code(answer, "FREQUENCYLIMITED");
     return answer;
 }
 
-static bool is_refusal(const struct http_reply *reply, struct wechat_reply answer) {
-    return reply->status / 100 == 4 && *answer.code && !has_code(answer, "FREQUENCYLIMITED") &&
-           !has_code(answer, "SYSTEMERROR");
-}
-
-/* Repeating it kills the earlier code_url, which is safe because it is repeated only while none is known. */
-static const struct http_call *create_transaction(struct call *call, const struct http_reply *reply) {
-    const struct attempt *attempt = &call->attempt;
-    if (strcmp(attempt->currency, "CNY") != 0)
-        return call_end(call, OUTCOME_REFUSED, "WeChat Pay takes only CNY");
-    if (!reply)
-        return request_for(
-            call, TRANSACTIONS "/native",
-            json_pack("{ss ss ss ss ss ss s{sI ss}}", "appid", app_id, "mchid", merchant_id, "description",
-                      plain_title(call->arena, attempt), "out_trade_no", attempt->id, "time_expire",
-                      china_time(call->arena, attempt->expires_at, "%Y-%m-%dT%H:%M:%S+08:00"), "notify_url",
-                      call->provider->callback_url, "amount", "total", (json_int_t)attempt->amount, "currency", "CNY"));
-    const struct wechat_reply answer = read_reply(call, reply);
-    const char *code_url = json_text(answer.content, "code_url", MAX_URL_LENGTH);
-    if (*code_url)
-        return call_end_with_pay_url(call, code_url);
-    return call_end(call, is_refusal(reply, answer) ? OUTCOME_REFUSED : OUTCOME_UNKNOWN, answer.cause);
-}
-
 static const struct http_call *query_transaction(struct call *call, const struct http_reply *reply) {
     if (!reply)
-        return request_for(
-            call, arena_printf(call->arena, TRANSACTIONS "/out-trade-no/%s?mchid=%s", call->attempt.id, merchant_id),
+        return wechat_call(
+            call,
+            arena_printf(call->arena, WECHAT_TRANSACTIONS "/out-trade-no/%s?mchid=%s", call->attempt.id, merchant_id),
             NULL);
-    const struct wechat_reply answer = read_reply(call, reply);
+    const struct wechat_reply answer = wechat_read_call_reply(call, reply);
     if (!answer.has_worked)
         return call_end(call, has_code(answer, "ORDERNOTEXIST") ? OUTCOME_NOT_FOUND : OUTCOME_UNKNOWN, answer.cause);
     struct attempt_update *update = &call->result.attempt;
@@ -87,11 +68,12 @@ static const struct http_call *query_transaction(struct call *call, const struct
 
 static const struct http_call *close_transaction(struct call *call, const struct http_reply *reply) {
     if (!reply)
-        return request_for(call, arena_printf(call->arena, TRANSACTIONS "/out-trade-no/%s/close", call->attempt.id),
+        return wechat_call(call,
+                           arena_printf(call->arena, WECHAT_TRANSACTIONS "/out-trade-no/%s/close", call->attempt.id),
                            json_pack("{ss}", "mchid", merchant_id));
     if (call->replies > 1)
         return query_transaction(call, reply);
-    const struct wechat_reply answer = read_reply(call, reply);
+    const struct wechat_reply answer = wechat_read_call_reply(call, reply);
     if (answer.has_worked)
         return call_end_with_attempt(call, ATTEMPT_CLOSED);
     return call->result.is_rate_limited ? call_end(call, OUTCOME_UNKNOWN, answer.cause) : query_transaction(call, NULL);
@@ -107,29 +89,39 @@ static const struct http_call *end_with_refund(struct call *call, struct wechat_
         &err);
 }
 
+/* From services/refunddomestic/api_refunds.go in github.com/wechatpay-apiv3/wechatpay-go, without underscores. */
+static const struct refund_code refund_codes[] = {
+    {"SYSTEMERROR", REPEAT},          {"FREQUENCYLIMITED", REPEAT},
+    {"NOTENOUGH", NEEDS_A_PERSON},    {"SIGNERROR", NEEDS_A_PERSON},
+    {"MCHNOTEXISTS", NEEDS_A_PERSON}, {"NOAUTH", NEEDS_A_PERSON},
+    {"USERACCOUNTABNORMAL", FINAL},   {"PARAMERROR", FINAL},
+    {"RESOURCENOTEXISTS", FINAL},     {"INVALIDREQUEST", FINAL},
+    {NULL, NEEDS_A_PERSON},
+};
+
 static const struct http_call *send_refund(struct call *call, const struct http_reply *reply) {
     const struct refund *refund = &call->refund;
     if (!reply)
-        return request_for(call, REFUNDS,
+        return wechat_call(call, REFUNDS,
                            json_pack("{ss ss ss s{sI sI ss}}", "out_trade_no", refund->payment_id, "out_refund_no",
                                      refund->id, "notify_url", call->provider->callback_url, "amount", "refund",
                                      (json_int_t)refund->amount, "total", (json_int_t)refund->charged, "currency",
                                      "CNY"));
-    const struct wechat_reply answer = read_reply(call, reply);
-    if (answer.is_signed && is_refusal(reply, answer) && reply->status != 401)
-        return call_end(call, OUTCOME_REFUSED, answer.cause);
+    const struct wechat_reply answer = wechat_read_call_reply(call, reply);
+    if (answer.is_signed && *answer.code)
+        return call_end_as_refused(call, refund_codes, answer.code, answer.cause);
     return end_with_refund(call, answer);
 }
 
 static const struct http_call *query_refund(struct call *call, const struct http_reply *reply) {
     if (!reply)
-        return request_for(call, arena_printf(call->arena, REFUNDS "/%s", call->refund.id), NULL);
-    const struct wechat_reply answer = read_reply(call, reply);
+        return wechat_call(call, arena_printf(call->arena, REFUNDS "/%s", call->refund.id), NULL);
+    const struct wechat_reply answer = wechat_read_call_reply(call, reply);
     return has_code(answer, "RESOURCENOTEXISTS") ? call_end(call, OUTCOME_NOT_FOUND, answer.cause)
                                                  : end_with_refund(call, answer);
 }
 
-/* 应结订单金额 and 退款金额 leave out coupons. */
+/* 应结订单金额 and 退款金额 leave out coupons, but the older layout has no better than 总金额 and 退款金额. */
 static const struct bill_format bill_format = {
     .name = "wechat",
     .utc_offset_hours = 8,
@@ -139,9 +131,10 @@ static const struct bill_format bill_format = {
                 [FIELD_PAYMENT_ID] = {"商户订单号"},
                 [FIELD_REFUND_ID] = {"商户退款单号"},
                 [FIELD_REFERENCE] = {"微信订单号"},
-                [FIELD_AMOUNT] = {"订单金额"},
-                [FIELD_REFUND_AMOUNT] = {"申请退款金额"},
-                [FIELD_CURRENCY] = {"货币种类"}},
+                [FIELD_AMOUNT] = {"总金额", "订单金额"},
+                [FIELD_REFUND_AMOUNT] = {"退款金额", "申请退款金额"},
+                [FIELD_CURRENCY] = {"货币种类"},
+                [FIELD_FEE] = {"手续费"}},
     .types = {{"SUCCESS", MOVEMENT_CHARGE}, {"REFUND", MOVEMENT_REFUND}, {"REVOKED", MOVEMENT_OTHER}},
     .ending = ENDING_SUMMARY,
     .count_names = {"总交易单数"},
@@ -193,29 +186,6 @@ static void refuse_callback(struct http_request *request, unsigned status, const
     http_respond(request, status, "application/json", HTTP_TEXT(body));
 }
 
-static const char *serial_of(struct arena *arena, const X509 *certificate) {
-    const ASN1_INTEGER *number = X509_get0_serialNumber(certificate);
-    const size_t size = (size_t)ASN1_STRING_length(number);
-    const char *hex = hex_encode(arena_alloc(arena, 2 * size + 1), ASN1_STRING_get0_data(number), size);
-    return arena_defer(arena, g_free, g_ascii_strup(hex, -1));
-}
-
-static bool read_trusted_keys(struct arena *arena, struct wechat *wechat, struct error *err) {
-    public_key_list keys = {0};
-    char **ids = NULL;
-    if (!rsa_read_trusted_keys(arena, "ORDERLY_WECHAT_PUBLIC_KEY", public_keys, wechat->private_key, &keys, err) ||
-        !(ids = setting_read_list(arena, "ORDERLY_WECHAT_PUBLIC_KEY_ID", public_key_ids, "(PUB_KEY_ID_\\w+)?",
-                                  "the id of the public key, which begins with PUB_KEY_ID_", err)))
-        return false;
-    EACH (it, keys) {
-        if (!it->certificate && (!*ids || !**ids))
-            return error_set(err, "ORDERLY_WECHAT_PUBLIC_KEY_ID must give the PUB_KEY_ID_… of each public key");
-        LIST_ADD(arena, wechat->trusted,
-                 (struct wechat_key){it->certificate ? serial_of(arena, it->certificate) : *ids++, it->key});
-    }
-    return !*ids || !**ids || error_set(err, "ORDERLY_WECHAT_PUBLIC_KEY_ID has more ids than there are public keys");
-}
-
 static bool read_urls(struct arena *arena, struct wechat *wechat, struct error *err) {
     char **texts = setting_read_list(arena, "ORDERLY_WECHAT_API_URL", api_urls, ".+", "a URL", err);
     for (char **text = texts; text && *text; text++) {
@@ -228,14 +198,20 @@ static bool read_urls(struct arena *arena, struct wechat *wechat, struct error *
 }
 
 static bool configure(struct arena *arena, struct provider *provider, struct error *err) {
-    struct wechat *wechat =
-        ARENA_NEW(arena, struct wechat, .app_id = app_id, .merchant_id = merchant_id, .serial = serial);
-    provider->action = "qr";
+    struct wechat *wechat = ARENA_NEW(arena, struct wechat, .merchant_id = merchant_id, .serial = serial,
+                                      .trusted = arena_alloc(arena, sizeof(struct wechat_keys)));
+    static const struct payment_method methods[] = {{METHOD(QR), NULL, HOURS(2)},
+                                                    {METHOD(MOBILE_WEB), "client_ip", MINUTES(5)},
+                                                    {METHOD(IN_APP), "openid", HOURS(2)},
+                                                    {METHOD(APP), NULL, HOURS(2)}};
+    memcpy(provider->methods, methods, sizeof methods);
+    provider->rate = rate;
     provider->settings = wechat;
-    provider->lifetime = HOURS(2);
     wechat->private_key = rsa_read_private_key(arena, "ORDERLY_WECHAT_PRIVATE_KEY", private_key, err);
-    if (!wechat->private_key || !read_trusted_keys(arena, wechat, err) || !read_urls(arena, wechat, err) ||
-        !setting_matches("ORDERLY_WECHAT_APP_ID", app_id, "\\w{1,32}", "the appid, such as wx1234567890abcdef", err) ||
+    if (!wechat->private_key || !wechat_read_keys(arena, provider, public_keys, public_key_ids, err) ||
+        !read_urls(arena, wechat, err) ||
+        !(wechat->app_ids = setting_read_list(arena, "ORDERLY_WECHAT_APP_ID", app_id, "\\w{1,32}",
+                                              "the appid, such as wx1234567890abcdef", err)) ||
         !setting_matches("ORDERLY_WECHAT_MERCHANT_ID", merchant_id, "\\d{1,32}", "the mchid, in digits", err) ||
         !setting_matches("ORDERLY_WECHAT_CERT_SERIAL", serial, "[0-9A-Fa-f]{1,64}",
                          "the serial number of the merchant's certificate, in hexadecimal", err))
@@ -252,7 +228,8 @@ const struct provider_kind wechat_kind = {
     .configure = configure,
     .needs_callback_url = true,
     .refund_query_delay = MINUTES(1),
-    .create = create_transaction,
+    .gap_between_refunds = MINUTES(1),
+    .create = wechat_create,
     .query = query_transaction,
     .close = close_transaction,
     .refund = send_refund,

@@ -1,4 +1,4 @@
--- Calls that no replica has begun a minute after they fell due.
+-- Calls that no replica has begun a minute after they fell due, also those that wait for their turn.
 SELECT provider, count(*) FROM (
     SELECT provider FROM attempt WHERE due_at < now() - interval '1 minute'
     UNION ALL

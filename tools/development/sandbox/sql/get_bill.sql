@@ -5,6 +5,11 @@ SELECT * FROM (
     SELECT 'refund', payment_id, id, reference, amount, currency, paid_at FROM refund
     UNION ALL
     SELECT 'bounce', payment_id, id, reference, amount, currency, bounced_at FROM refund
+    UNION ALL
+    SELECT 'dispute', payment_id, '', reference, dispute.amount, currency, taken_at FROM dispute JOIN charge USING (reference)
+    UNION ALL
+    SELECT 'dispute_reversal', payment_id, '', reference, dispute.amount, currency, returned_at
+    FROM dispute JOIN charge USING (reference)
 )
 WHERE at >= :from AND at < :to
 ORDER BY at

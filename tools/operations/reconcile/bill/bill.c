@@ -1,3 +1,4 @@
+#include "common/domain/money.h"
 #include "tools/operations/reconcile/bill/reading.h"
 
 #include <errno.h>
@@ -24,9 +25,38 @@ static bool has_plain_ids(const struct bill_row *row) {
     return size <= MAX_BYTES_OF_IDS;
 }
 
+/* NULL if there is no room for another currency. */
+static struct bill_total *total_in(struct bill_totals *totals, const char *currency) {
+    size_t position = 0;
+    while (position < totals->count && strcmp(totals->of[position].currency, currency) != 0)
+        position++;
+    if (position == G_N_ELEMENTS(totals->of))
+        return NULL;
+    totals->count = MAX(totals->count, position + 1);
+    g_strlcpy(totals->of[position].currency, currency, sizeof totals->of[position].currency);
+    return &totals->of[position];
+}
+
+static bool add_to_totals(struct bill_totals *totals, const struct bill_row *row) {
+    const bool has_fee = row->fee_currency && currency_decimals(row->fee_currency) >= 0;
+    struct bill_total *total = has_fee && row->fee ? total_in(totals, row->fee_currency) : &(struct bill_total){0};
+    if (!total || __builtin_add_overflow(total->fees, row->fee, &total->fees))
+        return false;
+    if (row->movement == MOVEMENT_OTHER)
+        return true;
+    totals->lacks_fees |= !has_fee;
+    total = total_in(totals, row->currency);
+    return total && !__builtin_add_overflow(total->moved[row->movement], row->amount, &total->moved[row->movement]);
+}
+
 bool bill_add(void *context, const struct bill_row *row, struct error *err) {
     struct bill *bill = context;
     const bool needs_our_ids = !bill->format->lacks_our_ids;
+    if (!add_to_totals(&bill->totals, row))
+        return error_set(err, "Row %zu takes the totals past 2^63, or past %zu currencies.", row->number,
+                         G_N_ELEMENTS(bill->totals.of));
+    if (row->movement == MOVEMENT_OTHER)
+        return true;
     if (!*row->reference)
         return error_set(err, "Row %zu lacks the provider's id of the charge.", row->number);
     if (needs_our_ids && !*row->payment_id)

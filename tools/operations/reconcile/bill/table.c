@@ -105,6 +105,22 @@ static bool read_money(struct table *table, const struct sheet_row *row, struct 
     return accept_cell(table, row, field, cell_read_amount(&table->arena, format, &table->numbers, cell, read), err);
 }
 
+/* A fee that cannot be read leaves the total of fees unknown, and the bill usable. Its sign follows from the row's
+ * type. */
+static void read_fee(struct table *table, const struct sheet_row *row, struct bill_row *read) {
+    if (table->position[FIELD_FEE] == ABSENT)
+        return;
+    struct bill_row fee = {.movement = MOVEMENT_OTHER, .currency = read->currency};
+    if (table->position[FIELD_FEE_CURRENCY] != ABSENT)
+        fee.currency = arena_defer(&table->arena, g_free, g_ascii_strup(cell_of(table, row, FIELD_FEE_CURRENCY), -1));
+    const char *cell = cell_of(table, row, FIELD_FEE);
+    if (currency_decimals(fee.currency) < 0 ||
+        (*cell && cell_read_amount(&table->arena, table->bill->format, &table->numbers, cell, &fee)))
+        return;
+    read->fee = read->movement == MOVEMENT_REFUND || read->movement == MOVEMENT_REVERSAL ? -fee.amount : fee.amount;
+    read->fee_currency = fee.currency;
+}
+
 static bool take_movement(struct table *table, const struct sheet_row *row, struct error *err) {
     struct bill_row read = {row->number};
     table->listed++;
@@ -126,6 +142,7 @@ static bool take_movement(struct table *table, const struct sheet_row *row, stru
         read.refund_id = "";
     if (!*read.reference)
         read.reference = read.source;
+    read_fee(table, row, &read);
     return bill_add(table->bill, &read, err);
 }
 

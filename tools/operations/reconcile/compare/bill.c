@@ -77,12 +77,14 @@ static int likeness(const struct matching *matching, const struct bill_row *row,
     const struct money *money = &matching->group->booked.at[position];
     if (is_refund(money) != (row->movement != MOVEMENT_CHARGE))
         return 0;
+    if (*row->source && strcmp(row->source, money->about.refund_id) == 0) /* it was made at the provider */
+        return 4;
     if (*row->refund_id)
         return strcmp(row->refund_id, money->about.refund_id) == 0;
     const bool is_same_charge = strcmp(row->reference, money->about.reference) == 0;
     if (row->movement == MOVEMENT_CHARGE)
         return is_same_charge;
-    if (!is_same_charge || !is_same_money(row, money))
+    if (!is_same_charge || !is_same_money(row, money) || (money->is_outside && *row->source))
         return 0;
     if (row->movement == MOVEMENT_BOUNCE)
         return money->status == REFUND__STATUS__SUCCEEDED ? 1 : 2;
@@ -90,7 +92,8 @@ static int likeness(const struct matching *matching, const struct bill_row *row,
         return 0;
     if (money->was_matched)
         return 1;
-    return is_due_with(matching->review, money) && money->status != REFUND__STATUS__FAILED ? 3 : 2;
+    return is_due_with(matching->review, money) && money->status != REFUND__STATUS__FAILED && !money->is_overruled ? 3
+                                                                                                                   : 2;
 }
 
 static const struct money *find_booked(const struct matching *matching, const struct bill_row *row) {
@@ -141,15 +144,51 @@ static void take_booked(const struct matching *matching, const struct billed *bi
     *is_billed = true;
 }
 
+static const struct money *charge_of(const struct matching *matching, const struct bill_row *row) {
+    EACH (money, matching->group->booked)
+        if (!is_refund(money) && strcmp(money->about.reference, row->reference) == 0)
+            return money;
+    return NULL;
+}
+
+static void take_unbooked_refund(const struct matching *matching, const struct billed *billed) {
+    const struct money *charge = charge_of(matching, &billed->row);
+    const struct topic about = topic_of(matching, billed);
+    report_row(matching, REFUND_NOT_BOOKED, billed, NULL, ", which is not in the books");
+    if (!charge || !*about.refund_id || about.amount == 0 || about.amount > charge->about.amount)
+        return;
+    matching->findings->list.at[matching->findings->list.count - 1].about.payment_id =
+        arena_text(&matching->findings->arena, charge->about.payment_id);
+    LIST_ADD(matching->arena, matching->review->matches, about); /* it may yet be booked */
+    findings_offer_repair(matching->findings, SENT_BY_ORDER,
+                          PB_NEW(matching->arena, SendRefund, .instruction = SEND_REFUND__INSTRUCTION__BOOK,
+                                 .refund_id = about.refund_id, .order_id = charge->about.order_id,
+                                 .payment_id = charge->about.payment_id, .provider = about.provider,
+                                 .reference = about.reference, .amount = about.amount, .currency = about.currency));
+}
+
+static void take_dispute(const struct matching *matching, const struct billed *billed) {
+    const struct money *charge = charge_of(matching, &billed->row);
+    const struct topic about = topic_of(matching, billed);
+    if (!charge || !charge->dispute_reports)
+        findings_add(matching->findings, DISPUTE_NOT_BOOKED, about,
+                     "Row %zu of %s has a dispute of %s about the charge %s, which is not in the books.",
+                     billed->row.number, shown_bill(matching),
+                     shown_money(matching->arena, about.amount, about.currency), about.reference);
+}
+
 static void take_row(const struct matching *matching, const struct billed *billed) {
+    const enum movement movement = billed->row.movement;
     const struct money *money = find_booked(matching, &billed->row);
-    if (billed->row.movement == MOVEMENT_BOUNCE) {
-        if (!money || money->status == REFUND__STATUS__SUCCEEDED)
+    if (movement == MOVEMENT_DISPUTE || movement == MOVEMENT_REVERSAL) {
+        take_dispute(matching, billed);
+    } else if (movement == MOVEMENT_BOUNCE) {
+        if (!money || (money->status == REFUND__STATUS__SUCCEEDED && !money->is_overruled))
             report_row(matching, BOUNCE_NOT_BOOKED, billed, money, " coming back, which is not in the books");
     } else if (money) {
         take_booked(matching, billed, money);
-    } else if (billed->row.movement == MOVEMENT_REFUND) {
-        report_row(matching, REFUND_NOT_BOOKED, billed, NULL, ", which is not in the books");
+    } else if (movement == MOVEMENT_REFUND) {
+        take_unbooked_refund(matching, billed);
     } else {
         take_unbooked_charge(matching, billed);
     }
@@ -158,7 +197,7 @@ static void take_row(const struct matching *matching, const struct billed *bille
 static void miss(const struct matching *matching, const struct money *money) {
     struct bill_review *review = matching->review;
     if (!is_due_with(review, money) || money->booked_at >= review->complete_until || money->was_matched ||
-        money->status == REFUND__STATUS__FAILED)
+        money->is_overruled || money->status == REFUND__STATUS__FAILED)
         return;
     if (money->begun_at - CLOCK_MARGIN < review->compared_since)
         review->undecided++;

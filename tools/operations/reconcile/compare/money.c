@@ -53,16 +53,34 @@ static void report_unapplied(const struct review *review, const struct topic *ch
                                          .currency = charge->currency));
 }
 
-/* The order service returns spare charges in the order in which it lists them. NULL if the refund has none. */
+/* 1.0.0 stored no reference, and returned spare charges in the order in which it lists them. NULL if there is none. */
 static const Payment *charge_behind(const Order *order, const Refund *refund) {
     size_t earlier = 0;
     for (Refund *const *other = order->refunds; refund->automatic && *other != refund; other++)
         earlier += (*other)->automatic && strcmp((*other)->payment_id, refund->payment_id) == 0;
-    EACH_IN (payment, order, payments)
-        if (strcmp(payment->id, refund->payment_id) == 0 && payment->status == PAYMENT__STATUS__SUCCEEDED &&
-            (bool)payment->pays_order != (bool)refund->automatic && earlier-- == 0)
+    EACH_IN (payment, order, payments) {
+        if (strcmp(payment->id, refund->payment_id) != 0)
+            continue;
+        if (*refund->reference ? strcmp(payment->reference, refund->reference) == 0
+                               : payment->status == PAYMENT__STATUS__SUCCEEDED &&
+                                     (bool)payment->pays_order != (bool)refund->automatic && earlier-- == 0)
             return payment;
+    }
     return NULL;
+}
+
+static void check_disputes(const struct review *review, const struct money *charge) {
+    int64_t heard = 0;
+    EACH_IN (dispute, review->order, disputes)
+        heard += strcmp(dispute->reference, charge->about.reference) == 0 ? dispute->version : 0;
+    if (heard >= charge->dispute_reports)
+        return;
+    findings_add(review->findings, DISPUTE_NOT_APPLIED, charge->about,
+                 "Order %" PRIu64 " has not heard the latest of a dispute about the charge %s.", review->order->id,
+                 charge->about.reference);
+    ReviewPayments *again = PB_NEW(review->arena, ReviewPayments, .order_id = review->order->id);
+    PB_ADD(review->arena, again, payment_ids, charge->about.payment_id);
+    findings_offer_repair(review->findings, SENT_BY_ORDER, again);
 }
 
 static bool is_being_returned(const Order *order, const Payment *payment) {
@@ -158,9 +176,9 @@ static void compare_refund(const struct review *review, const Refund *refund, co
     const bool is_same_money = refund->amount == about->amount && strcmp(order->currency, about->currency) == 0;
     if (is_same_money && refund->status == booked->status)
         return;
-    const bool lags =
-        is_same_money && (refund->status == REFUND__STATUS__PENDING ||
-                          (refund->status == REFUND__STATUS__SUCCEEDED && booked->status == REFUND__STATUS__BOUNCED));
+    const bool lags = is_same_money && booked->status != REFUND__STATUS__PENDING && !booked->is_overruled &&
+                      (refund->status == REFUND__STATUS__PENDING || refund->abandoned ||
+                       (refund->status == REFUND__STATUS__SUCCEEDED && booked->status == REFUND__STATUS__BOUNCED));
     findings_add(review->findings, lags ? REFUND_NOT_APPLIED : REFUND_MISMATCH, *about,
                  "The refund %s is %s for %s, but order %" PRIu64 " lists it as %s for %s.", refund->id,
                  pb_enum_name(&refund__status__descriptor, (int)booked->status).text, shown(review, about), order->id,
@@ -170,6 +188,18 @@ static void compare_refund(const struct review *review, const Refund *refund, co
         findings_offer_repair(review->findings, SENT_BY_PAYMENT,
                               PB_NEW(review->arena, RefundReport, .refund_id = refund->id, .order_id = order->id,
                                      .state = reports[booked->status]));
+}
+
+static void report_unlisted(const struct review *review, const struct money *booked) {
+    findings_add(review->findings, booked->is_outside ? REFUND_NOT_APPLIED : REFUND_MISMATCH, booked->about,
+                 "Order %" PRIu64 " does not list the refund %s of %s.", review->order->id, booked->about.refund_id,
+                 shown(review, &booked->about));
+    if (!booked->is_outside)
+        return;
+    ReviewPayments *again = PB_NEW(review->arena, ReviewPayments, .order_id = review->order->id);
+    PB_ADD(review->arena, again, payment_ids, booked->about.payment_id);
+    PB_ADD(review->arena, again, refund_ids, booked->about.refund_id);
+    findings_offer_repair(review->findings, SENT_BY_ORDER, again);
 }
 
 static void check_refunds(const struct review *review, int64_t now) {
@@ -185,10 +215,9 @@ static void check_refunds(const struct review *review, int64_t now) {
             report_unsent(review, refund, now);
     }
     EACH (booked, review->record->refunds)
-        if (g_hash_table_contains(unlisted, booked->about.refund_id))
-            findings_add(review->findings, REFUND_MISMATCH, booked->about,
-                         "Order %" PRIu64 " does not list the refund %s of %s.", review->order->id,
-                         booked->about.refund_id, shown(review, &booked->about));
+        if (g_hash_table_contains(unlisted, booked->about.refund_id) &&
+            !(booked->is_outside && booked->status == REFUND__STATUS__FAILED))
+            report_unlisted(review, booked);
 }
 
 static void check_refund_totals(const struct review *review) {
@@ -225,8 +254,10 @@ void compare_money(struct arena *scratch, const struct order_record *record, int
                              charge->about.reference, shown(&review, &charge->about), record->order_id);
         return;
     }
-    EACH (charge, record->charges)
+    EACH (charge, record->charges) {
         check_charge(&review, charge);
+        check_disputes(&review, charge);
+    }
     check_payments(&review);
     if (record->order->n_refunds > 0 || record->refunds.count > 0)
         check_refunds(&review, now);

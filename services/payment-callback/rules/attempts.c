@@ -4,18 +4,13 @@
 
 #include <string.h>
 
-enum {
-    MAX_ID_LENGTH = 32,
-    QUICK_RETRIES = 100,
-    RETRIES_IN_AN_HOUR = 230,
-    MAX_TRIES_OF_A_LATE_CHECK = 10,
-};
+enum { MAX_ID_LENGTH = 32, QUICK_RETRIES = 100, MAX_TRIES_OF_A_LATE_CHECK = 10, PERCENT_OF_RATE_USED = 96 };
 
 #define FIRST_POLL SECONDS(5)
 #define LONGEST_POLL MINUTES(1)
 #define CHECK_AFTER_PAID MINUTES(1)
-#define FIRST_REFUND_POLL SECONDS(1)
-#define LONGEST_REFUND_POLL MINUTES(10)
+#define SHORTEST_WAIT_REPORTED 500
+#define WAIT_AFTER_LIMIT SECONDS(2)
 
 /* Money can reach an attempt that has ended, and its callback can be lost. */
 static const int64_t late_check_gaps[] = {SECONDS(5), MINUTES(1), MINUTES(15), HOURS(6)};
@@ -29,8 +24,17 @@ static int64_t jittered(int64_t gap) {
     return backoff(gap, gap, 0);
 }
 
-static void retry_call(struct schedule *schedule, int64_t now) {
+void retry_call(struct schedule *schedule, int64_t now) {
     schedule_retry(schedule, now, 100, SECONDS(schedule->failures < QUICK_RETRIES ? 3 : 30));
+}
+
+/* A little is left over, since calls do not arrive as evenly as they leave. */
+int64_t gap_between_calls(int64_t rate) {
+    return rate ? (int64_t)G_USEC_PER_SEC * 100 / (rate * PERCENT_OF_RATE_USED) : 0;
+}
+
+bool attempt_may_exist(const struct attempt *attempt, int64_t calls) {
+    return calls > attempt->refused_calls || *attempt->pay_url;
 }
 
 static bool is_live(const struct attempt *attempt) {
@@ -39,7 +43,7 @@ static bool is_live(const struct attempt *attempt) {
 
 static int64_t next_check_at(const struct attempt *attempt, int64_t now) {
     const int64_t checks = attempt->schedule.checks;
-    if (attempt->schedule.calls == 0) /* the provider has never been told of it */
+    if (!attempt_may_exist(attempt, attempt->schedule.calls))
         return 0;
     if (attempt->status == ATTEMPT_OPEN)
         return now + backoff(FIRST_POLL, LONGEST_POLL, checks);
@@ -61,11 +65,11 @@ static struct attempt_effects end_unpaid(struct attempt *attempt, enum attempt_s
     return (struct attempt_effects){.ended_unpaid = true};
 }
 
-struct attempt_effects attempt_begin(struct attempt *attempt, bool is_configured, int64_t now) {
+struct attempt_effects attempt_begin(struct attempt *attempt, bool is_configured, int64_t wait, int64_t now) {
     if (!is_configured)
         return end_unpaid(attempt, ATTEMPT_FAILED, now);
     schedule_at(&attempt->schedule, now);
-    return (struct attempt_effects){0};
+    return (struct attempt_effects){.expected_at = wait >= SHORTEST_WAIT_REPORTED ? now + wait : 0};
 }
 
 struct attempt_effects attempt_ask_to_close(struct attempt *attempt, int64_t now) {
@@ -74,18 +78,18 @@ struct attempt_effects attempt_ask_to_close(struct attempt *attempt, int64_t now
     if (attempt->close_requested_at)
         return (struct attempt_effects){0};
     attempt->close_requested_at = now;
-    if (attempt->schedule.calls == 0)
+    if (!attempt_may_exist(attempt, attempt->schedule.calls))
         return end_unpaid(attempt, ATTEMPT_CLOSED, now);
     attempt->schedule.failures = 0;
     schedule_at(&attempt->schedule, now);
     return (struct attempt_effects){0};
 }
 
-static bool has_charge(const struct attempt *attempt, const char *reference) {
+const struct charge *attempt_find_charge(const struct attempt *attempt, const char *reference) {
     EACH (charge, attempt->charges)
         if (strcmp(charge->reference, reference) == 0)
-            return true;
-    return false;
+            return charge;
+    return NULL;
 }
 
 struct attempt_effects attempt_apply_update(struct arena *arena, struct attempt *attempt,
@@ -94,7 +98,7 @@ struct attempt_effects attempt_apply_update(struct arena *arena, struct attempt 
     if (update->remote_id)
         attempt->remote_id = update->remote_id;
     EACH (charge, update->charges) {
-        if (!has_charge(attempt, charge->reference)) {
+        if (!attempt_find_charge(attempt, charge->reference)) {
             LIST_ADD(arena, attempt->charges, *charge);
             effects.new_charges++;
         }
@@ -133,12 +137,20 @@ static void plan_after_query(struct attempt *attempt, enum outcome outcome, int6
 struct attempt_effects attempt_after_call(struct arena *arena, struct attempt *attempt, const struct result *result,
                                           int64_t now) {
     struct attempt_effects effects = {0};
+    if (result->made_nothing && attempt->refused_calls == result->lease - 1)
+        attempt->refused_calls = result->lease;
     if (result->outcome == OUTCOME_ANSWERED)
         effects = attempt_apply_update(arena, attempt, &result->attempt, now);
     if (!schedule_is_leased_by(&attempt->schedule, result->lease))
         return effects;
     if (result->operation == OPERATION_CREATE && result->outcome == OUTCOME_REFUSED)
         return end_unpaid(attempt, ATTEMPT_FAILED, now);
+    if (result->operation == OPERATION_CREATE &&
+        result->is_rate_limited) { /* it keeps its place, and its pool pauses */
+        attempt->schedule.failures++;
+        schedule_at(&attempt->schedule, attempt->created_at);
+        return (struct attempt_effects){.expected_at = now + result->wait + WAIT_AFTER_LIMIT};
+    }
     if (result->operation == OPERATION_CLOSE && !attempt->close_requested_at) /* it has expired */
         attempt->close_requested_at = now;
     /* A delayed create may still land, but nobody has its pay_url, and that of a closed attempt is never given out. */
@@ -159,90 +171,8 @@ struct attempt_effects attempt_effects_so_far(const struct attempt *attempt) {
 }
 
 void attempt_recheck(struct attempt *attempt, int64_t now) {
-    if (attempt->schedule.calls == 0) /* the provider has never been told of it */
+    if (!attempt_may_exist(attempt, attempt->schedule.calls))
         return;
     attempt->schedule.checks = 0; /* asking now must not use up the late checks */
     schedule_now(&attempt->schedule, now);
-}
-
-static void plan_refund_check(struct refund *refund, int64_t now) {
-    const int64_t first = refund->needs_attention ? LONGEST_REFUND_POLL : FIRST_REFUND_POLL;
-    refund->schedule.failures = 0;
-    schedule_at(&refund->schedule, now + backoff(first, LONGEST_REFUND_POLL, refund->schedule.checks));
-    refund->schedule.checks++;
-}
-
-static struct refund_effects settle(struct refund *refund, enum refund_status status, const char *reason) {
-    /* A bounce implies the success that came before it, even if that update was lost. */
-    struct refund_effects effects = {.succeeded = refund->status == REFUND_PENDING && status != REFUND_FAILED,
-                                     .failed = status == REFUND_FAILED,
-                                     .bounced = status == REFUND_BOUNCED,
-                                     .reason = reason};
-    if (effects.bounced)
-        effects.exception = REFUND_EXCEPTION_BOUNCED;
-    if (effects.failed && refund->is_automatic)
-        effects.exception = REFUND_EXCEPTION_AUTOMATIC_FAILED;
-    refund->status = status;
-    refund->needs_attention = false;
-    schedule_at(&refund->schedule, 0);
-    return effects;
-}
-
-struct refund_effects refund_apply_update(struct refund *refund, const struct refund_update *update, int64_t now) {
-    static const struct refund_update of_another_amount = {
-        .status = REFUND_PENDING, .needs_attention = true, .reason = "It has another amount under this id."};
-    if (update->amount && update->amount != refund->amount)
-        update = &of_another_amount;
-    if (refund->status == REFUND_PENDING && update->status != REFUND_PENDING)
-        return settle(refund, update->status, update->reason);
-    if (refund->status == REFUND_SUCCEEDED && (update->status == REFUND_BOUNCED || update->status == REFUND_FAILED))
-        return settle(refund, REFUND_BOUNCED, update->reason);
-    if (refund->status == REFUND_FAILED && update->status == REFUND_SUCCEEDED)
-        return (struct refund_effects){.exception = REFUND_EXCEPTION_PAID_AFTER_FAILURE, .reason = update->reason};
-    if (refund->status == REFUND_PENDING && update->needs_attention && !refund->needs_attention) {
-        refund->needs_attention = true;
-        plan_refund_check(refund, now);
-        return (struct refund_effects){.exception = REFUND_EXCEPTION_NEEDS_ATTENTION, .reason = update->reason};
-    }
-    return (struct refund_effects){0};
-}
-
-struct refund_effects refund_after_call(struct refund *refund, const struct result *result, int64_t now) {
-    struct refund_effects effects = {0};
-    if (result->outcome == OUTCOME_ANSWERED)
-        effects = refund_apply_update(refund, &result->refund, now);
-    if (!schedule_is_leased_by(&refund->schedule, result->lease))
-        return effects;
-    switch (result->outcome) {
-    case OUTCOME_ANSWERED:
-        plan_refund_check(refund, now + result->wait);
-        break;
-    case OUTCOME_REFUSED:
-        if (refund->schedule.calls == 1 || refund->schedule.checks > 0)
-            return settle(refund, REFUND_FAILED, result->cause);
-        plan_refund_check(refund, now + result->wait); /* the cause may be an earlier try that is just landing */
-        break;
-    case OUTCOME_NOT_FOUND:
-        refund->may_have_arrived = false;
-        schedule_at(&refund->schedule, now);
-        break;
-    case OUTCOME_UNKNOWN:
-        retry_call(&refund->schedule, now + result->wait);
-        if (refund->schedule.failures == RETRIES_IN_AN_HOUR || refund->schedule.failures * result->wait >= HOURS(1))
-            return (struct refund_effects){.exception = REFUND_EXCEPTION_UNANSWERED, .reason = result->cause};
-        break;
-    }
-    return effects;
-}
-
-struct refund_effects refund_effects_so_far(const struct refund *refund) {
-    return (struct refund_effects){.succeeded = refund->status == REFUND_SUCCEEDED,
-                                   .failed = refund->status == REFUND_FAILED,
-                                   .bounced = refund->status == REFUND_BOUNCED,
-                                   .is_repeat = true};
-}
-
-void refund_recheck(struct refund *refund, int64_t now) {
-    if (refund->status == REFUND_PENDING)
-        schedule_now(&refund->schedule, now);
 }

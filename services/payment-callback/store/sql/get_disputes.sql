@@ -1,0 +1,1 @@
+SELECT * FROM dispute WHERE payment_id = $1::text ORDER BY id
