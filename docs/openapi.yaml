@@ -304,9 +304,11 @@ paths:
       summary: Start paying
       description: |
         Waits up to 10 s for the provider; `Prefer` changes that. A repeat returns the live attempt, and another provider
-        replaces it. The buyer's return to `return_url` proves nothing: read the order.
+        or method replaces it. A buyer who must wait for their turn gets 503 with `Retry-After` and `expected_at`, and
+        keeps their place. The buyer's return to `return_url` proves nothing: read the order.
       security: [buyerToken: []]
-      parameters: [$ref: '#/components/parameters/Prefer']
+      parameters:
+        - $ref: '#/components/parameters/Prefer'
       requestBody:
         required: true
         content:
@@ -316,10 +318,17 @@ paths:
               required: [provider]
               properties:
                 provider: {type: string, description: A name from `GET /v1/providers`.}
+                method: {$ref: '#/components/schemas/PaymentMethod'}
                 return_url: {type: string, maxLength: 2000, description: A URL at one of `ORDERLY_ALLOWED_ORIGINS`.}
+                openid: {type: string, description: For WeChat Pay `in_app`.}
+                app_id: {type: string, description: One of `ORDERLY_WECHAT_APP_ID`.}
+                client_ip: {type: string, description: 'For WeChat Pay `mobile_web`. By default, the first in `X-Forwarded-For`, or else the peer''s.'}
+                email: {type: string, description: 'For Stripe. By default, the order''s.'}
+                locale: {type: string, description: 'For Stripe, such as `fr-CA`.'}
       responses:
         '201':
-          description: The attempt. Send the buyer to `pay_url`, or show it as a QR code, as `action` says.
+          description: |
+            The attempt. As `action` says, go to `pay_url`, show it as a QR code, or invoke the app with `parameters`.
           content: {application/json: {schema: {$ref: '#/components/schemas/Payment'}}}
         '409': {$ref: '#/components/responses/IllegalTransition'}
         4XX: {$ref: '#/components/responses/Refused'}
@@ -798,7 +807,14 @@ paths:
       summary: Mark a paid order as being packed
       description: It becomes `shipping`. This step may be skipped.
       security: [staffToken: [fulfil]]
-      requestBody: {$ref: '#/components/requestBodies/OptionalReason'}
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                force: {type: boolean, description: Despite a dispute.}
+                reason: {$ref: '#/components/schemas/Reason'}
       responses:
         '200': {$ref: '#/components/responses/Order'}
         '409': {$ref: '#/components/responses/NotShipped'}
@@ -829,10 +845,66 @@ paths:
                 carrier: {$ref: '#/components/schemas/Name'}
                 tracking_number: {$ref: '#/components/schemas/Name'}
                 lines: {$ref: '#/components/schemas/WantedLines'}
+                force: {type: boolean, description: Despite a dispute.}
                 reason: {$ref: '#/components/schemas/Reason', description: For the audit log.}
       responses:
         '200': {$ref: '#/components/responses/Order'}
         '409': {$ref: '#/components/responses/NotShipped'}
+        4XX: {$ref: '#/components/responses/Refused'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /admin/v1/orders/{id}/payments:
+    servers: *admin-port
+    parameters: [$ref: '#/components/parameters/Id']
+    post:
+      operationId: bookPayment
+      tags: [Orders]
+      summary: Book money that came another way
+      description: |
+        Such as a bank transfer. It pays the order, and its refunds wait for staff to confirm them. The same reference
+        again is a repeat.
+      security: [staffToken: [refund]]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [provider, amount, reference]
+              properties:
+                provider: {type: string, enum: [by-hand]}
+                amount: {$ref: '#/components/schemas/Money', description: 'The order''s total.'}
+                reference: {$ref: '#/components/schemas/Name'}
+                reason: {$ref: '#/components/schemas/Reason'}
+      responses:
+        '201':
+          description: The payment.
+          content: {application/json: {schema: {$ref: '#/components/schemas/Payment'}}}
+        '409': {$ref: '#/components/responses/IllegalTransition'}
+        4XX: {$ref: '#/components/responses/Refused'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /admin/v1/orders/{id}/extend:
+    servers: *admin-port
+    parameters: [$ref: '#/components/parameters/Id']
+    post:
+      operationId: extendOrder
+      tags: [Orders]
+      summary: Give an unpaid order more time
+      security: [staffToken: [operate]]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [expires_at]
+              properties:
+                expires_at: {$ref: '#/components/schemas/Time'}
+                reason: {$ref: '#/components/schemas/Reason'}
+      responses:
+        '200': {$ref: '#/components/responses/Order'}
+        '409': {$ref: '#/components/responses/IllegalTransition'}
         4XX: {$ref: '#/components/responses/Refused'}
         '503': {$ref: '#/components/responses/Unavailable'}
 
@@ -948,6 +1020,61 @@ paths:
         4XX: {$ref: '#/components/responses/Refused'}
         '503': {$ref: '#/components/responses/Unavailable'}
 
+  /admin/v1/orders/{id}/refunds/{refund}/retry:
+    servers: *admin-port
+    parameters: [$ref: '#/components/parameters/Id', {name: refund, in: path, required: true, schema: {type: string}}]
+    post:
+      operationId: retryRefund
+      tags: [Orders]
+      summary: Send a refund again
+      description: |
+        One that failed or bounced is replaced by a new one, which the answer shows. A repeat changes nothing.
+      security: [staffToken: [refund]]
+      requestBody: {$ref: '#/components/requestBodies/OptionalReason'}
+      responses:
+        '200':
+          description: 'The refund, or the one that replaces it.'
+          content: {application/json: {schema: {$ref: '#/components/schemas/Refund'}}}
+        '409': {$ref: '#/components/responses/NotRefunded'}
+        4XX: {$ref: '#/components/responses/Refused'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /admin/v1/orders/{id}/refunds/{refund}/abandon:
+    servers: *admin-port
+    parameters: [$ref: '#/components/parameters/Id', {name: refund, in: path, required: true, schema: {type: string}}]
+    post:
+      operationId: abandonRefund
+      tags: [Orders]
+      summary: Stop trying a pending refund
+      description: 'It counts as failed. If the provider pays it after all, it is booked and operators are told.'
+      security: [staffToken: [refund]]
+      requestBody: {$ref: '#/components/requestBodies/OptionalReason'}
+      responses:
+        '200':
+          description: 'The refund, or the one that replaces it.'
+          content: {application/json: {schema: {$ref: '#/components/schemas/Refund'}}}
+        '409': {$ref: '#/components/responses/NotRefunded'}
+        4XX: {$ref: '#/components/responses/Refused'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /admin/v1/orders/{id}/refunds/{refund}/confirm:
+    servers: *admin-port
+    parameters: [$ref: '#/components/parameters/Id', {name: refund, in: path, required: true, schema: {type: string}}]
+    post:
+      operationId: confirmRefund
+      tags: [Orders]
+      summary: Record that the buyer has had a refund another way
+      description: 'It is not sent again. If the provider pays it too, operators are told.'
+      security: [staffToken: [refund]]
+      requestBody: {$ref: '#/components/requestBodies/OptionalReason'}
+      responses:
+        '200':
+          description: 'The refund, or the one that replaces it.'
+          content: {application/json: {schema: {$ref: '#/components/schemas/Refund'}}}
+        '409': {$ref: '#/components/responses/NotRefunded'}
+        4XX: {$ref: '#/components/responses/Refused'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
   /admin/v1/orders/{id}/restocks:
     servers: *admin-port
     parameters: [$ref: '#/components/parameters/Id']
@@ -1036,6 +1163,7 @@ paths:
       parameters:
         - {name: status, in: query, description: 'Without it, both.', schema: {type: string, enum: [open, resolved]}}
         - {name: source, in: query, description: 'Without it, both.', schema: {$ref: '#/components/schemas/ExceptionSource'}}
+        - {name: order_id, in: query, schema: {$ref: '#/components/schemas/Id'}}
         - $ref: '#/components/parameters/Limit'
         - $ref: '#/components/parameters/Cursor'
       responses:
@@ -1052,7 +1180,7 @@ paths:
       operationId: resolveException
       tags: [Operations]
       summary: Record that an exception was dealt with
-      description: This moves no money. A bounced refund that was not sent again then counts as settled by hand.
+      description: This moves no money. A bounced refund that was not sent again then counts as settled by hand. Whoever comes second gets 409.
       security: [staffToken: [operate]]
       requestBody:
         content:
@@ -1067,6 +1195,7 @@ paths:
         '200':
           description: The exception.
           content: {application/json: {schema: {$ref: '#/components/schemas/Exception'}}}
+        '409': {$ref: '#/components/responses/IllegalTransition'}
         4XX: {$ref: '#/components/responses/Refused'}
         '503': {$ref: '#/components/responses/Unavailable'}
 
@@ -1475,13 +1604,14 @@ components:
               - $ref: '#/components/schemas/Problem'
               - {type: object, properties: {code: {enum: [restock_exceeds_refund]}}}
     NotShipped:
-      description: 'The order''s state does not allow this, or it has no parcel and no unsent unit.'
+      description: |
+        The order's state does not allow this, it has no parcel and no unsent unit, or its payment is disputed.
       content:
         application/problem+json:
           schema:
             allOf:
               - $ref: '#/components/schemas/Problem'
-              - {type: object, properties: {code: {enum: [illegal_transition, nothing_to_ship]}}}
+              - {type: object, properties: {code: {enum: [illegal_transition, nothing_to_ship, disputed]}}}
     NotRefunded:
       description: 'Less is left than was asked for, the amount is not `expected_amount`, or the order was never paid.'
       content:
@@ -1549,6 +1679,7 @@ components:
         total: {$ref: '#/components/schemas/Money', description: With `price_changed`. What the order would cost now.}
         may_return: {type: boolean, description: 'With `sold_out`. Unpaid orders hold enough units, which may come back.'}
         amount: {$ref: '#/components/schemas/Money', description: 'With `amount_changed`, the present amount. With `refund_exceeds_payment`, what is left.'}
+        expected_at: {$ref: '#/components/schemas/Time', description: With `unavailable`. When a payment will have its turn at the provider.}
 
     SkuTerms:
       type: object
@@ -1852,7 +1983,7 @@ components:
                  cancel_requested_at, created_at, expires_at, paid_at, completes_at, refund_request, denied_refund_request,
                  included_tax, shipping_tax, shipping_included_tax, billing_address, email, external_ref, pay_window,
                  groups, person, replaces, replaced_by, ignore_sale_rules, refundable, refund_owed, fixed_shipping_address,
-                 fixed_billing_address, restocks]
+                 fixed_billing_address, restocks, disputes]
       properties:
         id: {$ref: '#/components/schemas/Id'}
         buyer: {type: string}
@@ -1898,6 +2029,7 @@ components:
         fixed_shipping_address: {type: array, items: {$ref: '#/components/schemas/AddressPartName'}, description: The parts that the buyer cannot correct.}
         fixed_billing_address: {type: array, items: {$ref: '#/components/schemas/AddressPartName'}}
         restocks: {type: array, items: {$ref: '#/components/schemas/Restock'}}
+        disputes: {type: array, items: {$ref: '#/components/schemas/Dispute'}}
     RefundRequest:
       type: object
       required: [reason, requested_at, lines, denied_at, denial_reason]
@@ -1929,28 +2061,38 @@ components:
         returned: {$ref: '#/components/schemas/Count', description: Of those shipped.}
     Provider:
       type: object
-      required: [name, action]
+      required: [name, action, methods]
       properties:
         name: {type: string, description: '`stripe`, `alipay`, `wechat`, or the name of a generic provider.'}
-        action: {type: string, enum: [redirect, qr]}
+        action: {type: string, enum: [redirect, qr], description: Of its first method.}
+        methods: {type: array, items: {$ref: '#/components/schemas/PaymentMethod'}, description: The first is for requests that name none.}
+    PaymentMethod:
+      type: string
+      enum: [page, qr, mobile_web, in_app, app]
+      description: '`in_app` is WeChat''s own browser and its mini-programs.'
     Payment:
       type: object
       description: One attempt to pay. A second charge on the same attempt is listed again, with its own reference.
-      required: [id, provider, status, amount, reference, action, pay_url, created_at, ended_at]
+      required: [id, provider, status, amount, reference, action, pay_url, created_at, ended_at, currency, method,
+                 expected_at]
       properties:
         id: {type: string}
         provider: {type: string}
         status: {type: string, enum: [pending, succeeded, failed, closed]}
         amount: {$ref: '#/components/schemas/Money'}
         reference: {$ref: '#/components/schemas/TextOrNull', description: The provider's id of the charge.}
-        action: {type: [string, 'null'], enum: [redirect, qr, null]}
+        action: {type: [string, 'null'], enum: [redirect, qr, invoke, null]}
         pay_url: {$ref: '#/components/schemas/TextOrNull'}
         created_at: {$ref: '#/components/schemas/Time'}
         ended_at: {$ref: '#/components/schemas/TimeOrNull', description: When it took its status. Null while `pending`.}
+        currency: {type: string, description: 'Of the charge, which may not be the order''s.'}
+        method: {oneOf: [$ref: '#/components/schemas/PaymentMethod', type: 'null']}
+        parameters: {type: object, additionalProperties: {type: string}, description: 'With `invoke`: signed, for the provider''s own SDK.'}
+        expected_at: {$ref: '#/components/schemas/TimeOrNull', description: While it waits for its turn at the provider.}
     Refund:
       type: object
       required: [id, payment_id, status, amount, reason, lines, restock, automatic, created_at, ended_at, shipping_fee, tax,
-                 included_tax]
+                 included_tax, outside, abandoned, confirmed, replaced_by]
       properties:
         id: {type: string}
         payment_id: {$ref: '#/components/schemas/TextOrNull', description: Null if the order was free.}
@@ -1968,6 +2110,26 @@ components:
         shipping_fee: {$ref: '#/components/schemas/Money', description: This and the next two are parts of `amount`.}
         tax: {$ref: '#/components/schemas/Money'}
         included_tax: {$ref: '#/components/schemas/Money'}
+        outside: {type: boolean, description: It was made at the provider.}
+        abandoned: {type: boolean}
+        confirmed: {type: boolean, description: Staff said that the buyer has had it.}
+        replaced_by: {$ref: '#/components/schemas/TextOrNull', description: The refund that took its place.}
+    Dispute:
+      allOf:
+        - $ref: '#/components/schemas/EventDispute'
+        - type: object
+          required: [payment_id, updated_at]
+          properties:
+            payment_id: {type: string}
+            updated_at: {$ref: '#/components/schemas/TimeOrNull'}
+    EventDispute:
+      type: object
+      required: [id, status, amount, reason]
+      properties:
+        id: {type: string}
+        status: {type: string, enum: [warning, open, won, lost], description: A `warning` of fraud holds nothing up.}
+        amount: {$ref: '#/components/schemas/Money'}
+        reason: {$ref: '#/components/schemas/TextOrNull'}
     NewRefund:
       type: object
       properties:
@@ -2054,7 +2216,8 @@ components:
       type: object
       description: What happened, and the order as it stood afterwards. `docs/events.md` explains the types.
       required: [id, type, order_id, version, at, buyer, status, currency, total, refunded_total, lines, metadata,
-                 placed_by, discount, subtotal, shipping_fee, tax, included_tax, external_ref, replaces, refund, shipment]
+                 placed_by, discount, subtotal, shipping_fee, tax, included_tax, external_ref, replaces, refund, shipment,
+                 dispute]
       properties:
         id: {type: string, description: The same in every delivery.}
         type:
@@ -2062,7 +2225,8 @@ components:
           enum: [order.placed, order.paid, order.cancelled, order.shipping, order.shipment_added, order.shipped,
                  order.corrected, order.completed, order.refund_requested, order.refund_denied, order.refunding,
                  order.resumed, order.refund_succeeded, order.refund_failed, order.refunded, order.payment_returned,
-                 order.restocked, order.replaced]
+                 order.restocked, order.replaced, order.extended, order.dispute_opened, order.dispute_closed,
+                 order.fraud_warning]
         order_id: {$ref: '#/components/schemas/Id'}
         version: {$ref: '#/components/schemas/Count'}
         at: {$ref: '#/components/schemas/Time'}
@@ -2083,6 +2247,7 @@ components:
         replaces: {oneOf: [$ref: '#/components/schemas/Id', type: 'null']}
         refund: {oneOf: [$ref: '#/components/schemas/EventRefund', type: 'null'], description: If the event is about one.}
         shipment: {oneOf: [$ref: '#/components/schemas/EventShipment', type: 'null'], description: If the event is about one.}
+        dispute: {oneOf: [$ref: '#/components/schemas/EventDispute', type: 'null'], description: If the event is about one.}
     EventLine:
       type: object
       required: [sku, quantity, unit_price, seller, discount, tax, included_tax, total, unsent, shipped, cancelled,
@@ -2136,11 +2301,11 @@ components:
           type: string
           enum: [wrong_amount, too_many_charges, unknown_payment, refund_failed, refund_bounced, refund_needs_attention,
                  refund_paid_after_failure, refund_unanswered, provider_missing, answer_unstored, stock_ledger, stock_count,
-                 offer_overdue,
-                 hold_unsettled, hold_mismatch, hold_without_order, order_overdue, order_damaged, paid_without_charge,
-                 charge_not_applied, charge_mismatch, charge_not_returned, charge_without_order, refund_not_sent,
-                 refund_not_applied, refund_mismatch, refund_total, charge_not_booked, refund_not_booked, bounce_not_booked,
-                 charge_not_billed, refund_not_billed, bill_amount, bill_duplicate, order_amounts]
+                 offer_overdue, hold_unsettled, hold_mismatch, hold_without_order, order_overdue, order_damaged,
+                 paid_without_charge, charge_not_applied, charge_mismatch, charge_not_returned, charge_without_order,
+                 refund_not_sent, refund_not_applied, refund_mismatch, refund_total, charge_not_booked, refund_not_booked,
+                 bounce_not_booked, charge_not_billed, refund_not_billed, bill_amount, bill_duplicate, order_amounts,
+                 dispute_opened, dispute_lost, fraud_warning, dispute_not_booked, dispute_not_applied]
         source: {$ref: '#/components/schemas/ExceptionSource'}
         status: {type: string, enum: [open, resolved]}
         detail: {type: string}
@@ -2157,7 +2322,8 @@ components:
         resolution: {$ref: '#/components/schemas/TextOrNull'}
     LiveSecond:
       type: object
-      required: [at, placed, paid, cancelled, refused, latency_p50_ms, latency_p99_ms, backlog, backlog_age_ms]
+      required: [at, placed, paid, cancelled, refused, latency_p50_ms, latency_p99_ms, backlog, backlog_age_ms,
+                 payments_opened, payments_queued, payments_not_started]
       properties:
         at: {$ref: '#/components/schemas/Time'}
         placed: {$ref: '#/components/schemas/Count'}
@@ -2171,6 +2337,9 @@ components:
         latency_p99_ms: {type: [integer, 'null']}
         backlog: {$ref: '#/components/schemas/Count', description: Placements or items in the longest queue.}
         backlog_age_ms: {$ref: '#/components/schemas/Count', description: How long the oldest in any queue has waited.}
+        payments_opened: {$ref: '#/components/schemas/Count'}
+        payments_queued: {$ref: '#/components/schemas/Count', description: Answers that told a buyer to wait for their turn.}
+        payments_not_started: {$ref: '#/components/schemas/Count'}
     DeadLetterService:
       type: string
       description: '`inventory`, `payment`, `timeout`, or an order database: `orders`, `orders1` and so on to `orders15`.'

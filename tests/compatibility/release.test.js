@@ -149,7 +149,10 @@ for (const release of releases) {
         assert.equal(new Set(onceEach.map(({ type, order_id }) => type + order_id)).size, onceEach.length);
       }));
 
-    const lasting = (recorded) => recorded.filter(({ lasts }) => lasts);
+    // Rejected orders are pruned after a time.
+    const rejected = JSON.stringify(api.reads).match(/(?<="id":")\d+(?=","buyer":"[^"]*","status":"rejected")/g) ?? [];
+    const lasting = (recorded) =>
+      recorded.filter((it) => it.lasts && !rejected.some((id) => JSON.stringify(it).includes(id)));
     it('opens five years later, when the broker has forgotten all and every timer is overdue', () =>
       opened(
         folder,

@@ -13,14 +13,16 @@
  *   paid_at: string | null, cancel_reason: string | null, cancel_requested_at: string | null}} Order
  * @typedef {{sku: string, quantity: number}} Units
  * @typedef {({lines: Units[]} | {quote: string}) & Record<string, unknown>} NewOrder
- * @typedef {{name: string, action: string}} Provider
- * @typedef {{id: string, provider: string, status: string, action: string, pay_url: string}} Payment
+ * @typedef {{name: string, action: string, methods: string[]}} Provider
+ * @typedef {{id: string, provider: string, status: string, action: string, pay_url: string,
+ *   parameters?: Record<string, string>}} Payment
+ * @typedef {{method?: string, openid?: string, app_id?: string, email?: string, locale?: string}} PaymentOptions
  * @typedef {{status: number, code: string, detail: string} & Record<string, unknown>} Problem
  * @typedef {{status: number, headers: Headers, text: string}} Reply
  * @typedef {{key: string, body: string, sentAt: number, wasRefused?: boolean}} Placement
  * @typedef {{giveUpAt: number, signal?: AbortSignal}} Deadline
  * @typedef {{method: string, path: string, headers?: Record<string, string>, body?: string, isOpen?: boolean,
- *   onLost?: () => void}} Call
+ *   onLost?: () => void, onQueued?: (expectedAt: Date) => void}} Call
  */
 
 const PLACEMENT = 'orderly.placement';
@@ -269,15 +271,19 @@ export class Orderly {
   }
 
   /**
-   * Opens an attempt to pay. Go to its `pay_url`, or show that as a QR code if its `action` is "qr".
+   * Opens an attempt to pay. As its `action` says, go to its `pay_url`, show that as a QR code, or hand its `parameters`
+   * to the provider's app. Waiting for a turn at the provider does not count against `patienceMs`.
    * @param {string} orderId
-   * @param {string} provider
+   * @param {string | Provider} provider One from `listProviders` gets the method that suits this device.
    * @param {string} [returnUrl] Where the provider sends the buyer afterwards.
+   * @param {PaymentOptions & {onQueued?: (expectedAt: Date) => void}} [options]
    * @returns {Promise<Payment>}
    */
-  startPayment(orderId, provider, returnUrl) {
-    const body = JSON.stringify({ provider, return_url: returnUrl });
-    return this.#ask({ method: 'POST', path: `${pathOf(orderId)}/payments`, body });
+  startPayment(orderId, provider, returnUrl, { onQueued = () => {}, ...options } = {}) {
+    const way =
+      typeof provider === 'string' ? { provider } : { provider: provider.name, method: methodFor(provider, options) };
+    const body = JSON.stringify({ ...way, return_url: returnUrl, ...options });
+    return this.#ask({ method: 'POST', path: `${pathOf(orderId)}/payments`, body, onQueued });
   }
 
   /**
@@ -367,6 +373,13 @@ export class Orderly {
     if (this.#retryingCalls++ === 0) this.#options.onRetrying(true);
     try {
       for (let backoffMs = FIRST_PAUSE_MS; ; backoffMs = Math.min(2 * backoffMs, LONGEST_PAUSE_MS)) {
+        const expectedAt =
+          call.onQueued && reply.headers.get('Content-Type') === PROBLEM_TYPE && JSON.parse(reply.text).expected_at;
+        if (expectedAt) {
+          call.onQueued?.(new Date(expectedAt));
+          deadline = this.#deadline();
+          backoffMs = FIRST_PAUSE_MS;
+        }
         // The random part keeps a crowd that was turned away together from coming back together.
         await pause(retryAfterMs(reply) + backoffMs * (0.5 + Math.random() / 2), deadline);
         reply = await this.#sendOnce(call, deadline.signal);
@@ -425,6 +438,20 @@ export class Orderly {
     // Taking the least keeps a countdown from ending early, and later answers move it closer.
     if (this.#clockOffsetMs < least || this.#clockOffsetMs > most) this.#clockOffsetMs = least;
   }
+}
+
+/**
+ * A phone cannot scan the code that it shows, and WeChat's own browser opens no other app.
+ * @param {Provider} provider
+ * @param {PaymentOptions} [options] `in_app` needs the buyer's `openid`.
+ * @param {string} [userAgent]
+ */
+export function methodFor({ methods }, { openid } = {}, userAgent = globalThis.navigator?.userAgent ?? '') {
+  const suited = [
+    openid && /MicroMessenger/.test(userAgent) && 'in_app',
+    /Mobi|Android/.test(userAgent) && 'mobile_web',
+  ];
+  return suited.filter((method) => method && methods.includes(method))[0] || methods[0];
 }
 
 /** @param {Reply} reply */

@@ -2,7 +2,7 @@
 import { byId, element, onPress, setEnabled, setText } from './dom.js';
 import { explain, formatDuration, text } from './language.js';
 import { drawOrder, drawOtherOrders, isPayable } from './order-view.js';
-import { NoAnswer, Refusal } from './orderly.js';
+import { methodFor, NoAnswer, Refusal } from './orderly.js';
 
 /** @import {NewOrder, Order, Orderly, Provider} from './orderly.js' */
 
@@ -73,7 +73,7 @@ export class Checkout {
     byId('order-actions').hidden = !isPayable(order);
     setEnabled(byId('cancel'), !this.isBusy);
     for (const { provider, button } of this.#waysToPay) {
-      setText(button, (provider.action === 'qr' ? text().payByQr : text().payAt)(provider.name));
+      setText(button, (methodFor(provider) === 'qr' ? text().payByQr : text().payAt)(provider.name));
       setEnabled(button, !this.isBusy);
     }
   }
@@ -85,7 +85,13 @@ export class Checkout {
   #pay(orderId, provider) {
     this.#act(async () => {
       this.#notice = () => text().openingPayment;
-      const payment = await this.#orderly.startPayment(orderId, provider.name, `${location.origin}/?order=${orderId}`);
+      const payment = await this.#orderly.startPayment(orderId, provider, `${location.origin}/?order=${orderId}`, {
+        locale: document.documentElement.lang,
+        onQueued: (expectedAt) => {
+          this.#notice = () =>
+            text().waitingToPay(formatDuration(Math.max(expectedAt.getTime() - this.#orderly.now(), 1000)));
+        },
+      });
       // A QR code is drawn from the order's live attempt instead, so that it is still there after a reload.
       if (payment.action === 'redirect') location.assign(payment.pay_url);
     });

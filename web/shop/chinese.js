@@ -136,4 +136,5 @@ export const chinese = {
     withdrawn: '你已退出排队。',
     closed: '很遗憾，没有轮到你。',
   },
+  waitingToPay: (time) => `付款的人很多。大约 ${time}后轮到你，订单会为你保留。`,
 };

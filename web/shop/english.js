@@ -150,4 +150,6 @@ export const english = {
     withdrawn: 'You have left the waitlist.',
     closed: 'Sorry, none is left for you.',
   },
+  /** @type {Phrase} */
+  waitingToPay: (time) => `Many people are paying. Your turn comes in about ${time}, and your order is kept.`,
 };

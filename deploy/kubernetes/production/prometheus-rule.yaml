@@ -35,6 +35,12 @@ spec:
           annotations:
             summary: "The queue {{ $labels.queue }} is more than 30 s or 10,000 items behind."
             runbook_url: docs/operations.md#orderlyqueuelagging
+        - alert: OrderlyWaitlistStalled
+          expr: max(orderly_waitlist_overdue_seconds) > 30
+          labels: {severity: critical}
+          annotations:
+            summary: "A waitlist has not moved for {{ $value | humanizeDuration }}."
+            runbook_url: docs/operations.md#orderlywaitliststalled
         - alert: OrderlyOutboxStuck
           expr: max by (job) (orderly_outbox_age_seconds) > 300
           labels: {severity: critical}

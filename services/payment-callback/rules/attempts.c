@@ -10,7 +10,7 @@ enum { MAX_ID_LENGTH = 32, QUICK_RETRIES = 100, MAX_TRIES_OF_A_LATE_CHECK = 10, 
 #define LONGEST_POLL MINUTES(1)
 #define CHECK_AFTER_PAID MINUTES(1)
 #define SHORTEST_WAIT_REPORTED 500
-#define WAIT_AFTER_LIMIT SECONDS(2)
+#define WAIT_AFTER_LIMIT SECONDS(1)
 
 /* Money can reach an attempt that has ended, and its callback can be lost. */
 static const int64_t late_check_gaps[] = {SECONDS(5), MINUTES(1), MINUTES(15), HOURS(6)};

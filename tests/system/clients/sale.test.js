@@ -386,6 +386,47 @@ describe('a sale through the generated client', () => {
     assert.notEqual((await live({ after: data[0].at })).data[0]?.at, data[0].at);
   });
 
+  it('gives an order time for a bank transfer, books it, and settles its refund by hand', async () => {
+    const order = await answer(
+      201,
+      staff.POST('/admin/v1/orders', { params: { header: newKey() }, body: { buyer: 'cy', ...ONE_KETTLE } }),
+    );
+    const expires_at = new Date(Date.now() + 86_400_000).toISOString();
+    assert.equal(
+      (await answer(200, staff.POST('/admin/v1/orders/{id}/extend', { ...at(order), body: { expires_at } })))
+        .expires_at,
+      expires_at,
+    );
+    const book = (amount) =>
+      staff.POST('/admin/v1/orders/{id}/payments', {
+        ...at(order),
+        body: { provider: 'by-hand', amount, reference: 'T-1' },
+      });
+    await refusal(422, 'invalid_request', book(order.total - 1));
+    assert.equal((await answer(201, book(order.total))).id, (await answer(201, book(order.total))).id);
+    const refund = await answer(
+      201,
+      staff.POST('/admin/v1/orders/{id}/refunds', {
+        params: { path: order, header: newKey() },
+        body: { reason: 'Asked' },
+      }),
+    );
+    const named = { params: { path: { id: order.id, refund: refund.id } }, body: {} };
+    assert.equal(
+      (await answer(200, staff.POST('/admin/v1/orders/{id}/refunds/{refund}/abandon', named))).status,
+      'failed',
+    );
+    assert.equal(
+      (await answer(200, staff.POST('/admin/v1/orders/{id}/refunds/{refund}/retry', named))).status,
+      'pending',
+    );
+    assert.equal(
+      (await answer(200, staff.POST('/admin/v1/orders/{id}/refunds/{refund}/confirm', named))).status,
+      'succeeded',
+    );
+    assert.equal((await answer(200, staff.GET('/admin/v1/orders/{id}', at(order)))).status, 'refunded');
+  });
+
   it('has used every operation of the document', () => {
     const unused = operations.map(({ name }) => name).filter((name) => !exercised.has(name));
     assert.deepEqual(unused, []);

@@ -34,7 +34,7 @@ function tradesThatDoNotExistYet(shop, alipay) {
     const { order, payment } = await cancelledBeforeTheVisit();
     const expiredFor = async (time) => {
       const { calls } = await shop.afterCalls('attempt', payment, 1);
-      await shop.stack.sql(`UPDATE payment.attempt SET created_at = now() - interval '1 hour', due_at = now(),
+      await shop.stack.sql(`UPDATE payment.attempt SET called_at = now() - interval '1 hour', due_at = now(),
                       expires_at = now() - interval '${time}' WHERE id = '${payment.id}'`);
       return shop.afterCalls('attempt', payment, calls + 1);
     };
@@ -106,6 +106,32 @@ describe('Alipay', { concurrency: true }, () => {
         await shop.reaches(order, 'paid');
       });
 
+    it('is paid by a notice in GBK', async () => {
+      const { order, payment } = await shop.paying(alipay);
+      await alipay.notify(alipay.noticeInGbk(payment));
+      await shop.reaches(order, 'paid');
+    });
+
+    it("makes the order string for an app that Alipay's own library makes", async () => {
+      const order = await shop.order({ title: 'Tea' });
+      const payment = await shop.buyerDoes(order, 'payments', { provider: 'alipay', method: 'app' });
+      const ours = new URLSearchParams(payment.parameters.order_string);
+      const bizContent = {
+        out_trade_no: payment.id,
+        total_amount: '12.30',
+        subject: 'Tea',
+        time_expire: chinaTime(Date.parse(order.expires_at)),
+        product_code: 'QUICK_MSECURITY_PAY',
+      };
+      const theirs = alipay.merchant.sdkExecute('alipay.trade.app.pay', {
+        timestamp: ours.get('timestamp'),
+        notifyUrl: alipay.callbackUrl,
+        bizContent,
+      });
+      const unsigned = (query) => ({ ...Object.fromEntries(query), alipay_sdk: '', sign: '' });
+      assert.deepEqual(unsigned(ours), unsigned(new URLSearchParams(theirs)));
+    });
+
     it('is not paid by the notice of a refund that has a paid status', async () => {
       const { payment } = await shop.paying(alipay);
       for (const mark of [{ out_biz_no: 'R1' }, { gmt_refund: '2026-03-01 19:40:09.123' }, { refund_fee: '5.00' }])
@@ -166,12 +192,12 @@ describe('Alipay', { concurrency: true }, () => {
       assert.deepEqual([alipay.requestsAbout(order, 'refund').length, alipay.totals(order).refunded], [2, 200]);
     });
 
-    it('sends a refund again after a system error, and fails one for which the balance is short', async () => {
+    it('sends a refund again after a system error, and fails one that cannot be partial', async () => {
       const { order } = await shop.paid(alipay);
       for (const [answer, status] of [
         [refusal('ACQ.SYSTEM_ERROR'), 'succeeded'],
         [refusal('isp.unknow-error', '20000'), 'succeeded'],
-        [refusal('ACQ.SELLER_BALANCE_NOT_ENOUGH'), 'failed'],
+        [refusal('ACQ.NOT_ALLOW_PARTIAL_REFUND'), 'failed'],
       ]) {
         alipay.script(order, 'refund', (perform) => perform({ answer }));
         await shop.refundReaches(order, await shop.refund(order, 100), status);

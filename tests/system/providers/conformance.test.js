@@ -65,6 +65,30 @@ function conforms(provider) {
     await expectTotals(provider, order, { charged: PRICE });
   });
 
+  for (const method of provider.methods)
+    it(`is paid by the method ${method}`, async () => {
+      const { data } = await shop.send({ as: 'ada', route: 'GET /v1/providers' });
+      assert.deepEqual(data.find(({ name }) => name === provider.name).methods, provider.methods);
+      const order = await shop.order();
+      const request = shop.attempt(order, provider);
+      const payment = await shop.send({ ...request, body: { ...request.body, method, openid: 'oBuyer1' } }, 201);
+      const action = { qr: 'qr', in_app: 'invoke', app: 'invoke' }[method] ?? 'redirect';
+      assert.deepEqual(
+        [payment.method, payment.action, Boolean(payment.pay_url)],
+        [method, action, action !== 'invoke'],
+      );
+      assert.ok(await provider.pay(payment));
+      await shop.reaches(order, 'paid');
+    });
+
+  it('books a refund that was made in its dashboard, beside one of ours', async () => {
+    const { order, payment } = await shop.paid(provider);
+    await shop.refundReaches(order, await shop.refund(order, 200), 'succeeded');
+    await provider.refundInDashboard(payment, 300);
+    const { refunds, refundable } = await shop.reaches(order, (it) => it.refunded_total === 500);
+    assert.deepEqual([refunds[1].outside, refunds[1].amount, refundable], [true, 300, PRICE - 500]);
+  });
+
   it('finds a payment whose callback is lost, by polling', async () => {
     const { order, payment } = await shop.paying(provider);
     assert.ok(await provider.pay(payment, { callbacks: 0 }));
@@ -190,6 +214,8 @@ describe('providers', () => {
         [stripe.transactions, alipay.movements, wechat.movements].map((it) => it.length),
       );
       assert.ok(rowsOf(sandbox) > 0);
+      const totals = bills.filter(({ provider }) => provider === 'stripe').flatMap((bill) => bill.totals);
+      assert.deepEqual([sum(totals, 'fees'), sum(totals, 'disputes')], [sum(stripe.transactions, 'fee'), PRICE]);
     }
 
     it('agree with the records, also after a bounce and in a currency that Stripe counts its own way', async () => {
@@ -198,13 +224,14 @@ describe('providers', () => {
       await shop.refundReaches(order, refund, 'succeeded');
       await stripe.bounce(refund.id);
       await shop.refundReaches(order, refund, 'bounced');
+      await stripe.dispute((await shop.paid(stripe)).payment, 'needs_response', 1);
       await expectClean();
     });
 
     it('are fetched again after a rate limit, an expired link and a damaged file', async () => {
       const damage = async (perform) => ({ status: 200, body: (await perform()).body.subarray(0, -200) });
       stripe.script('bill', 'bill', (perform) => perform());
-      stripe.script('bill', 'bill', () => stripeError(429, 'rate_limit'));
+      stripe.script('bill', 'bill', () => stripeError(429, 'rate_limit'), 4);
       alipay.script('bill', 'download', () => ({ status: 404, body: 'This link has expired.' }));
       wechat.script('bill', 'download', damage);
       await expectClean();
@@ -237,6 +264,53 @@ describe('providers', () => {
       await provider.notify(provider.claimOfPayment(payment, provider === alipay ? {} : { age: 280 }));
       await shop.reaches(order, 'paid');
     });
+
+  for (const provider of providers)
+    it(`${provider.name} is not paid by another amount`, async () => {
+      const { order, payment } = await shop.paying(provider);
+      await provider.notify(provider.claimOfPayment({ ...payment, amount: PRICE - 1 }));
+      assert.equal((await shop.exception(order, 'wrong_amount')).amount, PRICE - 1);
+      await shop.reaches(order, 'pending_payment');
+    });
+
+  const refuseRefund = new Map([
+    [stripe, (isFinal) => () => stripeError(400, isFinal ? 'charge_not_refundable' : 'balance_insufficient')],
+    [
+      alipay,
+      (isFinal) => (perform) =>
+        perform({ answer: refusal(isFinal ? 'ACQ.TRADE_HAS_CLOSE' : 'ACQ.SELLER_BALANCE_NOT_ENOUGH') }),
+    ],
+    [
+      wechat,
+      (isFinal) => (perform) => perform({ answer: failure(403, isFinal ? 'USER_ACCOUNT_ABNORMAL' : 'NOT_ENOUGH') }),
+    ],
+  ]);
+  for (const [provider, refuse] of refuseRefund) {
+    it(`${provider.name} fails a refund for good, and a retry replaces it once`, async () => {
+      const { order } = await shop.paid(provider);
+      provider.script(order, 'refund', refuse(true));
+      const failed = await shop.refund(order, 300);
+      await shop.refundReaches(order, failed, 'failed');
+      const retry = () => shop.staffDo(order, `refunds/${failed.id}/retry`, {});
+      const [again, repeat] = [await retry(), await retry()];
+      assert.deepEqual([again.id === failed.id, repeat.id], [false, again.id]);
+      await shop.refundReaches(order, again, 'succeeded');
+      await expectTotals(provider, order, { charged: PRICE, refunded: 300 });
+    });
+
+    it(`${provider.name} holds a refund while the balance is short, and pays it under the same id`, async () => {
+      const { order } = await shop.paid(provider);
+      provider.script(order, 'refund', refuse(false));
+      const held = await shop.refund(order, 300);
+      await shop.exception(order, 'refund_needs_attention');
+      await shop.refundReaches(order, held, 'succeeded');
+      assert.deepEqual(
+        (await shop.exceptionsOf(order)).map(({ status }) => status),
+        ['resolved'],
+      );
+      await expectTotals(provider, order, { charged: PRICE, refunded: 300 });
+    });
+  }
 
   it('a slow one gets only its allowance of calls, and delays no other', async () => {
     const stuck = await Promise.all(Array.from({ length: CONCURRENCY + 2 }, () => shop.order()));

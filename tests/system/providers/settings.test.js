@@ -122,10 +122,18 @@ describe('settings', { concurrency: 4 }, () => {
       assert.ok(value.length < 8 || !output.includes(value.slice(-30)), 'the value must not be shown');
     });
 
+  it('fails the check of a certificate that has expired', async () => {
+    const issuer = { keys: stranger, certificate: certify(stranger, '/CN=Root') };
+    const der = Buffer.from(bare(certify(provider, '/CN=Alipay', { issuer })), 'base64').toString('latin1');
+    const expired = Buffer.from(der.replace(/\d{12}Z/g, '200101000000Z'), 'latin1').toString('base64');
+    const { status, output } = await check(alipay, { ORDERLY_ALIPAY_PUBLIC_KEY: expired });
+    assert.deepEqual([status, /ORDERLY_ALIPAY_PUBLIC_KEY expired at 2020/.test(output)], [1, true], output);
+  });
+
   it('does not start the service with a bad key, or without the URL for callbacks', async () => {
     const servers = {
       ORDERLY_PAYMENT_DATABASE_URL: `postgresql:///none?host=${folder}`,
-      ORDERLY_NATS_URL: stripe.url.replace('http', 'nats'),
+      ORDERLY_NATS_URL: stripe.url.replace('https', 'nats'),
     };
     for (const [changes, cause] of [
       [{ ORDERLY_WECHAT_PRIVATE_KEY: 'nonsense' }, /ORDERLY_WECHAT_PRIVATE_KEY must be/],
@@ -158,15 +166,16 @@ describe('settings', { concurrency: 4 }, () => {
     ]) {
       let requests = 0;
       const identity = { key: provider.privateKey, cert: certify(provider, '/CN=Provider', { issuer, host }) };
-      const server = createServer(identity, (_, response) => {
+      const server = createServer(identity, (request, response) => {
         requests++;
+        response.statusCode = request.method === 'GET' ? 200 : 400;
         response.end('{"data": [], "has_more": false}');
       });
       await once(server.listen(0, '127.0.0.1'), 'listening');
       const url = `https://127.0.0.1:${server.address().port}`;
       const { status, output } = await check(stripe, { ...settings, ORDERLY_STRIPE_API_URL: url });
       server.close();
-      assert.deepEqual({ status, requests }, cause ? { status: 1, requests: 0 } : { status: 0, requests: 1 }, output);
+      assert.deepEqual({ status, requests }, cause ? { status: 1, requests: 0 } : { status: 0, requests: 2 }, output);
       if (cause) assert.match(output, cause);
     }
   });

@@ -1,5 +1,6 @@
 // What is particular to Stripe.
 import assert from 'node:assert/strict';
+import { globalAgent } from 'node:https';
 import { after, before, describe, it } from 'node:test';
 import Stripe from 'stripe';
 import { eventually } from '../../support/wait.js';
@@ -17,16 +18,26 @@ const keysUsed = (order, operation) =>
 const apiError = (shouldRetry) => stripeError(500, undefined, { type: 'api_error', shouldRetry });
 
 describe('Stripe', () => {
-  before(() => shop.open([stripe], () => ({ ORDERLY_STRIPE_WEBHOOK_SECRET: `${stripe.secret}, ${OLD_SECRET}` })));
+  before(() =>
+    shop.open([stripe], () => ({
+      ORDERLY_STRIPE_WEBHOOK_SECRET: `${stripe.secret}, ${OLD_SECRET}`,
+      ORDERLY_STRIPE_METHODS: 'card, link',
+    })),
+  );
   after(() => shop.close());
 
   it("creates a session as Stripe's own library does", async () => {
-    const { order, payment } = await shop.paying(stripe);
+    const order = await shop.order();
+    const request = shop.attempt(order, stripe);
+    const payment = await shop.send({
+      ...request,
+      body: { ...request.body, email: 'ada@example.com', locale: 'zh-Hans' },
+    });
     const reference = await new StripeDouble().start();
     const client = new Stripe(reference.key, {
       host: '127.0.0.1',
       port: new URL(reference.url).port,
-      protocol: 'http',
+      httpAgent: globalAgent,
     });
     const ours = formOf(stripe.requestsAbout(order, 'create')[0]);
     await client.checkout.sessions
@@ -41,7 +52,9 @@ describe('Stripe', () => {
         metadata: { attempt: payment.id },
         payment_intent_data: { metadata: { attempt: payment.id } },
         expires_at: Number(ours.expires_at),
-        allowed_payment_method_types: ['card'],
+        customer_email: 'ada@example.com',
+        locale: 'zh',
+        allowed_payment_method_types: ['card', 'link'],
         adaptive_pricing: { enabled: false },
       })
       .finally(() => reference.stop());
@@ -115,6 +128,47 @@ describe('Stripe', () => {
       assert.ok(Math.min(repeated.at, stripe.requestsAbout(second, 'create')[0].at) - limited.at > pause);
     });
 
+  it('makes no session for an attempt that only ever got 429', async () => {
+    const order = await shop.order();
+    stripe.script(order, 'create', () => stripeError(429, 'rate_limit'));
+    await shop.tryToPay(order, stripe, 0);
+    const [attempt] = (await shop.read(order)).payments;
+    await shop.afterCalls('attempt', attempt, 1);
+    await shop.cancel(order);
+    await eventually('it is closed', async () => (await shop.afterCalls('attempt', attempt, 1)).status === 'closed');
+    assert.equal(stripe.sessionOf(order), undefined);
+  });
+
+  it('sends a buyer without a return_url back to the shop', async () => {
+    const order = await shop.order();
+    await shop.buyerDoes(order, 'payments', { provider: 'stripe' }, 201);
+    assert.equal(formOf(stripe.requestsAbout(order, 'create')[0]).success_url, 'http://127.0.0.1/');
+  });
+
+  it('fails the check of a key that cannot create a session', async () => {
+    stripe.mayCreateSessions = false;
+    await assert.rejects(shop.stack.command('provider', 'check', 'stripe'), ({ stderr }) =>
+      /may not create/.test(stderr),
+    );
+    stripe.mayCreateSessions = true;
+  });
+
+  it('holds an order for a dispute but not for a warning, whatever order the events come in', async () => {
+    const { order, payment } = await shop.paid(stripe);
+    const warning = { id: 'issfr_1', payment_intent: stripe.sessionOf(order).payment_intent, fraud_type: 'misc' };
+    await stripe.notify(stripe.event('radar.early_fraud_warning.created', warning));
+    await shop.exception(order, 'fraud_warning');
+    await shop.staffDo(order, 'prepare', {});
+    await stripe.dispute(payment, 'under_review', 20);
+    await shop.reaches(order, ({ disputes }) => disputes.length === 2);
+    await assert.rejects(shop.ship(order), /disputed/);
+    await stripe.dispute(payment, 'won', 30);
+    await stripe.dispute(payment, 'needs_response', 10);
+    assert.equal(await shop.stack.sql(`SELECT status FROM payment.dispute WHERE id = 'du_${payment.id}'`), 'won');
+    await shop.reaches(order, ({ disputes }) => disputes[1].status === 'won');
+    await shop.ship(order);
+  });
+
   it('finds and expires a session whose create was never answered', async () => {
     const order = await shop.order();
     let isLosing = true;
@@ -127,7 +181,8 @@ describe('Stripe', () => {
     );
     isLosing = false;
     await shop.reaches(order, 'cancelled');
-    assert.deepEqual([stripe.sessionOf(order).status, stripe.totals(order).payable], ['expired', 0]);
+    await eventually('the session has expired', () => stripe.sessionOf(order).status === 'expired');
+    assert.equal(stripe.totals(order).payable, 0);
   });
 
   it('looks at the session when a second expire fails', async () => {
@@ -238,6 +293,7 @@ describe('Stripe', () => {
 
   for (const [what, change] of [
     ['requires action', { status: 'requires_action' }],
+    ['waits for funds', { status: 'pending', pending_reason: 'insufficient_funds' }],
     ['has another amount', { amount: 299 }],
   ])
     it(`leaves a refund that ${what} to a person`, async () => {

@@ -83,7 +83,7 @@ describe('WeChat Pay', () => {
     await shop.startPaying(order, wechat);
     const requests = wechat.requestsAbout(order, 'create');
     assert.deepEqual(
-      requests.map(({ headers }) => `http://${headers.host}`),
+      requests.map(({ headers }) => `https://${headers.host}`),
       [wechat.url, wechat.secondUrl, wechat.url],
     );
     assert.ok(requests[2].at - requests[1].at > 700);
@@ -167,12 +167,27 @@ describe('WeChat Pay', () => {
     await shop.refundReaches(order, refund, 'succeeded');
   });
 
+  it("leaves a minute between one order's refunds", async () => {
+    const { order, refund } = await acceptedRefund();
+    const second = await shop.afterCalls('refund', await shop.refund(order, 100), 0);
+    assert.ok(Date.parse(second.due_at) - wechat.requestsAbout(refund, 'refund')[0].at > 59_000);
+  });
+
+  it('refuses a method that it lacks, and one without what it needs', async () => {
+    const order = await shop.order();
+    for (const [method, field] of [
+      ['page', 'method'],
+      ['in_app', 'openid'],
+    ])
+      assert.equal((await shop.buyerDoes(order, 'payments', { provider: 'wechat', method }, 422)).field, field);
+  });
+
   it('fails a refund only on a signed refusal', async () => {
     const { order } = await shop.paid(wechat);
     for (const [act, status] of [
-      [failing(403, 'NOT_ENOUGH'), 'failed'],
-      [failing(403, 'NOT_ENOUGH', { isProbe: true }), 'succeeded'],
-      [failing(403, 'NOT_ENOUGH', { isUnsigned: true }), 'succeeded'],
+      [failing(403, 'USER_ACCOUNT_ABNORMAL'), 'failed'],
+      [failing(403, 'USER_ACCOUNT_ABNORMAL', { isProbe: true }), 'succeeded'],
+      [failing(403, 'USER_ACCOUNT_ABNORMAL', { isUnsigned: true }), 'succeeded'],
       [failing(401, 'SIGN_ERROR'), 'succeeded'],
       [loseReply, 'succeeded'],
     ]) {
@@ -180,5 +195,21 @@ describe('WeChat Pay', () => {
       await shop.refundReaches(order, await shop.refund(order, 100), status);
     }
     assert.equal(wechat.totals(order).refunded, 400);
+  });
+});
+
+describe('WeChat Pay without a public key', () => {
+  const [fetching, double] = [new ProviderShop(), new WechatDouble()];
+  const issuer = { keys: keysOf('authority'), certificate: certify(keysOf('authority'), '/CN=Root') };
+  Object.assign(double, {
+    signer: platform,
+    certificates: [certify(platform.keys, '/CN=Platform', { issuer, serial: platform.serial })],
+  });
+  before(() => fetching.open([double], () => ({ ORDERLY_WECHAT_PUBLIC_KEY: '', ORDERLY_WECHAT_PUBLIC_KEY_ID: '' })));
+  after(() => fetching.close());
+
+  it('is paid under the platform certificate that it fetches', async () => {
+    assert.match(await fetching.stack.command('provider', 'check', 'wechat'), /accepts the credentials/);
+    assert.equal((await fetching.paid(double)).order.status, 'paid');
   });
 });

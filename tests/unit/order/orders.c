@@ -45,6 +45,10 @@ Order *unpaid_order(void) {
 Order *paying_order(void) {
     Order *order = unpaid_order();
     ck_assert(!order_start_payment(decision_at(order, NOW), NEW(StartPayment, .provider = "card"), &(Payment *){NULL}));
+    ck_assert(
+        order_attempt_reported(decision_at(order, NOW), NEW(AttemptReport, .payment_id = order->live_payment_id,
+                                                            .state = ATTEMPT_REPORT__STATE__OPENED,
+                                                            .action = "redirect", .pay_url = "https://pay.test")));
     return order;
 }
 

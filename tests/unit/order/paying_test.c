@@ -107,3 +107,12 @@ UNIT(an_impossible_report_changes_nothing) {
     ck_assert(!decision->changed && !decision->messages.count);
 }
 END_TEST
+
+UNIT(an_order_that_nobody_has_the_means_to_pay_is_cancelled_without_its_provider) {
+    Order *order = unpaid_order();
+    expect_problem(
+        order_start_payment(decision_at(order, NOW), NEW(StartPayment, .provider = "card"), &(Payment *){NULL}), NONE);
+    order_timer_due(decision_at(order, order->expires_at), order->expires_at);
+    expect_status(order, CANCELLED);
+}
+END_TEST

@@ -66,7 +66,7 @@ UNIT(an_open_attempt_is_polled_after_some_seconds_and_then_less_often) {
 END_TEST
 
 UNIT(an_attempt_at_a_provider_that_is_not_on_offer_fails_without_a_call) {
-    struct attempt attempt = {"p1"};
+    struct attempt attempt = {"p1", .pay_url = ""};
     ck_assert(attempt_begin(&attempt, false, 0, now).ended_unpaid);
     ck_assert_int_eq(attempt.status, ATTEMPT_FAILED);
     ck_assert_int_eq(attempt.schedule.due_at, 0);

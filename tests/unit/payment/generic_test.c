@@ -108,8 +108,9 @@ static const struct provider *acme(void) {
 }
 
 UNIT(a_create_sends_the_amount_in_minor_units_and_text_as_text) {
-    struct call call = {
-        .arena = test_arena, .provider = acme(), .attempt = {"p1", 7, "acme", 1230, "KWD", "a \"b\"", "", SECONDS(60)}};
+    struct call call = {.arena = test_arena,
+                        .provider = acme(),
+                        .attempt = {"p1", 7, "acme", 1230, "KWD", "a \"b\"", "", .expires_at = SECONDS(60)}};
     const struct http_call *request = call.provider->kind->create(&call, NULL);
     ck_assert_str_eq(request->method, "PUT");
     ck_assert_str_eq(request->url, "http://127.0.0.1/base/v1/payments/p1");

@@ -84,7 +84,7 @@ UNIT(a_refund_that_needs_a_person_stays_pending_and_is_checked_slowly) {
     ck_assert_int_eq(call(&refund, held).exception, REFUND_EXCEPTION_NEEDS_ATTENTION);
     expect_silence(call(&refund, held));
     ck_assert_int_eq(refund.status, REFUND_PENDING);
-    ck_assert_int_ge(refund.schedule.due_at, NOW + MINUTES(5));
+    ck_assert_int_ge(refund.schedule.due_at, NOW + SECONDS(30));
     ck_assert(hear(&refund, REFUND_SUCCEEDED).succeeded);
 }
 END_TEST

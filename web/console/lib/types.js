@@ -10,7 +10,8 @@
  * @typedef {{shadow: boolean, version: string, token: {name: string, scopes: Scope[]}}} Deployment
  *
  * @typedef {{at: string, placed: number, paid: number, cancelled: number, refused: Record<string, number>,
- *   latency_p50_ms: number | null, latency_p99_ms: number | null, backlog: number, backlog_age_ms: number}} Sample
+ *   latency_p50_ms: number | null, latency_p99_ms: number | null, backlog: number, backlog_age_ms: number,
+ *   payments_opened: number, payments_queued: number, payments_not_started: number}} Sample
  * @typedef {{name: string, up: boolean, shards: number, frozen_shards: number}} OrderDatabase
  * @typedef {{processes: Record<string, number>, order_databases: OrderDatabase[], data: Sample[]}} Live
  *
@@ -29,8 +30,10 @@
  *   tax: number, included_tax: number, total: number, unsent: number, shipped: number, cancelled: number,
  *   returned: number, restocked: number}} Line
  * @typedef {{id: string, status: string, amount: number, created_at: string, ended_at: string | null}} Transfer
- * @typedef {Transfer & {provider: string, reference: string | null}} Payment
- * @typedef {Transfer & {reason: string, lines: Units[], restock: boolean, automatic: boolean}} Refund
+ * @typedef {Transfer & {provider: string, reference: string | null, currency: string}} Payment
+ * @typedef {{id: string, status: string, amount: number, reason: string | null, payment_id: string}} Dispute
+ * @typedef {Transfer & {reason: string, lines: Units[], restock: boolean, automatic: boolean, outside: boolean,
+ *   abandoned: boolean, confirmed: boolean, replaced_by: string | null, payment_id: string | null}} Refund
  * @typedef {{amount: number, goods: number, shipping_fee: number, tax: number, included_tax: number,
  *   adjustment: number}} RefundPreview
  * @typedef {{reason: string | null, lines: Units[], requested_at: string, denied_at: string | null,
@@ -44,7 +47,7 @@
  *   replaces: string | null, replaced_by: string[], restocks: {lines: Units[], created_at: string}[],
  *   note: string | null, metadata: object, created_at: string, expires_at: string | null, paid_at: string | null,
  *   cancel_requested_at: string | null, refund_request: RefundRequest | null,
- *   denied_refund_request: RefundRequest | null}} Order
+ *   denied_refund_request: RefundRequest | null, disputes: Dispute[]}} Order
  * @typedef {{lines: (Units & {state: string, restocked: number})[]}} Hold
  * @typedef {{to: string, source: string, reason: string, actor: string | null, at: string}} Change
  * @typedef {{actor: string, method: string, path: string, status: number | null, reason: string | null,

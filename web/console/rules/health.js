@@ -3,7 +3,7 @@
 /**
  * @typedef {import('../lib/types.js').Sample} Sample
  * @typedef {{kind: 'down' | 'database' | 'frozen', service: string}
- *   | {kind: 'failing' | 'backlog' | 'lag' | 'slow' | 'deadLetters' | 'exceptions', value: number}} Symptom
+ *   | {kind: 'failing' | 'unpayable' | 'queued' | 'backlog' | 'lag' | 'slow' | 'deadLetters' | 'exceptions', value: number}} Symptom
  * @typedef {Symptom & {isGrave: boolean}} Concern
  */
 
@@ -11,6 +11,7 @@
 export const FAILURES = ['overloaded', 'unavailable', 'internal_error', 'request_expired'];
 
 const MAX_FAILING_SHARE = 0.005;
+const MAX_UNPAYABLE_SHARE = 0.05;
 const MAX_BACKLOG = 10_000;
 const MAX_LAG_MS = 30_000;
 const NOTABLE_LAG_MS = 5000;
@@ -40,6 +41,12 @@ export function concernsOf({ processes, order_databases: databases, data }, { pa
   const { backlog = 0, backlog_age_ms: lag = 0 } = data.at(-1) ?? {};
   const failing = failingShare(data.slice(-FAILING_SECONDS));
   const latency = Math.max(0, ...data.slice(-SLOW_SECONDS).map((sample) => sample.latency_p99_ms ?? 0));
+  const lately = (/** @type {(sample: Sample) => number} */ count) => sum(data.slice(-FAILING_SECONDS).map(count));
+  const [opened, queued, unstarted] = [
+    lately((it) => it.payments_opened),
+    lately((it) => it.payments_queued),
+    lately((it) => it.payments_not_started),
+  ];
   /** @type {(Concern | false)[]} */
   const concerns = [
     ...Object.entries(processes).map(
@@ -50,6 +57,12 @@ export function concernsOf({ processes, order_databases: databases, data }, { pa
         !up && processes.order > 0 && { kind: /** @type {const} */ ('database'), service: name, isGrave: true },
     ),
     failing > MAX_FAILING_SHARE && { kind: 'failing', value: failing, isGrave: true },
+    unstarted > 0 && {
+      kind: 'unpayable',
+      value: unstarted,
+      isGrave: unstarted / (opened + unstarted) > MAX_UNPAYABLE_SHARE,
+    },
+    queued > 0 && { kind: 'queued', value: queued, isGrave: false },
     backlog > MAX_BACKLOG && { kind: 'backlog', value: backlog, isGrave: true },
     lag > NOTABLE_LAG_MS && { kind: 'lag', value: lag, isGrave: lag > MAX_LAG_MS },
     latency > NOTABLE_LATENCY_MS && { kind: 'slow', value: latency, isGrave: false },

@@ -5,9 +5,9 @@ import { sum } from './health.js';
  * @typedef {import('../lib/types.js').Order} Order
  * @typedef {import('../lib/types.js').Hold} Hold
  * @typedef {import('../lib/types.js').Units} Units
- * @typedef {'ship' | 'refund' | 'restock' | 'deny' | 'recheck' | 'redrive' | 'close'} Action
+ * @typedef {'ship' | 'refund' | 'restock' | 'deny' | 'recheck' | 'redrive' | 'close' | 'book' | 'extend'} Action
  * @typedef {'undecided' | 'overdue' | 'unclosed' | 'holdBehind' | 'paymentSilent' | 'refundSilent' | 'refundAsked'
- *   | 'refundOwed'} Ailment
+ *   | 'refundOwed' | 'disputed'} Ailment
  */
 
 const PATIENCE_MS = 60_000;
@@ -42,14 +42,43 @@ export const unitsToRestock = (order) =>
     (line) => line.cancelled + line.returned - line.restocked,
   );
 
+/** @param {Order} order */
+export const isDisputed = ({ disputes }) => disputes.some(({ status }) => status === 'open' || status === 'lost');
+
+/** @type {(refund: import('../lib/types.js').Refund) => ('retry' | 'abandon' | 'confirm')[]} */
+export function waysOutOf({ status, replaced_by }) {
+  if (status === 'pending') return ['retry', 'confirm', 'abandon'];
+  return status === 'succeeded' || replaced_by ? [] : ['retry', 'confirm'];
+}
+
+/**
+ * By currency: every charge, also one of the wrong amount, less what has gone back and what banks have taken.
+ * @param {Order} order
+ */
+export function moneyHeld({ payments, refunds, disputes, currency }) {
+  /** @type {Map<string, number>} */
+  const held = new Map();
+  const add = (/** @type {string} */ code, /** @type {number} */ amount) =>
+    held.set(code, (held.get(code) ?? 0) + amount);
+  for (const payment of payments) if (payment.reference) add(payment.currency, payment.amount);
+  /** @type {(id: string | null) => string} */
+  const currencyOf = (id) => payments.find((payment) => payment.id === id)?.currency ?? String(currency);
+  for (const it of refunds) if (it.status === 'succeeded' && it.amount) add(currencyOf(it.payment_id), -it.amount);
+  for (const it of disputes) if (it.status === 'lost') add(currencyOf(it.payment_id), -it.amount);
+  return [...held];
+}
+
 /** @type {(order: Order) => Action[]} */
 export function actionsFor(order) {
   const { status } = order;
+  const isPayable = status === 'pending_payment' || status === 'paying';
   const applies = {
     ship: ['paid', 'shipping', 'shipped', 'completed'].includes(status) && unitsToShip(order).length,
     refund: order.paid_at && (order.refundable || unitsToRefund(order).length),
     restock: order.paid_at && unitsToRestock(order).length,
     deny: order.refund_request,
+    book: isPayable,
+    extend: isPayable && !order.cancel_requested_at,
     recheck: order.payments.length,
     redrive: true,
     close: isOpenAndUnpaid(order),
@@ -85,6 +114,7 @@ export function diagnose(order, hold, now) {
     return { ailment: 'unclosed', remedies: ['recheck', 'close'] };
   if (hold && isHoldBehind(order, hold)) return { ailment: 'holdBehind', remedies: ['redrive'] };
   if (status === 'paying' && order.payments.some(isSilent)) return { ailment: 'paymentSilent', remedies: ['recheck'] };
+  if (isDisputed(order) && unitsToShip(order).length) return { ailment: 'disputed', remedies: [] };
   if (order.refunds.some(isSilent)) return { ailment: 'refundSilent', remedies: ['recheck', 'redrive'] };
   if (order.refund_owed) return { ailment: 'refundOwed', remedies: ['refund'] };
   if (order.refund_request) return { ailment: 'refundAsked', remedies: ['refund', 'deny'] };

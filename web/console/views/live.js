@@ -36,7 +36,14 @@ function describe(concern) {
   if ('service' in concern) return text.concerns[concern.kind](concern.service);
   const { kind, value } = concern;
   if (kind === 'deadLetters' || kind === 'exceptions') return h('a', { href: '#/attention' }, text.concerns[kind]);
-  const show = { failing: format.percent, backlog: format.number, lag: format.duration, slow: format.duration }[kind];
+  const show = {
+    failing: format.percent,
+    unpayable: format.number,
+    queued: format.number,
+    backlog: format.number,
+    lag: format.duration,
+    slow: format.duration,
+  }[kind];
   return text.concerns[kind](show(value));
 }
 

@@ -1,9 +1,10 @@
 // What staff can do to an order. Each asks for a reason, which the gateway puts in the audit log.
 import { path, post } from '../lib/api.js';
+import * as format from '../lib/format.js';
 import { ask, REQUIRED_TEXT, reasonField } from '../lib/forms.js';
 import { words } from '../lib/language.js';
 import { button } from '../lib/widgets.js';
-import { unitsToRestock, unitsToShip } from '../rules/orders.js';
+import { isDisputed, unitsToRestock, unitsToShip, waysOutOf } from '../rules/orders.js';
 import { refundForm } from './order-refund.js';
 import { readUnits, unitFields } from './order-units.js';
 
@@ -28,12 +29,16 @@ function shipForm(order) {
       { name: 'carrier', label: text.carrier, input, isHalf: true },
       { name: 'tracking_number', label: text.trackingNumber, input, isHalf: true },
       ...(canBeSplit ? unitFields(left, left) : []),
+      ...(isDisputed(order)
+        ? [{ name: 'force', label: text.despiteDispute, input: { type: 'checkbox', required: true } }]
+        : []),
       reasonField(),
     ],
     body: ({ carrier, tracking_number, reason, ...values }) => ({
       carrier,
       tracking_number,
       reason,
+      force: 'force' in values,
       lines: canBeSplit ? readUnits(left, values) : undefined,
     }),
   };
@@ -47,6 +52,29 @@ function restockForm(order) {
     body: (values) => ({ lines: readUnits(left, values), reason: values.reason }),
   };
 }
+
+/** @type {(order: Order) => Form} */
+const bookForm = ({ total, currency }) => ({
+  fields: [
+    {
+      name: 'reference',
+      label: text.reference,
+      hint: text.bookedAmount(format.money(total, currency)),
+      input: { ...REQUIRED_TEXT, maxlength: 255 },
+    },
+    reasonField(),
+  ],
+  body: ({ reference, reason }) => ({ provider: 'by-hand', amount: total, reference, reason }),
+});
+
+/** @type {() => Form} */
+const extendForm = () => ({
+  fields: [
+    { name: 'expires_at', label: words.orders.payBy, input: { type: 'datetime-local', required: true } },
+    reasonField(),
+  ],
+  body: ({ expires_at, reason }) => ({ expires_at: new Date(expires_at).toISOString(), reason }),
+});
 
 /** @type {() => Form} */
 const reasonForm = () => ({ fields: [reasonField()], body: ({ reason }) => ({ reason }) });
@@ -63,6 +91,8 @@ export const ACTIONS = {
   refund: { route: 'refunds', scope: 'refund', form: refundForm },
   restock: { route: 'restocks', scope: 'refund', form: restockForm },
   deny: { route: 'refund-requests/deny', scope: 'refund', form: denyForm },
+  book: { route: 'payments', scope: 'refund', form: bookForm },
+  extend: { route: 'extend', scope: 'operate', form: extendForm },
   recheck: { route: 'recheck', scope: 'operate', form: reasonForm },
   redrive: { route: 'redrive', scope: 'operate', form: reasonForm },
   close: { route: 'cancel', scope: 'operate', form: closeForm },
@@ -88,3 +118,20 @@ export function actionButton(action, order, { isPrimary, about } = {}) {
     look: isPrimary ? 'primary' : action === 'close' ? 'danger' : undefined,
   });
 }
+
+/** @param {import('../lib/types.js').Refund} refund @param {Order} order */
+export const refundButtons = (refund, order) =>
+  waysOutOf(refund).map((way) =>
+    button(
+      text[way].label,
+      () =>
+        ask({
+          text: text[way],
+          subject: `${refund.id} · ${format.money(refund.amount, order.currency)}`,
+          fields: [reasonField()],
+          isDangerous: way === 'abandon',
+          act: ({ reason }) => post(path`orders/${order.id}/refunds/${refund.id}/${way}`, { reason }),
+        }),
+      { scope: 'refund', about: refund.id },
+    ),
+  );

@@ -18,8 +18,8 @@ import {
   time,
 } from '../lib/widgets.js';
 import { ADDRESS_PARTS } from '../rules/csv.js';
-import { actionsFor, diagnose } from '../rules/orders.js';
-import { actionButton } from './order-actions.js';
+import { actionsFor, diagnose, moneyHeld, waysOutOf } from '../rules/orders.js';
+import { actionButton, refundButtons } from './order-actions.js';
 import { timeline } from './order-timeline.js';
 
 /**
@@ -35,13 +35,14 @@ const text = words.orders;
 /** The order must show even when inventory is down, since that is when it gets stuck. @param {string} id */
 async function load(id) {
   const route = path`orders/${id}`;
-  const [order, history, audit, hold] = await Promise.all([
+  const [order, history, audit, hold, exceptions] = await Promise.all([
     get(route),
     get(`${route}/history`, { limit: 100 }),
     get(`${route}/audit`, { limit: 100 }),
     call('GET', `${route}/hold`, { timeoutMs: SIDE_TIMEOUT_MS }).catch(() => null),
+    call('GET', path`exceptions?status=open&order_id=${id}`, { timeoutMs: SIDE_TIMEOUT_MS }).catch(() => null),
   ]);
-  return { order, history, audit, hold };
+  return { order, history, audit, hold, exceptions: exceptions?.data ?? [] };
 }
 
 /** @param {Order} order @param {Hold | null} hold */
@@ -113,29 +114,66 @@ function linesCard(order, hold) {
   return card(text.items, lines, h('div', { class: 'totals' }, totals));
 }
 
+/** @param {import('../lib/types.js').Exception} exception */
+const exceptionNotice = ({ kind, amount, currency }) =>
+  notice('warning', [
+    h(
+      'a',
+      { href: '#/attention' },
+      nameOf(words.attention.kinds, kind),
+      currency && ` · ${format.money(amount, currency)}`,
+    ),
+    kind in words.attention.advice && h('div', {}, nameOf(words.attention.advice, kind)),
+  ]);
+
 /** @param {Order} order */
-function moneyCards({ payments, refunds, currency }) {
-  /** @type {import('../lib/widgets.js').Column<import('../lib/types.js').Transfer>[]} */
+function moneyCards(order) {
+  const { payments, refunds, disputes } = order;
+  /** @type {import('../lib/widgets.js').Column<{status: string, amount: number, currency?: string, reference?: string | null}>[]} */
   const common = [
-    { title: words.status, cell: ({ status }) => badge(text.transferStates, status) },
-    { title: words.amount, kind: 'number', cell: ({ amount }) => format.money(amount, currency) },
+    {
+      title: words.status,
+      cell: ({ status, reference }) =>
+        badge(text.transferStates, reference && status === 'failed' ? 'unusable' : status),
+    },
+    {
+      title: words.amount,
+      kind: 'number',
+      cell: ({ amount, currency }) => format.money(amount, currency ?? order.currency),
+    },
   ];
   /** @param {import('../lib/types.js').Payment} payment */
   const provider = ({ provider, id, reference }) => [provider, aside(reference ? `${id} · ${reference}` : id)];
   /** @param {import('../lib/types.js').Refund} refund */
-  const reason = ({ reason, automatic, id, restock }) => [
-    automatic ? nameOf(text.automaticRefunds, reason) : reason,
-    aside(restock ? `${id} · ${text.withRestock}` : id),
+  const reason = (refund) => [
+    refund.automatic || refund.outside ? nameOf(text.automaticRefunds, refund.reason) : refund.reason,
+    aside(
+      [
+        refund.id,
+        refund.restock && text.withRestock,
+        refund.abandoned && text.abandoned,
+        refund.confirmed && text.confirmed,
+      ]
+        .filter(Boolean)
+        .join(' · '),
+    ),
+    waysOutOf(refund).length > 0 && h('div', { class: 'tools' }, refundButtons(refund, order)),
   ];
+  /** @param {import('../lib/types.js').Dispute} dispute */
+  const claim = ({ id, reason }) => [reason, aside(id)];
+  const held = moneyHeld(order).map(([currency, amount]) => format.money(Math.max(amount, 0), currency));
   return [
     card(
       text.payments,
       payments.length
         ? table([{ title: text.provider, kind: 'wide', cell: provider }, ...common], payments)
         : empty(text.noPayments),
+      held.length > 0 && h('div', { class: 'totals' }, facts([[text.held, h('b', {}, held.join(' + '))]])),
     ),
     refunds.length > 0 &&
       card(text.refunds, table([{ title: words.reason, kind: 'wide', cell: reason }, ...common], refunds)),
+    disputes.length > 0 &&
+      card(text.disputes, table([{ title: words.reason, kind: 'wide', cell: claim }, ...common], disputes)),
   ];
 }
 
@@ -163,14 +201,14 @@ function detailsCard(order) {
 }
 
 /** @param {Awaited<ReturnType<typeof load>>} loaded */
-function show({ order, history, audit, hold }) {
+function show({ order, history, audit, hold, exceptions }) {
   const isCut = history.next_cursor || audit.next_cursor;
   return [
     heading(
       [h('span', {}, `${words.order} `, h('span', { class: 'id' }, order.id)), badge(words.statuses, order.status)],
       actionsFor(order).map((action) => actionButton(action, order)),
     ),
-    h('div', {}, advice(order, hold)),
+    h('div', { class: 'stack' }, advice(order, hold), exceptions.map(exceptionNotice)),
     h(
       'div',
       { class: 'columns' },

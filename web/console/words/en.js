@@ -134,6 +134,10 @@ export const en = {
       slow: (latency) => `The slowest buyers waited ${latency} for an answer.`,
       deadLetters: 'Dead letters are waiting.',
       exceptions: 'Money or stock needs a person.',
+      /** @type {Phrase} */
+      unpayable: (count) => `Buyers could not start paying ${count} times in the last minute.`,
+      /** @type {Phrase} */
+      queued: (count) => `Buyers were told ${count} times in the last minute to wait for their turn at the provider.`,
     },
     minutes: (/** @type {number} */ minutes) => `${minutes} min`,
     /** @type {(total: string, minutes: number) => string} */
@@ -198,13 +202,22 @@ export const en = {
     noPayments: 'No payment was started.',
     refunds: 'Refunds',
     withRestock: 'with restock',
-    automaticRefunds: { late_payment: 'Automatic: paid too late', duplicate_payment: 'Automatic: paid twice' },
+    automaticRefunds: {
+      late_payment: 'Automatic: paid too late',
+      duplicate_payment: 'Automatic: paid twice',
+      outside: 'Made at the provider',
+    },
     transferStates: {
       pending: 'Pending',
       succeeded: 'Succeeded',
       failed: 'Failed',
       closed: 'Closed',
       bounced: 'Bounced',
+      unusable: 'Wrong amount taken',
+      open: 'Open',
+      won: 'Won',
+      lost: 'Lost',
+      warning: 'Fraud warning',
     },
     timeline: 'Timeline',
     timelineIsCut: 'Older entries are left out. The admin API has them all.',
@@ -231,6 +244,10 @@ export const en = {
       refundOwed: [
         'A refund bounced, and the buyer is still owed the money.',
         'Send it again. If you have paid it another way, resolve its entry under Needs attention.',
+      ],
+      disputed: [
+        'The buyer’s bank has disputed the payment.',
+        'Answer at the provider. If you ship now, you may lose both goods and money.',
       ],
     },
     export: {
@@ -263,6 +280,10 @@ export const en = {
       /** @type {Phrase} */
       restocked: (count) => `${count} restocked`,
     },
+    held: 'The shop holds',
+    disputes: 'Disputes',
+    abandoned: 'abandoned',
+    confirmed: 'confirmed by staff',
   },
 
   orderActions: {
@@ -328,6 +349,35 @@ export const en = {
     goods: 'Goods',
     adjustment: 'Adjustment',
     toRefund: 'To refund',
+    despiteDispute: 'Ship despite the dispute',
+    reference: 'Reference of the transfer',
+    /** @type {Phrase} */
+    bookedAmount: (amount) => `You confirm that ${amount} has arrived.`,
+    book: {
+      label: 'Book a payment',
+      explanation: 'For money that came another way, such as a bank transfer. The order becomes paid.',
+      done: 'The payment is booked.',
+    },
+    extend: {
+      label: 'Give more time',
+      explanation: 'The order keeps its units until then.',
+      done: 'The order has more time.',
+    },
+    retry: {
+      label: 'Retry',
+      explanation: 'Sends this refund to the provider again. It is never paid twice.',
+      done: 'The refund is sent again.',
+    },
+    confirm: {
+      label: 'Confirm as paid',
+      explanation: 'Only if the buyer has had the money another way. It is not sent again.',
+      done: 'The refund is confirmed.',
+    },
+    abandon: {
+      label: 'Abandon',
+      explanation: 'Stops trying. If the provider pays it after all, you are told.',
+      done: 'The refund is abandoned.',
+    },
   },
 
   timeline: {
@@ -529,6 +579,11 @@ export const en = {
       bill_amount: 'The bill has another amount',
       bill_duplicate: 'The bill has it twice',
       order_amounts: 'Order’s lines do not add up',
+      dispute_opened: 'Payment disputed',
+      dispute_lost: 'Dispute lost',
+      fraud_warning: 'Fraud warning',
+      dispute_not_booked: 'Billed dispute is not in the books',
+      dispute_not_applied: 'Dispute not applied to its order',
     },
     advice: {
       answer_unstored: 'Repair the payment’s rows, then ask the provider again.',
@@ -537,7 +592,7 @@ export const en = {
       unknown_payment: 'Find its reference at the provider. Another system may share the account.',
       refund_failed: 'Open the order and refund it again, or return the money by other means.',
       refund_bounced: 'Open the order and send it again. Resolving first records it as settled by hand.',
-      refund_needs_attention: 'Act at the provider. Orderly picks up the outcome.',
+      refund_needs_attention: 'Act at the provider, or open the order to retry, confirm or abandon it.',
       refund_paid_after_failure: 'Check that the buyer was not refunded twice.',
       refund_unanswered: 'Mend the cause, such as a revoked key. The calls go on.',
       provider_missing: 'Configure the provider again.',
@@ -546,6 +601,9 @@ export const en = {
       charge_not_applied: 'Open the order and re-drive it.',
       refund_not_applied: 'Open the order and re-drive it.',
       charge_not_booked: 'Open the order and ask the provider again.',
+      dispute_opened: 'Answer at the provider before its deadline.',
+      dispute_lost: 'The bank has taken the money back. Do not refund it as well.',
+      fraud_warning: 'A refund now may spare a dispute.',
     },
   },
   sales: {

@@ -4,18 +4,27 @@ import { randomUUID, sign } from 'node:crypto';
 import { AlipaySdk } from 'alipay-sdk';
 import { alipayBill } from './alipay_bill.js';
 import { chinaTime, Double, sum, yuan } from './double.js';
-import { bare, certify, keysOf, newKeys } from './keys.js';
+import { bare, certify, keysOf, newKeys, open, serverIdentity } from './keys.js';
 
 const APP_ID = '2021000000000001';
 const SELLER_ID = '2088000000000001';
 const OPERATIONS = {
   'alipay.trade.page.pay': 'visit',
+  'alipay.trade.wap.pay': 'visit',
+  'alipay.trade.app.pay': 'visit',
   'alipay.trade.precreate': 'create',
   'alipay.trade.query': 'query',
   'alipay.trade.close': 'close',
   'alipay.trade.refund': 'refund',
   'alipay.trade.fastpay.refund.query': 'query refund',
   'alipay.data.dataservice.bill.downloadurl.query': 'bill',
+};
+
+const PRODUCTS = {
+  'alipay.trade.page.pay': 'FAST_INSTANT_TRADE_PAY',
+  'alipay.trade.wap.pay': 'QUICK_WAP_WAY',
+  'alipay.trade.app.pay': 'QUICK_MSECURITY_PAY',
+  'alipay.trade.precreate': 'QR_CODE_OFFLINE',
 };
 
 const success = (fields) => ({ code: '10000', msg: 'Success', ...fields });
@@ -48,6 +57,7 @@ function newCertificates() {
 
 export class AlipayDouble extends Double {
   name = 'alipay';
+  methods = ['page', 'qr', 'mobile_web', 'app'];
   keys = keysOf('provider');
   /** Links and codes that were handed out. A trade exists only once the buyer uses one. */
   offers = new Map();
@@ -85,6 +95,7 @@ export class AlipayDouble extends Double {
       ORDERLY_ALIPAY_ROOT_CERT: this.certificates?.alipayRootCertContent ?? '',
       ORDERLY_ALIPAY_ACTION: this.action,
       ORDERLY_ALIPAY_API_URL: `${this.url}/gateway.do`,
+      ORDERLY_PROVIDER_CA_FILE: serverIdentity().caFile,
     };
   }
 
@@ -126,7 +137,7 @@ export class AlipayDouble extends Double {
 
   #work(operation, content, fields) {
     if (operation === 'bill') return this.#offerBill(content);
-    if (operation === 'create' || operation === 'visit') return this.#offer(operation, content, fields);
+    if (operation === 'create' || operation === 'visit') return this.#offer(content, fields);
     const trade = this.trades.get(content.out_trade_no);
     if (!trade) return refusal('ACQ.TRADE_NOT_EXIST');
     const { out_trade_no, trade_no, total_amount, trade_status } = trade;
@@ -138,12 +149,12 @@ export class AlipayDouble extends Double {
     return success({ out_trade_no, trade_no });
   }
 
-  #offer(operation, content, { notify_url }) {
+  #offer(content, { method, notify_url }) {
     const { out_trade_no, subject, time_expire } = content;
     assert.match(out_trade_no, /^\w{1,64}$/);
     assert.match(subject, /^[^/=&,"]+$/);
     assert.ok(parseTime(time_expire) - Date.now() >= 60_000 && !content.timeout_express);
-    assert.equal(content.product_code, operation === 'visit' ? 'FAST_INSTANT_TRADE_PAY' : undefined);
+    assert.equal(content.product_code, PRODUCTS[method]);
     const offer = { ...content, notify_url };
     assert.deepEqual(offer, this.offers.get(out_trade_no) ?? offer, 'a repeat must not differ');
     this.offers.set(out_trade_no, offer);
@@ -162,7 +173,7 @@ export class AlipayDouble extends Double {
     if (!same) {
       if (trade.trade_status === 'TRADE_FINISHED') return refusal('ACQ.TRADE_HAS_FINISHED');
       if (sum(earlier) + amount > fen(trade.total_amount)) return refusal('ACQ.REASON_TRADE_REFUND_FEE_ERR');
-      if (this.spacesRefunds && earlier.some(({ at }) => Date.now() - at < 3000)) return refusal('ACQ.TOO_SOON');
+      if (this.spacesRefunds && earlier.some(({ at }) => Date.now() - at < 3000)) return refusal('ACQ.SYSTEM_ERROR');
       this.movements.push({ trade, refundId: out_request_no, amount, at: Date.now() });
     }
     const refund_fee = yuan(sum(this.#refundsOf(trade)));
@@ -213,9 +224,9 @@ export class AlipayDouble extends Double {
   }
 
   /** The buyer logs in or scans, which makes the trade. */
-  async visit({ id, pay_url }) {
+  async visit({ id, action, pay_url, parameters }) {
     if (this.trades.has(id)) return;
-    if (this.action === 'redirect') await fetch(pay_url);
+    if (action !== 'qr') await open(pay_url ?? `${this.url}/gateway.do?${parameters.order_string}`);
     else assert.equal(pay_url, `${this.url}/qr/${id}`);
     const trade_no = `2026030122001400${String(this.trades.size + 1).padStart(12, '0')}`;
     const offer = this.offers.get(id) ?? assert.fail('the link was refused');
@@ -230,6 +241,29 @@ export class AlipayDouble extends Double {
     this.movements.push({ trade, amount: fen(trade.total_amount), at: Date.now() });
     await this.notify(this.notice(trade, changes), callbacks);
     return true;
+  }
+
+  refundInDashboard(payment, amount) {
+    const [trade, out_biz_no] = [this.trades.get(payment.id), `D${this.movements.length}-${payment.id}`];
+    const { refund_fee } = this.#refund(trade, { out_request_no: out_biz_no, refund_amount: yuan(amount) });
+    return this.notify(this.notice(trade, { out_biz_no, refund_fee }));
+  }
+
+  /** The signature is over the bytes in GBK, in which 茶 is B2 E8. */
+  noticeInGbk(payment) {
+    const {
+      sign: _,
+      sign_type,
+      ...fields
+    } = Object.fromEntries(new URLSearchParams(this.claimOfPayment(payment, { charset: 'GBK', subject: 'TEA' }).body));
+    const signature = sign(
+      'sha256',
+      Buffer.from(textToSign(fields).replace('TEA', '\xb2\xe8'), 'latin1'),
+      this.keys.privateKey,
+    ).toString('base64');
+    return {
+      body: `${new URLSearchParams({ ...fields, sign_type }).toString().replace('TEA', '%B2%E8')}&${new URLSearchParams({ sign: signature })}`,
+    };
   }
 
   totals(order) {

@@ -1,7 +1,8 @@
-// What the doubles share: a server on loopback, a record of requests, faults, and the delivery of callbacks.
+// What the doubles share: a TLS server on loopback, a record of requests, faults, and the delivery of callbacks.
 import { once } from 'node:events';
-import { createServer } from 'node:http';
+import { createServer } from 'node:https';
 import { text } from 'node:stream/consumers';
+import { serverIdentity } from './keys.js';
 
 export const unixNow = () => Math.floor(Date.now() / 1000);
 /** As `2026-03-01 16:15:02`. */
@@ -26,10 +27,10 @@ export class Double {
   callbackUrl = '';
 
   async #listen() {
-    const server = createServer((request, response) => this.#serve(request, response));
+    const server = createServer(serverIdentity(), (request, response) => this.#serve(request, response));
     this.#servers.push(server);
     await once(server.listen(0, '127.0.0.1'), 'listening');
-    return `http://127.0.0.1:${server.address().port}`;
+    return `https://127.0.0.1:${server.address().port}`;
   }
 
   async start() {

@@ -2,6 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import { generateKeyPairSync, randomBytes } from 'node:crypto';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { get, globalAgent } from 'node:https';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 
@@ -36,3 +37,21 @@ export function certify(keys, subject, { issuer, serial = `5${randomBytes(20).to
     rmSync(folder, { recursive: true });
   }
 }
+
+let identity;
+/** The doubles' key and certificate, and in `ca` and `caFile` the authority that made it. */
+export function serverIdentity() {
+  if (identity) return identity;
+  const issuer = { keys: keysOf('authority'), certificate: certify(keysOf('authority'), '/CN=Test authority') };
+  const folder = mkdtempSync(join(tmpdir(), 'orderly-authority-'));
+  process.on('exit', () => rmSync(folder, { recursive: true }));
+  writeFileSync(join(folder, 'ca.pem'), issuer.certificate);
+  const cert = certify(keysOf('server'), '/CN=Double', { issuer, host: '127.0.0.1' });
+  identity = { key: keysOf('server').privateKey, cert, ca: issuer.certificate, caFile: join(folder, 'ca.pem') };
+  globalAgent.options.ca = identity.ca;
+  return identity;
+}
+
+/** Opens a double's link, as a buyer does. */
+export const open = (url) =>
+  new Promise((resolve, reject) => get(url, (reply) => resolve(reply.resume())).on('error', reject));

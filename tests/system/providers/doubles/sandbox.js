@@ -6,6 +6,7 @@ import { Double, sum } from './double.js';
 export class SandboxDriver extends Double {
   name = 'sandbox';
   action = 'redirect';
+  methods = ['page', 'mobile_web', 'qr'];
   settings = {};
   secret = '';
 
@@ -20,6 +21,10 @@ export class SandboxDriver extends Double {
   }
 
   async visit() {}
+
+  async refundInDashboard({ id }, amount) {
+    await fetch(`${this.url}/charges/${id}/refund`, { method: 'POST', body: JSON.stringify({ amount }) });
+  }
 
   async pay(payment, { callbacks = 1 } = {}) {
     const body = JSON.stringify({ outcome: 'succeeded', callbacks });

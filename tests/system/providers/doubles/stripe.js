@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import { randomBytes } from 'node:crypto';
 import Stripe from 'stripe';
 import { Double, sum, unixNow } from './double.js';
+import { serverIdentity } from './keys.js';
 
 const VERSION = '2026-12-16.endive';
 const newId = (prefix) => `${prefix}_${randomBytes(12).toString('hex')}`;
@@ -14,6 +15,8 @@ export const stripeError = (status, code, { type = 'invalid_request_error', shou
 export class StripeDouble extends Double {
   name = 'stripe';
   action = 'redirect';
+  methods = ['page', 'mobile_web'];
+  mayCreateSessions = true;
   key = newId('sk_test');
   secret = newId('whsec');
   sessions = [];
@@ -29,6 +32,7 @@ export class StripeDouble extends Double {
       ORDERLY_STRIPE_SECRET_KEY: this.key,
       ORDERLY_STRIPE_WEBHOOK_SECRET: this.secret,
       ORDERLY_STRIPE_API_URL: this.url,
+      ORDERLY_PROVIDER_CA_FILE: serverIdentity().caFile,
     };
   }
 
@@ -70,6 +74,8 @@ export class StripeDouble extends Double {
   }
 
   #create(form) {
+    if (!this.mayCreateSessions) return stripeError(403);
+    if (!form.mode || !form.success_url) return stripeError(400, 'parameter_missing');
     const price = (key) => form[`line_items[0][price_data]${key}`];
     const lasts = form.expires_at - unixNow();
     assert.ok(lasts >= 30 * 60 && lasts <= 24 * 3600, 'expires_at must be from 30 minutes to 24 hours ahead');
@@ -181,6 +187,26 @@ export class StripeDouble extends Double {
     this.charge(session);
     await this.notify(this.event('checkout.session.completed', session), callbacks);
     return true;
+  }
+
+  refundInDashboard(payment, amount) {
+    this.#refund(this.sessionOf(payment), { amount });
+    return this.notify(this.event('refund.created', this.refunds[0]));
+  }
+
+  dispute(payment, status, created) {
+    const { payment_intent, amount_total: amount, currency } = this.sessionOf(payment);
+    const dispute = {
+      id: `du_${payment.id}`,
+      amount,
+      currency,
+      payment_intent,
+      status,
+      reason: 'fraudulent',
+      metadata: {},
+    };
+    if (status === 'needs_response') this.#book('dispute', dispute, -amount);
+    return this.notify(this.event('charge.dispute.updated', dispute, { created }));
   }
 
   bounce(id) {

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { createHash, randomUUID } from 'node:crypto';
 import wechatpay from 'wechatpay-axios-plugin';
 import { chinaTime, Double, sum, unixNow } from './double.js';
-import { keysOf } from './keys.js';
+import { keysOf, serverIdentity } from './keys.js';
 import { wechatBill } from './wechat_bill.js';
 
 const { Aes, Formatter, Rsa } = wechatpay;
@@ -16,6 +16,9 @@ export const failure = (status, code) => [status, { code, message: '失败' }];
 export class WechatDouble extends Double {
   name = 'wechat';
   action = 'qr';
+  methods = ['qr', 'mobile_web', 'in_app', 'app'];
+  /** Platform certificates, in PEM. */
+  certificates = [];
   signer = { serial: 'PUB_KEY_ID_0119000000012026', keys: keysOf('provider') };
   apiKey = Formatter.nonce(32);
   trades = new Map();
@@ -33,6 +36,7 @@ export class WechatDouble extends Double {
       ORDERLY_WECHAT_PUBLIC_KEY: this.signer.keys.publicKey,
       ORDERLY_WECHAT_PUBLIC_KEY_ID: this.signer.serial,
       ORDERLY_WECHAT_API_URL: this.url,
+      ORDERLY_PROVIDER_CA_FILE: serverIdentity().caFile,
     };
   }
 
@@ -56,7 +60,7 @@ export class WechatDouble extends Double {
     const { mchid, nonce_str, timestamp, serial_no, signature } = given;
     assert.match(headers.authorization, /^WECHATPAY2-SHA256-RSA2048 /);
     assert.deepEqual([headers.accept, headers['content-type']], ['application/json', 'application/json']);
-    assert.ok(headers['user-agent'] && headers['wechatpay-serial'] && Math.abs(timestamp - unixNow()) < 300);
+    assert.ok(headers['user-agent'] && Math.abs(timestamp - unixNow()) < 300);
     assert.ok(nonce_str.length === 32 && !this.#nonces.has(nonce_str), 'each request needs a fresh nonce');
     this.#nonces.add(nonce_str);
     const message = Formatter.request(method, target, timestamp, nonce_str, body);
@@ -81,7 +85,13 @@ export class WechatDouble extends Double {
     const content = body ? JSON.parse(body) : Object.fromEntries(url.searchParams);
     const id = url.pathname.match(/\/(?:out-trade-no|refunds)\/(\w+)/)?.[1];
     const routes = {
-      'POST /v3/pay/transactions/native': ['create', content.out_trade_no, () => this.#create(content)],
+      ...Object.fromEntries(
+        ['native', 'h5', 'jsapi', 'app'].map((way) => [
+          `POST /v3/pay/transactions/${way}`,
+          ['create', content.out_trade_no, () => this.#create(way, content)],
+        ]),
+      ),
+      'GET /v3/certificates': ['certificates', '', () => this.#listCertificates()],
       'GET /v3/pay/transactions/out-trade-no/ID': ['query', id, () => this.#query(id, content)],
       'POST /v3/pay/transactions/out-trade-no/ID/close': ['close', id, () => this.#close(id, content)],
       'POST /v3/refund/domestic/refunds': ['refund', content.out_refund_no, () => this.#refund(content)],
@@ -93,7 +103,22 @@ export class WechatDouble extends Double {
     return routes[route] ?? assert.fail(`no route ${route}`);
   }
 
-  #create(content) {
+  #listCertificates() {
+    const [nonce, associated_data] = [Formatter.nonce(12), 'certificate'];
+    const seal = (pem) => ({
+      nonce,
+      associated_data,
+      ciphertext: Aes.AesGcm.encrypt(pem, this.apiKey, nonce, associated_data),
+    });
+    return [200, { data: this.certificates.map((pem) => ({ encrypt_certificate: seal(pem) })) }];
+  }
+
+  #create(way, content) {
+    assert.equal(Boolean(content.payer?.openid), way === 'jsapi');
+    assert.deepEqual(
+      content.scene_info,
+      way === 'h5' ? { payer_client_ip: '127.0.0.1', h5_info: { type: 'Wap' } } : undefined,
+    );
     const { out_trade_no, appid, mchid, amount, description, time_expire, notify_url } = content;
     assert.deepEqual([appid, mchid, amount.currency], [APP_ID, MERCHANT_ID, 'CNY']);
     assert.match(out_trade_no, /^\w{6,32}$/);
@@ -104,7 +129,9 @@ export class WechatDouble extends Double {
     if (trade.trade_state !== 'NOTPAY') return failure(403, 'OUT_TRADE_NO_USED');
     trade.code_url = `weixin://wxpay/bizpayurl?pr=${Formatter.nonce(9)}`; // which kills the one before
     this.trades.set(out_trade_no, trade);
-    return [200, { code_url: trade.code_url }];
+    trade.prepay_id = `wx${Formatter.nonce(20)}`;
+    const h5_url = `${this.url}/checkmweb?prepay_id=${trade.prepay_id}`;
+    return [200, { native: { code_url: trade.code_url }, h5: { h5_url } }[way] ?? { prepay_id: trade.prepay_id }];
   }
 
   #describe({ appid, mchid, out_trade_no, trade_state, transaction_id, amount }) {
@@ -140,7 +167,15 @@ export class WechatDouble extends Double {
       );
       if (earlier + amount.refund > amount.total) return failure(400, 'INVALID_REQUEST');
       const refund_id = `5000000000202603010${String(this.refunds.size + 1).padStart(10, '0')}`;
-      const refund = { refund_id, out_refund_no, out_trade_no, amount, notify_url, status: 'PROCESSING' };
+      const refund = {
+        refund_id,
+        transaction_id: trade.transaction_id,
+        out_refund_no,
+        out_trade_no,
+        amount,
+        notify_url,
+        status: 'PROCESSING',
+      };
       this.refunds.set(out_refund_no, refund);
       this.movements.push({ trade, refund, amount: amount.refund, at: Date.now() });
       trade.trade_state = 'REFUND';
@@ -176,10 +211,29 @@ export class WechatDouble extends Double {
     return { url, headers: this.#sign(body, options), body };
   }
 
+  /** What WeChat reads of the means to pay. It verifies an invocation. */
+  #openedBy({ method, pay_url, parameters: given }) {
+    if (!given) return method === 'qr' ? pay_url : new URL(pay_url).searchParams.get('prepay_id');
+    const [signed, signature] =
+      method === 'app'
+        ? [[given.appid, given.timestamp, given.noncestr, given.prepayid], given.sign]
+        : [[given.appId, given.timeStamp, given.nonceStr, given.package], given.paySign];
+    assert.ok(Rsa.verify(Formatter.joinedByLineFeed(...signed), signature, keysOf('merchant').publicKey));
+    return signed[3].replace('prepay_id=', '');
+  }
+
+  refundInDashboard({ id }, refund) {
+    const { amount, notify_url } = this.trades.get(id);
+    this.#refund({ out_trade_no: id, out_refund_no: `D-${id}`, amount: { ...amount, refund }, notify_url });
+    return this.endRefund(`D-${id}`, 'SUCCESS');
+  }
+
   async visit() {}
 
   async pay(payment, { callbacks = 1, ...options } = {}) {
-    const trade = [...this.trades.values()].find(({ code_url }) => code_url === payment.pay_url);
+    const trade = [...this.trades.values()].find(({ code_url, prepay_id }) =>
+      [code_url, prepay_id].includes(this.#openedBy(payment)),
+    );
     if (trade?.trade_state !== 'NOTPAY') return false;
     trade.trade_state = 'SUCCESS';
     trade.transaction_id = `420000000020260301${String(this.movements.length + 1).padStart(10, '0')}`;
