@@ -2087,7 +2087,7 @@ components:
         ended_at: {$ref: '#/components/schemas/TimeOrNull', description: When it took its status. Null while `pending`.}
         currency: {type: string, description: 'Of the charge, which may not be the order''s.'}
         method: {oneOf: [$ref: '#/components/schemas/PaymentMethod', type: 'null']}
-        parameters: {type: object, additionalProperties: {type: string}, description: 'With `invoke`: signed, for the provider''s own SDK.'}
+        parameters: {type: [object, 'null'], additionalProperties: {type: string}, description: 'With `invoke`: signed, for the provider''s own SDK.'}
         expected_at: {$ref: '#/components/schemas/TimeOrNull', description: While it waits for its turn at the provider.}
     Refund:
       type: object

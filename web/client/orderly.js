@@ -15,7 +15,7 @@
  * @typedef {({lines: Units[]} | {quote: string}) & Record<string, unknown>} NewOrder
  * @typedef {{name: string, action: string, methods: string[]}} Provider
  * @typedef {{id: string, provider: string, status: string, action: string, pay_url: string,
- *   parameters?: Record<string, string>}} Payment
+ *   parameters: Record<string, string> | null}} Payment
  * @typedef {{method?: string, openid?: string, app_id?: string, email?: string, locale?: string}} PaymentOptions
  * @typedef {{status: number, code: string, detail: string} & Record<string, unknown>} Problem
  * @typedef {{status: number, headers: Headers, text: string}} Reply
