@@ -21,9 +21,11 @@ add_layer(common/service USES ${below})
 list(APPEND below common/service common/domain)
 add_layer(common/domain USES common/base common/protobuf proto)
 add_layer(common/domain/handlers USES ${below})
+find_library(CSV_LIBRARY csv REQUIRED)
+add_layer(common/domain/import USES common/base common/domain LIBRARIES ${CSV_LIBRARY} m)
 
 # What the layers of services and tools may use.
 set(PURE common/base common/domain PARENT_SCOPE)
-set(COMMON ${below} common/domain/handlers PARENT_SCOPE)
+set(COMMON ${below} common/domain/handlers common/domain/import PARENT_SCOPE)
 add_library(common INTERFACE)
 target_link_libraries(common INTERFACE common_domain_handlers)

@@ -1,5 +1,4 @@
 pkg_check_modules(FILE_FORMATS REQUIRED IMPORTED_TARGET libzip sqlite3 zlib)
-find_library(CSV_LIBRARY csv REQUIRED)
 
 add_layer(tools/development/sandbox USES ${COMMON} LIBRARIES PkgConfig::FILE_FORMATS)
 embed_sql(tools_development_sandbox sandbox_statements development/sandbox/sql)
@@ -11,7 +10,7 @@ set(below ${COMMON} services/payment-callback/providers)
 foreach(service gateway order inventory payment-callback timeout)
   list(APPEND below services/${service}/admin)
 endforeach()
-add_layer(tools/operations USES ${below} LIBRARIES services_payment-callback PkgConfig::FILE_FORMATS ${CSV_LIBRARY} m)
+add_layer(tools/operations USES ${below} LIBRARIES services_payment-callback PkgConfig::FILE_FORMATS m)
 embed_sql(tools_operations migrate_statements operations/migrate/sql)
 embed_sql(tools_operations spool_statements operations/reconcile/sql)
 

@@ -1,6 +1,6 @@
 #include "tests/support/unit.h"
 #include "tools/operations/reconcile/bill/bill.h"
-#include "tools/operations/sheet/sheet.h"
+#include "common/domain/import/sheet.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 #include "tests/support/unit.h"
-#include "tools/operations/import/catalog.h"
+#include "common/domain/import/catalog.h"
 
 #define HEADER "sku,title,price,currency,stock"
 #define KETTLE "{'sku':'K-1','title':'Kettle','price':123450,'currency':'EUR','stock':1200}"

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "tools/operations/admin_api.h"
-#include "tools/operations/import/catalog.h"
+#include "common/domain/import/catalog.h"
 
 #include <stdio.h>
 

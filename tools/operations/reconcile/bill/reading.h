@@ -2,7 +2,7 @@
 #pragma once
 
 #include "tools/operations/reconcile/bill/bill.h"
-#include "tools/operations/sheet/sheet.h"
+#include "common/domain/import/sheet.h"
 
 #include <sys/types.h>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/domain/sku_terms.h"
-#include "tools/operations/sheet/sheet.h"
+#include "common/domain/import/sheet.h"
 
 #include <jansson.h>
 

@@ -1,5 +1,5 @@
 /* Finds the row that names the columns, and with it the file's delimiter. */
-#include "tools/operations/import/catalog.h"
+#include "common/domain/import/catalog.h"
 
 #include "common/domain/limits.h"
 

@@ -1,4 +1,4 @@
-#include "tools/operations/sheet/sheet.h"
+#include "common/domain/import/sheet.h"
 
 #include <csv.h>
 #include <string.h>

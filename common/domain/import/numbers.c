@@ -1,5 +1,5 @@
 /* Numbers as people type them. Readers return NULL, or a complaint that follows the quoted cell in a sentence. */
-#include "tools/operations/sheet/sheet.h"
+#include "common/domain/import/sheet.h"
 
 #include "common/domain/money.h"
 

@@ -1,4 +1,4 @@
-#include "tools/operations/import/catalog.h"
+#include "common/domain/import/catalog.h"
 
 #include "common/domain/limits.h"
 #include "common/domain/money.h"

@@ -1,5 +1,5 @@
 /* Times and durations as people type them. Readers return NULL, or a complaint that follows the quoted cell. */
-#include "tools/operations/sheet/sheet.h"
+#include "common/domain/import/sheet.h"
 
 #include "common/base/clock.h"
 
