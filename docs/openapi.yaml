@@ -475,6 +475,34 @@ paths:
         '409': {$ref: '#/components/responses/InsufficientStock'}
         4XX: {$ref: '#/components/responses/Refused'}
         '503': {$ref: '#/components/responses/Unavailable'}
+    put:
+      operationId: countStock
+      tags: [Stock]
+      summary: Set the units on hand
+      description: |
+        Those in the building: available, reserved, sold but unsent, and cancelled but not restocked. Parcels and
+        adjustments after `counted_at` still apply. If fewer are there than are promised, the SKU has a `shortfall`.
+      security: [staffToken: [catalog]]
+      parameters:
+        - $ref: '#/components/parameters/IdempotencyKey'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [on_hand]
+              properties:
+                on_hand: {$ref: '#/components/schemas/Count'}
+                counted_at: {$ref: '#/components/schemas/Time', description: 'Within the last 7 days. By default, now.'}
+                reason: {$ref: '#/components/schemas/Reason'}
+      responses:
+        '200':
+          description: The SKU.
+          content: {application/json: {schema: {$ref: '#/components/schemas/StaffSku'}}}
+        '409': {$ref: '#/components/responses/NotCounted'}
+        4XX: {$ref: '#/components/responses/Refused'}
+        '503': {$ref: '#/components/responses/Unavailable'}
 
   /admin/v1/skus/{sku}/ledger:
     servers: *admin-port
@@ -519,6 +547,55 @@ paths:
           description: What became of each SKU.
           content: {application/json: {schema: {$ref: '#/components/schemas/ImportReport'}}}
         '409': {$ref: '#/components/responses/InsufficientStock'}
+        4XX: {$ref: '#/components/responses/Refused'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /admin/v1/sku-files/{file}:
+    servers: *admin-port
+    parameters: [{name: file, in: path, required: true, schema: {type: string}}]
+    get:
+      operationId: readSkuFile
+      tags: [Stock]
+      summary: Read a spreadsheet as SKUs to import
+      description: It changes nothing. The options are those of `orderly sku import`.
+      security: [staffToken: [catalog]]
+      parameters:
+        - {name: parts, in: query, required: true, schema: {type: integer}}
+        - {name: currency, in: query, schema: {type: string}}
+        - {name: encoding, in: query, schema: {type: string}}
+        - {name: decimal, in: query, schema: {type: string}}
+        - {name: date_order, in: query, schema: {type: string}}
+        - {name: timezone, in: query, schema: {type: string}}
+        - $ref: '#/components/parameters/Cursor'
+      responses:
+        '200':
+          description: 'A page of SKUs, or the faults.'
+          content: {application/json: {schema: {$ref: '#/components/schemas/SkuFile'}}}
+        4XX: {$ref: '#/components/responses/Refused'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /admin/v1/sku-files/{file}/{part}:
+    servers: *admin-port
+    parameters: [{name: file, in: path, required: true, schema: {type: string}}, {name: part, in: path, required: true, schema: {type: string}}]
+    put:
+      operationId: putFilePart
+      tags: [Stock]
+      summary: Send a part of a spreadsheet
+      description: 'The caller names the file, and numbers its parts from 1. It is kept for an hour.'
+      security: [staffToken: [catalog]]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [data]
+              properties:
+                data: {type: string, description: 'Up to 32 KiB, in base64.'}
+      responses:
+        '200':
+          description: It is stored.
+          content: {application/json: {schema: {$ref: '#/components/schemas/SkuFile'}}}
         4XX: {$ref: '#/components/responses/Refused'}
         '503': {$ref: '#/components/responses/Unavailable'}
 
@@ -666,6 +743,12 @@ paths:
       description: Each filter narrows the list. `reserving` and `rejected` orders appear only if `status` asks for them.
       security: [staffToken: [read]]
       parameters:
+        - {name: sku, in: query, schema: {type: string}}
+        - {name: tracking_number, in: query, schema: {type: string}}
+        - {name: external_ref, in: query, schema: {type: string}}
+        - {name: payment_id, in: query, schema: {type: string}}
+        - {name: paid_from, in: query, schema: {$ref: '#/components/schemas/Time'}}
+        - {name: paid_to, in: query, schema: {$ref: '#/components/schemas/Time'}}
         - {name: buyer, in: query, schema: {type: string}}
         - {name: seller, in: query, description: With a line of this seller. It may lag a moment., schema: {type: string}}
         - {name: status, in: query, schema: {$ref: '#/components/schemas/OrderStatus'}}
@@ -1131,6 +1214,7 @@ paths:
       description: 'Oldest first, with none skipped, for 7 days. `Prefer: wait=N` holds an empty page until there is news.'
       security: [staffToken: [read]]
       parameters:
+        - {name: types, in: query, description: 'Separated by commas. Without any, all that have an order. `after` may be `now`.', schema: {type: string}}
         - name: after
           in: query
           description: The `next_cursor` of the last page handled. Without it, the feed starts at the oldest event kept.
@@ -1150,6 +1234,176 @@ paths:
                 allOf:
                   - $ref: '#/components/schemas/Problem'
                   - {type: object, properties: {code: {enum: [cursor_expired]}}}
+        4XX: {$ref: '#/components/responses/Refused'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /admin/v1/reports/sales:
+    servers: *admin-port
+    get:
+      operationId: reportSales
+      tags: [Orders]
+      summary: Sum up sales by day or by SKU
+      description: |
+        Orders count when they were paid, and refunds when they succeeded. A date counts whole, also as `to`; a time is
+        widened to a quarter of an hour.
+      security: [staffToken: [read]]
+      parameters:
+        - {name: from, in: query, description: 'A date or a time. By default, 30 days before `to`.', schema: {type: string}}
+        - {name: to, in: query, description: 'By default, today.', schema: {type: string}}
+        - {name: timezone, in: query, description: 'Such as `Europe/Berlin`. By default, UTC.', schema: {type: string}}
+        - {name: by, in: query, schema: {type: string, enum: [day, sku]}}
+        - $ref: '#/components/parameters/Cursor'
+      responses:
+        '200':
+          description: 'Every day, or up to 1,000 SKUs.'
+          content: {application/json: {schema: {$ref: '#/components/schemas/SalesReport'}}}
+        4XX: {$ref: '#/components/responses/Refused'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /admin/v1/webhooks:
+    servers: *admin-port
+    get:
+      operationId: listWebhooks
+      tags: [Operations]
+      summary: List the webhooks
+      security: [staffToken: [operate]]
+      responses:
+        '200':
+          description: All of them.
+          content: {application/json: {schema: {$ref: '#/components/schemas/WebhookPage'}}}
+        4XX: {$ref: '#/components/responses/Refused'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+    post:
+      operationId: createWebhook
+      tags: [Operations]
+      summary: Have events sent to a URL
+      description: '`url` is required. It gets the events from now on, signed by Standard Webhooks. There may be 16.'
+      security: [staffToken: [operate]]
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: '#/components/schemas/WebhookTerms'}}}
+      responses:
+        '201':
+          description: 'The webhook, with its secret.'
+          content: {application/json: {schema: {$ref: '#/components/schemas/Webhook'}}}
+        4XX: {$ref: '#/components/responses/Refused'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /admin/v1/webhooks/{id}:
+    servers: *admin-port
+    parameters: [$ref: '#/components/parameters/Id']
+    get:
+      operationId: getWebhook
+      tags: [Operations]
+      summary: Get a webhook
+      security: [staffToken: [operate]]
+      responses:
+        '200':
+          description: The webhook.
+          content: {application/json: {schema: {$ref: '#/components/schemas/Webhook'}}}
+        4XX: {$ref: '#/components/responses/Refused'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+    patch:
+      operationId: changeWebhook
+      tags: [Operations]
+      summary: 'Change, pause or resume a webhook'
+      security: [staffToken: [operate]]
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: '#/components/schemas/WebhookTerms'}}}
+      responses:
+        '200':
+          description: The webhook.
+          content: {application/json: {schema: {$ref: '#/components/schemas/Webhook'}}}
+        4XX: {$ref: '#/components/responses/Refused'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+    delete:
+      operationId: deleteWebhook
+      tags: [Operations]
+      summary: Delete a webhook
+      security: [staffToken: [operate]]
+      responses:
+        '200':
+          description: The webhook.
+          content: {application/json: {schema: {$ref: '#/components/schemas/Webhook'}}}
+        4XX: {$ref: '#/components/responses/Refused'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /admin/v1/webhooks/{id}/replay:
+    servers: *admin-port
+    parameters: [$ref: '#/components/parameters/Id']
+    post:
+      operationId: replayDeliveries
+      tags: [Operations]
+      summary: Send deliveries again
+      description: 'Without members, those that failed. Pending ones are tried at once.'
+      security: [staffToken: [operate]]
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                delivery: {$ref: '#/components/schemas/Id', description: Only this one.}
+                since: {$ref: '#/components/schemas/Time', description: 'All from then on, delivered or not.'}
+                cursor: {$ref: '#/components/schemas/Id'}
+                reason: {$ref: '#/components/schemas/Reason'}
+      responses:
+        '200':
+          description: How many.
+          content: {application/json: {schema: {$ref: '#/components/schemas/Replay'}}}
+        4XX: {$ref: '#/components/responses/Refused'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /admin/v1/webhooks/{id}/deliveries:
+    servers: *admin-port
+    parameters: [$ref: '#/components/parameters/Id']
+    get:
+      operationId: listDeliveries
+      tags: [Operations]
+      summary: 'List a webhook''s deliveries'
+      security: [staffToken: [operate]]
+      parameters:
+        - {name: status, in: query, schema: {type: string, enum: [pending, delivered, failed]}}
+        - $ref: '#/components/parameters/Limit'
+        - $ref: '#/components/parameters/Cursor'
+      responses:
+        '200':
+          description: 'A page of them, newest first.'
+          content: {application/json: {schema: {$ref: '#/components/schemas/DeliveryPage'}}}
+        4XX: {$ref: '#/components/responses/Refused'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /admin/v1/webhooks/{id}/test:
+    servers: *admin-port
+    parameters: [$ref: '#/components/parameters/Id']
+    post:
+      operationId: testWebhook
+      tags: [Operations]
+      summary: Send a `webhook.test` event
+      security: [staffToken: [operate]]
+      requestBody: {$ref: '#/components/requestBodies/OptionalReason'}
+      responses:
+        '201':
+          description: Its delivery.
+          content: {application/json: {schema: {$ref: '#/components/schemas/Delivery'}}}
+        4XX: {$ref: '#/components/responses/Refused'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /admin/v1/webhooks/{id}/rotate:
+    servers: *admin-port
+    parameters: [$ref: '#/components/parameters/Id']
+    post:
+      operationId: rotateWebhook
+      tags: [Operations]
+      summary: Give a webhook a new secret
+      description: 'The old one signs too, for a day.'
+      security: [staffToken: [operate]]
+      requestBody: {$ref: '#/components/requestBodies/OptionalReason'}
+      responses:
+        '200':
+          description: 'The webhook, with its new secret.'
+          content: {application/json: {schema: {$ref: '#/components/schemas/Webhook'}}}
         4XX: {$ref: '#/components/responses/Refused'}
         '503': {$ref: '#/components/responses/Unavailable'}
 
@@ -1290,6 +1544,59 @@ paths:
         '200':
           description: A page of entries.
           content: {application/json: {schema: {$ref: '#/components/schemas/AuditPage'}}}
+        4XX: {$ref: '#/components/responses/Refused'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /admin/v1/tokens:
+    servers: *admin-port
+    get:
+      operationId: listTokens
+      tags: [Operations]
+      summary: List the staff tokens
+      security: [staffToken: [operate]]
+      responses:
+        '200':
+          description: All of them.
+          content: {application/json: {schema: {$ref: '#/components/schemas/TokenPage'}}}
+        4XX: {$ref: '#/components/responses/Refused'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+    post:
+      operationId: createToken
+      tags: [Operations]
+      summary: Make a staff token
+      description: 'It can do no more, and last no longer, than the caller''s.'
+      security: [staffToken: [operate]]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [name, scopes]
+              properties:
+                name: {type: string}
+                scopes: {type: array, items: {type: string}}
+                expires_at: {$ref: '#/components/schemas/Time'}
+                reason: {$ref: '#/components/schemas/Reason'}
+      responses:
+        '201':
+          description: 'The token, with its text.'
+          content: {application/json: {schema: {$ref: '#/components/schemas/ListedToken'}}}
+        4XX: {$ref: '#/components/responses/Refused'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /admin/v1/tokens/{name}:
+    servers: *admin-port
+    parameters: [{name: name, in: path, required: true, schema: {type: string}}]
+    delete:
+      operationId: revokeToken
+      tags: [Operations]
+      summary: Revoke a staff token
+      security: [staffToken: [operate]]
+      responses:
+        '200':
+          description: The token.
+          content: {application/json: {schema: {$ref: '#/components/schemas/ListedToken'}}}
         4XX: {$ref: '#/components/responses/Refused'}
         '503': {$ref: '#/components/responses/Unavailable'}
 
@@ -1587,6 +1894,14 @@ components:
             allOf:
               - $ref: '#/components/schemas/Problem'
               - {type: object, properties: {code: {enum: [insufficient_stock]}}}
+    NotCounted:
+      description: Inventory does not know yet which sold units have shipped.
+      content:
+        application/problem+json:
+          schema:
+            allOf:
+              - $ref: '#/components/schemas/Problem'
+              - {type: object, properties: {code: {enum: [on_hand_unknown]}}}
     NotEntered:
       description: 'The waitlist is not open, it is full, or the buyer is past a limit.'
       content:
@@ -2248,6 +2563,107 @@ components:
         refund: {oneOf: [$ref: '#/components/schemas/EventRefund', type: 'null'], description: If the event is about one.}
         shipment: {oneOf: [$ref: '#/components/schemas/EventShipment', type: 'null'], description: If the event is about one.}
         dispute: {oneOf: [$ref: '#/components/schemas/EventDispute', type: 'null'], description: If the event is about one.}
+        sku: {$ref: '#/components/schemas/TextOrNull', description: This and the next three are empty for an order.}
+        sale: {$ref: '#/components/schemas/TextOrNull'}
+        quantity: {$ref: '#/components/schemas/Count'}
+        offer_expires_at: {$ref: '#/components/schemas/TimeOrNull'}
+    SkuFile:
+      type: object
+      required: [data, next_cursor, layout, skipped, faults]
+      properties:
+        data: {type: array, items: {$ref: '#/components/schemas/SkuRow'}}
+        next_cursor: {$ref: '#/components/schemas/NextCursor'}
+        layout: {$ref: '#/components/schemas/TextOrNull'}
+        skipped: {$ref: '#/components/schemas/Count'}
+        faults: {type: array, items: {type: string}, description: 'If there are any, `data` is empty.'}
+    SkuRow:
+      type: object
+      required: [row, sku]
+      properties:
+        row: {$ref: '#/components/schemas/Count'}
+        sku: {type: object, additionalProperties: true, description: As `POST /sku-imports` takes it.}
+    SalesRow:
+      type: object
+      required: [currency, orders, units, gross, discount, tax, included_tax, shipping, refunded, net]
+      properties:
+        day: {type: string}
+        sku: {$ref: '#/components/schemas/TextOrNull', description: 'Null for shipping, and for refunds that name no units.'}
+        currency: {$ref: '#/components/schemas/Currency'}
+        orders: {$ref: '#/components/schemas/Count'}
+        units: {$ref: '#/components/schemas/Count'}
+        gross: {$ref: '#/components/schemas/Money', description: The subtotals.}
+        discount: {$ref: '#/components/schemas/Money'}
+        tax: {$ref: '#/components/schemas/Money'}
+        included_tax: {$ref: '#/components/schemas/Money'}
+        shipping: {$ref: '#/components/schemas/Money'}
+        refunded: {$ref: '#/components/schemas/Money'}
+        net: {type: integer, description: '`gross - discount + shipping + tax - refunded`.'}
+    ListedToken:
+      type: object
+      required: [name, scopes, created_at, expires_at, revoked_at, token]
+      properties:
+        name: {type: string}
+        scopes: {type: array, items: {type: string}}
+        created_at: {$ref: '#/components/schemas/Time'}
+        expires_at: {$ref: '#/components/schemas/TimeOrNull'}
+        revoked_at: {$ref: '#/components/schemas/TimeOrNull'}
+        token: {$ref: '#/components/schemas/TextOrNull', description: Only when it is new.}
+    Replay:
+      type: object
+      required: [deliveries, next_cursor]
+      properties:
+        deliveries: {$ref: '#/components/schemas/Count'}
+        next_cursor: {$ref: '#/components/schemas/TextOrNull', description: 'Unless it is null, repeat the request with this `cursor`.'}
+    Delivery:
+      type: object
+      required: [id, status, event_id, event_type, events, attempts, last_result, created_at, next_attempt_at, ended_at]
+      properties:
+        id: {$ref: '#/components/schemas/Id', description: '`webhook-id` is `msg_` and this.'}
+        status: {type: string, enum: [pending, delivered, failed]}
+        event_id: {type: string, description: Of its first event.}
+        event_type: {type: string}
+        events: {$ref: '#/components/schemas/Count'}
+        attempts: {$ref: '#/components/schemas/Count'}
+        last_result: {$ref: '#/components/schemas/TextOrNull'}
+        created_at: {$ref: '#/components/schemas/Time'}
+        next_attempt_at: {$ref: '#/components/schemas/TimeOrNull'}
+        ended_at: {$ref: '#/components/schemas/TimeOrNull'}
+    Webhook:
+      type: object
+      required: [id, url, types, batch, paused, secret, created_at, last_delivered_at, oldest_pending_at, failures,
+                 has_failed_deliveries]
+      properties:
+        id: {$ref: '#/components/schemas/Id'}
+        url: {type: string}
+        types: {type: array, items: {type: string}}
+        batch: {type: boolean}
+        paused: {type: boolean}
+        secret: {$ref: '#/components/schemas/TextOrNull', description: Only when it is new.}
+        created_at: {$ref: '#/components/schemas/Time'}
+        last_delivered_at: {$ref: '#/components/schemas/TimeOrNull'}
+        oldest_pending_at: {$ref: '#/components/schemas/TimeOrNull'}
+        failures: {$ref: '#/components/schemas/Count', description: Calls in a row.}
+        has_failed_deliveries: {type: boolean}
+    WebhookTerms:
+      type: object
+      properties:
+        url: {type: string, maxLength: 2000}
+        types: {type: array, items: {type: string}, description: 'Without any, all events that have an order.'}
+        batch: {type: boolean, description: Each delivery is then a list of up to 100 events.}
+        paused: {type: boolean, description: 'Events wait, for up to three days.'}
+    StockEvent:
+      type: object
+      description: 'An event without an order. It has an order''s members too, all empty.'
+      required: [id, type, at, sku, sale, buyer, quantity, offer_expires_at]
+      properties:
+        id: {type: string}
+        type: {type: string, enum: [entry.offered, entry.lapsed, sku.sold_out, sku.back_in_stock, webhook.test]}
+        at: {$ref: '#/components/schemas/Time'}
+        sku: {$ref: '#/components/schemas/TextOrNull'}
+        sale: {$ref: '#/components/schemas/TextOrNull'}
+        buyer: {$ref: '#/components/schemas/TextOrNull'}
+        quantity: {$ref: '#/components/schemas/Count', description: 'The entry''s units, or those available.'}
+        offer_expires_at: {$ref: '#/components/schemas/TimeOrNull'}
     EventLine:
       type: object
       required: [sku, quantity, unit_price, seller, discount, tax, included_tax, total, unsent, shipped, cancelled,
@@ -2305,7 +2721,7 @@ components:
                  paid_without_charge, charge_not_applied, charge_mismatch, charge_not_returned, charge_without_order,
                  refund_not_sent, refund_not_applied, refund_mismatch, refund_total, charge_not_booked, refund_not_booked,
                  bounce_not_booked, charge_not_billed, refund_not_billed, bill_amount, bill_duplicate, order_amounts,
-                 dispute_opened, dispute_lost, fraud_warning, dispute_not_booked, dispute_not_applied]
+                 dispute_opened, dispute_lost, fraud_warning, dispute_not_booked, dispute_not_applied, stock_shortfall]
         source: {$ref: '#/components/schemas/ExceptionSource'}
         status: {type: string, enum: [open, resolved]}
         detail: {type: string}
@@ -2464,6 +2880,30 @@ components:
       required: [data, next_cursor]
       properties:
         data: {type: array, items: {$ref: '#/components/schemas/AuditEntry'}}
+        next_cursor: {$ref: '#/components/schemas/NextCursor'}
+    SalesReport:
+      type: object
+      required: [data, next_cursor]
+      properties:
+        data: {type: array, items: {$ref: '#/components/schemas/SalesRow'}}
+        next_cursor: {$ref: '#/components/schemas/NextCursor'}
+    TokenPage:
+      type: object
+      required: [data, next_cursor]
+      properties:
+        data: {type: array, items: {$ref: '#/components/schemas/ListedToken'}}
+        next_cursor: {$ref: '#/components/schemas/NextCursor'}
+    DeliveryPage:
+      type: object
+      required: [data, next_cursor]
+      properties:
+        data: {type: array, items: {$ref: '#/components/schemas/Delivery'}}
+        next_cursor: {$ref: '#/components/schemas/NextCursor'}
+    WebhookPage:
+      type: object
+      required: [data, next_cursor]
+      properties:
+        data: {type: array, items: {$ref: '#/components/schemas/Webhook'}}
         next_cursor: {$ref: '#/components/schemas/NextCursor'}
     EntryPage:
       type: object

@@ -18,6 +18,7 @@
 #define TIMEOUT_CALLS "timeout-calls"
 
 #define STAFF_CALLS "gateway-staff"
+#define BACK_OFFICE_CALLS "gateway-back-office"
 
 #define ORDER_EVENTS "orders"
 

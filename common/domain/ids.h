@@ -30,3 +30,6 @@ uint64_t sale_key(const char *sale);
 bytes key_digest(struct arena *arena, const char *key);
 /* The same for a quote's jti, which no Idempotency-Key can collide with. */
 bytes quote_digest(struct arena *arena, const char *id);
+
+/* The `typ` of a quote's JWS. */
+#define QUOTE_TYPE "orderly-quote+jwt"

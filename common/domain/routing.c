@@ -25,6 +25,8 @@ static const struct message_route routes[] = {
     {&dispute_report__descriptor, .order_lane = ORDER_SAGA},
     {&timer_due__descriptor, .order_lane = ORDER_TIMERS},
     {&order_overdue__descriptor, .order_lane = ORDER_TIMERS},
+    {&stock_event__descriptor, .order_lane = ORDER_TIMERS},
+    {&report_sales__descriptor, .order_lane = ORDER_SEARCHES, .may_be_late = true},
     {&poll_request__descriptor, .order_lane = ORDER_POLLS, .may_be_late = true},
     {&check_buyer__descriptor, .order_lane = ORDER_CHECKS, .may_be_late = true},
     {&change_order__descriptor, .order_lane = ORDER_CHANGES},
@@ -39,6 +41,7 @@ static const struct message_route routes[] = {
     {&seller_order_changed__descriptor, .address = INVENTORY_QUEUE},
     {&put_sku__descriptor, .address = INVENTORY_CHANGES},
     {&adjust_stock__descriptor, .address = INVENTORY_CHANGES},
+    {&count_stock__descriptor, .address = INVENTORY_CHANGES},
     {&import_skus__descriptor, .address = INVENTORY_CHANGES},
     {&put_sale__descriptor, .address = INVENTORY_CHANGES},
     {&delete_sale__descriptor, .address = INVENTORY_CHANGES},
@@ -73,6 +76,10 @@ static const struct message_route routes[] = {
     {&explain_audit__descriptor, .address = STAFF_CALLS, .may_be_late = true},
     {&close_audit__descriptor, .address = STAFF_CALLS, .may_be_late = true},
     {&list_audit__descriptor, .address = STAFF_CALLS, .may_be_late = true},
+    {&webhook_call__descriptor, .address = BACK_OFFICE_CALLS},
+    {&token_call__descriptor, .address = BACK_OFFICE_CALLS},
+    {&put_file_part__descriptor, .address = BACK_OFFICE_CALLS, .may_be_late = true},
+    {&read_sku_file__descriptor, .address = BACK_OFFICE_CALLS, .may_be_late = true},
 
     {&dead_letter_call__descriptor, .find_address = owner_of_dead_letters},
 };

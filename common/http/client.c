@@ -2,6 +2,7 @@
 
 #include "common/base/clock.h"
 #include "common/base/stop.h"
+#include "common/http/networks.h"
 
 #include <curl/curl.h>
 #include <errno.h>
@@ -22,6 +23,7 @@ struct transfer {
     FILE *download;
     int64_t received, limit;
     const char *failure;
+    const struct networks *allowed_networks;
 };
 
 struct http_client *http_client_new(const struct http_client_options *options) {
@@ -61,6 +63,14 @@ static int is_stopping(G_GNUC_UNUSED void *context, G_GNUC_UNUSED curl_off_t to_
                        G_GNUC_UNUSED curl_off_t received, G_GNUC_UNUSED curl_off_t to_send,
                        G_GNUC_UNUSED curl_off_t sent) {
     return stop_is_requested();
+}
+
+/* It sees the very address that would be used, whatever DNS said before. */
+static curl_socket_t open_if_allowed(void *context, G_GNUC_UNUSED curlsocktype purpose, struct curl_sockaddr *address) {
+    struct transfer *transfer = context;
+    const bool is_allowed = socket_address_is_allowed(&address->addr, transfer->allowed_networks);
+    transfer->failure = is_allowed ? NULL : "its address is private, and not among the allowed networks";
+    return is_allowed ? socket(address->family, address->socktype | SOCK_CLOEXEC, address->protocol) : CURL_SOCKET_BAD;
 }
 
 static void limit_time(CURL *easy, const struct http_client_options *options, bool is_download) {
@@ -107,6 +117,11 @@ void http_client_send(struct http_client *client, struct arena *arena, const str
     curl_easy_setopt(easy, CURLOPT_PROXY, options->proxy);
     if (options->ca_file && *options->ca_file)
         curl_easy_setopt(easy, CURLOPT_CAINFO, options->ca_file);
+    transfer->allowed_networks = options->allowed_networks;
+    if (options->allowed_networks) {
+        curl_easy_setopt(easy, CURLOPT_OPENSOCKETFUNCTION, open_if_allowed);
+        curl_easy_setopt(easy, CURLOPT_OPENSOCKETDATA, transfer);
+    }
     curl_easy_setopt(easy, CURLOPT_CUSTOMREQUEST, call->method);
     curl_easy_setopt(easy, CURLOPT_HTTPHEADER, headers_of(arena, options, call));
     curl_easy_setopt(easy, CURLOPT_USERAGENT, options->user_agent);

@@ -15,9 +15,10 @@ struct http_client_options {
     const char *proxy;   /* NULL for the one that the environment names, "" for none */
     const char *ca_file; /* further authorities to trust */
     const char *user_agent;
-    const char *const *headers; /* for every call: "Name: value", ending in NULL */
-    bool discards_bodies;       /* of replies, whatever their size */
-    bool ends_on_stop;          /* calls fail within a second of a request to stop */
+    const char *const *headers;              /* for every call: "Name: value", ending in NULL */
+    const struct networks *allowed_networks; /* if set, no other address that is not public is connected to */
+    bool discards_bodies;                    /* of replies, whatever their size */
+    bool ends_on_stop;                       /* calls fail within a second of a request to stop */
 };
 
 struct http_call {

@@ -14,8 +14,8 @@ void jws_append(GString *out, struct hmac *key, const char *type, bytes claims) 
     base64url_append(append_text(out, "."), BYTES(signature.data, sizeof signature.data));
 }
 
-static const char *sign(const struct jwt_key *key, struct arena *arena, const char *type, const char *subject,
-                        int64_t lifetime, json_t *more_claims, struct error *err) {
+const char *jwt_sign_typed(const struct jwt_key *key, struct arena *arena, const char *type, const char *subject,
+                           int64_t lifetime, json_t *more_claims, struct error *err) {
     const json_int_t now = clock_now() / 1000;
     json_auto_t *claims =
         json_pack("{ss sI sI ss* ss*}", "sub", subject, "iat", now, "exp", now + lifetime / 1000, "iss",
@@ -32,11 +32,5 @@ static const char *sign(const struct jwt_key *key, struct arena *arena, const ch
 
 const char *jwt_sign(const struct jwt_key *key, struct arena *arena, const char *subject, int64_t lifetime,
                      json_t *more_claims, struct error *err) {
-    return sign(key, arena, "JWT", subject, lifetime, more_claims ? more_claims : json_object(), err);
-}
-
-const char *quote_sign(const char *secret, struct arena *arena, const char *buyer, int64_t lifetime, const char *id,
-                       json_t *order, struct error *err) {
-    return sign(&(struct jwt_key){secret, "", ""}, arena, QUOTE_TYPE, buyer, lifetime,
-                json_pack("{ss so}", "jti", id, "order", order), err);
+    return jwt_sign_typed(key, arena, "JWT", subject, lifetime, more_claims ? more_claims : json_object(), err);
 }

@@ -6,8 +6,6 @@
 
 #include <jansson.h>
 
-#define QUOTE_TYPE "orderly-quote+jwt"
-
 struct jwt_key {
     const char *secret;
     const char *issuer, *audience; /* "" for none */
@@ -19,6 +17,6 @@ void jws_append(GString *out, struct hmac *key, const char *type, bytes claims);
 /* A JWT in the arena, valid from now on; NULL on failure. Takes the reference to `more_claims`, which may be NULL. */
 const char *jwt_sign(const struct jwt_key *key, struct arena *arena, const char *subject, int64_t lifetime,
                      json_t *more_claims, struct error *err);
-/* The same for a quote. Takes the reference to `order`. */
-const char *quote_sign(const char *secret, struct arena *arena, const char *buyer, int64_t lifetime, const char *id,
-                       json_t *order, struct error *err);
+/* The same with another `typ`. */
+const char *jwt_sign_typed(const struct jwt_key *key, struct arena *arena, const char *type, const char *subject,
+                           int64_t lifetime, json_t *more_claims, struct error *err);

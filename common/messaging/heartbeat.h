@@ -21,7 +21,7 @@ struct heartbeat {
 
 void heartbeat_init(struct heartbeat *heartbeat, const struct bus *bus, bool is_gateway);
 /* A task's step: it sends a beat if one is due. */
-int64_t heartbeat_step(void *heartbeat);
+int64_t heartbeat_step(void *context);
 /* Adds a beat to that packed Notice, and sends it to every gateway. */
 void heartbeat_send(struct heartbeat *heartbeat, GString *notice);
 /* Says that an announcement may have been lost. Accepts NULL. */

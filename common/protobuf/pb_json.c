@@ -55,9 +55,9 @@ static void write_verbatim(GString *out, const ProtobufCFieldDescriptor *field, 
     const bytes *data = value;
     g_autofree char *text = NULL;
     if (field->type == PROTOBUF_C_TYPE_STRING)
-        json_write_text(out, text = g_utf8_make_valid(*(const char *const *)value, -1));
+        text = g_utf8_make_valid(*(const char *const *)value, -1);
     else if (field->type == PROTOBUF_C_TYPE_BYTES)
-        json_write_text(out, hex_encode(text = g_malloc(2 * data->len + 1), data->data, data->len));
+        text = hex_encode(g_malloc(2 * data->len + 1), data->data, data->len);
     else if (field->type == PROTOBUF_C_TYPE_ENUM && *pb_enum_name(field->descriptor, *(const int *)value).text)
         write_shown(out, field, value);
     else if (field->type == PROTOBUF_C_TYPE_ENUM)
@@ -66,6 +66,8 @@ static void write_verbatim(GString *out, const ProtobufCFieldDescriptor *field, 
         json_write_int(out, *(const int64_t *)value);
     else
         json_write_id(out, *(const uint64_t *)value);
+    if (text)
+        json_write_text(out, text);
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): no message type contains itself */

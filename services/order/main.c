@@ -64,6 +64,7 @@ static bool serve(struct service *service, const struct order_database *database
         {at[ORDER_SEARCHES], FROM_CALLS, &order_read_handlers},
         {"events", FROM_CLOCK, .run = order_publish_events, .pause = PUBLISH_EVERY_MS, .waits_for_broker = true},
         {"housekeeping", FROM_CLOCK, .run = order_housekeeping, .pause = HOUSEKEEPING_EVERY_MS, .context = &policy},
+        {"index", FROM_CLOCK, .run = order_index, .pause = HOUSEKEEPING_EVERY_MS},
         {"ownership", FROM_CLOCK, .run = fence_announce, .pause = ANNOUNCE_EVERY_MS},
         {0},
     };

@@ -150,7 +150,9 @@ for (const release of releases) {
       }));
 
     // Rejected orders are pruned after a time.
-    const rejected = JSON.stringify(api.reads).match(/(?<="id":")\d+(?=","buyer":"[^"]*","placed_by":"\w+","status":"rejected")/g) ?? [];
+    const rejected =
+      JSON.stringify(api.reads).match(/(?<="id":")\d+(?=","buyer":"[^"]*","placed_by":"\w+","status":"rejected")/g) ??
+      [];
     const lasting = (recorded) =>
       recorded.filter((it) => it.lasts && !rejected.some((id) => JSON.stringify(it).includes(id)));
     it('opens five years later, when the broker has forgotten all and every timer is overdue', () =>

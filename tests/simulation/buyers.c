@@ -1,3 +1,4 @@
+#include "common/domain/ids.h"
 #include "common/http/jwt.h"
 #include "tests/simulation/clients.h"
 #include "tests/simulation/provider.h"
@@ -119,8 +120,10 @@ static void sign_quote(struct purchase *purchase) {
     struct error err;
     const int64_t lifetime = SECONDS(chance(70) ? 600 : between(0, 3));
     purchase->quote_expires_at = world.now / 1000 * 1000 + lifetime;
-    purchase->body = TEXT("{\"quote\":\"%s\"}", quote_sign(QUOTE_SECRET, &world.arena, purchase->buyer, lifetime,
-                                                           purchase->key, json_loads(purchase->body, 0, NULL), &err));
+    purchase->body = TEXT(
+        "{\"quote\":\"%s\"}",
+        jwt_sign_typed(&(struct jwt_key){QUOTE_SECRET, "", ""}, &world.arena, QUOTE_TYPE, purchase->buyer, lifetime,
+                       json_pack("{ss so}", "jti", purchase->key, "order", json_loads(purchase->body, 0, NULL)), &err));
 }
 
 void buyer_places_an_order(void) {

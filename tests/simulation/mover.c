@@ -7,8 +7,11 @@ enum { RETRY_MS = 100 };
 
 static const struct {
     const char *name, *order_id;
-} tables[] = {
-    {"orders", "id"}, {"history", "order_id"}, {"payment_reference", "order_id"}, {"refund_request", "order_id"}};
+} tables[] = {{"orders", "id"},
+              {"history", "order_id"},
+              {"payment_reference", "order_id"},
+              {"refund_request", "order_id"},
+              {"reported_order", "order_id"}};
 
 static uint8_t homes[SHARD_COUNT];
 

@@ -17,14 +17,14 @@ struct http_connection {
     struct http_reader reader;
 };
 
-static LIST(struct http_server *) servers;
+static LIST(struct http_server *) all_servers;
 static LIST(struct client_request *) requests;
 
 struct http_server *http_listen(const char *setting, G_GNUC_UNUSED const char *address,
                                 G_GNUC_UNUSED unsigned max_connections, http_handler *handle, void *context,
                                 G_GNUC_UNUSED struct error *err) {
-    LIST_ADD(&world.arena, servers, ARENA_NEW(&world.arena, struct http_server, setting, running, handle, context));
-    return servers.at[servers.count - 1];
+    LIST_ADD(&world.arena, all_servers, ARENA_NEW(&world.arena, struct http_server, setting, running, handle, context));
+    return all_servers.at[all_servers.count - 1];
 }
 
 void http_close(G_GNUC_UNUSED struct http_server *server) {
@@ -45,9 +45,9 @@ size_t http_connections_open(const struct http_server *server) {
     return server->open.length;
 }
 
-void http_wait(struct http_server *const *waiting, size_t count, G_GNUC_UNUSED int wake_descriptor, int64_t longest) {
+void http_wait(struct http_server *const *servers, size_t count, G_GNUC_UNUSED int wake_descriptor, int64_t longest) {
     for (size_t i = 0; i < count; i++)
-        waiting[i]->thread = thread_wait(waiting[i]->unread.length ? 0 : longest);
+        servers[i]->thread = thread_wait(servers[i]->unread.length ? 0 : longest);
 }
 
 void http_run(struct http_server *server) {
@@ -105,7 +105,7 @@ void http_respond(struct http_request *request, unsigned status, G_GNUC_UNUSED c
 }
 
 void ports_reset_connections(const struct replica *replica) {
-    EACH (server, servers)
+    EACH (server, all_servers)
         while ((*server)->replica == replica && (*server)->open.length)
             after(1, tell_client, ((struct http_connection *)g_queue_pop_head(&(*server)->open))->client);
 }
@@ -126,7 +126,7 @@ struct client_request *http_send(struct client_request request) {
     LIST_ADD(&world.arena, requests, client);
     if (client->replica->is_dead)
         after(1, tell_client, client);
-    EACH (server, servers) {
+    EACH (server, all_servers) {
         if ((*server)->replica != client->replica || client->replica->is_dead || !same((*server)->setting, setting))
             continue;
         struct http_connection *connection = ARENA_NEW(&world.arena, struct http_connection, *server, client);

@@ -19,6 +19,8 @@ const struct command *const commands[] = {
     &token_list_command,
     &token_revoke_command,
     &sku_import_command,
+    &export_orders_command,
+    &export_money_command,
     &sale_verify_command,
     &bench_command,
     &provider_check_command,

@@ -5,55 +5,27 @@
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
 
-static struct {
-    gboolean dry_run;
-    char *encoding, *decimal, *date_order, *timezone;
-} given;
+static gboolean is_dry_run;
+static struct format_options given;
 
 static struct catalog_format format;
 
 static const GOptionEntry options[] = {
-    {"dry-run", 0, 0, G_OPTION_ARG_NONE, &given.dry_run, "Show the changes, and make none", NULL},
+    {"dry-run", 0, 0, G_OPTION_ARG_NONE, &is_dry_run, "Show the changes, and make none", NULL},
     {"encoding", 0, 0, G_OPTION_ARG_STRING, &given.encoding, "The file's character set (UTF-8)", "NAME"},
     {"decimal", 0, 0, G_OPTION_ARG_STRING, &given.decimal, "The decimal mark, if the file leaves it open",
      "point|comma"},
     {"date-order", 0, 0, G_OPTION_ARG_STRING, &given.date_order, "How to read 01/02/2026", "dmy|mdy|ymd"},
     {"timezone", 0, 0, G_OPTION_ARG_STRING, &given.timezone, "For times without an offset, as in Europe/Berlin",
      "ZONE"},
+    {"currency", 0, 0, G_OPTION_ARG_STRING, &given.currency, "For a file without that column", "CODE"},
+    {"column", 0, 0, G_OPTION_ARG_STRING_ARRAY, &given.columns,
+     "The file's name for one of ours, as in price=\"Sale price\"", "OURS=NAME"},
     {0},
 };
 
-static bool is(const char *option, const char *word) {
-    return option && g_ascii_strcasecmp(option, word) == 0;
-}
-
-static void release_zone(void *zone) {
-    g_time_zone_unref(zone);
-}
-
-/* GLib also takes POSIX rules, in which UTC+8 lies west of Greenwich, and any file's path. */
-static GTimeZone *zone_named(struct arena *arena, const char *name) {
-    const bool is_posix_rule = g_ascii_isalpha(*name) && strpbrk(name, G_CSET_DIGITS) && !strchr(name, '/');
-    return is_posix_rule || *name == '/' ? NULL : arena_defer(arena, release_zone, g_time_zone_new_identifier(name));
-}
-
 static bool read_options(const struct invocation *call, struct error *err) {
-    format = (struct catalog_format){given.encoding ? given.encoding : "UTF-8"};
-    if (!decimal_mark_named(given.decimal, &format.numbers.given, err))
-        return false;
-
-    if (is(given.date_order, "dmy"))
-        format.times.given = DAY_FIRST;
-    else if (is(given.date_order, "mdy"))
-        format.times.given = MONTH_FIRST;
-    else if (is(given.date_order, "ymd"))
-        format.times.given = YEAR_FIRST;
-    else if (given.date_order)
-        return error_set(err, "--date-order is \"%s\", but must be dmy, mdy or ymd", given.date_order);
-
-    if (given.timezone && !(format.times.zone = zone_named(call->arena, given.timezone)))
-        return error_set(err, "--timezone is \"%s\", but must be like Europe/Berlin, UTC or +08:00", given.timezone);
-    return true;
+    return catalog_format_read(call->arena, given, &format, err);
 }
 
 /* Reads one byte past the limit, for the catalog to notice. */
@@ -80,13 +52,16 @@ static bool run(const struct invocation *call, struct error *err) {
     struct catalog *catalog = catalog_read(call->arena, contents, format);
     if (!is_faultless(catalog, call->operand, err))
         return false;
+    if (catalog->header.layout->marks[0])
+        (void)fprintf(stderr, "Reading an export of %s. Skipping %zu row%s without a SKU or a price of its own.\n",
+                      catalog->header.layout->name, catalog->skipped, plural((int64_t)catalog->skipped));
     EACH (name, catalog->header.ignored)
         (void)fprintf(stderr, "Ignoring the column %s.\n", text_quoted(call->arena, *name));
 
-    struct report report = {given.dry_run ? stdout : NULL};
+    struct report report = {is_dry_run ? stdout : NULL};
     if (!catalog_upload(catalog, &admin_api, true, &report, err) || !is_faultless(catalog, call->operand, err))
         return false;
-    if (given.dry_run) {
+    if (is_dry_run) {
         printf("Dry run: %zu to create, %zu to change, %zu unchanged.\n", report.created, report.changed,
                report.unchanged);
         return true;

@@ -1,4 +1,5 @@
 #include "common/base/random.h"
+#include "common/domain/ids.h"
 #include "common/domain/limits.h"
 #include "tools/orderly/commands.h"
 #include <inttypes.h>
@@ -64,7 +65,8 @@ static bool run_quote(const struct invocation *call, struct error *err) {
     if (!*quote_key)
         return error_set(err, "ORDERLY_QUOTE_SECRET is not set");
     const char *id = id_option ? id_option : arena_printf(call->arena, "%" PRIx64, (uint64_t)random_below(INT64_MAX));
-    return print_token(quote_sign(quote_key, call->arena, call->operand, ttl, id, given_json, err));
+    return print_token(jwt_sign_typed(&(struct jwt_key){quote_key, "", ""}, call->arena, QUOTE_TYPE, call->operand, ttl,
+                                      json_pack("{ss so}", "jti", id, "order", given_json), err));
 }
 
 static const GOptionEntry quote_options[] = {

@@ -2,7 +2,8 @@
 #include "tools/orderly/commands.h"
 
 static const char *database_url;
-static char *scopes_option;
+static char *scopes_option, *lifetime_option;
+static int64_t lifetime;
 static const char *chosen_scopes;
 
 static const struct setting token_settings[] = {
@@ -12,9 +13,7 @@ static const struct setting token_settings[] = {
 };
 
 static bool read_name(const struct invocation *call, struct error *err) {
-    return g_regex_match_simple("^[A-Za-z0-9][A-Za-z0-9._@-]{0,63}$", call->operand,
-                                G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY, 0) ||
-           error_set(err, "a token's name is a letter or digit, then up to 63 letters, digits and . _ @ -");
+    return is_token_name(call->operand) || error_set(err, "a token's name is " TOKEN_NAME_RULE);
 }
 
 /* Gives each scope once, in the usual order. */
@@ -32,7 +31,8 @@ static bool read_scopes(const char *text, GString *scopes, struct error *err) {
 
 static bool read_name_and_scopes(const struct invocation *call, struct error *err) {
     GString *scopes = arena_string(call->arena);
-    if (!read_name(call, err) || !read_scopes(scopes_option, scopes, err))
+    if (!read_name(call, err) || !read_scopes(scopes_option, scopes, err) ||
+        !option_read_duration("--expires", lifetime_option, SECONDS(1), DAYS(3650), &lifetime, err))
         return false;
     chosen_scopes = scopes->str;
     return true;
@@ -40,7 +40,7 @@ static bool read_name_and_scopes(const struct invocation *call, struct error *er
 
 static bool run_create(const struct invocation *call, struct error *err) {
     struct db *db = database_open(call->arena, &gateway_schema, database_url, call->arena);
-    const char *token = gateway_create_token(db, call->operand, chosen_scopes);
+    const char *token = gateway_create_token(db, call->operand, chosen_scopes, lifetime ? clock_now() + lifetime : 0);
     if (!db_commit(db, err))
         return error_wrap(err, "could not create the token");
     if (!token)
@@ -66,15 +66,17 @@ static bool run_list(const struct invocation *call, struct error *err) {
     const staff_token_list tokens = gateway_list_tokens(db);
     if (!db_commit(db, err))
         return error_wrap(err, "could not list the tokens");
-    printf("%-24s %-41s %-25s %s\n", "NAME", "SCOPES", "CREATED", "REVOKED");
+    printf("%-24s %-41s %-25s %-25s %s\n", "NAME", "SCOPES", "CREATED", "REVOKED", "EXPIRES");
     EACH (token, tokens)
-        printf("%-24s %-41s %-25s %s\n", token->name, token->scopes, time_format(token->created_at).text,
-               token->revoked_at ? time_format(token->revoked_at).text : "-");
+        printf("%-24s %-41s %-25s %-25s %s\n", token->name, token->scopes, time_format(token->created_at).text,
+               token->revoked_at ? time_format(token->revoked_at).text : "-",
+               token->expires_at ? time_format(token->expires_at).text : "-");
     return true;
 }
 
 static const GOptionEntry create_options[] = {
     {"scopes", 0, 0, G_OPTION_ARG_STRING, &scopes_option, "What it may do, among " ALL_SCOPES, "A,B"},
+    {"expires", 0, 0, G_OPTION_ARG_STRING, &lifetime_option, "How long it works, as in 30d (for ever)", "DURATION"},
     {0},
 };
 

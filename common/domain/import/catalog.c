@@ -12,6 +12,8 @@ struct reader {
     struct catalog_format format;
     GHashTable *row_by_sku;
     size_t narrowest_row;
+    GHashTable *title_by_product;
+    const struct sheet_row *last_row;
 };
 
 /* One row, as far as it has been read. */
@@ -57,6 +59,9 @@ static const char *check_sku(const struct reader *reader, const struct sheet_row
         return "is a long number that the spreadsheet has reformatted. Format the column as text, and enter it again";
     if (strchr(cell, ','))
         return "has a comma, which a SKU may not have";
+    if (g_regex_match_simple("^(grand )?(totals?|sum|summe|gesamt|合计|总计):?$", cell, G_REGEX_CASELESS, 0) &&
+        !*header_cell(reader->header, row, "title"))
+        return "looks like a row of totals. Delete that row";
     const struct sheet_row *earlier = g_hash_table_lookup(reader->row_by_sku, cell);
     if (earlier)
         return arena_printf(reader->arena, "is also in row %zu. Keep one of the two", earlier->number);
@@ -77,9 +82,9 @@ static const char *read_switch(const char *cell, bool *is_on) {
 
 /* Sets values->last to what the API takes for a cell that is not empty. Returns the complaint, if there is one. */
 static const char *read_cell(const struct reader *reader, const struct sheet_row *row, const struct sku_term *term,
-                             struct values *values) {
+                             const char *cell, struct values *values) {
     struct arena *arena = reader->arena;
-    const char *cell = header_cell(reader->header, row, term->name), *complaint = NULL;
+    const char *complaint = NULL;
     int64_t number = 0;
     bool is_on = false;
     switch (term->kind) {
@@ -124,6 +129,50 @@ static void release_json(void *json) {
     json_decref(json);
 }
 
+static const char *product_of(const struct header *header, const struct sheet_row *row) {
+    return header->layout->product ? header_written_cell(header, row, header->layout->product) : "";
+}
+
+static const char *title_of(const struct reader *reader, const struct sheet_row *row) {
+    const struct layout *layout = reader->header->layout;
+    const char *shared = g_hash_table_lookup(reader->title_by_product, product_of(reader->header, row));
+    GString *title =
+        g_string_append(arena_string(reader->arena), shared ? shared : header_cell(reader->header, row, "title"));
+    for (size_t i = 0; i < MAX_OPTIONS && layout->options[i] && title->len; i++) {
+        const char *option = header_written_cell(reader->header, row, layout->options[i]);
+        if (*option && g_ascii_strcasecmp(option, layout->no_option) != 0)
+            g_string_append_printf(title, "%s%s", i ? " / " : " - ", option);
+    }
+    return title->str;
+}
+
+static bool is_skipped(const struct header *header, const struct sheet_row *row) {
+    for (const struct column_name *it = header->layout->skipped; it->ours; it++) {
+        const char *cell = header_written_cell(header, row, it->ours);
+        if (it->written ? g_ascii_strcasecmp(cell, it->written) == 0 : *cell)
+            return true;
+    }
+    return header->layout->marks[0] && (!*header_cell(header, row, "sku") || !*header_cell(header, row, "price"));
+}
+
+static const char *cell_for(const struct reader *reader, const struct sheet_row *row, const struct sku_term *term) {
+    const char *cell =
+        strcmp(term->name, "title") == 0 ? title_of(reader, row) : header_cell(reader->header, row, term->name);
+    /* Other systems count below 0 when they oversell, and WooCommerce names the parent that has the count. */
+    if (term == &on_hand_column && reader->header->layout->marks[0])
+        return *cell == '-' ? "0" : strcmp(cell, "parent") == 0 ? "" : cell;
+    return cell;
+}
+
+static bool is_row_of_totals(const struct reader *reader, const struct sheet_row *row) {
+    const struct header *header = reader->header;
+    const bool has_count = *header_cell(header, row, "stock") || *header_cell(header, row, "on_hand");
+    const bool lacks_currency = header_has(header, "currency") && !*header_cell(header, row, "currency");
+    return has_count && row == reader->last_row &&
+           (!*header_cell(header, row, "sku") || !*header_cell(header, row, "title")) &&
+           (lacks_currency || (!header_has(header, "currency") && !*header_cell(header, row, "sku")));
+}
+
 static void read_row(const struct reader *reader, const struct sheet_row *row) {
     /* An unquoted delimiter moves the later cells into columns where they may well look right. */
     if (row->cells.count > reader->header->row->cells.count ||
@@ -134,16 +183,28 @@ static void read_row(const struct reader *reader, const struct sheet_row *row) {
                           row->number);
         return;
     }
+    if (is_skipped(reader->header, row)) {
+        reader->catalog->skipped++;
+        return;
+    }
+    if (is_row_of_totals(reader, row)) {
+        catalog_add_fault(reader->catalog, "Row %zu looks like a row of totals, and is no SKU. Delete it.",
+                          row->number);
+        return;
+    }
+    const bool has_terms = header_has(reader->header, "price");
     g_autofree char *currency = g_ascii_strup(header_cell(reader->header, row, "currency"), -1);
     struct values values = {currency_decimals(currency) >= 0 ? currency : NULL};
     json_t *sku = arena_defer(reader->arena, release_json, json_object());
     EACH (column, reader->header->columns) {
         const char *name = column->term->name;
-        const char *cell = header_cell(reader->header, row, name);
+        const char *cell = cell_for(reader, row, column->term);
+        const bool is_read = column->is_present || (column->term->kind == TERM_CURRENCY && has_terms);
+        if (!is_read || (!has_terms && column->term != &sku_column && column->term != &on_hand_column))
+            continue;
         values.last = json_null();
-        const char *complaint = *cell ? read_cell(reader, row, column->term, &values) : NULL;
-        if (column->is_present)
-            json_object_set_new(sku, name, values.last);
+        const char *complaint = *cell ? read_cell(reader, row, column->term, cell, &values) : NULL;
+        json_object_set_new(sku, name, values.last);
         if (complaint)
             catalog_add_fault(reader->catalog, "Row %zu, column %s: %s %s.", row->number, name,
                               text_quoted(reader->arena, cell), complaint);
@@ -151,6 +212,8 @@ static void read_row(const struct reader *reader, const struct sheet_row *row) {
             catalog_add_fault(reader->catalog, "Row %zu, column %s: the cell is empty, and every SKU needs one.",
                               row->number, name);
     }
+    if (!header_has(reader->header, "stock") && !json_object_get(sku, "on_hand"))
+        json_object_set_new(sku, "on_hand", json_null());
     LIST_ADD(reader->arena, reader->catalog->entries, (struct catalog_entry){row->number, sku});
 }
 
@@ -173,10 +236,14 @@ static void check_title_row(const struct reader *reader, const struct sheet_row 
 }
 
 static void observe_row(struct reader *reader, const struct sheet_row *row) {
+    const char *product = product_of(reader->header, row), *title = header_cell(reader->header, row, "title");
+    if (*product && *title && !g_hash_table_contains(reader->title_by_product, product))
+        g_hash_table_insert(reader->title_by_product, (char *)product, (char *)title);
+    reader->last_row = row;
     reader->narrowest_row = MIN(reader->narrowest_row, row->width);
     EACH (column, reader->header->columns) {
         const char *cell = header_cell(reader->header, row, column->term->name);
-        if (column->term->kind == TERM_MONEY || column->term == &stock_column)
+        if (column->term->kind == TERM_MONEY || column->term == &stock_column || column->term == &on_hand_column)
             number_style_observe(&reader->format.numbers, cell);
         else if (column->term->kind == TERM_TIME)
             time_style_observe(&reader->format.times, cell);
@@ -184,7 +251,7 @@ static void observe_row(struct reader *reader, const struct sheet_row *row) {
 }
 
 struct catalog *catalog_read(struct arena *arena, bytes file, struct catalog_format format) {
-    struct catalog *catalog = ARENA_NEW(arena, struct catalog, arena);
+    struct catalog *catalog = ARENA_NEW(arena, struct catalog, arena, .format = format);
     if (file.len > MAX_SHEET_BYTES) {
         catalog_add_fault(catalog, "The file is larger than %d MiB. Split it.", MAX_SHEET_BYTES >> 20);
         return catalog;
@@ -192,7 +259,7 @@ struct catalog *catalog_read(struct arena *arena, bytes file, struct catalog_for
     struct error err;
     struct sheet sheet;
     const char *text = sheet_decode(arena, file, format.encoding, &err);
-    if (!text || !header_find(arena, text, &sheet, &catalog->header, &err)) {
+    if (!text || !header_find(arena, text, &catalog->format, &sheet, &catalog->header, &err)) {
         catalog_add_fault(catalog, "%s", err.message);
         return catalog;
     }
@@ -201,6 +268,7 @@ struct catalog *catalog_read(struct arena *arena, bytes file, struct catalog_for
                             .header = &catalog->header,
                             .format = format,
                             .row_by_sku = arena_table_by_text(arena),
+                            .title_by_product = arena_table_by_text(arena),
                             .narrowest_row = SIZE_MAX};
     EACH (row, sheet.rows)
         if (is_data(reader.header, row))
@@ -211,6 +279,8 @@ struct catalog *catalog_read(struct arena *arena, bytes file, struct catalog_for
         if (is_data(reader.header, row))
             read_row(&reader, row);
     if (catalog->entries.count + catalog->fault_count == 0)
-        catalog_add_fault(catalog, "The file has no rows below its header.");
+        catalog_add_fault(catalog, "%s",
+                          catalog->skipped ? "No row has both a SKU and a price."
+                                           : "The file has no rows below its header.");
     return catalog;
 }

@@ -9,6 +9,7 @@ enum { MAX_NAME_BYTES = 48, MIN_TELLING_PREFIX = 5 };
 
 const struct sku_term sku_column = {"sku", TERM_TEXT, .is_required = true, .max = MAX_SKU_LENGTH};
 const struct sku_term stock_column = {"stock", TERM_COUNT, .is_required = true, .max = MAX_STOCK};
+const struct sku_term on_hand_column = {"on_hand", TERM_COUNT, .max = MAX_STOCK};
 
 column_list known_columns(struct arena *arena) {
     column_list columns = {0};
@@ -18,6 +19,7 @@ column_list known_columns(struct arena *arena) {
         if (term->is_required && !term[1].is_required)
             LIST_ADD(arena, columns, (struct column){&stock_column});
     }
+    LIST_ADD(arena, columns, (struct column){&on_hand_column});
     return columns;
 }
 
@@ -40,13 +42,56 @@ static struct name plain_name(const char *written, const char *joint) {
     return name;
 }
 
+static bool is_same_name(const char *first, const char *second) {
+    const struct name a = plain_name(first, ""), b = plain_name(second, "");
+    return strchr(a.text, '?') ? strcmp(first, second) == 0 : strcmp(a.text, b.text) == 0;
+}
+
+/* What the file calls one of our columns. NULL if it has none. */
+static const char *written_name(const struct header *header, const char *ours) {
+    for (const struct column_name *it = header->format->columns; it->ours; it++)
+        if (strcmp(it->ours, ours) == 0)
+            return it->written;
+    for (const struct column_name *it = header->layout->columns; it->ours; it++)
+        if (strcmp(it->ours, ours) == 0)
+            return it->written;
+    return header->layout->columns[0].ours ? NULL : ours;
+}
+
 /* NULL if it is none of ours. */
 static struct column *column_named(const struct header *header, const char *written) {
-    const struct name name = plain_name(written, "");
     EACH (column, header->columns)
-        if (strcmp(name.text, plain_name(column->term->name, "").text) == 0)
+        if (written_name(header, column->term->name) && is_same_name(written, written_name(header, column->term->name)))
             return column;
     return NULL;
+}
+
+/* SIZE_MAX if it has none. */
+static size_t position_of(const struct sheet_row *row, const char *written) {
+    for (size_t position = 0; position < row->cells.count; position++)
+        if (is_same_name(row->cells.at[position], written))
+            return position;
+    return SIZE_MAX;
+}
+
+static int count_marks(const struct sheet_row *row, const void *layout) {
+    int count = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(layouts[0].marks); i++) {
+        const char *mark = ((const struct layout *)layout)->marks[i];
+        count += !mark || position_of(row, mark) != SIZE_MAX;
+    }
+    return count;
+}
+
+/* A file that has all of our own required columns is ours, whatever else it has. */
+static const struct layout *find_layout(const char *text) {
+    enum { ALL = G_N_ELEMENTS(layouts[0].marks) };
+    static const struct layout own = {.marks = {"title", "price", "currency"}};
+    const bool is_ours = sheet_find_header(text, count_marks, &own, ALL).names == ALL;
+    const struct layout *layout = layouts;
+    while (layout->marks[0] && (is_ours || sheet_find_header(text, count_marks, layout, ALL).names < ALL))
+        layout++;
+    return layout;
 }
 
 /* How many letters must be added, dropped, changed or swapped with a neighbour. */
@@ -76,7 +121,7 @@ static int count_required_names(const struct sheet_row *row, const void *context
     uint64_t seen = 0;
     EACH (cell, row->cells) {
         const struct column *column = column_named(header, *cell);
-        if (column && column->term->is_required)
+        if (column && (column->term->is_required || column->term == &on_hand_column))
             seen |= UINT64_C(1) << (column - header->columns.at);
     }
     return __builtin_popcountll(seen);
@@ -87,7 +132,7 @@ static bool place_columns(struct arena *arena, struct header *header, struct err
         const char *written = sheet_cell(header->row, position);
         struct column *column = column_named(header, written);
         if (!column) {
-            if (*written)
+            if (*written && !header->layout->marks[0])
                 LIST_ADD(arena, header->ignored, written);
         } else if (column->is_present) {
             return error_set(err, "Row %zu names the column %s twice. Remove or rename one.", header->row->number,
@@ -100,8 +145,23 @@ static bool place_columns(struct arena *arena, struct header *header, struct err
     return true;
 }
 
+/* A warehouse's file has no terms, and another system's may have no quantities. */
+static bool is_needed(const struct header *header, const struct sku_term *term) {
+    for (const struct column_name *it = header->format->columns; it->ours; it++)
+        if (strcmp(it->ours, term->name) == 0)
+            return true;
+    if (term == &stock_column)
+        return !header_has(header, "on_hand") && !header->layout->marks[0];
+    const bool has_only_counts =
+        header_has(header, "on_hand") && !header_has(header, "price") && !header->layout->marks[0];
+    return term == &sku_column ||
+           (term->is_required && !has_only_counts && (term->kind != TERM_CURRENCY || !header->format->currency));
+}
+
 static bool check_absent_columns(struct arena *arena, const struct header *header, struct error *err) {
     GString *faults = arena_string(arena);
+    if (header_has(header, "stock") && header_has(header, "on_hand"))
+        g_string_append(faults, " It has both stock and on_hand. Keep one.");
     EACH (column, header->columns) {
         const char *lookalike = NULL;
         EACH (written, header->ignored)
@@ -109,14 +169,17 @@ static bool check_absent_columns(struct arena *arena, const struct header *heade
         if (lookalike)
             g_string_append_printf(faults, " Rename the column %s to %s if it is that, or else to something unlike it.",
                                    text_quoted(arena, lookalike), column->term->name);
-        else if (!column->is_present && column->term->is_required)
-            g_string_append_printf(faults, " The column %s is missing.", column->term->name);
+        else if (!column->is_present && is_needed(header, column->term) && !written_name(header, column->term->name))
+            g_string_append(faults, " The file does not say its currency. Name it, as in --currency USD.");
+        else if (!column->is_present && is_needed(header, column->term))
+            g_string_append_printf(faults, " The column %s is missing.", written_name(header, column->term->name));
     }
     return faults->len == 0 || error_set(err, "Row %zu, the header:%s", header->row->number, faults->str);
 }
 
-bool header_find(struct arena *arena, const char *text, struct sheet *sheet, struct header *header, struct error *err) {
-    *header = (struct header){.columns = known_columns(arena)};
+bool header_find(struct arena *arena, const char *text, const struct catalog_format *format, struct sheet *sheet,
+                 struct header *header, struct error *err) {
+    *header = (struct header){.layout = find_layout(text), .format = format, .columns = known_columns(arena)};
     int required = 0;
     EACH (column, header->columns)
         required += column->term->is_required;
@@ -130,9 +193,25 @@ bool header_find(struct arena *arena, const char *text, struct sheet *sheet, str
     return place_columns(arena, header, err) && check_absent_columns(arena, header, err);
 }
 
+/* An apostrophe keeps a spreadsheet from taking a cell for a number or a formula. A title may begin with a real one. */
+static const char *without_guard(const char *cell, bool is_title) {
+    return cell + (*cell == '\'' && cell[1] && (!is_title || strchr("=+-@", cell[1])));
+}
+
 const char *header_cell(const struct header *header, const struct sheet_row *row, const char *name) {
     EACH (column, header->columns)
         if (column->is_present && strcmp(column->term->name, name) == 0)
-            return sheet_cell(row, column->position);
-    return "";
+            return without_guard(sheet_cell(row, column->position), strcmp(name, "title") == 0);
+    return strcmp(name, "currency") == 0 && header->format->currency ? header->format->currency : "";
+}
+
+bool header_has(const struct header *header, const char *name) {
+    EACH (column, header->columns)
+        if (strcmp(column->term->name, name) == 0)
+            return column->is_present;
+    return false;
+}
+
+const char *header_written_cell(const struct header *header, const struct sheet_row *row, const char *written) {
+    return sheet_cell(row, position_of(header->row, written));
 }

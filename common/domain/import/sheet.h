@@ -82,6 +82,9 @@ struct time_style {
     GTimeZone *zone; /* for times without one; may be NULL */
 };
 
+/* NULL unless it is like Europe/Berlin, UTC or +08:00. It lives in the arena. */
+GTimeZone *zone_named(struct arena *arena, const char *name);
+
 /* Learns from a cell, before any is read. */
 void time_style_observe(struct time_style *style, const char *cell);
 

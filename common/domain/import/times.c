@@ -69,7 +69,7 @@ static struct date date_in_order(const GMatchInfo *parts, enum date_order order)
     const char *day = order == YEAR_FIRST ? third.text : order == DAY_FIRST ? first.text : second.text;
     const struct date date = {number(year) + (strlen(year) == 2 ? 2000 : 0),
                               month_number(order == MONTH_FIRST ? first.text : second.text), number(day)};
-    const bool is_valid = date.year > 1970 && date.year < 9999 && date.day <= 31 &&
+    const bool is_valid = date.year > 1970 && date.year <= 9999 && date.day <= 31 &&
                           g_date_valid_dmy((GDateDay)date.day, (GDateMonth)date.month, (GDateYear)date.year);
     return is_valid ? date : (struct date){0};
 }
@@ -165,6 +165,10 @@ const char *read_time(const struct time_style *style, const char *cell, bool is_
     int64_t wall = 0;
     if (!read_wall_time(parts, date, &wall))
         return "is not a time of day";
+    if (date.year == 9999) { /* it stands for "never", so neither the hour nor the zone matters */
+        *time = SECONDS(wall);
+        return NULL;
+    }
     if (is_end && !part(parts, "hour").text[0])
         return "could mean the start or the end of that day. Add the time, as in 23:59:59";
 

@@ -1,6 +1,7 @@
 #include "services/gateway/auth/verifier.h"
 
 #include "common/base/base64url.h"
+#include "common/domain/ids.h"
 #include "common/http/jwt.h"
 
 #include <errno.h>

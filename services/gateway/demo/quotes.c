@@ -1,6 +1,7 @@
 /* Prices a basket as a shop's back end would: one coupon, a flat fee, and tax by country. */
 #include "common/base/json_writer.h"
 #include "common/domain/catalog.h"
+#include "common/domain/ids.h"
 #include "common/domain/lines.h"
 #include "common/domain/money.h"
 #include "services/gateway/auth/signatures.h"
@@ -76,10 +77,11 @@ static void on_skus(struct request *request, const Answer *answer) {
     }
     struct error err;
     json_auto_t *terms = terms_of(basket, currency, subtotal);
-    json_auto_t *body = json_pack(
-        "{ss? sO}", "quote",
-        quote_sign(quote_secret(), arena, request->buyer, MINUTES(QUOTE_MINUTES), basket->id, json_incref(terms), &err),
-        "order", terms);
+    json_auto_t *body =
+        json_pack("{ss? sO}", "quote",
+                  jwt_sign_typed(&(struct jwt_key){quote_secret(), "", ""}, arena, QUOTE_TYPE, request->buyer,
+                                 MINUTES(QUOTE_MINUTES), json_pack("{ss sO}", "jti", basket->id, "order", terms), &err),
+                  "order", terms);
     g_string_append(respond_begin_json(request), arena_defer(arena, free, json_dumps(body, JSON_COMPACT)));
     respond_json(request, 200);
 }

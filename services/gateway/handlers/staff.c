@@ -88,8 +88,9 @@ static void authorize(struct batch *batch, const struct work *work) {
     const struct known_token token = find_token(batch, request->token_digest);
     const int64_t audit_id = is_audited(token, request) && db_next(audit->ids) ? db_int(audit->ids, "id") : 0;
     if (!token.name)
-        batch_answer(batch, work,
-                     PROBLEM(batch->arena, UNAUTHENTICATED, "This is not a staff token, or it was revoked."));
+        batch_answer(
+            batch, work,
+            PROBLEM(batch->arena, UNAUTHENTICATED, "This is not a staff token, or it was revoked or has expired."));
     else if (!is_allowed(token, request))
         batch_answer(batch, work, PROBLEM(batch->arena, FORBIDDEN, "The token lacks the scope %s.", request->scope));
     else

@@ -37,6 +37,7 @@ static unsigned status_of(Problem__Code code) {
         CODE(OFFER_REQUIRED) = 409,
         CODE(TOO_MANY_ATTEMPTS) = 409,
         CODE(DISPUTED) = 409,
+        CODE(ON_HAND_UNKNOWN) = 409,
         CODE(CURSOR_EXPIRED) = 410,
         CODE(VERSION_CHANGED) = 412,
         CODE(TOO_LARGE) = 413,

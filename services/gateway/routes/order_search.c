@@ -23,11 +23,23 @@ static ListOrders *read_search(struct input *input) {
     filter->has_refund_request = *refund_request != '\0';
     if (*refund_request && strcmp(refund_request, "open") != 0)
         input_complain(input, "refund_request", "must be open");
+    filter->sku = input_query(input, "sku");
+    filter->tracking_number = input_query(input, "tracking_number");
+    filter->external_ref = input_query(input, "external_ref");
+    filter->paid_from = input_query_time(input, "paid_from");
+    filter->paid_to = input_query_time(input, "paid_to");
+    const char *payment_id = input_query(input, "payment_id"); /* it holds its order's id */
+    if (*payment_id)
+        PB_ADD(input->request->arena, filter, ids,
+               *payment_id == 'P' ? g_ascii_strtoull(payment_id + 1, NULL, 10) & INT64_MAX : 0);
     /* Ids begin with the time of creation. */
     const int64_t from = input_query_time(input, "from"), to = input_query_time(input, "to");
     filter->since = from ? order_id_make(from, 0, 0) : 0;
     if (to)
         filter->before = MIN(MAX(order_id_make(to, 0, 0), 1), filter->before ? filter->before : UINT64_MAX);
+    if (filter->paid_to)
+        filter->before =
+            MIN(MAX(order_id_make(filter->paid_to, 0, 0), 1), filter->before ? filter->before : UINT64_MAX);
     return filter;
 }
 
@@ -83,7 +95,8 @@ void search_orders(struct request *request) {
     request->state = ARENA_NEW(request->arena, struct search, filter,
                                .wanted = *filter->buyer ? SHARD_BIT(shard_of_buyer(filter->buyer)) : ALL_SHARDS,
                                .found = PB_NEW(request->arena, OrderList));
-    if (*filter->seller && !*filter->buyer && !*filter->payment_reference && !filter->has_refund_request)
+    if (*filter->seller && !*filter->buyer && !*filter->payment_reference && !filter->has_refund_request &&
+        !filter->n_ids && !*filter->tracking_number && !*filter->external_ref)
         request_call(request, PB_NEW(request->arena, ListSellerOrders, .filter = filter), on_seller_order_ids);
     else
         ask_next(request);

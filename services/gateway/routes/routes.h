@@ -25,7 +25,7 @@ request_handler preview_refund, restock_order, extend_order, instruct_refund;
 request_handler list_providers, start_payment, book_payment;
 problem_handler count_failed_start;
 /* skus.c */
-request_handler list_skus, get_sku, put_sku, adjust_stock, list_ledger;
+request_handler list_skus, get_sku, put_sku, adjust_stock, count_stock, list_ledger;
 /* sales.c */
 request_handler list_sales, get_sale, put_sale, delete_sale;
 /* entries.c */
@@ -33,11 +33,23 @@ request_handler get_entry, put_entry, withdraw_entry, list_entries;
 /* NULL if there is nothing to say of the buyer. `order` may be NULL. */
 Shopper *shopper_of(const struct request *request, const PlaceOrder *order);
 /* sku_imports.c */
-request_handler import_skus;
+request_handler import_skus, put_file_part, read_sku_file;
 /* live.c */
 request_handler get_live;
 /* events.c */
 request_handler list_events;
+void check_event_types(struct input *input, text_list types);
+/* Sends the call once it knows where the feed ends now. */
+void call_with_end_of_feed(struct request *request, WebhookCall *call);
+/* A bit for each order database that has been heard of. */
+uint32_t known_databases(const struct request *request);
+/* webhooks.c */
+request_handler get_webhooks, create_webhook, change_webhook, delete_webhook, rotate_webhook, test_webhook,
+    list_deliveries, replay_deliveries;
+/* tokens.c */
+request_handler list_tokens, create_token, revoke_token;
+/* reports.c */
+request_handler report_sales_to_staff;
 /* dead_letters.c */
 request_handler list_dead_letters, replay_dead_letter, discard_dead_letter;
 /* operations.c */

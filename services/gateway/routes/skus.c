@@ -135,6 +135,16 @@ void adjust_stock(struct request *request) {
     forward(input, message);
 }
 
+void count_stock(struct request *request) {
+    struct input *input = input_body(request, REQUIRED);
+    CountStock *message = PB_NEW(request->arena, CountStock, .sku = request->parameter,
+                                 .on_hand = input_int(input, "on_hand", REQUIRED, 0, MAX_STOCK));
+    message->counted_at = input_time(input, "counted_at");
+    message->reason = input_reason(input, OPTIONAL);
+    message->key_digest = input_idempotency_key(input);
+    forward(input, message);
+}
+
 void list_ledger(struct request *request) {
     struct input *input = input_none(request);
     const ListLedger *message = PB_NEW(request->arena, ListLedger, .sku = request->parameter,

@@ -55,22 +55,21 @@ const char *feed_cursor_format(struct arena *arena, const struct feed_cursor *cu
 
 struct reader {
     const EventPage *page;
-    Orderly__Events__V1__Event **events;
+    Event **events;
     size_t count, taken;
 };
 
 static struct reader open_page(struct arena *arena, const EventPage *page) {
-    const Orderly__Events__V1__EventBatch *batch =
-        page ? pb_unpack(arena, &orderly__events__v1__event_batch__descriptor, page->events) : NULL;
+    const EventBatch *batch = page ? events_unpack(arena, page->events) : NULL;
     const bool is_whole = batch && page->n_batches == batch->n_events && page->n_positions == batch->n_events;
-    return is_whole ? (struct reader){page, batch->events, batch->n_events} : (struct reader){0};
+    return is_whole ? (struct reader){page, batch->events, batch->n_events} : (struct reader){page};
 }
 
 /* NULL once all are read, or one has run out whose database has more: that may be older than what the others have. */
 static struct reader *with_oldest_event(struct reader *readers) {
     struct reader *oldest = NULL;
     for (struct reader *it = readers; it < readers + MAX_ORDER_DATABASES; it++) {
-        if (it->taken == it->count && it->count > 0 && it->page->has_more)
+        if (it->taken == it->count && it->page && it->page->has_more)
             return NULL;
         if (it->taken < it->count && (!oldest || it->events[it->taken]->at < oldest->events[oldest->taken]->at))
             oldest = it;

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "common/domain/addresses.h"
+#include "common/domain/events.h"
 #include "common/domain/messages.h"
-#include "proto/events.pb-c.h"
 
 /* Both lists are newest first, and say with their cursors how far down they have looked. The result has the orders
  * down to where both have looked, and at most `limit` of them. */
@@ -21,7 +21,7 @@ struct feed_cursor {
 MUST_CHECK bool feed_cursor_parse(const char *text, struct feed_cursor *cursor);
 const char *feed_cursor_format(struct arena *arena, const struct feed_cursor *cursor);
 
-typedef LIST(const Orderly__Events__V1__Event *) event_list;
+typedef LIST(const Event *) event_list;
 
 /* Takes up to `limit` events, the oldest first, and moves the cursor past them. `pages` are by database, each read from
  * the cursor, or NULL. */

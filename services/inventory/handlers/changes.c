@@ -30,10 +30,11 @@ static void put_sku(struct batch *batch, const struct work *work) {
     EACH_TERM (term) /* named, rather than left out, since a gateway of 1.0.0 knows of none */
         if (stored && term->stays_if_absent && !is_named(work->item->put_sku, term))
             sku_term_set(terms, term->name, sku_term_get(stored->sku, term->name));
+    const Problem *problem = stored ? NULL : sku_check_new_name(batch->arena, terms->sku);
     const Problem *changed = precondition_check(batch->arena, work->item->put_sku->precondition,
                                                 stored ? sku_fingerprint(batch->arena, stored->sku) : 0);
-    if (changed)
-        batch_answer(batch, work, changed);
+    if (changed || problem)
+        batch_answer(batch, work, changed ? changed : problem);
     else
         batch_answer(batch, work, store_put_sku(batch->db, store_stock(batch), terms)->sku, .created = !stored);
 }
@@ -43,8 +44,8 @@ static void lock_for_adjustment(struct batch *batch, struct work *work) {
 }
 
 static bool is_same_adjustment(const struct db_rows *earlier, const AdjustStock *request) {
-    return strcmp(db_text(earlier, "sku"), request->sku) == 0 && db_int(earlier, "delta") == request->delta &&
-           strcmp(db_text(earlier, "reason"), request->reason) == 0;
+    return db_is_null(earlier, "request") && strcmp(db_text(earlier, "sku"), request->sku) == 0 &&
+           db_int(earlier, "delta") == request->delta && strcmp(db_text(earlier, "reason"), request->reason) == 0;
 }
 
 static void adjust_stock(struct batch *batch, const struct work *work) {
@@ -53,9 +54,11 @@ static void adjust_stock(struct batch *batch, const struct work *work) {
     struct db_rows *earlier = db_query(batch->db, &sql_find_adjustment, DB_BYTES(request->key_digest));
     const bool is_repeat = db_next(earlier);
     const Problem *problem = NULL;
-    if (!stock)
-        problem = no_such_sku(batch->arena, request->sku);
-    else if (!is_repeat)
+    if (!stock) {
+        batch_answer(batch, work, no_such_sku(batch->arena, request->sku));
+        return;
+    }
+    if (!is_repeat)
         problem = stock_adjust(batch->arena, stock, request->delta);
     else if (!is_same_adjustment(earlier, request))
         problem = problem_key_reused(batch->arena);
@@ -69,9 +72,34 @@ static void adjust_stock(struct batch *batch, const struct work *work) {
     batch_answer(batch, work, stock->sku, .replayed = is_repeat);
 }
 
+static void lock_for_count(struct batch *batch, struct work *work) {
+    store_want_sku(batch, work->item->count_stock->sku);
+}
+
+static void count_stock(struct batch *batch, const struct work *work) {
+    const CountStock *request = work->item->count_stock;
+    struct stock *stock = stock_of_sku(store_stock(batch), request->sku);
+    struct db_rows *earlier = db_query(batch->db, &sql_find_adjustment, DB_BYTES(request->key_digest));
+    const bool is_repeat = db_next(earlier);
+    const Problem *problem = NULL;
+    if (!stock) {
+        batch_answer(batch, work, no_such_sku(batch->arena, request->sku));
+        return;
+    }
+    if (!is_repeat)
+        problem = store_count(batch, stock, request, work->item->actor);
+    else if (!bytes_equal(db_bytes(earlier, "request"), pb_pack(batch->arena, request)))
+        problem = problem_key_reused(batch->arena);
+    if (problem)
+        batch_answer(batch, work, problem);
+    else
+        batch_answer(batch, work, stock->sku, .replayed = is_repeat);
+}
+
 static const struct handler handlers[] = {
     {ITEM__KIND_PUT_SKU, .validate = validate_put, .lock = lock_for_put, .apply = put_sku},
     {ITEM__KIND_ADJUST_STOCK, .lock = lock_for_adjustment, .apply = adjust_stock},
+    {ITEM__KIND_COUNT_STOCK, .lock = lock_for_count, .apply = count_stock},
     {ITEM__KIND_IMPORT_SKUS, .validate = validate_import, .lock = lock_for_import, .apply = apply_import},
     {ITEM__KIND_PUT_SALE, .validate = validate_sale, .lock = lock_for_sale, .apply = apply_sale},
     {ITEM__KIND_DELETE_SALE, .lock = lock_for_deletion, .apply = apply_deletion},

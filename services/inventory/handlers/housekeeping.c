@@ -1,5 +1,6 @@
 #include "services/inventory/handlers/handlers.h"
 #include "services/inventory/rules/sales.h"
+#include "services/inventory/rules/stock.h"
 #include "services/inventory/store/sql.h"
 #include "services/inventory/store/stock.h"
 
@@ -65,6 +66,7 @@ void inventory_housekeeping(struct batch *batch) {
         batch->more_waiting |= is_tidying_due;
         return;
     }
+    db_query(batch->db, &sql_prune_movements, DB_TIME(clock_now() - MAX_AGE_OF_A_COUNT - DAYS(1)), DB_INT(MAX_PRUNED));
     if (!count_earlier_holds(batch) &&
         !db_next(
             db_query(batch->db, &sql_prune_entries, DB_TIME(db_now(batch->db) - keep_entries), DB_INT(MAX_PRUNED))))

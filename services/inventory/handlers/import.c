@@ -14,15 +14,20 @@ void lock_for_import(struct batch *batch, struct work *work) {
         store_want_sku(batch, wanted->terms->sku);
 }
 
-static void apply(struct db *db, struct locked_stock *locked, const ImportedSku *plan, const char *actor) {
-    struct stock *stock = store_put_sku(db, locked, plan->after);
+static void apply(struct batch *batch, const SkuToImport *wanted, const ImportedSku *plan, const char *actor) {
+    struct stock *stock = store_put_sku(batch->db, store_stock(batch), plan->after);
     const int64_t delta = stock_total(plan->after) - stock_total(stock->sku);
     if (delta == 0)
         return;
-    const Problem *problem = stock_adjust(locked->arena, stock, delta);
+    const bool is_count = wanted->meaning == SKU_TO_IMPORT__MEANING__ON_HAND;
+    const Problem *problem =
+        is_count ? store_count(batch, stock,
+                               PB_NEW(batch->arena, CountStock, .on_hand = wanted->stock, .reason = "Import"), actor)
+                 : stock_adjust(batch->arena, stock, delta);
     if (problem)
-        db_fail(db, ERROR_POISON, "could not import: %s", problem->detail);
-    store_add_to_ledger(db, stock->sku, delta, "Import", actor, (bytes){0});
+        db_fail(batch->db, ERROR_POISON, "could not import: %s", problem->detail);
+    if (!is_count)
+        store_add_to_ledger(batch->db, stock->sku, delta, "Import", actor, (bytes){0});
 }
 
 void apply_import(struct batch *batch, const struct work *work) {
@@ -38,8 +43,8 @@ void apply_import(struct batch *batch, const struct work *work) {
         }
         PB_ADD(batch->arena, report, data, plan);
     }
-    EACH_IN (plan, report, data)
-        if (!request->dry_run && plan->outcome != IMPORTED_SKU__OUTCOME__UNCHANGED)
-            apply(batch->db, locked, plan, work->item->actor);
+    for (size_t i = 0; i < report->n_data; i++)
+        if (!request->dry_run && report->data[i]->outcome != IMPORTED_SKU__OUTCOME__UNCHANGED)
+            apply(batch, request->skus[i], report->data[i], work->item->actor);
     batch_answer(batch, work, report);
 }

@@ -14,6 +14,7 @@ static void count(struct locked_stock *locked, const Sale *sale, const Entry *en
         [ENTRY__STATUS__WAITING] = &counts->waiting,     [ENTRY__STATUS__OFFERED] = &counts->offered,
         [ENTRY__STATUS__ORDERED] = &counts->ordered,     [ENTRY__STATUS__LAPSED] = &counts->lapsed,
         [ENTRY__STATUS__WITHDRAWN] = &counts->withdrawn, [ENTRY__STATUS__CLOSED] = &counts->closed};
+    g_assert(by_status[entry->status]);
     *by_status[entry->status] += sign;
     counts->paid += sign * entry->paid;
     if (entry->status == ENTRY__STATUS__WAITING) {

@@ -23,19 +23,41 @@ static Sku *merge(struct arena *arena, const Sku *current, const SkuToImport *wa
     merged->counting_earlier_orders = current->counting_earlier_orders;
     merged->reserved = current->reserved;
     merged->sold = current->sold;
-    merged->available = wanted->stock - current->reserved - current->sold;
+    merged->gone = current->gone;
+    merged->tracked = current->tracked;
+    merged->counted_at = current->counted_at;
+    merged->available = current->available;
+    merged->shortfall = current->shortfall;
+    if (wanted->meaning == SKU_TO_IMPORT__MEANING__TOTAL && wanted->stock != stock_total(current)) {
+        merged->available = wanted->stock - current->reserved - current->sold;
+        merged->shortfall = 0;
+    }
+    sku_derive_on_hand(merged);
     return merged;
+}
+
+static Problem *check_and_count(struct arena *arena, const Sku *current, const SkuToImport *wanted, Sku *after) {
+    if (!current && omits(wanted, "title"))
+        return problem_in_field(arena, "sku", "does not exist. A new one needs a title, a price and a currency");
+    Problem *problem = current ? NULL : sku_check_new_name(arena, after->sku);
+    if (problem || wanted->meaning != SKU_TO_IMPORT__MEANING__ON_HAND)
+        return problem;
+    return stock_count(arena, &(struct stock){after}, wanted->stock, after->counted_at, 0, after->counted_at);
 }
 
 ImportedSku *import_plan(struct arena *arena, const Sku *current, const SkuToImport *wanted) {
     Sku *after = merge(arena, current ? current : PB_NEW(arena, Sku, .sku = wanted->terms->sku), wanted);
     ImportedSku *plan = PB_NEW(arena, ImportedSku, .sku = after->sku, .outcome = IMPORTED_SKU__OUTCOME__REFUSED,
                                .before = current ? arena_copy(arena, current, sizeof *current) : NULL);
-    if (after->available < 0) {
+    const Problem *problem = check_and_count(arena, current, wanted, after);
+    if (problem) {
+        plan->field = *problem->field ? problem->field : "on_hand";
+        plan->detail = problem->detail;
+    } else if (after->available < 0) {
         plan->field = "stock";
         plan->detail = arena_printf(arena,
                                     "A stock of %" PRId64 " is less than the %" PRId64 " reserved and %" PRId64
-                                    " sold. Stock is the total ever stocked, not what is left.",
+                                    " sold. Stock is the total ever stocked. For what is on the shelf, use on_hand.",
                                     wanted->stock, after->reserved, after->sold);
     } else if (after->sale_ends_at && after->sale_ends_at <= after->sale_starts_at) {
         plan->field = omits(wanted, "sale_ends_at") ? "sale_starts_at" : "sale_ends_at";

@@ -9,7 +9,8 @@ struct locked_stock *locked_stock_new(struct arena *arena) {
 }
 
 struct stock *stock_add_sku(struct locked_stock *locked, Sku *sku) {
-    struct stock *stock = ARENA_NEW(locked->arena, struct stock, .sku = sku);
+    struct stock *stock = ARENA_NEW(locked->arena, struct stock, .sku = sku, .was_available = sku->available > 0,
+                                    .is_short = sku->shortfall > 0);
     LIST_ADD(locked->arena, locked->stocks, stock);
     g_hash_table_insert(locked->stock_by_sku, (char *)sku->sku, stock);
     return stock;
@@ -107,8 +108,24 @@ struct hold *holds_of_holder(const struct locked_stock *locked, struct holder ho
     return g_hash_table_lookup(locked->holds_by_holder, &holder);
 }
 
+void sku_derive_on_hand(Sku *sku) {
+    sku->count_case = sku->tracked >= sku->sold ? SKU__COUNT_ON_HAND : SKU__COUNT__NOT_SET;
+    sku->on_hand = sku->count_case ? sku->available + sku->reserved + sku->sold - sku->gone - sku->shortfall : 0;
+}
+
+void stock_recount(struct stock *stock) {
+    Sku *sku = stock->sku;
+    if (stock->is_short) {
+        const int64_t spare = sku->available - sku->shortfall;
+        sku->available = MAX(spare, 0);
+        sku->shortfall = MAX(-spare, 0);
+    }
+    sku_derive_on_hand(sku);
+    stock->changed = true;
+}
+
 void stock_move_units(struct stock *stock, int64_t *from, int64_t *to, int64_t units) {
     *from -= units;
     *to += units;
-    stock->changed = true;
+    stock_recount(stock);
 }

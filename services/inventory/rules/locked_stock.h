@@ -7,6 +7,15 @@
 struct stock {
     Sku *sku;
     bool changed, has_new_windows;
+    bool was_available; /* when it was loaded */
+    bool is_short;      /* it has, or in this batch had, a shortfall */
+};
+
+/* Units that came into the building, or left it. */
+struct movement {
+    const Sku *sku;
+    int64_t at, units;
+    bool was_counted; /* a count has shown it already, so the total is corrected for it */
 };
 
 struct sale {
@@ -41,6 +50,8 @@ struct hold {
 
     enum { HOLD_UNCHANGED, HOLD_CHANGED, HOLD_NEW } change;
     struct holder holder;
+    bool is_tracked; /* the order has told these two */
+    int64_t shipped, returned;
     struct hold *next_of_order, *next_of_buyer, *next_of_holder;
 };
 
@@ -51,6 +62,7 @@ struct locked_stock {
     LIST(struct hold *) holds;
     LIST(struct sale *) sales;
     LIST(struct entry *) entries;
+    LIST(struct movement) movements;
     GHashTable *stock_by_sku, *holds_by_order, *counted_holds_by_buyer, *holds_by_holder, *entries_by_holder;
 };
 
@@ -76,5 +88,8 @@ struct sale *sale_named(const struct locked_stock *locked, const char *name);
 struct entry *entry_of_holder(const struct locked_stock *locked, struct holder holder);
 struct hold *holds_of_holder(const struct locked_stock *locked, struct holder holder);
 
+/* After any change of its counts. Units that come free make up for a shortfall first. */
+void stock_recount(struct stock *stock);
+void sku_derive_on_hand(Sku *sku);
 /* Between two of a SKU's counts. */
 void stock_move_units(struct stock *stock, int64_t *from, int64_t *to, int64_t units);

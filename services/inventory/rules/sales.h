@@ -7,8 +7,8 @@
 /* sales.c. These need all of the sale's SKUs, old and new. */
 
 Problem *sale_check_terms(const struct locked_stock *locked, const struct sale *stored, const Sale *terms);
-void sale_put_terms(struct locked_stock *locked, struct sale *sale, const Sale *terms);
-Problem *sale_delete(struct locked_stock *locked, struct sale *sale);
+void sale_put_terms(struct locked_stock *locked, struct sale *stored, const Sale *terms);
+Problem *sale_delete(struct locked_stock *locked, struct sale *stored);
 /* A copy as callers see it: with its SKUs' state, and without a seed that is still secret. */
 Sale *sale_describe(const struct locked_stock *locked, const Sale *sale);
 
@@ -39,7 +39,7 @@ bool entry_erase(struct locked_stock *locked, struct entry *entry);
 /* offers.c */
 
 /* Does what the clock asks of a sale that has just been locked: the draw, once. */
-void sale_catch_up(struct locked_stock *locked, struct sale *sale);
+void sale_catch_up(struct locked_stock *locked, struct sale *stored);
 /* The largest quantity of the SKU that could be offered now, pace aside; 0 if nobody waits for so few. */
 int64_t sale_offerable_units(const struct locked_stock *locked, const Sale *sale, const SaleSku *in_sale);
 bool sale_has_all_skus(const struct locked_stock *locked, const Sale *sale);
@@ -50,7 +50,7 @@ void entry_offer(struct locked_stock *locked, struct entry *entry);
 /* For an offer whose time is up. */
 void entry_lapse(struct locked_stock *locked, struct entry *entry);
 /* Sets when the timed lane is next needed. With only some of the SKUs at hand, it can only bring that forward. */
-void sale_plan(const struct locked_stock *locked, struct sale *sale);
+void sale_plan(const struct locked_stock *locked, struct sale *stored);
 
 int64_t hold_request_time(const struct locked_stock *locked, const HoldStock *request);
 /* The buyer's offer for that SKU, if the order came in time for it; or NULL. */

@@ -10,7 +10,7 @@
 #include <string.h>
 
 int64_t stock_total(const Sku *sku) {
-    return sku->available + sku->reserved + sku->sold;
+    return sku->available + sku->reserved + sku->sold - sku->shortfall;
 }
 
 bool sku_has_buyer_rules(const Sku *sku) {
@@ -216,6 +216,7 @@ static void settle_hold(struct locked_stock *locked, struct hold *hold, const Se
             hold->holder = (struct holder){0};
     }
     if (sold && restocked > hold->restocked) {
+        sku->tracked -= hold->is_tracked ? restocked - hold->restocked : 0;
         stock_move_units(stock, &sku->sold, &sku->available, restocked - hold->restocked);
         hold->restocked = restocked;
     }
@@ -232,6 +233,8 @@ bool stock_settle(struct locked_stock *locked, const SettleStock *settlement) {
             add_hold(locked, settlement->order_id, settlement->buyer, line, HOLD_RELEASED, (struct holder){0});
         else if (hold->state != HOLD_RELEASED)
             settle_hold(locked, hold, settlement, line->restocked);
+        if (hold && hold->state == HOLD_SOLD && settlement->tells_parcels)
+            stock_track(locked, hold, settlement, line->returned);
     }
     return true;
 }
@@ -247,6 +250,6 @@ Problem *stock_adjust(struct arena *arena, struct stock *stock, int64_t delta) {
     if (delta > MAX_STOCK - stock_total(sku))
         return problem_in_field(arena, "delta", "would take the stock past %" PRId64, MAX_STOCK);
     sku->available += delta;
-    stock->changed = true;
+    stock_recount(stock);
     return NULL;
 }

@@ -28,3 +28,13 @@ bool sku_has_buyer_rules(const Sku *sku);
 ImportedSku *import_plan(struct arena *arena, const Sku *current, const SkuToImport *wanted);
 /* The Problem of a plan whose outcome is REFUSED. */
 Problem *import_refusal(struct arena *arena, const ImportedSku *plan);
+
+/* on_hand.c. The units in the building. */
+#define MAX_AGE_OF_A_COUNT DAYS(7)
+/* Takes what has left of a sold hold. `returned` is how many of those are back on sale. */
+void stock_track(struct locked_stock *locked, struct hold *hold, const SettleStock *settlement, int64_t returned);
+/* `since` is what has come in, less what has left, after the count. */
+Problem *stock_count(struct arena *arena, struct stock *stock, int64_t on_hand, int64_t counted_at, int64_t since,
+                     int64_t now);
+/* A SKU that is stored already may keep any name. */
+Problem *sku_check_new_name(struct arena *arena, const char *name);

@@ -184,6 +184,13 @@ static void save_entries(struct batch *batch) {
                    DB_TEXT(*it->person ? it->buyer : NULL), DB_BYTES(pb_pack(batch->arena, it)));
         if (it->status != entry->stored_status)
             batch_count(batch, &entries, it->status);
+        const bool is_offer = it->status == ENTRY__STATUS__OFFERED;
+        if (it->status != entry->stored_status && (is_offer || it->status == ENTRY__STATUS__LAPSED))
+            store_publish(batch,
+                          PB_NEW(batch->arena, StockEvent, .type = is_offer ? "entry.offered" : "entry.lapsed",
+                                 .sku = it->sku, .sale = entry->sale->sale->sale, .buyer = it->buyer,
+                                 .quantity = it->quantity, .offer_expires_at = is_offer ? it->offer_expires_at : 0),
+                          entry->holder.sale_id, it->revision);
         entry->changed = false;
         entry->stored_status = it->status;
     }

@@ -27,6 +27,13 @@ struct stock *store_put_sku(struct db *db, struct locked_stock *locked, const Sk
 void store_add_to_ledger(struct db *db, const Sku *sku, int64_t delta, const char *reason, const char *actor,
                          bytes key_digest);
 void store_seller_order(struct batch *batch, const SellerOrderChanged *change);
+/* Its subject's number and version make its id. */
+void store_publish(struct batch *batch, StockEvent *event, int64_t subject, int64_t version);
+
+/* counts.c */
+/* Sets the units on hand, with a row in the ledger. Operators are told of a shortfall. */
+Problem *store_count(struct batch *batch, struct stock *stock, const CountStock *request, const char *actor);
+void store_save_movements(struct batch *batch);
 
 /* sales.c */
 

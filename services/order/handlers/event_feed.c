@@ -1,4 +1,3 @@
-#include "common/postgres/page.h"
 #include "services/order/handlers/handlers.h"
 #include "services/order/store/progress.h"
 #include "services/order/store/sql.h"
@@ -12,22 +11,26 @@ void events_number(struct db *db) {
     db_query(db, &sql_number_events, DB_TEXT(JOB_NUMBERING), DB_INT(MAX_NUMBERED));
 }
 
-static void fill_page(struct batch *batch, EventPage *page, struct db_rows *rows, int64_t limit) {
+static void fill_page(struct batch *batch, EventPage *page, struct db_rows *rows, const ListEvents *request,
+                      int64_t limit) {
     static const EventBatch no_events = ORDERLY__EVENTS__V1__EVENT_BATCH__INIT;
     GString *packed = arena_string(batch->arena);
     do {
-        const EventBatch *stored =
-            pb_unpack(batch->arena, &orderly__events__v1__event_batch__descriptor, db_bytes(rows, "body"));
+        const EventBatch *stored = events_unpack(batch->arena, db_bytes(rows, "body"));
         if (!stored) { /* it must not keep the reader from all later ones */
             log_later(batch->log, LEVEL_ERROR, "the feed leaves out a damaged batch of events",
                       LOG_INT("number", db_int(rows, "number")));
             stored = &no_events;
         }
         page->next_batch = db_int(rows, "number");
-        for (; (size_t)page->next_position < stored->n_events && limit > 0 && packed->len < MAX_PAGE_BYTES; limit--) {
+        for (; (size_t)page->next_position < stored->n_events && limit > 0 && packed->len < MAX_PAGE_BYTES;
+             page->next_position++) {
+            if (!event_is_wanted(stored->events[page->next_position], request->types, request->n_types))
+                continue;
             PB_ADD(batch->arena, page, batches, page->next_batch);
             PB_ADD(batch->arena, page, positions, page->next_position);
-            event_append(packed, stored->events[page->next_position++]);
+            event_append(packed, stored->events[page->next_position]);
+            limit--;
         }
         if ((size_t)page->next_position < stored->n_events)
             break;
@@ -40,13 +43,14 @@ static void fill_page(struct batch *batch, EventPage *page, struct db_rows *rows
 void events_list(struct batch *batch, const struct work *work) {
     const ListEvents *request = work->item->list_events;
     events_number(batch->db); /* so that a caller sees what it has just done */
-    const int64_t newest = job_progress(batch->db, JOB_NUMBERING), limit = CLAMP(request->limit, 1, PAGE_MAX_LIMIT);
+    const int64_t newest = job_progress(batch->db, JOB_NUMBERING), limit = CLAMP(request->limit, 1, MAX_EVENTS_A_PAGE);
     if (request->batch > newest + 1 || request->position < 0 || request->position > ENVELOPE_FULL_ITEMS) {
         batch_answer(batch, work, problem_in_field(batch->arena, "after", "is not a cursor that this feed has given"));
         return;
     }
     struct db_rows *rows =
-        db_query(batch->db, &sql_read_events, DB_INT(request->batch), DB_INT(request->position + limit));
+        db_query(batch->db, &sql_read_events, DB_INT(request->batch == FEED_NOW ? newest + 1 : request->batch),
+                 DB_INT(request->position + (request->n_types ? MAX_EVENTS_A_PAGE : limit)));
     const bool has_rows = db_next(rows);
     const int64_t first = has_rows ? db_int(rows, "number") : newest + 1;
     if (request->batch > 0 && first > request->batch) {
@@ -57,9 +61,8 @@ void events_list(struct batch *batch, const struct work *work) {
     }
     EventPage *page = PB_NEW(batch->arena, EventPage, .next_batch = first, .next_position = request->position);
     if (has_rows)
-        fill_page(batch, page, rows, limit);
-    struct db_rows *linked = db_query(batch->db, &sql_read_linked_databases);
-    page->databases = db_next(linked) ? (uint32_t)db_int(linked, "databases") : 0;
+        fill_page(batch, page, rows, request, limit);
+    page->databases = fence_linked_databases(batch->db);
     page->has_more = page->next_batch <= newest;
     batch_answer(batch, work, page);
 }

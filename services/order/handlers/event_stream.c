@@ -30,9 +30,10 @@ static void publish_numbered(struct batch *batch) {
     const int64_t stop_at = clock_monotonic() + SECONDS(1) / 2; /* well within the transaction's time-out */
     while (db_next(rows) && clock_monotonic() < stop_at) {
         const bytes body = db_bytes(rows, "body");
-        if (!pb_unpack(batch->arena, &orderly__events__v1__event_batch__descriptor, body))
+        if (!events_unpack(batch->arena, body))
             batch_store_dead_letter(batch, ORDER_EVENTS, body, "a damaged batch of events");
-        else if (!publish(batch->bus, body) && !(declare_stream(batch->bus) && publish(batch->bus, body)))
+        else if (!db_bool(rows, "is_of_stock") && !publish(batch->bus, body) &&
+                 !(declare_stream(batch->bus) && publish(batch->bus, body)))
             break;
         reached = db_int(rows, "number");
     }

@@ -38,3 +38,11 @@ void erase_orders(struct batch *batch, const struct work *work);
 void events_number(struct db *db);
 /* Answers a ListEvents. */
 void events_list(struct batch *batch, const struct work *work);
+
+/* reports.c */
+/* Timed. Keeps the index and the sums up to date. */
+void order_index(struct batch *batch);
+/* So that a caller sees what it has just done. False while older orders are still to be read. */
+bool index_catch_up(struct batch *batch);
+Problem *index_is_not_ready(struct arena *arena);
+void report_sales(struct batch *batch, const struct work *work);

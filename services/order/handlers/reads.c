@@ -79,10 +79,14 @@ static void get_history(struct batch *batch, const struct work *work) {
 static void list_orders(struct batch *batch, const struct work *work) {
     struct fence *fence = ((struct reads *)batch->state)->fence;
     const ListOrders *filter = work->item->list_orders;
+    const bool uses_index = !*filter->buyer && !filter->n_ids && (filter->status || search_needs_index(filter));
+    const bool has_index = uses_index && index_catch_up(batch);
     if (*filter->buyer && !fence_serves_buyer(fence, filter->buyer))
         fence_turn_away(fence, work, NULL);
+    else if (uses_index && !has_index && search_needs_index(filter))
+        batch_answer(batch, work, index_is_not_ready(batch->arena));
     else
-        batch_answer(batch, work, order_search(batch, filter), .ownership = fence_ownership(fence));
+        batch_answer(batch, work, order_search(batch, filter, has_index), .ownership = fence_ownership(fence));
 }
 
 static const struct handler handlers[] = {
@@ -90,6 +94,7 @@ static const struct handler handlers[] = {
     {ITEM__KIND_GET_HISTORY, .lock = want_order, .apply = get_history},
     {ITEM__KIND_LIST_ORDERS, .apply = list_orders},
     {ITEM__KIND_LIST_EVENTS, .apply = events_list},
+    {ITEM__KIND_REPORT_SALES, .apply = report_sales},
     {ITEM__KIND_DEAD_LETTER_CALL, .apply = answer_dead_letter_call},
     {0},
 };

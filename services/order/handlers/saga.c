@@ -106,6 +106,10 @@ static void dispute_reported(struct batch *batch, const struct work *work) {
         end_report(batch, work, decision, order_dispute_reported(decision, work->item->dispute_report));
 }
 
+static void publish_stock_event(struct batch *batch, const struct work *work) {
+    events_add_of_stock(&((struct locked_orders *)batch->state)->events, batch, work->item->stock_event);
+}
+
 static const char *validate_refusal(const Item *item) {
     return item->stock_refused->problem ? NULL : "the refusal gives no reason";
 }
@@ -141,6 +145,7 @@ static const struct handler handlers[] = {
     {ITEM__KIND_ATTEMPT_REPORT, .lock = lock_order, .apply = attempt_reported},
     {ITEM__KIND_REFUND_REPORT, .lock = lock_order, .apply = refund_reported},
     {ITEM__KIND_DISPUTE_REPORT, .lock = lock_order, .apply = dispute_reported},
+    {ITEM__KIND_STOCK_EVENT, .apply = publish_stock_event},
     {ITEM__KIND_TIMER_DUE, .lock = lock_order, .apply = timer_due},
     {ITEM__KIND_ORDER_OVERDUE, .lock = lock_order, .apply = order_overdue},
     {0},

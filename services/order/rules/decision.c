@@ -1,5 +1,6 @@
 #include "services/order/rules/decision.h"
 #include "services/order/rules/rules.h"
+#include <string.h>
 
 /* An order must fit a NATS message, with room to spare. */
 enum { MAX_ORDER_BYTES = 384 * 1024 };
@@ -60,14 +61,35 @@ static SettleStock__Cause cause_of_release(const Order *order) {
                : SETTLE_STOCK__CAUSE__OTHER;
 }
 
+/* Units that were restocked with the refund that cancelled them never left. Any other is taken for a return first. */
+static int64_t returns_restocked(const Order *order, const Line *line) {
+    int64_t never_left = 0;
+    EACH_IN (refund, order, refunds)
+        EACH_IN (units, refund, lines)
+            if (refund->restock && refund->status == REFUND__STATUS__SUCCEEDED && strcmp(units->sku, line->sku) == 0)
+                never_left += units->quantity - units->returned;
+    return MAX(line->restocked - line->cancelled, CLAMP(line->restocked - never_left, 0, line->returned));
+}
+
+SettleStock *order_settlement(struct arena *arena, const Order *order, bool sold, int64_t now) {
+    SettleStock *settlement = PB_NEW(arena, SettleStock, .order_id = order->id, .buyer = order->buyer, .sold = sold,
+                                     .cause = cause_of_release(order), .tells_parcels = sold, .at = now);
+    EACH_IN (line, order, lines)
+        PB_ADD(arena, settlement, lines,
+               PB_NEW(arena, Line, .sku = line->sku, .quantity = line->quantity, .restocked = line->restocked,
+                      .returned = line->restocked ? returns_restocked(order, line) : 0));
+    EACH_IN (shipment, order, shipments) {
+        Parcel *parcel = PB_NEW(arena, Parcel, .at = shipment->shipped_at);
+        EACH_IN (units, shipment, lines)
+            PB_ADD(arena, parcel, lines, PB_NEW(arena, Line, .sku = units->sku, .quantity = units->quantity));
+        PB_ADD(arena, settlement, parcels, parcel);
+    }
+    return settlement;
+}
+
 SettleStock *decision_settle_stock(struct decision *decision, bool sold) {
     const Order *order = decision->order;
-    SettleStock *settlement = PB_NEW(decision->arena, SettleStock, .order_id = order->id, .buyer = order->buyer,
-                                     .sold = sold, .cause = cause_of_release(order));
-    EACH_IN (line, order, lines)
-        PB_ADD(
-            decision->arena, settlement, lines,
-            PB_NEW(decision->arena, Line, .sku = line->sku, .quantity = line->quantity, .restocked = line->restocked));
+    SettleStock *settlement = order_settlement(decision->arena, order, sold, decision->now);
     decision_send(decision, settlement);
     if (order->has_buyer_rules)
         decision->not_to_overtake = settlement;

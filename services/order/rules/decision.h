@@ -62,6 +62,8 @@ void decision_touch(struct decision *decision);
 void decision_send(struct decision *decision, void *message);
 struct order_event *decision_emit(struct decision *decision, const char *type);
 void decision_set_timer(struct decision *decision, int64_t due_at);
+/* How its holds have ended, and what has left. */
+SettleStock *order_settlement(struct arena *arena, const Order *order, bool sold, int64_t now);
 /* Tells inventory that the hold is sold, with the units restocked so far, or released. */
 SettleStock *decision_settle_stock(struct decision *decision, bool sold);
 

@@ -119,6 +119,8 @@ Problem *order_ship(struct decision *decision, const ShipOrder *request) {
         if (decision_allows(decision, ON_PREPARE))
             decision_change_status(decision, ON_PREPARE);
         add_shipment(decision, request);
+        order_recount(decision->order);
+        decision_send(decision, order_settlement(decision->arena, decision->order, true, decision->now));
     }
     order_review_status(decision);
     return NULL;

@@ -127,6 +127,7 @@ void order_become_paid(struct decision *decision, enum trigger trigger) {
     order->cancellation = NULL; /* the money won the race */
     order->live_payment_id = "";
     decision_change_status(decision, trigger);
+    decision->order->tells_parcels = true;
     decision_settle_stock(decision, true);
     order_close_attempts(decision);
 }

@@ -45,16 +45,18 @@ static Problem *make_pending_again(struct decision *decision, Refund **refund) {
     Problem *problem = earlier->automatic ? decision_check_size(decision) : plan_again(decision, earlier, &plan);
     if (problem)
         return problem;
+    g_assert(earlier->automatic || (plan.refund && plan.order));
+    const bool is_automatic = earlier->automatic;
     if (!earlier->abandoned) {
-        if (!earlier->automatic)
+        if (!is_automatic)
             order_add_refund(decision, &plan);
-        *refund = earlier->automatic ? order_add_automatic_again(decision, earlier) : plan.refund;
+        *refund = is_automatic ? order_add_automatic_again(decision, earlier) : plan.refund;
         (*refund)->reason = earlier->reason;
         (*refund)->answers_request = earlier->answers_request;
         earlier->replaced_by = (*refund)->id;
         return NULL;
     }
-    if (!earlier->automatic) {
+    if (!is_automatic) {
         decision->order->lines = plan.order->lines;
         earlier->lines = plan.refund->lines;
         earlier->n_lines = plan.refund->n_lines;

@@ -171,6 +171,7 @@ Problem *order_issue_refund(struct decision *decision, const IssueRefund *reques
         return problem;
 
     Refund *refund = *issued = plan.refund;
+    g_assert(refund);
     refund->reason = request->reason;
     refund->key_digest = request->key_digest;
     refund->fingerprint = request->fingerprint;

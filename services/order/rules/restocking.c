@@ -8,6 +8,7 @@ static void restock_units(struct decision *decision, Units *const *lines, size_t
     const Order *order = decision->order;
     for (size_t i = 0; i < count; i++)
         lines_find(order->lines, order->n_lines, lines[i]->sku)->restocked += lines[i]->quantity - lines[i]->restocked;
+    order_recount(decision->order);
     decision_settle_stock(decision, true);
 }
 

@@ -98,6 +98,9 @@ void refund_end(struct decision *decision, Refund *refund, Refund__Status status
 /* refund_instructions.c. `result` is the refund that was named, or the one that replaces it. */
 Problem *order_instruct_refund(struct decision *decision, const InstructRefund *request, Refund **result);
 
+/* sales_figures.c. For an order that was paid. */
+SalesRows *order_sales_figures(struct arena *arena, const Order *order);
+
 /* repair.c. These take an order at any status. */
 /* Has the provider asked about every attempt and pending refund. */
 void order_recheck(struct decision *decision);

@@ -12,20 +12,30 @@ typedef Orderly__Events__V1__EventRefund EventRefund;
 typedef Orderly__Events__V1__EventShipment EventShipment;
 typedef Orderly__Events__V1__EventDispute EventDispute;
 
-void event_append(GString *packed, Event *event) {
-    EventBatch part = ORDERLY__EVENTS__V1__EVENT_BATCH__INIT;
-    part.events = &event;
-    part.n_events = 1;
-    pb_append(packed, &part);
+static void close_row(struct event_writer *writer, struct batch *batch, GString *packed, size_t *count) {
+    if (!*count)
+        return;
+    db_add_row(batch->db, &writer->rows, DB_INT(*count), DB_BYTES(BYTES(packed->str, packed->len)),
+               DB_BOOL(packed == writer->of_stock));
+    g_string_truncate(packed, 0);
+    *count = 0;
 }
 
-static void close_row(struct event_writer *writer, struct batch *batch) {
-    if (!writer->count)
-        return;
-    db_add_row(batch->db, &writer->rows, DB_INT(writer->count),
-               DB_BYTES(BYTES(writer->packed->str, writer->packed->len)));
-    g_string_truncate(writer->packed, 0);
-    writer->count = 0;
+void events_add_of_stock(struct event_writer *writer, struct batch *batch, const StockEvent *event) {
+    Event shown = ORDERLY__EVENTS__V1__EVENT__INIT;
+    shown.id = (char *)event->id;
+    shown.type = (char *)event->type;
+    shown.at = event->at;
+    shown.sku = (char *)event->sku;
+    shown.sale = (char *)event->sale;
+    shown.buyer = (char *)event->buyer;
+    shown.quantity = event->quantity;
+    shown.offer_expires_at = event->offer_expires_at;
+    if (!writer->of_stock)
+        writer->of_stock = arena_string(batch->arena);
+    event_append(writer->of_stock, &shown);
+    if (++writer->count_of_stock == ENVELOPE_FULL_ITEMS)
+        close_row(writer, batch, writer->of_stock, &writer->count_of_stock);
 }
 
 /* The public message has no const strings, so that its file needs no import. Packing only reads them. */
@@ -109,10 +119,11 @@ void events_add(struct event_writer *writer, struct batch *batch, const Order *o
                           .dispute = event->dispute ? describe_dispute(batch->arena, event->dispute) : NULL,
                           .shipment = event->shipment ? describe_shipment(batch->arena, event->shipment) : NULL});
     if (++writer->count == ENVELOPE_FULL_ITEMS || writer->packed->len >= ENVELOPE_FULL_BYTES)
-        close_row(writer, batch);
+        close_row(writer, batch, writer->packed, &writer->count);
 }
 
 void events_save(struct event_writer *writer, struct batch *batch) {
-    close_row(writer, batch);
+    close_row(writer, batch, writer->packed, &writer->count);
+    close_row(writer, batch, writer->of_stock, &writer->count_of_stock);
     db_query_columns(batch->db, &sql_add_events, &writer->rows);
 }

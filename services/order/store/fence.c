@@ -73,3 +73,8 @@ void fence_announce(struct batch *batch) {
         bus_publish(batch->bus, CHANNEL_NOTICE, EVERY_GATEWAY,
                     pb_pack(batch->arena, PB_NEW(batch->arena, Notice, .ownership = ownership)));
 }
+
+uint32_t fence_linked_databases(struct db *db) {
+    struct db_rows *row = db_query(db, &sql_read_linked_databases);
+    return db_next(row) ? (uint32_t)db_int(row, "databases") : 0;
+}

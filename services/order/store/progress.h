@@ -5,6 +5,8 @@
 
 #define JOB_NUMBERING "number events"
 #define JOB_PUBLISHING "publish events"
+#define JOB_INDEXING "index events"
+#define JOB_BACKFILL "index orders"
 #define JOB_PRUNING "prune rejected"
 #define JOB_SWEEPING "sweep overdue"
 

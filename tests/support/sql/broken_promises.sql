@@ -21,7 +21,7 @@ WITH shown AS (
 
 SELECT format('stock: %s has %s available, %s reserved and %s sold, of %s stocked', sku, available, reserved, sold, total)
 FROM inventory.sku s, LATERAL (SELECT coalesce(sum(delta), 0) AS total FROM inventory.ledger WHERE sku = s.sku) l
-WHERE available + reserved + sold <> total OR least(available, reserved, sold) < 0
+WHERE available + reserved + sold - shortfall <> total OR least(available, reserved, sold) < 0
 
 UNION ALL
 SELECT format('stock: %s has %s reserved and %s sold, but its orders make %s and %s', sku, reserved, sold, unpaid, paid)

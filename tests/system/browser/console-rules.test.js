@@ -84,7 +84,7 @@ describe('an order', () => {
   const [EARLIER, NOW, LATER] = ['2026-03-01T08:00:00Z', '2026-03-01T08:02:00Z', '2026-03-01T08:15:00Z'];
   const lines = [{ sku: 'mug', quantity: 2, restocked: 0 }];
   const order = (status, rest) => ({
-    ...{ status, lines, total: 1000, payments: [], refunds: [], shipments: [], refund_request: null },
+    ...{ status, lines, total: 1000, payments: [], refunds: [], disputes: [], shipments: [], refund_request: null },
     ...{ created_at: EARLIER, expires_at: LATER, paid_at: null, cancel_requested_at: null, ...rest },
   });
   const ailment = (subject, state = 'sold') =>

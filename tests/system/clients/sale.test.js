@@ -391,7 +391,7 @@ describe('a sale through the generated client', () => {
       201,
       staff.POST('/admin/v1/orders', { params: { header: newKey() }, body: { buyer: 'cy', ...ONE_KETTLE } }),
     );
- assert.ok('id' in order);
+    assert.ok('id' in order);
     const expires_at = new Date(Date.now() + 86_400_000).toISOString();
     assert.equal(
       (await answer(200, staff.POST('/admin/v1/orders/{id}/extend', { ...at(order), body: { expires_at } })))

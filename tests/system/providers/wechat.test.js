@@ -117,7 +117,10 @@ describe('WeChat Pay', () => {
     await eventually('the create is on its way', () => land);
     await shop.cancel(order);
     const { payments } = await shop.reaches(order, 'cancelled');
-    await eventually('it is closed', async () => (await shop.afterCalls('attempt', payments[0], 2)).status === 'closed');
+    await eventually(
+      'it is closed',
+      async () => (await shop.afterCalls('attempt', payments[0], 2)).status === 'closed',
+    );
     land();
     await shop.hurry(order, 'it is checked again', () => wechat.requestsAbout(order, 'query').length > 1);
     assert.equal((await shop.afterCalls('attempt', payments[0], 3)).pay_url, null);

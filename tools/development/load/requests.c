@@ -2,6 +2,7 @@
 #include "tools/development/load/stage.h"
 
 #include "common/base/append.h"
+#include "common/domain/ids.h"
 
 #define ADD(text) append_text(out, text)
 

@@ -24,6 +24,8 @@ static void configure_gateway(const struct plan *plan, struct child *child) {
     set_address(plan, child, "ORDERLY_ADMIN_LISTEN", PORT_ADMIN);
     set(child, "ORDERLY_JWT_SECRET", plan->jwt_secret);
     set(child, "ORDERLY_QUOTE_SECRET", plan->quote_secret);
+    if (!g_environ_getenv(child->environment, "ORDERLY_WEBHOOK_ALLOWED_NETWORKS"))
+        set(child, "ORDERLY_WEBHOOK_ALLOWED_NETWORKS", "127.0.0.0/8,::1");
     set(child, "ORDERLY_DEMO", plan->is_demo ? "on" : "off");
     if (!plan->is_demo)
         return;

@@ -63,7 +63,7 @@ static bool make_admin_token(const struct plan *plan, struct supervisor *supervi
     const char *token = member_text(plan->secrets, "admin_token");
     if (!gateway_accepts_token(db, token)) {
         gateway_revoke_token(db, ADMIN_TOKEN_NAME);
-        token = gateway_create_token(db, ADMIN_TOKEN_NAME, ALL_SCOPES);
+        token = gateway_create_token(db, ADMIN_TOKEN_NAME, ALL_SCOPES, 0);
     }
     if (!db_commit(db, err))
         return error_wrap(err, "could not make the admin token");

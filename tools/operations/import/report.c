@@ -15,7 +15,7 @@ static const char *shown(struct arena *arena, const json_t *sku, const struct sk
     if (term == &stock_column)
         return arena_printf(arena, "%" JSON_INTEGER_FORMAT,
                             member_number(sku, "available") + member_number(sku, "reserved") +
-                                member_number(sku, "sold"));
+                                member_number(sku, "sold") - member_number(sku, "shortfall"));
     if (term->kind == TERM_CURRENCY || !value || json_is_null(value) || json_is_false(value))
         return NULL; /* the currency is shown with the price */
     if (json_is_true(value))
@@ -46,7 +46,7 @@ void report_add(struct report *report, const json_t *result) {
         const struct sku_term *term = column->term;
         const char *before = is_new ? NULL : shown(&arena, json_object_get(result, "before"), term);
         const char *after = shown(&arena, json_object_get(result, "after"), term);
-        if (term != &sku_column && g_strcmp0(before, after) != 0)
+        if (term != &sku_column && (term != &on_hand_column || report->shows_on_hand) && g_strcmp0(before, after) != 0)
             g_string_append_printf(terms, "%s %s %s%s%s", terms->len ? "," : "", term->name,
                                    is_new ? "" : or_unset(before, term), is_new ? "" : " -> ", or_unset(after, term));
     }

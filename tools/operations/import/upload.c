@@ -43,6 +43,7 @@ static bool send_chunk(struct arena *arena, struct catalog *catalog, const struc
 
 bool catalog_upload(struct catalog *catalog, const struct admin_api *api, bool dry_run, struct report *report,
                     struct error *err) {
+    report->shows_on_hand = header_has(&catalog->header, "on_hand");
     for (size_t done = 0; done < catalog->entries.count;) {
         SCOPED(arena) arena = {0};
         const struct chunk chunk = fill_chunk(&arena, catalog, done, dry_run);

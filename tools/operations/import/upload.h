@@ -1,13 +1,14 @@
 /* Sends a catalog to the admin API, in as many requests as its limits call for. */
 #pragma once
 
-#include "tools/operations/admin_api.h"
 #include "common/domain/import/catalog.h"
+#include "tools/operations/admin_api.h"
 
 #include <stdio.h>
 
 struct report {
     FILE *out; /* NULL only counts */
+    bool shows_on_hand;
     size_t created, changed, unchanged;
 };
 

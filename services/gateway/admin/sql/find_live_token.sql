@@ -1,2 +1,2 @@
 -- $1 digest
-SELECT name FROM staff_token WHERE digest = $1::bytea AND revoked_at IS NULL;
+SELECT name FROM staff_token WHERE digest = $1::bytea AND revoked_at IS NULL AND coalesce(expires_at > now(), true);

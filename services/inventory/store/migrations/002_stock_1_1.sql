@@ -48,13 +48,28 @@ SELECT order_id, sku, buyer, state, quantity, restocked,
                SELECT FROM sale WHERE id = hold.sale_id AND is_counting)) AS uses_allowance
 FROM hold;
 
--- Offers are reserved, like unpaid orders.
+-- The units in the building are available + reserved + sold - gone - shortfall, once all that are sold are tracked.
+ALTER TABLE sku ADD gone bigint NOT NULL DEFAULT 0, ADD tracked bigint NOT NULL DEFAULT 0, ADD counted_at timestamptz,
+                ADD shortfall bigint NOT NULL DEFAULT 0 CHECK (shortfall >= 0);
+UPDATE sku SET gone = units, tracked = units FROM archived_sale WHERE archived_sale.sku = sku.sku;
+ALTER TABLE hold ADD shipped integer, ADD returned integer; -- NULL until the order has told them
+ALTER TABLE ledger ADD is_of_count boolean NOT NULL DEFAULT false, ADD request bytea; -- a count's, to know its repeat
+
+-- The last days' parcels and restocked returns, for a count that is entered late.
+CREATE TABLE movement (
+    sku   text COLLATE "C" NOT NULL,
+    at    timestamptz NOT NULL,
+    units bigint NOT NULL
+);
+CREATE INDEX movement_by_time ON movement (at);
+
+-- Offers are reserved, like unpaid orders. A shortfall is promised, though the ledger lacks it.
 CREATE OR REPLACE VIEW reconcile_stock AS
 SELECT sku, sum(available)::bigint AS available, sum(reserved)::bigint AS reserved, sum(sold)::bigint AS sold,
        sum(stocked)::bigint AS stocked, sum(held)::bigint AS held, sum(kept)::bigint AS kept,
        sum(overdue)::bigint AS overdue
 FROM (
-    SELECT sku, available, reserved, sold, 0 AS stocked, 0 AS held, 0 AS kept, 0 AS overdue FROM sku
+    SELECT sku, available, reserved, sold, shortfall AS stocked, 0 AS held, 0 AS kept, 0 AS overdue FROM sku
     UNION ALL
     SELECT sku, 0, 0, 0, sum(delta), 0, 0, 0 FROM ledger GROUP BY sku
     UNION ALL
@@ -68,3 +83,4 @@ FROM (
     SELECT sku, 0, 0, 0, 0, 0, units, 0 FROM archived_sale
 ) AS part
 GROUP BY sku;
+

@@ -1,1 +1,1 @@
-SELECT sku, delta, reason FROM ledger WHERE key_digest = $1::bytea
+SELECT sku, delta, reason, request FROM ledger WHERE key_digest = $1::bytea

@@ -18,6 +18,7 @@ static const struct table tables[] = {
     {"history", "order_id", "order_id", "0", "+ 1"},
     {"payment_reference", "reference", "order_id", "", "|| ' '"},
     {"refund_request", "order_id", "order_id", "0", "+ 1"},
+    {"reported_order", "order_id", "order_id", "0", "+ 1"},
 };
 #define ORDERS (&tables[0])
 

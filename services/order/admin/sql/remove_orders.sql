@@ -6,6 +6,7 @@ WITH wanted AS (
 ), unchanged AS MATERIALIZED (
     SELECT wanted.* FROM wanted,
          LATERAL (SELECT FROM orders WHERE id = wanted.id AND version = wanted.version FOR UPDATE SKIP LOCKED) AS found
+    WHERE id >= (SELECT position FROM progress WHERE job = 'index orders') -- or the reports would lack it
 ), removed_orders AS (
     DELETE FROM orders WHERE id = ANY (ARRAY(SELECT id FROM unchanged))
 ), removed_references AS (

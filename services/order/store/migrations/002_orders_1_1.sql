@@ -26,3 +26,61 @@ RETURN CASE old
     WHEN 'refunded'        THEN new = 'refunding'
     ELSE false
 END;
+
+ALTER TABLE event ADD is_of_stock boolean NOT NULL DEFAULT false;
+
+-- The rest is derived from orders, a moment after they change, so that placing one writes none of it.
+
+-- Some order that was created in that millisecond may have this SKU, status, tracking number or external reference. A
+-- rush makes hundreds of orders in each, so it adds few rows.
+CREATE TABLE search_term (
+    term        bigint NOT NULL, -- a hash
+    millisecond bigint NOT NULL, -- the high bits of an order's id
+    PRIMARY KEY (term, millisecond)
+);
+CREATE INDEX search_term_by_time ON search_term (millisecond);
+
+-- What each paid order has added to `sales`, here or in the database that it came from.
+CREATE TABLE reported_order (
+    order_id bigint PRIMARY KEY,
+    paid_at  timestamptz NOT NULL,
+    figures  bytea NOT NULL -- the message SalesRows
+);
+
+-- Sums that stay when their orders move or are archived. Every time zone's days begin at a quarter of an hour.
+CREATE TABLE sales (
+    span           text COLLATE "C" NOT NULL CHECK (span IN ('quarter', 'sku quarter', 'sku day')),
+    at             timestamptz NOT NULL,
+    sku            text COLLATE "C" NOT NULL, -- empty for what belongs to none
+    currency       text COLLATE "C" NOT NULL,
+    first_order_id bigint NOT NULL,
+    orders numeric NOT NULL, units numeric NOT NULL, gross numeric NOT NULL, discount numeric NOT NULL,
+    tax numeric NOT NULL, included_tax numeric NOT NULL, shipping numeric NOT NULL, refunded numeric NOT NULL,
+    PRIMARY KEY (span, at, sku, currency)
+) WITH (fillfactor = 70);
+
+-- Orders below the position of 'index orders' are still to be read: those of an earlier release, or of a shard that came.
+INSERT INTO progress (job, position)
+VALUES ('index events', (SELECT position FROM progress WHERE job = 'number events')),
+       ('index orders', coalesce((SELECT max(id) + 1 FROM orders), 0));
+
+CREATE FUNCTION index_orders_again() RETURNS trigger LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
+BEGIN
+    UPDATE progress SET position = 9223372036854775807 WHERE job = 'index orders';
+    RETURN NULL;
+END $$;
+CREATE TRIGGER index_new_shards AFTER UPDATE ON ownership FOR EACH ROW WHEN (new.shards & ~old.shards <> 0)
+EXECUTE FUNCTION index_orders_again();
+ALTER TABLE ownership ENABLE ALWAYS TRIGGER index_new_shards;
+
+CREATE FUNCTION remove_derived_rows() RETURNS trigger LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
+BEGIN
+    DELETE FROM reported_order WHERE order_id = ANY (ARRAY(SELECT id FROM removed));
+    DELETE FROM search_term WHERE millisecond = ANY (ARRAY(
+        SELECT millisecond FROM (SELECT DISTINCT id >> 22 AS millisecond FROM removed) AS touched
+        WHERE (SELECT true FROM orders WHERE id BETWEEN millisecond << 22 AND (millisecond << 22) + 4194303 LIMIT 1) IS NULL
+    ));
+    RETURN NULL;
+END $$;
+CREATE TRIGGER remove_derived_rows AFTER DELETE ON orders REFERENCING OLD TABLE AS removed
+FOR EACH STATEMENT EXECUTE FUNCTION remove_derived_rows();

@@ -1,1 +1,0 @@
-SELECT name, array_to_string(scopes, ',') AS scopes, created_at, revoked_at FROM staff_token ORDER BY name, created_at;

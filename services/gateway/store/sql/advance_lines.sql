@@ -1,0 +1,1 @@
+SELECT advance_lines($1::bigint[], $2::bigint[])

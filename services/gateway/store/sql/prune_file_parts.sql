@@ -1,0 +1,1 @@
+DELETE FROM file_part WHERE at < now() - interval '1 hour'
