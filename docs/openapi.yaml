@@ -2033,19 +2033,30 @@ components:
       allOf:
         - $ref: '#/components/schemas/Sku'
         - type: object
-          required: [reserved, sold, counting_earlier_orders]
+          required: [reserved, sold, counting_earlier_orders, on_hand, shortfall, counted_at]
           properties:
             reserved: {$ref: '#/components/schemas/Count', description: Held by unpaid orders and by offers.}
             sold: {$ref: '#/components/schemas/Count', description: Paid for and not restocked.}
+            on_hand: {type: [integer, 'null'], description: In the building. Null until inventory knows what has shipped.}
+            shortfall: {$ref: '#/components/schemas/Count', description: Promised units that a count did not find.}
+            counted_at: {$ref: '#/components/schemas/TimeOrNull'}
             counting_earlier_orders: {type: boolean, description: A new rule about buyers does not see all earlier orders yet.}
     SkuToImport:
-      allOf:
-        - $ref: '#/components/schemas/SkuTerms'
+      description: With neither `stock` nor a number for `on_hand`, the stock stays as it is.
+      anyOf:
+        - allOf:
+            - $ref: '#/components/schemas/SkuTerms'
+            - type: object
+              required: [sku]
+              properties:
+                sku: {$ref: '#/components/schemas/SkuName'}
+                stock: {type: integer, format: int64, minimum: 0, maximum: 1000000000000000}
+                on_hand: {type: [integer, 'null'], minimum: 0, description: In place of `stock`.}
         - type: object
-          required: [sku, stock]
+          required: [sku, on_hand]
           properties:
             sku: {$ref: '#/components/schemas/SkuName'}
-            stock: {type: integer, format: int64, minimum: 0, maximum: 1000000000000000}
+            on_hand: {type: [integer, 'null'], minimum: 0}
     ImportReport:
       type: object
       required: [data, dry_run]
@@ -2921,5 +2932,5 @@ components:
       type: object
       required: [data, next_cursor]
       properties:
-        data: {type: array, items: {$ref: '#/components/schemas/Event'}}
+        data: {type: array, items: {anyOf: [$ref: '#/components/schemas/Event', $ref: '#/components/schemas/StockEvent']}}
         next_cursor: {type: string, description: 'The next request''s `after`. Always set, also on an empty page.'}

@@ -45,6 +45,13 @@ groups:
           summary: "A waitlist has not moved for {{ $value | humanizeDuration }}."
           runbook_url: docs/operations.md#orderlywaitliststalled
 
+      - alert: OrderlyWebhookFailing
+        expr: max(orderly_webhook_lag_seconds) > 600 or sum(increase(orderly_webhook_deliveries_failed_total[1h])) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: A webhook is over 10 minutes behind, or deliveries to it were given up.
+          runbook_url: docs/operations.md#orderlywebhookfailing
+
       - alert: OrderlyOutboxStuck
         expr: max by (job) (orderly_outbox_age_seconds) > 300
         labels: {severity: critical}

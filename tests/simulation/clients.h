@@ -44,3 +44,10 @@ void feed_reader_begin(void);
 /* drop.c */
 void drop_begin(void);
 void somebody_acts_in_the_drop(void);
+
+/* webhooks.c */
+void webhooks_begin(void);
+/* False if the URL is not a webhook's. */
+bool webhook_receives(const char *url, const char *body);
+void staff_replay_failed_deliveries(void);
+const struct event_record *find_undelivered_event(int64_t committed_before);

@@ -60,6 +60,11 @@ const BUGS = [
     edits: [['services/order/rules/goods.c', 'line->returned - line->restocked -', 'line->returned -']],
   },
   {
+    name: 'P10: a call that failed counts as delivered',
+    finds: /P10/,
+    edits: [['services/gateway/handlers/webhook_jobs.c', '!reply->failure && reply->status / 100 == 2', 'true']],
+  },
+  {
     name: 'calls have no deadline',
     finds: /took effect/,
     edits: [['common/domain/routing.c', 'return !route_of(message)->may_be_late;', 'return !message;']],

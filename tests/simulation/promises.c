@@ -192,7 +192,9 @@ static void check_sku(const struct sku_record *sku) {
         promised += units.reserved + units.sold;
     }
     REQUIRE(sku->sku, sku->available >= 0 && sku->reserved >= 0 && sku->sold >= 0, "P1: a count is negative");
-    REQUIRE(sku->sku, sku->available + sku->reserved + sku->sold == sku->stocked, "P1: it differs from its ledger");
+    REQUIRE(sku->sku, sku->available + sku->reserved + sku->sold == sku->stocked + sku->shortfall,
+            "P1: it differs from its ledger");
+    REQUIRE(sku->sku, !sku->shortfall || !sku->available, "P1: it is on sale despite a shortfall");
     REQUIRE(sku->sku, sku->reserved == held.reserved && sku->sold == held.sold, "P1: it differs from its holds");
     REQUIRE(sku->sku, promised + units_on_offer(sku->sku) <= sku->reserved + sku->sold, "P1: it is oversold");
     if (g_str_has_suffix(sku->sku, "-each")) /* these had their rules from the start */
@@ -204,6 +206,20 @@ void check_stock(void) {
         check_sku(*sku);
 }
 
+/* A restocked unit may have been either cancelled or returned. */
+static bool knows_what_has_left(const struct sku_record *sku) {
+    int64_t least = 0, most = 0;
+    EACH (record, records.orders) {
+        EACH_IN (line, (*record)->order, lines) {
+            if (!same(line->sku, sku->sku))
+                continue;
+            least += (*record)->was_damaged ? 0 : line->shipped - MIN(line->restocked, line->shipped);
+            most += (*record)->was_damaged ? line->shipped : line->shipped - MAX(0, line->restocked - line->cancelled);
+        }
+    }
+    return least <= sku->gone && sku->gone <= most;
+}
+
 struct unsettled find_stranded_units(void) {
     EACH (sku, records.skus) {
         EACH (record, records.orders) {
@@ -213,6 +229,8 @@ struct unsettled find_stranded_units(void) {
             if (!(*record)->was_damaged && (held.reserved != due.reserved || held.sold != due.sold))
                 return (struct unsettled){(*record)->id, "P5: its hold does not match it"};
         }
+        if (!knows_what_has_left(*sku))
+            return (struct unsettled){(*sku)->sku, "P9: its units on hand miss a parcel or a return"};
     }
     return find_stalled_waitlist();
 }

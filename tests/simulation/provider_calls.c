@@ -1,5 +1,6 @@
-/* The way to the provider and back. */
+/* The way to the provider, or to a webhook, and back. */
 #include "common/http/client.h"
+#include "tests/simulation/clients.h"
 #include "tests/simulation/provider.h"
 
 struct http_client {
@@ -51,16 +52,19 @@ static int64_t latency(void) {
     return fault_strikes(PROVIDER_SLOW) ? between(0, SECONDS(15)) : between(1, 80);
 }
 
-/* A silent or a failing provider may or may not have acted. */
+/* A silent or a failing provider may or may not have acted, unless it says 429. */
 static void serve(void *subject) {
     struct transfer *transfer = subject;
     const bool is_silent = fault_strikes(PROVIDER_SILENT), fails = fault_strikes(PROVIDER_FAILING);
     struct provider_reply reply = {0};
-    if (!(is_silent || fails) || chance(50))
-        reply = provider_serve(transfer->method, transfer->url, transfer->body);
+    const bool is_limited = fails && chance(25);
+    if (!is_limited && (!(is_silent || fails) || chance(50)))
+        reply = webhook_receives(transfer->url, transfer->body)
+                    ? (struct provider_reply){204, ""}
+                    : provider_serve(transfer->method, transfer->url, transfer->body);
     if (fails)
-        reply = (struct provider_reply){chance(25) ? 429 : 500, "{}"};
-    note("the provider is asked %s %s, and says %ld %s", transfer->method, transfer->url, is_silent ? 0 : reply.status,
+        reply = (struct provider_reply){is_limited ? 429 : 500, "{}"};
+    note("%s %s is answered with %ld %s", transfer->method, transfer->url, is_silent ? 0 : reply.status,
          is_silent ? "" : reply.body);
     if (!is_silent)
         after(latency(), arrive, ARENA_NEW(&world.arena, struct reply_on_its_way, transfer, reply));

@@ -108,9 +108,15 @@ static void take_events(G_GNUC_UNUSED struct commit *commit, const json_t *row) 
     const Orderly__Events__V1__EventBatch *batch = unpack_events(bytes_at(row, "body"));
     EACH_IN (event, batch, events) {
         REQUIRE(ID_TEXT(event->order_id), !event_record(event->id), "two events have the id %s", event->id);
-        LIST_ADD(&world.arena, records.events,
-                 add(event->id, ARENA_NEW(&world.arena, struct event_record, event->id, world.now)));
-        order_record(event->order_id)->paid_events += same(event->type, "order.paid");
+        struct order_record *order = order_record(event->order_id);
+        struct event_record *record = ARENA_NEW(&world.arena, struct event_record, event->id, world.now,
+                                                event->order_id, .is_read = !order, .is_published = !order);
+        LIST_ADD(&world.arena, records.events, add(event->id, record));
+        if (order) {
+            record->previous = order->last_event;
+            order->last_event = record;
+            order->paid_events += same(event->type, "order.paid");
+        }
     }
 }
 
@@ -140,6 +146,8 @@ static void take_sku(struct commit *commit, const json_t *row) {
     record->available = INT_AT(row, "available");
     record->reserved = INT_AT(row, "reserved");
     record->sold = INT_AT(row, "sold");
+    record->gone = INT_AT(row, "gone");
+    record->shortfall = INT_AT(row, "shortfall");
     record->limit_per_buyer = INT_AT(row, "limit_per_buyer");
     record->one_unpaid_order = json_is_true(json_object_get(row, "one_unpaid_order"));
     record->paused = json_is_true(json_object_get(row, "paused"));

@@ -19,13 +19,14 @@ struct order_record {
     const char *key;    /* the buyer and the digest of the idempotency key */
     int64_t unrecorded_changes, paid_events;
     version_list versions;
+    const struct event_record *last_event;
     unsigned crashes; /* a bit for each kind of service that its messages crash */
     bool is_damaged, was_damaged, is_pruned;
 };
 
 struct sku_record {
     const char *sku;
-    int64_t available, reserved, sold, limit_per_buyer;
+    int64_t available, reserved, sold, gone, shortfall, limit_per_buyer;
     bool one_unpaid_order, paused;
     int64_t stocked;   /* by its ledger */
     GHashTable *holds; /* struct hold_record by order id */
@@ -39,6 +40,9 @@ struct hold_record {
 struct event_record {
     const char *id;
     int64_t committed_at;
+    uint64_t order_id;
+    const struct event_record *previous; /* of the same order */
+    unsigned delivered_to;               /* a bit for each webhook */
     bool is_published, is_read;
 };
 

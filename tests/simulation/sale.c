@@ -15,6 +15,7 @@ enum { SALES = 2, ACTIONS_A_SECOND = 40, FINISHING_ROUNDS = 12 };
 
 static struct outcome *result;
 static int64_t busy_until;
+static bool has_webhooks;
 
 void __real_decision_change_status(struct decision *decision, enum trigger trigger);
 
@@ -139,6 +140,9 @@ static struct unsettled find_leftovers(void) {
     EACH (database, databases)
         if (!same((*database)->name, "gateway") && run_sql(*database, "SELECT FROM dead_letter"))
             return (struct unsettled){"dead letter", "a dead letter cannot be got rid of"};
+    const struct event_record *event = has_webhooks ? find_undelivered_event(world.now - HOURS(1)) : NULL;
+    if (event)
+        return (struct unsettled){ID_TEXT(event->order_id), "P10: an event is neither delivered nor replayed"};
     return find_unfinished_order();
 }
 
@@ -150,6 +154,8 @@ static void finish_every_order(void) {
         run_for(SECONDS(3));
         damage_follow_up();
         staff_finish_orders();
+        if (has_webhooks)
+            staff_replay_failed_deliveries();
         run_for(SECONDS(3));
         settle();
         if (round > 0)
@@ -169,6 +175,9 @@ void run_seed(uint32_t seed, const char *folder, bool prints_trace, struct outco
     faults_begin(outcome->faults);
     replicas_begin();
     run_for(SECONDS(1));
+    has_webhooks = chance(50);
+    if (has_webhooks)
+        webhooks_begin();
     staff_stock_the_shop();
     feed_reader_begin();
     for (int sale = 0; sale < SALES; sale++) {

@@ -82,8 +82,17 @@ static void read_and_edit(const char *sku) {
     http_send(read);
 }
 
+/* The shelf has a few more or fewer than the books say. */
+static void count_stock(const struct sku_record *sku) {
+    const int64_t on_hand = sku->available + sku->reserved + sku->sold - sku->gone - sku->shortfall + between(-3, 4);
+    staff_send("PUT", TEXT("/skus/%s/stock", sku->sku),
+               TEXT("{\"on_hand\":%" PRId64 ",\"reason\":\"%" PRId64 "\"}", MAX(on_hand, 0), next_request_number()));
+}
+
 void staff_change_a_sku(void) {
-    if (chance(35))
+    if (chance(10))
+        count_stock(chance(60) ? sku_record("sku-scarce") : ANY_OF(records.skus));
+    else if (chance(35))
         staff_adjust_stock(chance(60) ? "sku-scarce" : any_sku(), between(0, 3) ? between(1, 4) : -1);
     else if (chance(40))
         read_and_edit(any_sku());

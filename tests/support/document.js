@@ -33,6 +33,7 @@ function closed(schema, isPartOfAllOf = false) {
   const copy = { ...schema };
   if (schema.items) copy.items = closed(schema.items);
   if (schema.oneOf) copy.oneOf = schema.oneOf.map((choice) => closed(choice));
+  if (schema.anyOf) copy.anyOf = schema.anyOf.map((choice) => closed(choice));
   if (schema.allOf) copy.allOf = schema.allOf.map((part) => closed(part, true));
   if (schema.properties)
     copy.properties = Object.fromEntries(Object.entries(schema.properties).map(([name, it]) => [name, closed(it)]));

@@ -53,23 +53,21 @@ static const struct export_column money_columns[] = {{"type", OF_ROW},
                                                      {"reason", OF_ROW},
                                                      {0}};
 
-void csv_write_text(FILE *out, const char *text) {
-    const char *first = text + strspn(text, " \t\r\n");
-    const bool may_be_formula = (*first && strchr("=+-@", *first)) || (*text && strchr("\t\r", *text)) ||
-                                g_regex_match_simple("^\\s*[＝＋－＠]", text, 0, 0);
-    (void)fputs(may_be_formula ? "\"'" : "\"", out);
-    for (; *text; text++) {
-        if (*text == '"')
-            (void)fputc('"', out);
-        (void)fputc(*text, out);
-    }
-    (void)fputc('"', out);
+/* A spreadsheet that is set to another separator begins a cell there, whatever the quotes say. */
+static void write_text(FILE *out, const char *text) {
+    static GRegex *before_formula;
+    if (!before_formula)
+        before_formula = g_regex_new("(^|[;\\t\\r\\n])(?=[\\s\"]*[-=+@＝＋－＠])", 0, 0, NULL);
+    g_autofree char *guarded = g_regex_replace(before_formula, text, -1, 0, "\\1'", 0, NULL);
+    g_autoptr(GString) cell = g_string_new(guarded);
+    g_string_replace(cell, "\"", "\"\"", 0);
+    (void)fprintf(out, "\"%s\"", cell->str);
 }
 
 static void write_cell(FILE *out, const json_t *value, const char *currency) {
     const json_int_t number = json_integer_value(value);
     if (json_is_string(value))
-        csv_write_text(out, json_string_value(value));
+        write_text(out, json_string_value(value));
     else if (json_is_integer(value) && currency)
         (void)fprintf(out, "%s%s", number < 0 ? "-" : "", money_format(ABS(number), currency).text);
     else if (json_is_integer(value))

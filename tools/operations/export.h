@@ -14,5 +14,3 @@ struct export {
 };
 
 MUST_CHECK bool export_write(const struct admin_api *api, struct export *export, struct error *err);
-/* So that a spreadsheet takes it for text, whatever it holds. */
-void csv_write_text(FILE *out, const char *text);

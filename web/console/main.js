@@ -1,4 +1,5 @@
 // Signs in, draws the frame, and shows the view that the address names.
+import { readAddress, rememberPlace } from './lib/address.js';
 import { call, Problem, TOKEN_REFUSED } from './lib/api.js';
 import { h, patch } from './lib/dom.js';
 import { words } from './lib/language.js';
@@ -8,13 +9,17 @@ import { beginSession, endSession, storedToken } from './lib/session.js';
 import { empty, heading, loading } from './lib/widgets.js';
 import { attentionView } from './views/attention.js';
 import { links, topBar } from './views/frame.js';
+import { importView } from './views/import.js';
 import { liveView } from './views/live.js';
 import { orderView } from './views/order.js';
 import { ordersView } from './views/orders.js';
+import { reportsView } from './views/reports.js';
 import { salesView, saleView } from './views/sales.js';
 import { signInView } from './views/sign-in.js';
 import { skuView } from './views/sku.js';
+import { staffView } from './views/staff.js';
 import { stockView } from './views/stock.js';
+import { webhooksView, webhookView } from './views/webhooks.js';
 
 /**
  * @typedef {{id: string, query: URLSearchParams, signal: AbortSignal}} Visit The signal tells that it is over.
@@ -32,21 +37,16 @@ const VIEWS = new Map([
   ['sales/', saleView],
   ['stock', stockView],
   ['stock/', skuView],
+  ['import', importView],
   ['attention', attentionView],
+  ['reports', reportsView],
+  ['webhooks', webhooksView],
+  ['webhooks/', webhookView],
+  ['staff', staffView],
 ]);
 
 const app = /** @type {HTMLElement} */ (document.getElementById('app'));
 let session = new AbortController();
-
-/** Reads #/section/id?query. */
-function readAddress() {
-  const [, section, id = '', query] = /^(?:#\/([^/?]*)(?:\/([^?]*))?(?:\?(.*))?)?/.exec(location.hash) ?? [];
-  return {
-    section: section || 'live',
-    id: new URLSearchParams(`id=${id}`).get('id') ?? '',
-    query: new URLSearchParams(query),
-  };
-}
 
 /** @param {import('./lib/types.js').Deployment} deployment */
 function showConsole(deployment) {
@@ -60,6 +60,7 @@ function showConsole(deployment) {
     const { section, id, query } = readAddress();
     const view =
       VIEWS.get(id ? `${section}/` : section) ?? (() => [heading(words.noSuchPage), empty(words.useTheLinks)]);
+    rememberPlace();
     visit.abort();
     visit = new AbortController();
     document.querySelector('dialog')?.close();
@@ -113,7 +114,20 @@ function takeTokenFromAddress() {
   return token;
 }
 
+let wasOnControl = false;
+
+/** The second click of a double click would land on whatever the first one has brought up. @param {MouseEvent} event */
+function dropRepeatedClick(event) {
+  if (event.detail < 2)
+    wasOnControl = Boolean(/** @type {Element} */ (event.target).closest('a, button:not(.pager *)'));
+  if (event.detail < 2 || !wasOnControl) return;
+  event.preventDefault();
+  event.stopPropagation();
+}
+
 document.documentElement.lang = words.tag;
+addEventListener('mousedown', dropRepeatedClick, { capture: true });
+addEventListener('click', dropRepeatedClick, { capture: true });
 addEventListener('hashchange', () => tokenInAddress() && location.reload()); // pasted into a tab that is open
 const token = takeTokenFromAddress() ?? storedToken();
 if (token) {

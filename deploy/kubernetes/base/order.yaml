@@ -3,7 +3,7 @@ kind: Deployment
 metadata:
   name: orderly-order
   annotations:
-    orderly/postgres-connections: "12" # for each order database
+    orderly/postgres-connections: "13" # for each order database
 spec:
   selector:
     matchLabels: {app.kubernetes.io/name: orderly-order}

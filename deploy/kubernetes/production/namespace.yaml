@@ -6,4 +6,4 @@ metadata:
     pod-security.kubernetes.io/enforce: restricted
     pod-security.kubernetes.io/warn: restricted
   annotations:
-    orderly/postgres-connections: "400" # the budget: what Postgres must allow Orderly's roles
+    orderly/postgres-connections: "500" # the budget: what Postgres must allow Orderly's roles

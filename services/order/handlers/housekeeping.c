@@ -1,10 +1,10 @@
 #include "common/domain/ids.h"
 #include "common/domain/routing.h"
 #include "services/order/handlers/handlers.h"
+#include "services/order/store/event_writer.h"
 #include "services/order/store/progress.h"
 #include "services/order/store/sql.h"
 
-#define EVENT_RETENTION DAYS(7)
 #define SETTLEMENT_RETENTION MINUTES(10)
 
 enum { MAX_SWEPT = 2000, MAX_PRUNED = 2000 };
@@ -63,5 +63,6 @@ void order_housekeeping(struct batch *batch) {
     const struct envelope_id oldest_request = envelope_id_floor(now - INBOX_RETENTION);
     db_query(db, &sql_prune_requests, DB_BYTES(ENVELOPE_ID(oldest_request)), DB_INT(MAX_PRUNED));
     db_query(db, &sql_prune_recent_settlements, DB_TIME(now - SETTLEMENT_RETENTION), DB_INT(MAX_PRUNED));
+    db_query(db, &sql_prune_stock_events, DB_TIME(now - EVENT_RETENTION - HOURS(1)), DB_INT(MAX_PRUNED));
     db_query(db, &sql_prune_events, DB_TIME(now - EVENT_RETENTION), DB_INT(MAX_PRUNED));
 }

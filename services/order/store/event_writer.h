@@ -5,10 +5,13 @@
 #include "common/messaging/batch.h"
 #include "services/order/rules/decision.h"
 
+#define EVENT_RETENTION DAYS(7)
+
 /* Starts as {0}. */
 struct event_writer {
-    GString *packed, *of_stock;
-    size_t count, count_of_stock;
+    GString *packed;
+    size_t count;
+    LIST(const StockEvent *) of_stock;
     struct db_columns rows;
 };
 

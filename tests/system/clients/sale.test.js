@@ -428,6 +428,36 @@ describe('a sale through the generated client', () => {
     assert.equal((await answer(200, staff.GET('/admin/v1/orders/{id}', at(order)))).status, 'refunded');
   });
 
+  it('counts stock, reads a file, reports, and manages webhooks and tokens', async () => {
+    const counting = { params: { ...KETTLE.params, header: newKey() }, body: { on_hand: 50 } };
+    assert.equal((await answer(200, staff.PUT('/admin/v1/skus/{sku}/stock', counting))).on_hand, 50);
+    const part = { params: { path: { file: 'count', part: '1' } }, body: { data: btoa('sku,on_hand\nkettle,7') } };
+    await answer(200, staff.PUT('/admin/v1/sku-files/{file}/{part}', part));
+    const reading = { params: { path: { file: 'count' }, query: { parts: 1 } } };
+    const file = await answer(200, staff.GET('/admin/v1/sku-files/{file}', reading));
+    assert.deepEqual(file.data, [{ row: 2, sku: { sku: 'kettle', on_hand: 7 } }]);
+    await eventually(
+      'sales are counted',
+      async () => (await answer(200, staff.GET('/admin/v1/reports/sales'))).data.length,
+    );
+
+    const terms = { url: 'http://127.0.0.1:1/never-called', paused: true };
+    const webhook = at(await answer(201, staff.POST('/admin/v1/webhooks', { body: terms })));
+    await answer(200, staff.PATCH('/admin/v1/webhooks/{id}', { ...webhook, body: { batch: true } }));
+    assert.equal((await answer(200, staff.GET('/admin/v1/webhooks/{id}', webhook))).batch, true);
+    await answer(200, staff.POST('/admin/v1/webhooks/{id}/rotate', webhook));
+    await answer(200, staff.POST('/admin/v1/webhooks/{id}/replay', webhook));
+    assert.deepEqual((await answer(200, staff.GET('/admin/v1/webhooks/{id}/deliveries', webhook))).data, []);
+    await answer(201, staff.POST('/admin/v1/webhooks/{id}/test', webhook));
+    await answer(200, staff.DELETE('/admin/v1/webhooks/{id}', webhook));
+    assert.deepEqual((await answer(200, staff.GET('/admin/v1/webhooks'))).data, []);
+
+    await answer(201, staff.POST('/admin/v1/tokens', { body: { name: 'auditor', scopes: ['read'] } }));
+    await answer(200, staff.DELETE('/admin/v1/tokens/{name}', { params: { path: { name: 'auditor' } } }));
+    const { data } = await answer(200, staff.GET('/admin/v1/tokens'));
+    assert.ok(data.find(({ name }) => name === 'auditor')?.revoked_at);
+  });
+
   it('has used every operation of the document', () => {
     const unused = operations.map(({ name }) => name).filter((name) => !exercised.has(name));
     assert.deepEqual(unused, []);

@@ -311,3 +311,20 @@ tests:
             exp_annotations:
               summary: A waitlist has not moved for 1m 0s.
               runbook_url: docs/operations.md#orderlywaitliststalled
+
+  - name: a webhook falls behind, and later deliveries are given up
+    interval: 1m
+    input_series:
+      - {series: orderly_webhook_lag_seconds, values: 5 700 0 0}
+      - {series: orderly_webhook_deliveries_failed_total, values: 0 0 0 2}
+    alert_rule_test:
+      - {alertname: OrderlyWebhookFailing, eval_time: 0m}
+      - alertname: OrderlyWebhookFailing
+        eval_time: 1m
+        exp_alerts: &webhook
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: A webhook is over 10 minutes behind, or deliveries to it were given up.
+              runbook_url: docs/operations.md#orderlywebhookfailing
+      - {alertname: OrderlyWebhookFailing, eval_time: 2m}
+      - {alertname: OrderlyWebhookFailing, eval_time: 3m, exp_alerts: *webhook}

@@ -3,7 +3,8 @@
 
 UNIT(every_field_of_a_sku_but_its_name_and_counts_is_a_term_of_a_fitting_type) {
     static const char *const others[] = {
-        "sku", "available", "reserved", "sold", "number", "version", "counting_earlier_orders", "sale", "sales", NULL};
+        "sku",     "available", "reserved",   "sold", "number",  "version", "counting_earlier_orders", "sale", "sales",
+        "on_hand", "shortfall", "counted_at", "gone", "tracked", NULL};
     unsigned count = g_strv_length((char **)others);
     EACH_TERM (term) {
         const ProtobufCFieldDescriptor *field =

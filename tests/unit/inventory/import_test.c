@@ -34,6 +34,7 @@ UNIT(an_import_keeps_omitted_rules_and_clears_the_others) {
     current->limit_case = SKU__LIMIT_LIMIT_PER_BUYER;
     current->limit_per_buyer = 2;
     current->paused = true;
+    sku_derive_on_hand(current);
     SkuToImport *wanted = with_stock(0);
     PB_ADD(test_arena, wanted, omitted, "limit_per_buyer");
     const Sku *after = import_plan(test_arena, current, wanted)->after;

@@ -1,5 +1,5 @@
-#include "tests/support/unit.h"
 #include "common/domain/import/catalog.h"
+#include "tests/support/unit.h"
 
 #define HEADER "sku,title,price,currency,stock"
 #define KETTLE "{'sku':'K-1','title':'Kettle','price':123450,'currency':'EUR','stock':1200}"
@@ -235,5 +235,60 @@ UNIT(files_and_lists_of_faults_are_bounded) {
         g_string_append(file, "K\n");
     expect(file->str, "Row 50001 passes the limit*");
     expect(arena_printf(test_arena, "%*s", MAX_SHEET_BYTES + 1, ""), "The file is larger than 16 MiB.*");
+}
+END_TEST
+
+UNIT(a_shopify_export_gives_a_sku_for_each_variant) {
+    format.currency = "EUR";
+    expect("Handle,Title,Body (HTML),Vendor,Option1 Name,Option1 Value,Option2 Name,Option2 Value,Variant SKU,Variant "
+           "Inventory Qty,Variant Price,Variant Compare At Price,Image Src,Price / International\n"
+           "apron,Linen apron,\"<p>Washed, soft.</p>\",North,Size,S,Colour,Blue,AP-S,12,24.50,30.00,front.jpg,29.00\n"
+           "apron,,,,,L,,Blue,'0012345,,1026.00,,,\n"
+           "apron,,,,,,,,,,,,back.jpg,\n"
+           "whisk,Whisk,,North,Title,Default Title,,,WH-1,7,9.90,,,\n",
+           "{'sku':'AP-S','title':'Linen apron - S / Blue','price':2450,*'on_hand':12*\n"
+           "{'sku':'0012345','title':'Linen apron - L / Blue','price':102600,*'on_hand':null*\n"
+           "{'sku':'WH-1','title':'Whisk','price':990,*'on_hand':7*");
+}
+END_TEST
+
+UNIT(a_woocommerce_export_gives_no_sku_for_a_parent) {
+    format.currency = "EUR";
+    expect("ID,Type,SKU,Name,Published,In stock?,Stock,Sale price,Regular price,Parent\n"
+           "10,variable,AP,Linen apron,1,1,,,,\n"
+           "11,variation,AP-S,\"Linen apron - S, Blue\",1,1,12,19.00,24.50,AP\n"
+           "12,simple,WH-1,Whisk,1,1,,,9.90,\n"
+           "13,simple,,Gift wrap,1,1,,,2.00,\n",
+           "{'sku':'AP-S','title':'Linen apron - S, Blue','price':2450,*'on_hand':12*\n"
+           "{'sku':'WH-1','title':'Whisk','price':990,*'on_hand':null*");
+}
+END_TEST
+
+UNIT(a_magento_export_gives_no_sku_for_a_translation) {
+    format.currency = "EUR";
+    expect("sku,store_view_code,attribute_set_code,product_type,name,price,special_price,qty,is_in_stock\n"
+           "AP,,Default,configurable,Linen apron,,,0.0000,1\n"
+           "AP-S,,Default,simple,Linen apron S,24.500000,,12.0000,1\n"
+           "AP-S,german,Default,simple,Leinenschürze S,,,,\n"
+           "WH-1,,Default,simple,Whisk,9.900000,,7.0000,1\n",
+           "{'sku':'AP-S','title':'Linen apron S','price':2450,*'on_hand':12*\n"
+           "{'sku':'WH-1','title':'Whisk','price':990,*'on_hand':7*");
+}
+END_TEST
+
+UNIT(an_export_without_a_currency_asks_for_one) {
+    expect("Handle,Title,Variant SKU,Variant Price\nwhisk,Whisk,WH-1,9.90", "*--currency*");
+}
+END_TEST
+
+UNIT(a_column_can_be_named) {
+    format.columns[0] = (struct column_name){"price", "Retail"};
+    expect("sku,title,Retail,currency,stock\nK-1,Kettle,1234.50,EUR,1200", KETTLE);
+}
+END_TEST
+
+UNIT(a_row_of_totals_is_named_as_such_and_the_last_day_of_9999_is_a_day) {
+    expect(HEADER "\nK-1,Kettle,1234.50,EUR,1200\nTotal,,,,1200", "Row 3*totals*");
+    expect_rule("sale_ends_at", "9999-12-31T23:59:59Z", "9999-12-31T23:59:59");
 }
 END_TEST

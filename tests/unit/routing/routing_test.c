@@ -1,6 +1,7 @@
 /* The routing table and the lanes' handler tables must agree. */
 #include "common/domain/dead_letters.h"
 #include "common/domain/routing.h"
+#include "services/gateway/handlers/back_office.h"
 #include "services/gateway/handlers/staff.h"
 #include "services/inventory/handlers/handlers.h"
 #include "services/order/handlers/handlers.h"
@@ -23,7 +24,7 @@ static const struct handler_table *handlers_at(const char *address) {
         {"inventory-reads", &inventory_read_handlers},    {"payment", &payment_queue_handlers},
         {"payment-calls", &payment_call_handlers},        {"timeout", &timeout_queue_handlers},
         {"timeout-calls", &timeout_call_handlers},        {"gateway-staff", &staff_handlers},
-        {"inventory-entries", &inventory_entry_handlers},
+        {"inventory-entries", &inventory_entry_handlers}, {"gateway-back-office", &back_office_handlers},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(lanes); i++)
         if (strcmp(lanes[i].address, address) == 0)

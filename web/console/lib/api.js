@@ -13,13 +13,18 @@ export const TOKEN_REFUSED = 'token-refused';
 
 /** A call that failed. `message` is in the console's language, and `detail` in the gateway's own words. */
 export class Problem extends Error {
-  /** @param {{code: string, detail?: string}} problem */
-  constructor({ code, detail = '' }) {
+  /** @param {{code: string, detail?: string, field?: string, amount?: number}} problem */
+  constructor({ code, detail = '', field = '', amount }) {
     super(nameOf(words.problems, code));
     this.code = code;
+    this.field = field;
+    this.amount = amount;
     this.detail = code === 'unauthenticated' ? '' : detail; // it would say the same again
   }
 }
+
+/** A refusal that the console words itself. @type {(field: string, message: string) => Error} */
+export const faultIn = (field, message) => Object.assign(new Error(message), { field });
 
 /** @type {WeakMap<object, string>} */
 const etags = new WeakMap();
@@ -72,6 +77,16 @@ export async function getPage(route, query) {
   for (let empty = 1; empty < MAX_EMPTY_PAGES && !page.data.length && page.next_cursor; empty++)
     page = await get(route, { ...query, cursor: page.next_cursor });
   return page;
+}
+
+/** Up to `maxPages` of a list, as one page. @type {(route: string, query: Query, maxPages: number) => Promise<any>} */
+export async function getAll(route, query, maxPages) {
+  let whole = await get(route, query);
+  for (let pages = 1; pages < maxPages && whole.next_cursor; pages++) {
+    const page = await get(route, { ...query, cursor: whole.next_cursor });
+    whole = { ...page, data: whole.data.concat(page.data) };
+  }
+  return whole;
 }
 
 /** crypto.randomUUID is missing from pages that came over plain HTTP. */

@@ -33,7 +33,7 @@ export function money(amount, currency) {
     currency,
     minimumFractionDigits: decimalsOf(currency),
   });
-  return style.format(/** @type {`${number}`} */ (toDecimal(amount, currency)));
+  return style.format(/** @type {`${number}`} */ ((amount < 0 ? '-' : '') + toDecimal(Math.abs(amount), currency)));
 }
 
 /** @param {import('./types.js').Units[]} lines */

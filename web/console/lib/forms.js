@@ -3,7 +3,7 @@ import { newKey, Problem } from './api.js';
 import { h, patch } from './dom.js';
 import { words } from './language.js';
 import { CHANGED } from './loading.js';
-import { button, failure, toast } from './widgets.js';
+import { button, failure, original, toast } from './widgets.js';
 
 /**
  * @typedef {Record<string, string>} Values Trimmed. A box that is not ticked, or a hidden field, is absent.
@@ -69,6 +69,51 @@ function showFieldsThatApply(element, fields, rows) {
 }
 
 /**
+ * Shows a refusal beside the field that it names. False if the form shows no such field.
+ * @param {HTMLFormElement} element @param {Error & {field?: string}} error
+ */
+function showBesideField(element, error) {
+  const input = element.elements.namedItem(error.field?.replace(/\[.*/, '') ?? '');
+  if (!(input instanceof HTMLElement) || input.closest('[hidden]')) return false;
+  const id = `${input.id}-fault`;
+  const detail = error instanceof Problem && original(error.detail);
+  input.parentElement?.append(h('div', { id, class: 'fault bad', role: 'alert' }, error.message, detail));
+  input.setAttribute('aria-invalid', 'true');
+  input.setAttribute('aria-errormessage', id);
+  input.focus();
+  return true;
+}
+
+/** @param {HTMLFormElement} element */
+function clearFaults(element) {
+  for (const fault of element.querySelectorAll('.fault')) fault.remove();
+  for (const input of element.querySelectorAll('[aria-invalid]')) input.removeAttribute('aria-invalid');
+}
+
+/** @param {HTMLFormElement} body */
+function showDialog(body) {
+  /** @type {HTMLDialogElement} */
+  const dialog = h('dialog', { 'aria-labelledby': 'dialog-title', onclose: () => dialog.remove() }, body);
+  document.body.append(dialog);
+  dialog.showModal();
+  return dialog;
+}
+
+/** Shows a secret that cannot be read again. @param {string} label @param {string} value */
+export function reveal(label, value) {
+  const input = { readonly: true, onfocus: (/** @type {any} */ { target }) => target.select() };
+  const dialog = showDialog(
+    form(
+      {},
+      () => dialog.close(),
+      h('h2', { id: 'dialog-title' }, words.copyNow),
+      field({ name: 'secret', label, hint: words.shownOnce, value, input }),
+      h('div', { class: 'tools' }, h('button', { class: 'primary' }, words.copied)),
+    ),
+  );
+}
+
+/**
  * Asks, then acts. If `act` fails, the dialog stays open, and another try has the same idempotency key.
  * @param {object} options
  * @param {{label: string, explanation: string, done: string}} options.text
@@ -98,14 +143,16 @@ export function ask({ text, subject, fields, act, preview, isDangerous }) {
     if (confirm.ariaDisabled) return;
     confirm.ariaDisabled = 'true'; // `disabled` would drop the focus
     patch(outcome);
+    clearFaults(body);
     try {
       await act(values, key);
       dialog.close();
       toast(text.done);
     } catch (error) {
       if (error instanceof Problem && error.code === 'amount_changed') await refresh();
-      if (dialog.open) patch(outcome, failure(error));
-      else toast(`${text.label}: ${/** @type {Error} */ (error).message}`);
+      const refusal = /** @type {Error} */ (error);
+      if (!dialog.open) toast(`${text.label}: ${refusal.message}`);
+      else if (!showBesideField(body, refusal)) patch(outcome, failure(refusal));
     }
     confirm.ariaDisabled = null;
     dispatchEvent(new Event(CHANGED));
@@ -129,11 +176,8 @@ export function ask({ text, subject, fields, act, preview, isDangerous }) {
       confirm,
     ),
   );
-  /** @type {HTMLDialogElement} */
-  const dialog = h('dialog', { 'aria-labelledby': 'dialog-title', onclose: () => dialog.remove() }, body);
   refresh();
-  document.body.append(dialog);
-  dialog.showModal();
+  const dialog = showDialog(body);
 }
 
 /** Opens the page with these values as its query, or reloads it if it has them. @param {string} page @param {Values} values */

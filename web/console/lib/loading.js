@@ -1,5 +1,6 @@
 // Keeps a part of the page filled from the API, through its loading, empty and error states.
-import { getPage, Problem } from './api.js';
+import { readAddress, setParameter } from './address.js';
+import { get, getPage, Problem } from './api.js';
 import { h, patch } from './dom.js';
 import { words } from './language.js';
 import { button, empty, failure, loading, table } from './widgets.js';
@@ -59,19 +60,20 @@ export function region({ load, show, ...timing }) {
 }
 
 /**
- * One of the API's lists, a page at a time.
+ * One of the API's lists, a page at a time. The URL keeps the place, under the name `parameter`.
  * @template Row
  * @param {{route: string, query?: import('./api.js').Query, columns: import('./widgets.js').Column<Row>[],
- *   ifEmpty: string, signal: AbortSignal, everyMs?: number}} options
+ *   ifEmpty: string, parameter?: string, signal: AbortSignal, everyMs?: number}} options
  */
-export function pagedTable({ route, query, columns, ifEmpty, ...timing }) {
+export function pagedTable({ route, query, columns, ifEmpty, parameter = 'page', ...timing }) {
   /** The cursors that led to the wanted page. @type {string[]} */
-  let wanted = [];
+  let wanted = readAddress().query.getAll(parameter);
   /** @type {(label: string, trail: string[] | false) => HTMLElement} */
   const turn = (label, trail) => button(label, () => trail && go(trail), { disabled: !trail });
   /** @param {string[]} trail */
   function go(trail) {
     wanted = trail;
+    setParameter(parameter, trail);
     refresh();
   }
   const { element, refresh } = region({
@@ -96,3 +98,16 @@ export function pagedTable({ route, query, columns, ifEmpty, ...timing }) {
   });
   return element;
 }
+
+/**
+ * A list that the API gives whole.
+ * @template Row
+ * @param {{route: string, columns: import('./widgets.js').Column<Row>[], ifEmpty: string, signal: AbortSignal,
+ *   everyMs?: number}} options
+ */
+export const wholeTable = ({ route, columns, ifEmpty, ...timing }) =>
+  region({
+    ...timing,
+    load: () => get(route),
+    show: ({ data }) => (data.length ? table(columns, data) : empty(ifEmpty)),
+  }).element;

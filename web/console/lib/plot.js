@@ -4,8 +4,8 @@ import * as format from './format.js';
 import { words } from './language.js';
 
 /**
- * @typedef {{name: string, color: string, values: (number | null)[]}} Series One value a second; null is a gap.
- * @typedef {{endsAt: number, seconds: number, series: Series[], figure: string, caption: string}} Drawing
+ * @typedef {{name: string, color: string, values: (number | null)[]}} Series One value for each step; null is a gap.
+ * @typedef {{steps: number, labelOf: (step: number) => string, series: Series[], figure: string, caption: string}} Drawing
  */
 
 const HEIGHT = 100;
@@ -46,6 +46,12 @@ function trace({ color, values }, top, isFilled) {
   );
 }
 
+/** The axis of a plot with a value for each second. @type {(endsAt: number, seconds: number) => Pick<Drawing, 'steps' | 'labelOf'>} */
+export const bySecond = (endsAt, seconds) => ({
+  steps: seconds,
+  labelOf: (second) => format.clock(endsAt - (seconds - second) * 1000),
+});
+
 export class Plot {
   #head = h('div', { class: 'figure' });
   #axis = h('div', { class: 'axis', 'aria-hidden': 'true' });
@@ -54,42 +60,40 @@ export class Plot {
   #legend = h('ul', { class: 'legend' });
   #options;
   /** @type {Drawing} */
-  #drawing = { endsAt: 0, seconds: 0, series: [], figure: '', caption: '' };
+  #drawing = { steps: 0, labelOf: String, series: [], figure: '', caption: '' };
   /** @type {number | null} */
   #cursor = null;
 
-  /** @param {string} title @param {{show?: (value: number) => string, isFilled?: boolean}} options */
-  constructor(title, { show, isFilled = true } = {}) {
-    this.#options = { title, isFilled, show: show ?? format.number, showTick: show ?? format.compact };
+  /** @param {string} title @param {{show?: (value: number) => string, showTick?: (value: number) => string, isFilled?: boolean}} options */
+  constructor(title, { show, showTick = show, isFilled = true } = {}) {
+    this.#options = { title, isFilled, show: show ?? format.number, showTick: showTick ?? format.compact };
     const frame = h('div', { class: 'frame' }, this.#axis, this.#canvas, this.#span);
     this.element = h('section', { class: 'card plot' }, h('h2', {}, title), this.#head, frame, this.#legend);
     this.#canvas.onpointerleave = this.#canvas.onblur = () => this.#point(null);
     this.#canvas.onpointermove = ({ clientX }) => {
       const { left, width } = this.#canvas.getBoundingClientRect();
-      this.#point(Math.round(((clientX - left) / width) * this.#drawing.seconds));
+      this.#point(Math.round(((clientX - left) / width) * this.#drawing.steps));
     };
     this.#canvas.onkeydown = ({ key }) => {
       const step = { ArrowLeft: -1, ArrowRight: 1 }[key];
-      if (step) this.#point((this.#cursor ?? this.#drawing.seconds) + step);
+      if (step) this.#point((this.#cursor ?? this.#drawing.steps) + step);
     };
   }
 
-  /** @param {number | null} second */
-  #point(second) {
-    this.#cursor = second === null ? null : Math.max(0, Math.min(second, this.#drawing.seconds));
+  /** @param {number | null} step */
+  #point(step) {
+    this.#cursor = step === null ? null : Math.max(0, Math.min(step, this.#drawing.steps));
     this.draw(this.#drawing);
   }
 
   /** @param {Drawing} drawing */
   draw(drawing) {
     this.#drawing = drawing;
-    const { endsAt, seconds, series, figure, caption } = drawing;
+    const { steps, labelOf, series, figure, caption } = drawing;
     const { title, show, showTick, isFilled } = this.#options;
     const peak = Math.max(0, ...series.flatMap(({ values }) => values.map(Number)));
     const top = ceiling(peak);
     const cursor = this.#cursor;
-    /** @param {number} second */
-    const clockAt = (second) => format.clock(endsAt - (seconds - second) * 1000);
 
     patch(this.#head, h('strong', {}, figure), h('span', {}, caption));
     patch(
@@ -98,20 +102,20 @@ export class Plot {
     );
     patch(
       this.#span,
-      h('span', {}, clockAt(0)),
-      h('b', {}, cursor !== null && clockAt(cursor)),
-      h('span', {}, clockAt(seconds)),
+      h('span', {}, labelOf(0)),
+      h('b', {}, cursor !== null && labelOf(cursor)),
+      h('span', {}, labelOf(steps)),
     );
-    this.#canvas.setAttribute('viewBox', `0 0 ${seconds} ${HEIGHT}`);
+    this.#canvas.setAttribute('viewBox', `0 0 ${steps} ${HEIGHT}`);
     this.#canvas.setAttribute('aria-label', words.live.plotSummary(title, show(peak)));
     patch(
       this.#canvas,
-      svg('path', { class: 'grid', d: [0, HEIGHT / 2, HEIGHT].map((y) => `M0 ${y}H${seconds}`).join('') }),
+      svg('path', { class: 'grid', d: [0, HEIGHT / 2, HEIGHT].map((y) => `M0 ${y}H${steps}`).join('') }),
       series.toReversed().map((each) => trace(each, top, isFilled)),
       cursor !== null && svg('path', { class: 'cursor', d: `M${cursor} 0V${HEIGHT}` }),
     );
     const entries = series.map(({ name, color, values }) => {
-      const value = values[cursor ?? seconds];
+      const value = values[cursor ?? steps];
       return h('li', { class: color }, h('span', {}, name), h('b', {}, value === null ? format.NOTHING : show(value)));
     });
     patch(this.#legend, entries);

@@ -17,7 +17,8 @@
  *
  * @typedef {import('../views/sku-rules.js').SkuRules & {sku: string, title: string, price: number, currency: string,
  *   seller: string | null, paused: boolean, available: number, reserved: number, sold: number,
- *   counting_earlier_orders: boolean, sale: string | null}} Sku
+ *   counting_earlier_orders: boolean, sale: string | null, on_hand: number | null, shortfall: number,
+ *   counted_at: string | null}} Sku
  * @typedef {Record<'waiting' | 'offered' | 'ordered' | 'paid' | 'lapsed', number>} EntryCounts
  * @typedef {{sale: string, title: string, starts_at: string, ends_at: string | null, entries: EntryCounts,
  *   draw: {commitment: string, seed: string | null} | null,
@@ -39,7 +40,7 @@
  * @typedef {{reason: string | null, lines: Units[], requested_at: string, denied_at: string | null,
  *   denial_reason: string | null}} RefundRequest
  * @typedef {Record<string, string | null> | null} Address
- * @typedef {{carrier: string, tracking_number: string, lines: Units[], shipped_at: string}} Shipment
+ * @typedef {{id: string, carrier: string, tracking_number: string, lines: Units[], shipped_at: string}} Shipment
  * @typedef {{id: string, buyer: string, status: string, currency: string | null, lines: Line[], subtotal: number,
  *   discount: number, shipping_fee: number, tax: number, total: number, refunded_total: number, payments: Payment[],
  *   refunds: Refund[], shipments: Shipment[], shipping_address: Address, billing_address: Address, email: string | null,
@@ -51,12 +52,23 @@
  * @typedef {{lines: (Units & {state: string, restocked: number})[]}} Hold
  * @typedef {{to: string, source: string, reason: string, actor: string | null, at: string}} Change
  * @typedef {{actor: string, method: string, path: string, status: number | null, reason: string | null,
- *   at: string}} AuditEntry
+ *   order_id: string | null, at: string}} AuditEntry
  *
  * @typedef {{id: string, kind: string, detail: string, order_id: string | null, provider: string | null,
- *   reference: string | null, amount: number, currency: string | null, created_at: string}} Exception
+ *   reference: string | null, amount: number, currency: string | null, created_at: string,
+ *   resolved_at: string | null, resolved_by: string | null, resolution: string | null}} Exception
  * @typedef {{id: string, kind: string, reason: string, order_id: string | null, replayable: boolean, payload: object,
  *   created_at: string}} DeadLetter
+ *
+ * @typedef {Record<'orders' | 'units' | 'gross' | 'discount' | 'tax' | 'included_tax' | 'shipping' | 'refunded' | 'net',
+ *   number> & {day?: string, sku?: string | null, currency: string}} SalesRow
+ * @typedef {{id: string, url: string, types: string[], batch: boolean, paused: boolean, failures: number,
+ *   last_delivered_at: string | null, oldest_pending_at: string | null, has_failed_deliveries: boolean}} Webhook
+ * @typedef {{id: string, status: string, event_id: string, event_type: string, events: number, attempts: number,
+ *   last_result: string | null, created_at: string, next_attempt_at: string | null}} Delivery
+ * @typedef {{name: string, scopes: string[], created_at: string, expires_at: string | null,
+ *   revoked_at: string | null}} StaffToken
+ * @typedef {{sku: string, outcome: string, before: Sku | null, after: Sku | null, detail: string | null}} ImportedSku
  */
 
 export {};

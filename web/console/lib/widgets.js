@@ -1,4 +1,5 @@
 // The small parts that the views are made of.
+import { placeIn } from './address.js';
 import { Problem, path } from './api.js';
 import { h, svg } from './dom.js';
 import * as format from './format.js';
@@ -24,6 +25,12 @@ const TONES = {
   succeeded: 'good',
   sold: 'good',
   on_sale: 'good',
+  delivered: 'good',
+  active: 'good',
+  created: 'good',
+  changed: 'info',
+  failing: 'bad',
+  refused: 'bad',
   shipping: 'info',
   paying: 'info',
   upcoming: 'info',
@@ -55,6 +62,9 @@ export const time = (at) => h('time', { datetime: at, title: at }, format.dateTi
 
 /** @param {string | null} id */
 export const orderLink = (id) => (id ? h('a', { class: 'id', href: path`#/orders/${id}` }, id) : format.NOTHING);
+
+/** @param {keyof words['nav']} section */
+export const backTo = (section) => h('a', { class: 'back', href: placeIn(section) }, words.nav[section]);
 
 /** @type {(title: Content, ...tools: Content[]) => HTMLElement} */
 export const heading = (title, ...tools) =>
@@ -99,6 +109,10 @@ export function facts(rows) {
 export const jsonDetails = (label, value) =>
   h('details', {}, h('summary', {}, label), h('pre', {}, JSON.stringify(value, null, 2)));
 
+/** The server's own words, which are English and count in minor units. @param {string | null} text */
+export const original = (text) =>
+  text && h('details', {}, h('summary', {}, words.original), h('div', { lang: 'en', class: 'aside' }, text));
+
 /** @param {Tone} tone */
 export function icon(tone) {
   const marks = { good: 'M7.5 12.5l3 3 6-7', bad: 'M9 9l6 6M15 9l-6 6', warning: 'M12 7v6M12 17v0' };
@@ -119,7 +133,7 @@ export const notice = (tone, message, ...tools) =>
 
 /** @type {(error: unknown, ...tools: Content[]) => HTMLElement} */
 export function failure(error, ...tools) {
-  const detail = error instanceof Problem && error.detail && h('div', { lang: 'en' }, error.detail);
+  const detail = error instanceof Problem && original(error.detail);
   return notice('bad', [h('strong', {}, error instanceof Error ? error.message : String(error)), detail], ...tools);
 }
 

@@ -7,7 +7,19 @@ import { nameOf, words } from '../lib/language.js';
 import { pagedTable, region } from '../lib/loading.js';
 import { QUEUES, readDeadLetters } from '../lib/queues.js';
 import { may } from '../lib/session.js';
-import { aside, button, card, empty, heading, jsonDetails, notice, orderLink, table, time } from '../lib/widgets.js';
+import {
+  aside,
+  button,
+  card,
+  empty,
+  heading,
+  jsonDetails,
+  notice,
+  orderLink,
+  original,
+  table,
+  time,
+} from '../lib/widgets.js';
 import { actionButton } from './order-actions.js';
 
 /**
@@ -29,7 +41,10 @@ function resolveButton({ id, kind, order_id }) {
       text: text.resolve,
       subject: order_id ? `${name} · ${words.order} ${order_id}` : name,
       fields: [{ ...reasonField(), label: text.resolution }],
-      act: ({ reason }) => post(path`exceptions/${id}/resolve`, { resolution: reason }),
+      act: ({ reason }) =>
+        post(path`exceptions/${id}/resolve`, { resolution: reason }).catch((problem) => {
+          throw problem.code === 'illegal_transition' ? new Error(text.resolvedAlready) : problem;
+        }),
     });
   return button(text.resolve.label, open, { scope: 'operate', about: name });
 }
@@ -38,7 +53,7 @@ function resolveButton({ id, kind, order_id }) {
 function describe({ kind, detail, provider, reference, order_id }) {
   const advice = Object.hasOwn(text.advice, kind) && h('div', { class: 'advice' }, nameOf(text.advice, kind));
   const source = [provider, reference !== order_id && reference].filter(Boolean).join(' · ');
-  return [h('strong', {}, nameOf(text.kinds, kind)), aside(detail), aside(source), advice];
+  return [h('strong', {}, nameOf(text.kinds, kind)), aside(source), advice, original(detail)];
 }
 
 /** @type {Column<Exception>[]} */
@@ -48,6 +63,35 @@ const EXCEPTION_COLUMNS = [
   { title: words.amount, kind: 'number', cell: ({ amount, currency }) => format.money(amount, currency) },
   { title: text.since, cell: ({ created_at }) => time(created_at) },
   { title: words.actions, kind: 'actions', cell: resolveButton },
+];
+
+/** @type {Column<Exception>[]} */
+const RESOLVED_COLUMNS = [
+  {
+    title: text.what,
+    kind: 'wide',
+    cell: ({ kind, detail }) => [h('strong', {}, nameOf(text.kinds, kind)), original(detail)],
+  },
+  ...EXCEPTION_COLUMNS.slice(1, 3),
+  { title: text.resolution, kind: 'wide', cell: ({ resolution, resolved_by }) => [resolution, aside(resolved_by)] },
+  { title: words.when, cell: ({ resolved_at }) => resolved_at && time(resolved_at) },
+];
+
+/** @param {AbortSignal} signal */
+const resolvedView = (signal) => [
+  h('a', { class: 'back', href: '#/attention' }, words.nav.attention),
+  heading(text.resolved.title),
+  h(
+    'section',
+    { class: 'card' },
+    pagedTable({
+      route: 'exceptions',
+      query: { status: 'resolved' },
+      columns: RESOLVED_COLUMNS,
+      ifEmpty: text.resolved.none,
+      signal,
+    }),
+  ),
 ];
 
 /** @type {Column<import('../lib/types.js').Order>[]} */
@@ -115,18 +159,19 @@ const showDeadLetters = ({ data, hasMore, silent }) => [
 ];
 
 /** @type {import('../main.js').View} */
-export function attentionView({ signal }) {
+export function attentionView({ query, signal }) {
+  if (query.get('status') === 'resolved') return resolvedView(signal);
   const timing = { signal, everyMs: 5000 };
   /** @type {(name: import('../lib/queues.js').QueueName, content: HTMLElement) => HTMLElement} */
   const section = (name, content) => card(text[name].title, aside(text[name].about), content);
   /** @type {<Row>(name: keyof QUEUES, columns: Column<Row>[]) => HTMLElement} */
   const queue = (name, columns) =>
-    section(name, pagedTable({ ...QUEUES[name], columns, ifEmpty: text[name].none, ...timing }));
+    section(name, pagedTable({ ...QUEUES[name], columns, ifEmpty: text[name].none, parameter: name, ...timing }));
   const deadLetters = may('operate')
     ? region({ load: readDeadLetters, show: showDeadLetters, ...timing }).element
     : empty(words.needsScope('operate'));
   return [
-    heading(words.nav.attention),
+    heading(words.nav.attention, h('a', { href: '#/attention?status=resolved' }, text.resolved.title)),
     h(
       'div',
       { class: 'stack queues' },

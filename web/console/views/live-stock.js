@@ -3,7 +3,7 @@ import { get } from '../lib/api.js';
 import * as format from '../lib/format.js';
 import { words } from '../lib/language.js';
 import { region } from '../lib/loading.js';
-import { Plot } from '../lib/plot.js';
+import { bySecond, Plot } from '../lib/plot.js';
 import { aside, card, empty, table } from '../lib/widgets.js';
 import { sum } from '../rules/health.js';
 import { COUNT_COLUMNS, SKU_COLUMN, STATE_COLUMN } from './sku-parts.js';
@@ -71,7 +71,7 @@ function draw(plot, skus, seconds) {
       values: slots.map((slot) => slot?.available.get(name) ?? null),
     }));
   const figure = skus.length ? format.number(sum(skus.map(({ available }) => available))) : format.NOTHING;
-  plot.draw({ endsAt, seconds, series, figure, caption: text.stockCaption });
+  plot.draw({ ...bySecond(endsAt, seconds), series, figure, caption: text.stockCaption });
 }
 
 /** @param {number} seconds @param {AbortSignal} signal */

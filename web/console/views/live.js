@@ -4,7 +4,7 @@ import { h, patch } from '../lib/dom.js';
 import * as format from '../lib/format.js';
 import { nameOf, words } from '../lib/language.js';
 import { repeat } from '../lib/loading.js';
-import { Plot } from '../lib/plot.js';
+import { bySecond, Plot } from '../lib/plot.js';
 import { waiting } from '../lib/queues.js';
 import { heading, icon } from '../lib/widgets.js';
 import { concernsOf, FAILURES, refusalsIn, sum } from '../rules/health.js';
@@ -97,7 +97,11 @@ function drawPlots(plots, samples, seconds) {
   function rate(read) {
     const perSecond = sum(shown.slice(-RATE_SECONDS).map(read)) / RATE_SECONDS;
     const figure = format.number(perSecond < 10 ? perSecond : Math.round(perSecond));
-    return { endsAt, seconds, figure, caption: text.perSecond(format.number(sum(shown.map(read))), seconds / 60) };
+    return {
+      ...bySecond(endsAt, seconds),
+      figure,
+      caption: text.perSecond(format.number(sum(shown.map(read))), seconds / 60),
+    };
   }
 
   plots.orders.draw({
@@ -121,8 +125,7 @@ function drawPlots(plots, samples, seconds) {
 
   const p99 = shown.slice(-RATE_SECONDS).findLast((sample) => sample.latency_p99_ms !== null)?.latency_p99_ms ?? null;
   plots.latency.draw({
-    endsAt,
-    seconds,
+    ...bySecond(endsAt, seconds),
     figure: p99 === null ? format.NOTHING : format.duration(p99),
     caption: text.latencyCaption,
     series: [
@@ -131,8 +134,7 @@ function drawPlots(plots, samples, seconds) {
     ],
   });
   plots.backlog.draw({
-    endsAt,
-    seconds,
+    ...bySecond(endsAt, seconds),
     figure: format.number(latest?.backlog ?? 0),
     caption: text.backlogCaption(format.duration(latest?.backlog_age_ms ?? 0)),
     series: [line(text.waiting, 'teal', ({ backlog }) => backlog)],

@@ -1,5 +1,5 @@
 // What staff can do to an order. Each asks for a reason, which the gateway puts in the audit log.
-import { path, post } from '../lib/api.js';
+import { faultIn, Problem, path, post } from '../lib/api.js';
 import * as format from '../lib/format.js';
 import { ask, REQUIRED_TEXT, reasonField } from '../lib/forms.js';
 import { words } from '../lib/language.js';
@@ -98,6 +98,12 @@ export const ACTIONS = {
   close: { route: 'cancel', scope: 'operate', form: closeForm },
 };
 
+/** @param {unknown} error @param {string | null} currency */
+function inCurrency(error, currency) {
+  const isTooMuch = error instanceof Problem && error.code === 'refund_exceeds_payment' && error.amount !== undefined;
+  return isTooMuch ? faultIn('amount', text.atMost(format.money(Number(error.amount), currency))) : error;
+}
+
 /** @param {Action} action @param {Order} order @param {{isPrimary?: boolean, about?: string}} options */
 export function actionButton(action, order, { isPrimary, about } = {}) {
   const { route, scope, form } = ACTIONS[action];
@@ -109,7 +115,10 @@ export function actionButton(action, order, { isPrimary, about } = {}) {
       fields,
       preview,
       isDangerous: action === 'close',
-      act: (values, key) => post(path`orders/${order.id}/` + route, body(values), key),
+      act: (values, key) =>
+        post(path`orders/${order.id}/` + route, body(values), key).catch((error) => {
+          throw inCurrency(error, order.currency);
+        }),
     });
   }
   return button(text[action].label, open, {

@@ -1,5 +1,5 @@
 // The refund dialog. The order service works out the amount, and refuses to send another than the one shown.
-import { path, post } from '../lib/api.js';
+import { faultIn, path, post } from '../lib/api.js';
 import { h } from '../lib/dom.js';
 import * as format from '../lib/format.js';
 import { reasonField } from '../lib/forms.js';
@@ -74,8 +74,8 @@ function readExtent(order, values) {
   }
   if (values.extent === 'all') return {};
   const amount = fromDecimal(values.amount, currency);
-  if (!amount) throw new Error(words.badAmount(toDecimal(1250, currency)));
-  if (amount > order.refundable) throw new Error(text.atMost(format.money(order.refundable, currency)));
+  if (!amount) throw faultIn('amount', words.badAmount(toDecimal(1250, currency)));
+  if (amount > order.refundable) throw faultIn('amount', text.atMost(format.money(order.refundable, currency)));
   return { amount };
 }
 

@@ -31,7 +31,7 @@ function auditEntry({ at, actor, method, path, status, reason }) {
     at,
     tone: isRefused ? 'bad' : 'neutral',
     title: text.staffAction(actor, name),
-    details: [reason, isRefused && text.refused(status)],
+    details: [reason, isRefused && words.staff.outcomes.refused],
   };
 }
 
@@ -66,7 +66,7 @@ const ownEntries = ({ payments, refunds, shipments, restocks, currency, refund_r
     details: [format.units(lines)],
   })),
   ...payments.flatMap((payment) =>
-    transferEntries(payment, text.payment, [format.money(payment.amount, currency), payment.provider]),
+    transferEntries(payment, text.payment, [format.money(payment.amount, payment.currency), payment.provider]),
   ),
   ...refunds.flatMap((refund) =>
     transferEntries(refund, text.refund, [format.money(refund.amount, currency), format.units(refund.lines)]),

@@ -6,6 +6,7 @@ import { nameOf, words } from '../lib/language.js';
 import { region } from '../lib/loading.js';
 import {
   aside,
+  backTo,
   badge,
   card,
   empty,
@@ -20,6 +21,7 @@ import {
 import { ADDRESS_PARTS } from '../rules/csv.js';
 import { actionsFor, diagnose, moneyHeld, waysOutOf } from '../rules/orders.js';
 import { actionButton, refundButtons } from './order-actions.js';
+import { addressButton, eraseButton, parcelButton } from './order-corrections.js';
 import { timeline } from './order-timeline.js';
 
 /**
@@ -178,6 +180,24 @@ function moneyCards(order) {
 }
 
 /** @param {Order} order */
+const parcelsCard = (order) =>
+  order.shipments.length > 0 &&
+  card(
+    text.parcels,
+    table(
+      [
+        {
+          title: words.orderActions.trackingNumber,
+          kind: 'wide',
+          cell: ({ carrier, tracking_number, lines }) => [`${carrier} ${tracking_number}`, aside(format.units(lines))],
+        },
+        { title: words.actions, kind: 'actions', cell: (parcel) => parcelButton(order, parcel) },
+      ],
+      order.shipments,
+    ),
+  );
+
+/** @param {Order} order */
 function detailsCard(order) {
   /** @param {import('../lib/types.js').Address} parts */
   const address = (parts) => ADDRESS_PARTS.flatMap((part) => parts?.[part] || []).join('\n');
@@ -197,6 +217,7 @@ function detailsCard(order) {
       [text.note, order.note],
       [text.metadata, Object.keys(order.metadata).length > 0 && jsonDetails(words.show, order.metadata)],
     ]),
+    h('div', { class: 'tools inset' }, addressButton(order), eraseButton(order.buyer)),
   );
 }
 
@@ -212,7 +233,7 @@ function show({ order, history, audit, hold, exceptions }) {
     h(
       'div',
       { class: 'columns' },
-      h('div', { class: 'stack' }, linesCard(order, hold), moneyCards(order), detailsCard(order)),
+      h('div', { class: 'stack' }, linesCard(order, hold), moneyCards(order), parcelsCard(order), detailsCard(order)),
       card(text.timeline, timeline(order, history.data, audit.data), isCut && empty(text.timelineIsCut)),
     ),
   ];
@@ -220,6 +241,6 @@ function show({ order, history, audit, hold, exceptions }) {
 
 /** @type {import('../main.js').View} */
 export const orderView = ({ id, signal }) => [
-  h('a', { class: 'back', href: '#/orders' }, words.nav.orders),
+  backTo('orders'),
   region({ load: () => load(id), show, signal, everyMs: 2000 }).element,
 ];

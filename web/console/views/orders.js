@@ -6,6 +6,7 @@ import { field, form, search } from '../lib/forms.js';
 import { words } from '../lib/language.js';
 import { pagedTable } from '../lib/loading.js';
 import { badge, heading, orderLink, time } from '../lib/widgets.js';
+import { eraseButton } from './order-corrections.js';
 import { exporter } from './orders-export.js';
 
 const text = words.orders;
@@ -15,11 +16,19 @@ const LINES_SHOWN = 2;
 const FILTERS = [
   { name: 'buyer', label: words.buyer },
   { name: 'payment_reference', label: text.reference },
+  { name: 'sku', label: words.stock.sku },
+  { name: 'tracking_number', label: words.orderActions.trackingNumber },
+  { name: 'external_ref', label: text.externalRef },
   { name: 'seller', label: words.seller },
   { name: 'status', label: words.status, choices: { '': text.anyStatus, ...words.statuses } },
   { name: 'from', label: text.from, input: { type: 'datetime-local' } },
   { name: 'to', label: text.to, input: { type: 'datetime-local' } },
+  { name: 'paid_from', label: text.paidFrom, input: { type: 'datetime-local' } },
+  { name: 'paid_to', label: text.paidTo, input: { type: 'datetime-local' } },
 ];
+
+/** Orderly's own name for a payment, as against the provider's reference. */
+const PAYMENT_ID = /^P\d+_\d+$/;
 
 /** @param {import('../lib/types.js').Order} order */
 function summarize({ lines }) {
@@ -46,7 +55,12 @@ function submit({ id, ...filters }) {
 /** @type {import('../main.js').View} */
 export function ordersView({ query, signal }) {
   const typed = Object.fromEntries(FILTERS.map(({ name }) => [name, query.get(name)]));
-  const filters = { ...typed, from: format.fromLocalInput(typed.from), to: format.fromLocalInput(typed.to) };
+  const filters = Object.fromEntries(
+    FILTERS.map(({ name, input }) => [
+      name === 'payment_reference' && PAYMENT_ID.test(typed[name] ?? '') ? 'payment_id' : name,
+      input ? format.fromLocalInput(typed[name]) : typed[name],
+    ]),
+  );
   const isFiltered = Object.values(typed).some(Boolean);
   const finder = form(
     { class: 'filters', role: 'search' },
@@ -68,7 +82,7 @@ export function ordersView({ query, signal }) {
   const { trigger, progress } = exporter(filters, signal);
   const ifEmpty = isFiltered ? text.noMatch : text.none;
   return [
-    heading(words.nav.orders, trigger),
+    heading(words.nav.orders, typed.buyer && eraseButton(typed.buyer), trigger),
     progress,
     h(
       'section',

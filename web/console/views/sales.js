@@ -6,7 +6,7 @@ import { field, form, search } from '../lib/forms.js';
 import { words } from '../lib/language.js';
 import { pagedTable, region } from '../lib/loading.js';
 import { termFacts } from '../lib/terms.js';
-import { aside, badge, button, card, facts, heading, orderLink, table, time } from '../lib/widgets.js';
+import { aside, backTo, badge, button, card, facts, heading, orderLink, table, time } from '../lib/widgets.js';
 import { createSale, deleteSale, editSale, endSale, SALE_TERMS, strikeEntry } from './sale-actions.js';
 
 /** @import {Entry, Sale} from '../lib/types.js' */
@@ -114,7 +114,7 @@ export function saleView({ id, query, signal }) {
     h('div', { class: 'tools' }, h('button', {}, words.search)),
   );
   return [
-    h('a', { class: 'back', href: '#/sales' }, words.nav.sales),
+    backTo('sales'),
     region({ load: () => get(route), show, signal, everyMs: 1000 }).element,
     card(
       text.entries,

@@ -1,5 +1,5 @@
 // The changes that staff can make to a SKU.
-import { call, get, IF_NEW, ifUnchanged, Problem, path, post } from '../lib/api.js';
+import { call, faultIn, get, IF_NEW, ifUnchanged, Problem, path, post } from '../lib/api.js';
 import * as format from '../lib/format.js';
 import { ask, REQUIRED_TEXT, reasonField } from '../lib/forms.js';
 import { words } from '../lib/language.js';
@@ -40,7 +40,7 @@ function skuFields(sku) {
 function readSku(values) {
   const currency = values.currency.toUpperCase();
   const price = fromDecimal(values.price, currency);
-  if (price === null) throw new Error(words.badAmount(toDecimal(1250, currency)));
+  if (price === null) throw faultIn('price', words.badAmount(toDecimal(1250, currency)));
   return { title: values.title, price, currency, seller: values.seller || null, ...readTerms(SKU_RULES, values) };
 }
 
@@ -84,6 +84,32 @@ function adjust(sku) {
   });
 }
 
+/** @param {Sku} sku */
+export function countButton(sku) {
+  const open = () =>
+    ask({
+      text: text.count,
+      subject: subjectOf(sku),
+      fields: [
+        { name: 'on_hand', label: text.onHand, isHalf: true, input: { type: 'number', min: 0, required: true } },
+        {
+          name: 'counted_at',
+          label: text.countedAt,
+          hint: text.countedHint,
+          isHalf: true,
+          input: { type: 'datetime-local' },
+        },
+        reasonField(text.ledgerHint),
+      ],
+      act: ({ on_hand, counted_at, reason }, key) =>
+        call('PUT', path`skus/${sku.sku}/stock`, {
+          key,
+          body: { on_hand: Number(on_hand), counted_at: format.fromLocalInput(counted_at) ?? undefined, reason },
+        }),
+    });
+  return button(text.count.short, open, { scope: 'catalog' });
+}
+
 export function createSku() {
   ask({
     text: text.create,
@@ -99,7 +125,7 @@ export function createSku() {
     async act(values) {
       const body = readSku(values);
       await call('PUT', path`skus/${values.sku}`, { body, headers: IF_NEW }).catch((problem) => {
-        throw problem.code === 'version_changed' ? new Error(text.exists) : problem;
+        throw problem.code === 'version_changed' ? faultIn('sku', text.exists) : problem;
       });
       location.hash = path`#/stock/${values.sku}`;
     },

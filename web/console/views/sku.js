@@ -5,8 +5,8 @@ import * as format from '../lib/format.js';
 import { words } from '../lib/language.js';
 import { pagedTable, region } from '../lib/loading.js';
 import { termFacts } from '../lib/terms.js';
-import { card, facts, heading, time } from '../lib/widgets.js';
-import { skuButtons } from './sku-actions.js';
+import { backTo, card, facts, heading, notice, time } from '../lib/widgets.js';
+import { countButton, skuButtons } from './sku-actions.js';
 import { COUNTS, stateBadge, stockBar } from './sku-parts.js';
 import { SKU_RULES } from './sku-rules.js';
 
@@ -29,13 +29,16 @@ function show(sku) {
   const terms = facts([
     [text.sku, sku.sku],
     [text.price, format.money(sku.price, sku.currency)],
+    [text.onHand, sku.on_hand === null ? text.onHandUnknown : format.number(sku.on_hand)],
+    [text.countedAt, sku.counted_at && time(sku.counted_at)],
     [words.seller, sku.seller],
     [text.inSale, sku.sale && h('a', { href: path`#/sales/${sku.sale}` }, sku.sale)],
     ...termFacts(SKU_RULES, sku),
     [text.counting, sku.counting_earlier_orders ? words.yes : null],
   ]);
   return [
-    heading([h('span', {}, sku.title), stateBadge(sku)], skuButtons(sku)),
+    heading([h('span', {}, sku.title), stateBadge(sku)], countButton(sku), skuButtons(sku)),
+    h('div', {}, sku.shortfall > 0 && notice('warning', text.shortfall(format.number(sku.shortfall)))),
     h(
       'div',
       { class: 'columns' },
@@ -50,7 +53,7 @@ export function skuView({ id, signal }) {
   const route = path`skus/${id}`;
   const timing = { signal, everyMs: 2000 };
   return [
-    h('a', { class: 'back', href: '#/stock' }, words.nav.stock),
+    backTo('stock'),
     region({ load: () => get(route), show, ...timing }).element,
     card(
       text.ledger,

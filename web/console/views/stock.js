@@ -30,7 +30,11 @@ export function stockView({ query, signal }) {
   );
   const ifEmpty = sku ? text.noMatch : text.none;
   return [
-    heading(words.nav.stock, button(text.create.short, createSku, { scope: 'catalog', look: 'primary' })),
+    heading(
+      words.nav.stock,
+      button(words.import.title, () => search('import', {}), { scope: 'catalog' }),
+      button(text.create.short, createSku, { scope: 'catalog', look: 'primary' }),
+    ),
     h(
       'section',
       { class: 'card' },

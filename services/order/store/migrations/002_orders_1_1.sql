@@ -40,6 +40,10 @@ CREATE TABLE search_term (
 );
 CREATE INDEX search_term_by_time ON search_term (millisecond);
 
+-- The events without an order that are in the feed.
+CREATE TABLE stock_event (id text COLLATE "C" PRIMARY KEY, at timestamptz NOT NULL);
+CREATE INDEX stock_event_by_age ON stock_event (at);
+
 -- What each paid order has added to `sales`, here or in the database that it came from.
 CREATE TABLE reported_order (
     order_id bigint PRIMARY KEY,

@@ -138,3 +138,15 @@ SCENARIO(money_that_moves_after_its_order_was_archived_goes_to_the_operators, OW
                text_at(payment, "charges.1.reference"));
     expect_clean(shop, "");
 }
+
+SCENARIO(the_report_of_sales_outlasts_its_orders, OWN_STACK) {
+    given_sku(shop, "kettle", 10, NULL);
+    const struct order order = completed(buyer_orders(shop, "ada", "kettle", 2));
+    const char *const units = "SELECT sum(units) FROM orders.sales WHERE span = 'quarter'";
+    expect_sql(shop, "2", "%s", units);
+    all_is_quiet(shop);
+    grown_old(shop, order);
+    expect_like(archives(shop, given_folder(shop), ""), "{'archived': 1}");
+    buyer_pays(shop, buyer_orders(shop, "bob", "kettle", 3));
+    expect_sql(shop, "5", "%s", units);
+}

@@ -149,9 +149,10 @@ SCENARIO(a_wrong_move_is_refused_with_the_reason, TWO_DATABASES) {
 /* A new table with rows of orders must be added to services/order/admin/shards/rows.c, and any other one here. */
 SCENARIO(every_table_either_moves_or_is_known_to_stay, TWO_DATABASES) {
     shard_moves_away(shop, (struct route){.shard = 0, .away = 1}, "--until prepare");
-    expect_text(
-        sql(shop, "SELECT string_agg(tablename, ' ' ORDER BY tablename) FROM pg_tables WHERE schemaname = 'orders' "
-                  "AND tablename NOT IN (SELECT tablename FROM pg_publication_tables)"),
-        "crash dead_letter event inbox migration outbox ownership progress recent_settlement request shard_move");
+    expect_text(sql(shop,
+                    "SELECT string_agg(tablename, ' ' ORDER BY tablename) FROM pg_tables WHERE schemaname = 'orders' "
+                    "AND tablename NOT IN (SELECT tablename FROM pg_publication_tables)"),
+                "crash dead_letter event inbox migration outbox ownership progress recent_settlement request sales "
+                "search_term shard_move stock_event");
     expect_success(operator_runs(shop, "shard move --abort"));
 }
