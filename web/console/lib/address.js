@@ -29,3 +29,10 @@ export function setParameter(name, values) {
   history.replaceState(null, '', location.hash.split('?')[0] + (query.size ? `?${query}` : ''));
   rememberPlace();
 }
+
+/** Ends once the present view is over, so that it does not ask again for what was deleted. @param {string} section */
+export const leaveFor = (section) =>
+  new Promise((resolve) => {
+    addEventListener('hashchange', resolve, { once: true });
+    location.hash = `#/${section}`;
+  });

@@ -1,4 +1,5 @@
 // The changes that staff can make to a sale.
+import { leaveFor } from '../lib/address.js';
 import { call, get, IF_NEW, ifUnchanged, path } from '../lib/api.js';
 import { ask, REQUIRED_TEXT, reasonField } from '../lib/forms.js';
 import { words } from '../lib/language.js';
@@ -101,7 +102,7 @@ export function deleteSale({ sale, title }) {
   /** @param {import('../lib/forms.js').Values} body */
   async function act(body) {
     await call('DELETE', path`sales/${sale}`, { body });
-    location.hash = '#/sales';
+    await leaveFor('sales');
   }
   ask({ text: text.remove, subject: title, fields: [reasonField()], act, isDangerous: true });
 }

@@ -1,4 +1,5 @@
 // The shop's webhooks, and the deliveries of each.
+import { leaveFor } from '../lib/address.js';
 import { call, get, path, post } from '../lib/api.js';
 import { h } from '../lib/dom.js';
 import * as format from '../lib/format.js';
@@ -94,7 +95,7 @@ function buttons(webhook) {
     action('edit', (values) => call('PATCH', route, { body: readWebhook(values) }), termsOf(webhook)),
     action(webhook.paused ? 'resume' : 'pause', () => call('PATCH', route, { body: { paused: !webhook.paused } })),
     action('rotate', async () => reveal(text.secret, (await post(`${route}/rotate`, {})).secret)),
-    action('remove', () => call('DELETE', route, {}).then(() => search('webhooks', {}))),
+    action('remove', () => call('DELETE', route, {}).then(() => leaveFor('webhooks'))),
   ];
 }
 
