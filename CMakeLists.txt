@@ -50,7 +50,7 @@ include_directories(${PROJECT_SOURCE_DIR})
 
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(CORE REQUIRED IMPORTED_TARGET glib-2.0 jansson libcrypto libprotobuf-c)
+pkg_check_modules(CORE REQUIRED IMPORTED_TARGET glib-2.0 jansson libssl libcrypto libprotobuf-c)
 pkg_check_modules(LIBPQ REQUIRED IMPORTED_TARGET libpq)
 pkg_check_modules(CURL REQUIRED IMPORTED_TARGET libcurl)
 find_library(NATS_LIBRARY nats REQUIRED)

@@ -10,6 +10,8 @@ set(below common/base common/postgres common/protobuf common/telemetry common/ht
 add_layer(common/messaging USES ${below} LIBRARIES ${NATS_LIBRARY})
 embed_sql(common_messaging messaging_statements messaging/sql)
 embed_sql(common_messaging messaging_migrations messaging/migrations)
+embed_sql(common_messaging timeline_statements messaging/timeline/sql)
+embed_sql(common_messaging timeline_migrations messaging/timeline/migrations)
 
 list(APPEND below common/messaging)
 add_layer(common/jobs USES ${below})

@@ -164,6 +164,22 @@ paths:
           content: {application/json: {schema: {$ref: '#/components/schemas/ProviderPage'}}}
         '503': {$ref: '#/components/responses/Unavailable'}
 
+  /readyz:
+    get:
+      operationId: getReadiness
+      tags: [Operations]
+      summary: Tell a load balancer whether this replica serves
+      description: The callback port has it too.
+      security: []
+      responses:
+        '200':
+          description: It does.
+          content: {text/plain: {schema: {type: string}}}
+        '503':
+          description: Why it does not.
+          content: {text/plain: {schema: {type: string}}}
+        4XX: {$ref: '#/components/responses/Refused'}
+
   /openapi.yaml:
     get:
       operationId: getOpenApi
@@ -962,6 +978,7 @@ paths:
       responses:
         '201':
           description: The payment.
+          headers: {Idempotent-Replayed: {$ref: '#/components/headers/IdempotentReplayed'}}
           content: {application/json: {schema: {$ref: '#/components/schemas/Payment'}}}
         '409': {$ref: '#/components/responses/IllegalTransition'}
         4XX: {$ref: '#/components/responses/Refused'}
@@ -1701,6 +1718,27 @@ paths:
         4XX: {$ref: '#/components/responses/Refused'}
         '503': {$ref: '#/components/responses/Unavailable'}
 
+webhooks:
+  event:
+    post:
+      operationId: receiveEvent
+      tags: [Operations]
+      summary: What a webhook's URL is sent
+      description: Signed as Standard Webhooks describes. See `docs/back-office.md`.
+      security: []
+      requestBody:
+        content:
+          application/json:
+            schema:
+              anyOf:
+                - $ref: '#/components/schemas/Event'
+                - $ref: '#/components/schemas/StockEvent'
+                - type: array
+                  items: {anyOf: [$ref: '#/components/schemas/Event', $ref: '#/components/schemas/StockEvent']}
+      responses:
+        2XX: {description: The delivery is done.}
+        4XX: {description: 'It is repeated, as after any other answer.'}
+
 components:
   securitySchemes:
     buyerToken:
@@ -1934,7 +1972,7 @@ components:
           schema:
             allOf:
               - $ref: '#/components/schemas/Problem'
-              - {type: object, properties: {code: {enum: [refund_exceeds_payment, amount_changed, illegal_transition]}}}
+              - {type: object, properties: {code: {enum: [refund_exceeds_payment, amount_changed, illegal_transition, disputed]}}}
     RateLimited:
       description: The buyer, or the shop as a whole, is over its rate. Repeat the request with the same key.
       headers: {Retry-After: {$ref: '#/components/headers/RetryAfter'}}
@@ -2932,5 +2970,5 @@ components:
       type: object
       required: [data, next_cursor]
       properties:
-        data: {type: array, items: {anyOf: [$ref: '#/components/schemas/Event', $ref: '#/components/schemas/StockEvent']}}
+        data: {type: array, items: {$ref: '#/components/schemas/Event'}, description: 'With `types` that have no order, also StockEvents.'}
         next_cursor: {type: string, description: 'The next request''s `after`. Always set, also on an empty page.'}

@@ -12,6 +12,7 @@ foreach(service gateway order inventory payment-callback timeout)
 endforeach()
 add_layer(tools/operations USES ${below} LIBRARIES services_payment-callback PkgConfig::FILE_FORMATS m)
 embed_sql(tools_operations migrate_statements operations/migrate/sql)
+embed_sql(tools_operations doctor_statements operations/doctor/sql)
 embed_sql(tools_operations spool_statements operations/reconcile/sql)
 
 add_layer(tools/development USES ${below} tools/operations)

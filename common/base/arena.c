@@ -29,6 +29,13 @@ void arena_drop(struct arena *arena) {
     *arena = (struct arena){0};
 }
 
+size_t arena_size(const struct arena *arena) {
+    size_t size = 0;
+    for (const struct arena_block *block = arena->blocks; block; block = block->older)
+        size += block->size;
+    return size;
+}
+
 static void add_block(struct arena *arena, size_t needed) {
     const size_t usual = arena->blocks ? MIN(arena->blocks->size * 2, LARGEST_BLOCK_BYTES) : FIRST_BLOCK_BYTES;
     const size_t size = MAX(usual, needed);

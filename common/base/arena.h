@@ -16,6 +16,8 @@ struct arena {
 
 /* Runs the deferred calls, newest first, and frees everything. The arena can then be used again. */
 void arena_drop(struct arena *arena);
+/* Of its own blocks, without what it only frees. */
+size_t arena_size(const struct arena *arena);
 
 /* Zeroed and aligned for any type. */
 void *arena_alloc(struct arena *arena, size_t size) __attribute__((returns_nonnull));

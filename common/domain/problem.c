@@ -30,6 +30,12 @@ Problem *problem_quote_expired(struct arena *arena) {
     return PROBLEM(arena, QUOTE_EXPIRED, "The quote has expired, and made no order. Ask the shop for a new one.");
 }
 
+Problem *problem_selling_stopped(struct arena *arena) {
+    return PB_NEW(
+        arena, Problem, .code = PROBLEM__CODE__OVERLOADED, .retry_after = SECONDS(10),
+        .detail = "Selling has stopped until a database is recovered. Repeat the request later, with the same key.");
+}
+
 Problem *problem_shard_moving(struct arena *arena) {
     return PROBLEM(arena, UNAVAILABLE, "These orders are moving to another database. Repeat the request in a moment.");
 }

@@ -14,4 +14,5 @@ Problem *problem_in_field(struct arena *arena, const char *field, const char *co
 Problem *precondition_check(struct arena *arena, const Precondition *precondition, uint64_t fingerprint);
 Problem *problem_key_reused(struct arena *arena);
 Problem *problem_quote_expired(struct arena *arena);
+Problem *problem_selling_stopped(struct arena *arena);
 Problem *problem_shard_moving(struct arena *arena);

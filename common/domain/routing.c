@@ -25,6 +25,7 @@ static const struct message_route routes[] = {
     {&dispute_report__descriptor, .order_lane = ORDER_SAGA},
     {&timer_due__descriptor, .order_lane = ORDER_TIMERS},
     {&order_overdue__descriptor, .order_lane = ORDER_TIMERS},
+    {&recover_order__descriptor, .order_lane = ORDER_TIMERS},
     {&stock_event__descriptor, .order_lane = ORDER_TIMERS},
     {&report_sales__descriptor, .order_lane = ORDER_SEARCHES, .may_be_late = true},
     {&poll_request__descriptor, .order_lane = ORDER_POLLS, .may_be_late = true},
@@ -38,6 +39,7 @@ static const struct message_route routes[] = {
 
     {&hold_stock__descriptor, .address = INVENTORY_QUEUE},
     {&settle_stock__descriptor, .address = INVENTORY_QUEUE},
+    {&restate_stock__descriptor, .address = INVENTORY_QUEUE},
     {&seller_order_changed__descriptor, .address = INVENTORY_QUEUE},
     {&put_sku__descriptor, .address = INVENTORY_CHANGES},
     {&adjust_stock__descriptor, .address = INVENTORY_CHANGES},
@@ -109,6 +111,8 @@ bool call_needs_deadline(const void *message) {
 uint64_t item_order_id(const Item *item) {
     if (item->kind_case == ITEM__KIND_RAISE_EXCEPTION && item->raise_exception->exception)
         return item->raise_exception->exception->order_id;
+    if (item->kind_case == ITEM__KIND_RESTATE_STOCK && item->restate_stock->settlement)
+        return item->restate_stock->settlement->order_id;
     const ProtobufCMessage *message = pb_chosen(item);
     const ProtobufCFieldDescriptor *field =
         protobuf_c_message_descriptor_get_field_by_name(message->descriptor, "order_id");

@@ -5,18 +5,26 @@
 
 #include <errno.h>
 #include <netdb.h>
+#include <openssl/ssl.h>
 #include <sys/epoll.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
-enum { READ_BYTES = 16 * 1024 };
+enum {
+    READ_BYTES = 16 * 1024, /* a whole TLS record */
+    /* Beside a request's own memory: that of a TLS handshake, or of a socket whose client does not read. */
+    OVERHEAD_BYTES = 64 * 1024,
+    /* What parked requests take beyond the usual is bounded here, and their number by their owner. */
+    USUAL_REQUEST_BYTES = 8 * 1024,
+    MAX_PARKED_BYTES = 16 << 20,
+};
 
-static int64_t client_timeout = SECONDS(10), idle_timeout = SECONDS(75);
+static int64_t client_timeout = SECONDS(10), idle_timeout = SECONDS(620);
 
 const struct setting http_settings[] = {
     {"ORDERLY_CLIENT_TIMEOUT", SETTING_DURATION, &client_timeout, "10s", 100, MINUTES(10),
      .help = "How long an HTTP client may take to send a whole request, and to read a whole response."},
-    {"ORDERLY_IDLE_TIMEOUT", SETTING_DURATION, &idle_timeout, "75s", 100, HOURS(1),
+    {"ORDERLY_IDLE_TIMEOUT", SETTING_DURATION, &idle_timeout, "620s", 100, HOURS(1),
      .help = "How long an HTTP connection stays open between requests. Keep it above the load balancer's."},
     {0},
 };
@@ -33,13 +41,16 @@ enum stage {
 struct http_connection {
     struct http_server *server;
     int socket;
+    SSL *tls; /* NULL for plain HTTP */
     uint32_t events;
     enum stage stage;
-    int64_t expires_at; /* of the whole stage, so that a trickle does not renew it */
+    int64_t entered_at, expires_at; /* of the whole stage, so that a trickle does not renew it */
     bool is_last_request;
     struct http_reader reader;
     GBytes *unread, *unsent; /* NULL if there is nothing */
-    GList in_server, in_answered;
+    GQueue *queue;           /* one of the server's three, or NULL */
+    size_t unfinished_bytes, parked_bytes;
+    GList in_server, in_queue;
 };
 
 const char *http_peer_address(struct http_request *request) {
@@ -61,27 +72,76 @@ static void watch(struct http_connection *connection, uint32_t wanted) {
     http_watch(connection->server, connection->socket, connection, &connection->events, wanted);
 }
 
-static void enter(struct http_connection *connection, enum stage stage, int64_t timeout, uint32_t events) {
+static void move_to(struct http_connection *connection, GQueue *queue) {
+    if (connection->queue)
+        g_queue_unlink(connection->queue, &connection->in_queue);
+    if (queue)
+        g_queue_push_tail_link(queue, &connection->in_queue);
+    connection->queue = queue;
+}
+
+static size_t size_of(const struct http_connection *connection) {
+    return (connection->reader.request ? arena_size(&connection->reader.request->arena) : 0) +
+           (connection->unread ? g_bytes_get_size(connection->unread) : 0) +
+           (connection->unsent ? g_bytes_get_size(connection->unsent) : 0);
+}
+
+/* Keeps the server's sums true. */
+static void weigh(struct http_connection *connection) {
+    struct http_server *server = connection->server;
+    size_t unfinished = 0, parked = 0;
+    if (connection->queue == &server->unfinished)
+        unfinished = size_of(connection) + (connection->tls || connection->stage == SENDING ? OVERHEAD_BYTES : 0);
+    else if (connection->stage == PARKED)
+        parked = MAX(size_of(connection), USUAL_REQUEST_BYTES) - USUAL_REQUEST_BYTES;
+    server->unfinished_bytes += unfinished - connection->unfinished_bytes;
+    server->parked_bytes += parked - connection->parked_bytes;
+    connection->unfinished_bytes = unfinished;
+    connection->parked_bytes = parked;
+}
+
+static void enter(struct http_connection *connection, enum stage stage, GQueue *queue) {
     connection->stage = stage;
-    connection->expires_at = clock_monotonic() + timeout;
-    watch(connection, events);
+    move_to(connection, queue);
+    weigh(connection);
+}
+
+static void wait_for_client(struct http_connection *connection, enum stage stage, GQueue *queue, int64_t timeout) {
+    enter(connection, stage, queue);
+    connection->entered_at = clock_monotonic();
+    connection->expires_at = connection->entered_at + timeout;
+    watch(connection, stage == SENDING ? EPOLLOUT : EPOLLIN);
+}
+
+static void note_unfinished_input(struct http_connection *connection) {
+    if (connection->queue == &connection->server->unfinished)
+        weigh(connection);
+    else
+        wait_for_client(connection, READING, &connection->server->unfinished, client_timeout);
+}
+
+/* Then it is the server that is late. */
+static bool has_request_waiting(const struct http_connection *connection) {
+    char first = 0;
+    return connection->stage == READING && connection->queue == &connection->server->idle &&
+           recv(connection->socket, &first, 1, MSG_PEEK) == 1 && (connection->tls || g_ascii_isalpha(first));
+}
+
+bool connection_has_waited(const struct http_connection *connection, int64_t duration) {
+    return clock_monotonic() - connection->entered_at >= duration && !has_request_waiting(connection);
 }
 
 bool connection_is_late(const struct http_connection *connection, int64_t now) {
-    if (connection->stage == PARKED || connection->stage == ANSWERED || now < connection->expires_at)
-        return false;
-    /* If a request is waiting unread, it is the server that is late. */
-    char first = 0;
-    return connection->stage != READING || connection->reader.request ||
-           recv(connection->socket, &first, 1, MSG_PEEK) < 1 || !g_ascii_isalpha(first);
+    return connection->stage != PARKED && connection->stage != ANSWERED && now >= connection->expires_at &&
+           !has_request_waiting(connection);
 }
 
 void connection_open(struct http_server *server, int socket) {
     struct http_connection *connection = g_new(struct http_connection, 1);
-    *connection =
-        (struct http_connection){server, socket, .in_server.data = connection, .in_answered.data = connection};
+    *connection = (struct http_connection){server, socket, tls_accept(&server->tls, socket),
+                                           .in_server.data = connection, .in_queue.data = connection};
     g_queue_push_tail_link(&server->connections, &connection->in_server);
-    enter(connection, READING, client_timeout, EPOLLIN);
+    wait_for_client(connection, READING, connection->tls ? &server->unfinished : &server->idle, client_timeout);
 }
 
 static void forget_request(struct http_connection *connection) {
@@ -90,9 +150,13 @@ static void forget_request(struct http_connection *connection) {
 }
 
 void connection_close(struct http_connection *connection) {
+    if (connection->stage == SENDING) /* the kernel would keep the rest */
+        setsockopt(connection->socket, SOL_SOCKET, SO_LINGER, &(struct linger){.l_onoff = true}, sizeof(struct linger));
+    enter(connection, LINGERING, NULL);
     forget_request(connection);
     g_queue_unlink(&connection->server->connections, &connection->in_server);
     watch(connection, 0);
+    SSL_free(connection->tls);
     close(connection->socket);
     g_bytes_unref(connection->unread);
     g_bytes_unref(connection->unsent);
@@ -104,18 +168,17 @@ static bytes contents(GBytes *kept) {
 }
 
 static void send_response(struct http_connection *connection, bytes output) {
-    const ssize_t sent = send(connection->socket, output.data, output.len, MSG_NOSIGNAL);
+    const ssize_t sent = tls_send(connection->tls, connection->socket, output.data, output.len);
     const bool is_broken = sent < 0 && errno != EAGAIN;
     const size_t done = MAX(sent, 0);
     connection->is_last_request |= is_broken;
     if (is_broken || done == output.len) {
-        connection->stage = ANSWERED;
-        g_queue_push_tail_link(&connection->server->answered, &connection->in_answered);
+        enter(connection, ANSWERED, &connection->server->answered);
         return;
     }
     connection->unsent = g_bytes_new(output.data + done, output.len - done);
     if (connection->stage != SENDING)
-        enter(connection, SENDING, client_timeout, EPOLLOUT);
+        wait_for_client(connection, SENDING, &connection->server->unfinished, client_timeout);
 }
 
 void http_respond(struct http_request *request, unsigned status, const char *content_type, bytes body) {
@@ -137,40 +200,68 @@ static void respond_to_fault(const struct http_reader *reader) {
                          arena_printf(&reader->request->arena, "Bad HTTP: %s.", reader->fault));
 }
 
+static void hand_over(struct http_connection *connection) {
+    struct http_server *server = connection->server;
+    struct http_request *request = connection->reader.request;
+    enter(connection, PARKED, NULL);
+    request->connection = connection;
+    server->body_bytes += request->body.len;
+    if (connection->reader.fault) {
+        respond_to_fault(&connection->reader);
+    } else if (connection->parked_bytes && server->parked_bytes > MAX_PARKED_BYTES) {
+        http_add_header(request, "Retry-After", "1");
+        http_respond_problem(request, 503, "overloaded", "Too many large requests are waiting. Repeat the request.");
+    } else {
+        server->port.handle(request, server->port.context);
+    }
+}
+
 static void take_input(struct http_connection *connection, bytes input) {
     static const char go_ahead[] = "HTTP/1.1 100 Continue\r\n\r\n";
+    const struct http_port *port = &connection->server->port;
     struct http_reader *reader = &connection->reader;
-    const bool is_new = !reader->request;
+    const bool is_new = !reader->request, had_head = reader->has_head;
     while (is_new && input.len && g_ascii_isspace(*input.data)) /* some clients end a body with a line break */
         input = BYTES(input.data + 1, input.len - 1);
     if (input.len == 0)
         return;
     const size_t taken = http_read(reader, input);
     connection->server->requests_open += is_new;
-    if (!reader->is_whole) {
-        if (is_new)
-            enter(connection, READING, client_timeout, EPOLLIN);
-        if (reader->wants_continue)
-            (void)send(connection->socket, go_ahead, strlen(go_ahead), MSG_NOSIGNAL);
-        reader->wants_continue = false;
+    if (!reader->is_whole && reader->has_head && !had_head && port->wants_body &&
+        !port->wants_body(reader->request, port->context))
+        http_reader_drop_body(reader);
+    if (reader->is_whole) {
+        connection->unread = taken < input.len ? g_bytes_new(input.data + taken, input.len - taken) : NULL;
+        hand_over(connection);
         return;
     }
-    connection->unread = taken < input.len ? g_bytes_new(input.data + taken, input.len - taken) : NULL;
-    connection->stage = PARKED;
-    reader->request->connection = connection;
-    if (reader->fault)
-        respond_to_fault(reader);
-    else
-        connection->server->handle(reader->request, connection->server->context);
+    note_unfinished_input(connection);
+    if (reader->wants_continue)
+        (void)tls_send(connection->tls, connection->socket, go_ahead, strlen(go_ahead));
+    reader->wants_continue = false;
+}
+
+/* A handshake or a record may have begun, or ended, without a byte of a request. */
+static void follow_tls(struct http_connection *connection) {
+    struct http_server *server = connection->server;
+    if (!SSL_is_init_finished(connection->tls) || SSL_has_pending(connection->tls) || connection->reader.request)
+        note_unfinished_input(connection);
+    else if (connection->queue == &server->unfinished)
+        wait_for_client(connection, READING, &server->idle, idle_timeout);
+    watch(connection, SSL_want_write(connection->tls) ? EPOLLOUT : EPOLLIN);
 }
 
 static void receive(struct http_connection *connection) {
     uint8_t input[READ_BYTES];
-    const ssize_t size = recv(connection->socket, input, sizeof input, 0);
-    if (size == 0 || (size < 0 && errno != EAGAIN))
+    const ssize_t size = tls_receive(connection->tls, connection->socket, input, sizeof input);
+    if (size == 0 || (size < 0 && errno != EAGAIN)) {
         connection_close(connection);
-    else if (size > 0 && connection->stage == READING)
+        return;
+    }
+    if (size > 0 && connection->stage == READING)
         take_input(connection, BYTES(input, (size_t)size));
+    if (connection->tls && connection->stage == READING)
+        follow_tls(connection);
 }
 
 void connection_proceed(struct http_connection *connection) {
@@ -188,11 +279,12 @@ void connection_take_next(struct http_connection *connection) {
     g_autoptr(GBytes) unread = g_steal_pointer(&connection->unread);
     forget_request(connection);
     if (connection->is_last_request) {
+        tls_end(g_steal_pointer(&connection->tls));
         shutdown(connection->socket, SHUT_WR);
-        enter(connection, LINGERING, client_timeout, EPOLLIN);
+        wait_for_client(connection, LINGERING, &connection->server->idle, client_timeout);
         return;
     }
-    enter(connection, READING, idle_timeout, EPOLLIN);
+    wait_for_client(connection, READING, &connection->server->idle, idle_timeout);
     if (unread)
         take_input(connection, contents(unread));
 }

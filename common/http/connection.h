@@ -2,15 +2,20 @@
 #pragma once
 
 #include "common/http/message.h"
+#include "common/http/tls.h"
 
 struct http_server {
+    struct http_port port;
     int epoll, listener; /* the listener is -1 once the server is closing */
     uint32_t listener_events;
-    unsigned max_connections;
-    http_handler *handle;
-    void *context;
+    struct tls tls;
     GQueue connections;
-    GQueue answered; /* connections whose response has left */
+    /* Each connection is in at most one of these, and the one that came first is at its head. */
+    GQueue idle;
+    GQueue unfinished; /* its client has not sent all of a request, or not read all of a response */
+    GQueue answered;   /* its response has left */
+    size_t unfinished_bytes, parked_bytes;
+    size_t body_bytes; /* handed to the handler in this run */
     size_t requests_open;
     int64_t next_check_at;
     GString *scratch;
@@ -23,6 +28,8 @@ void connection_open(struct http_server *server, int socket);
 void connection_close(struct http_connection *connection);
 /* Its socket is ready. */
 void connection_proceed(struct http_connection *connection);
-/* It was taken from the server's `answered`. */
+/* It is at the head of the server's `answered`. */
 void connection_take_next(struct http_connection *connection);
+/* Whether its client has kept it waiting for that long. */
+bool connection_has_waited(const struct http_connection *connection, int64_t duration);
 bool connection_is_late(const struct http_connection *connection, int64_t now);

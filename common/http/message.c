@@ -102,9 +102,13 @@ static bool split_target(struct http_request *request, char *target) {
     return true;
 }
 
-static int drop_body(struct http_reader *reader) {
+void http_reader_drop_body(struct http_reader *reader) {
     reader->request->is_too_large = reader->is_whole = true;
     reader->request->body = BYTES("", 0);
+}
+
+static int drop_body(struct http_reader *reader) {
+    http_reader_drop_body(reader);
     return STOP;
 }
 

@@ -28,6 +28,8 @@ void http_reader_reset(struct http_reader *reader);
 size_t http_read(struct http_reader *reader, bytes input);
 /* The same for a client that does its own I/O. Empty input says that the connection has ended. */
 size_t http_read_response(struct http_reader *reader, bytes input, size_t max_body_bytes);
+/* Ends the request after its head. */
+void http_reader_drop_body(struct http_reader *reader);
 /* Whether another message may follow this one. */
 bool http_reader_can_go_on(const struct http_reader *reader);
 

@@ -21,6 +21,7 @@ const char *http_reason(unsigned status) {
         [405] = "Method Not Allowed",
         [409] = "Conflict",
         [410] = "Gone",
+        [412] = "Precondition Failed",
         [413] = "Payload Too Large",
         [422] = "Unprocessable Entity",
         [429] = "Too Many Requests",

@@ -31,9 +31,19 @@ struct http_request {
 
 typedef void http_handler(struct http_request *request, void *context);
 
-/* `address` is HOST:PORT with a numeric host; `setting` names its source in errors. NULL on failure. */
-struct http_server *http_listen(const char *setting, const char *address, unsigned max_connections,
-                                http_handler *handle, void *context, struct error *err);
+struct http_port {
+    const char *setting; /* names the address in errors */
+    const char *address; /* HOST:PORT with a numeric host, or with none for every address */
+    unsigned max_connections;
+    http_handler *handle;
+    void *context;
+    /* Optional. Sees a head whose body has not come with it. If it says no, the body is dropped as if too large. */
+    bool (*wants_body)(struct http_request *request, void *context);
+    bool may_use_tls;
+};
+
+/* NULL on failure. */
+struct http_server *http_listen(struct http_port port, struct error *err);
 /* Every parked request must have been responded to. Accepts NULL. */
 void http_close(struct http_server *server);
 /* Accepts no more connections, and closes each open one after its next response. */

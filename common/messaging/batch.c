@@ -17,8 +17,10 @@ static struct envelope_writer *writer_for(struct batch *batch, enum channel chan
             return &open->writer;
     struct outgoing fresh = {
         channel, arena_text(batch->arena, address), {.packed = arena_string(batch->arena)}, is_deferred};
-    if (channel == CHANNEL_QUEUE)
+    if (channel == CHANNEL_QUEUE) {
         fresh.writer = envelope_start(fresh.writer.packed, batch->sender, clock_now() + batch->clock_offset);
+        g_string_append_len(fresh.writer.packed, (const char *)batch->entry.known.data, (gssize)batch->entry.known.len);
+    }
     LIST_ADD(batch->arena, batch->outgoing, fresh);
     return &batch->outgoing.at[batch->outgoing.count - 1].writer;
 }
@@ -124,6 +126,7 @@ static void publish(const struct batch *batch, const struct outgoing *outgoing) 
 
 /* Publishing may fail unnoticed: an envelope stays in the outbox until its receipt, and callers ask again. */
 void batch_release(struct batch *batch) {
+    timeline_note_commit(batch);
     if (batch->after_commit)
         batch->after_commit(batch->context);
     EACH (tally, batch->tallies)

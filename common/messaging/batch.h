@@ -4,6 +4,7 @@
 
 #include "common/messaging/bus.h"
 #include "common/messaging/envelope.h"
+#include "common/messaging/timeline/timeline.h"
 #include "common/postgres/db.h"
 #include "common/telemetry/log.h"
 #include "common/telemetry/metrics.h"
@@ -43,6 +44,7 @@ struct batch {
     struct heartbeat *heartbeat;
     int64_t clock_offset; /* added to the time in envelopes' ids, by a tool that does not trust its own clock */
     const char *queue;    /* NULL unless the items came from one */
+    struct timeline_entry entry;
     LIST(struct outgoing) outgoing;
     LIST(struct tally) tallies;
     LIST(struct span) spans;

@@ -38,6 +38,15 @@ bool bus_store(const struct bus *bus, enum channel channel, const char *address,
 MUST_CHECK bool bus_declare_stream(const struct bus *bus, enum channel channel, const char *address, int64_t max_age,
                                    uint64_t *last_sequence, struct error *err);
 
+struct broker_facts {
+    int64_t max_bytes;    /* of the account's streams on disk; negative without a limit */
+    int64_t stream_bytes; /* that each stream of this process may take, with its copies */
+};
+/* Whether the broker would find room for one more stream. It makes one, and deletes it. */
+MUST_CHECK bool bus_try_stream(const struct bus *bus, struct error *err);
+/* Fails unless JetStream answers. */
+MUST_CHECK bool bus_describe(const struct bus *bus, struct broker_facts *facts, struct error *err);
+
 bytes bus_payload(const struct bus_message *message);
 /* The last word of `bounce_to`, if the message says that a call met nobody; otherwise NULL. */
 const char *bus_bounced(struct bus_message *message);

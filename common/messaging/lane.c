@@ -73,6 +73,8 @@ static int64_t step_queue(struct lane *lane) {
             return back_off(lane, &err);
     }
     const size_t count = next_batch_size(lane);
+    if (count == 0 && !worker_keep_connected(&lane->worker, &err))
+        return back_off(lane, &err);
     if (count > 0 && !worker_handle(&lane->worker, lane->deliveries + lane->finished, count, &err))
         return back_off(lane, &err);
     finish_deliveries(lane, count);
@@ -128,7 +130,9 @@ static int64_t step_clock(struct lane *lane) {
 static int64_t open_lane(struct lane *lane) {
     const struct lane_spec *spec = &lane->spec;
     struct error err;
-    if (!db_connect(lane->worker.db, &err)) {
+    if (lane->worker.timeline)
+        timeline_load(lane->worker.timeline, lane->worker.db);
+    if (!db_commit(lane->worker.db, &err) || !db_connect(lane->worker.db, &err)) {
         const int64_t pause = back_off(lane, &err);
         arena_drop(&lane->worker.arena);
         if (spec->source != FROM_CALLS || err.kind == ERROR_FATAL)

@@ -119,6 +119,7 @@ static void resend(struct batch *batch, struct outbox_relay *relay, const char *
 void outbox_relay_run(struct batch *batch) {
     struct outbox_relay *relay = batch->context;
     delete_receipted(batch, relay);
+    timeline_keep(batch);
     if (clock_monotonic() < relay->next_round_at)
         return;
     const int64_t started_at = clock_monotonic();

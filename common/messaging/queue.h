@@ -23,7 +23,7 @@ struct queue_progress {
     uint64_t delivered; /* the last sequence number handed to a consumer */
     uint64_t waiting;   /* messages after it */
     int64_t created_at; /* of the consumer, by the broker's clock */
-    bool has_leader;
+    bool has_leader, is_replicated;
     bool has_advanced; /* its first message is acknowledged */
 };
 

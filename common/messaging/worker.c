@@ -32,14 +32,22 @@ void worker_drop(struct worker *worker) {
     g_clear_pointer(&worker->db, db_free);
 }
 
+bool worker_keep_connected(struct worker *worker, struct error *err) {
+    arena_drop(&worker->arena);
+    return db_connect(worker->db, err);
+}
+
 static struct batch *new_batch(struct worker *worker) {
     return ARENA_NEW(&worker->arena, struct batch, .arena = &worker->arena, .db = worker->db, .bus = worker->bus,
                      .heartbeat = worker->heartbeat, .context = worker->context, .sender = worker->sender,
-                     .queue = worker->queue, .log = arena_string(&worker->arena));
+                     .queue = worker->queue, .entry = {worker->timeline, worker->database},
+                     .log = arena_string(&worker->arena));
 }
 
 static bool commit(struct batch *batch, struct error *err) {
     batch_save(batch);
+    if (batch->work.count || batch->outgoing.count)
+        timeline_log_commit(batch);
     if (batch->deadline)
         db_fail_after(batch->db, batch->deadline);
     CRASH_POINT("before_commit", batch->outgoing.count > 0);
@@ -142,8 +150,12 @@ static envelope_list skip_duplicates(struct batch *batch, envelope_list envelope
     EACH (envelope, envelopes)
         db_add_row(batch->db, &ids, DB_BYTES((*envelope)->id));
     struct db_rows *crashed = db_query_columns(batch->db, &sql_find_crashes, &ids);
+    struct db_rows *rows = db_query_columns(batch->db, &sql_claim_envelopes, &ids);
+    EACH (envelope, envelopes)
+        timeline_take_claims(batch, (*envelope)->commits, (*envelope)->n_commits);
+    timeline_log_commit(batch);
     LIST(bytes) claimed = {0};
-    for (struct db_rows *rows = db_query_columns(batch->db, &sql_claim_envelopes, &ids); db_next(rows);)
+    while (db_next(rows))
         LIST_ADD(batch->arena, claimed, db_bytes(rows, "envelope_id"));
 
     while (db_next(crashed))
@@ -250,8 +262,11 @@ void worker_record_crash(void) {
 typedef LIST(struct batch *) batch_list;
 
 /* Under a savepoint. NULL if it failed. */
-static struct batch *handle_alone(struct worker *worker, const struct work *work, struct error *err) {
+static struct batch *handle_alone(struct worker *worker, struct batch *whole, const struct work *work,
+                                  struct error *err) {
     struct batch *part = new_batch(worker);
+    (void)batch_has_gone_back(whole); /* reads the row that they share */
+    part->entry = whole->entry;
     struct work copy = *work; /* handlers may change their items, and a dead letter must hold the original */
     copy.item = PB_UNPACK(part->arena, Item, pb_pack(part->arena, work->item));
     LIST_ADD(part->arena, part->work, copy);
@@ -266,9 +281,9 @@ static batch_list handle_one_by_one(struct worker *worker, struct batch *whole) 
     batch_list parts = {0};
     EACH_WORK (work, whole) {
         struct error err;
-        struct batch *part = handle_alone(worker, work, &err);
+        struct batch *part = handle_alone(worker, whole, work, &err);
         for (int races = 0; !part && err.kind == ERROR_RACE && !db_has_failed(whole->db) && races < MAX_RACES; races++)
-            part = handle_alone(worker, work, &err);
+            part = handle_alone(worker, whole, work, &err);
         if (db_has_failed(whole->db))
             break;
         if (part)

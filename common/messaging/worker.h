@@ -8,6 +8,8 @@ struct worker {
     const struct db_schema *schema;
     struct db *db;
     const struct bus *bus;
+    struct timeline *timeline;   /* NULL for a tool */
+    const char *database;        /* its name there */
     struct heartbeat *heartbeat; /* NULL unless the service makes announcements */
     const char *sender;          /* the address at which this service takes receipts */
     const char *queue;           /* where the envelopes come from; NULL if they are calls, which skip the inbox */
@@ -17,6 +19,9 @@ struct worker {
 
 void worker_init(struct worker *worker, const struct db_schema *schema);
 void worker_drop(struct worker *worker);
+
+/* For an idle one: replaces a connection that has died, so that after a failover no work waits for that. */
+MUST_CHECK bool worker_keep_connected(struct worker *worker, struct error *err);
 
 /* One transaction without items. `more_waiting` may be NULL. */
 MUST_CHECK bool worker_run(struct worker *worker, batch_handler *run, bool *more_waiting, struct error *err);

@@ -5,7 +5,10 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <poll.h>
 #include <string.h>
+
+#define CONNECT_TIMEOUT SECONDS(3) /* for each host, so that a dead primary is soon passed over */
 
 static _Atomic int64_t connections;
 static int64_t timeout = SECONDS(10);
@@ -207,6 +210,17 @@ static void check_migrations(struct db *db) {
                 db->schema->name);
 }
 
+/* A commit that waits for a synchronous standby outlives its client, so each new try would add one. */
+static void check_standby(struct db *db) {
+    static const struct sql find_waiting = {
+        "find_waiting",
+        "SELECT FROM pg_stat_get_activity(NULL) WHERE wait_event = 'SyncRep'"
+        " AND usesysid = to_regrole(quote_ident(current_user)) AND state_change < clock_timestamp() - interval '2 s'"};
+    prepare(db, (const struct sql *const[]){&find_waiting, NULL});
+    if (db_next(db_query(db, &find_waiting)))
+        db_fail(db, ERROR_OUTAGE, "earlier commits are still waiting for a synchronous standby");
+}
+
 /* Leaves a transaction open. All statements are prepared here, so that a mistake in one shows at start-up. */
 static void open_connection(struct db *db) {
     const char *url = db->schema->url;
@@ -215,8 +229,8 @@ static void open_connection(struct db *db) {
                 db->schema->name);
         return;
     }
-    db->connection =
-        transport_connect(url, url_shadow_database(db->arena, url), program_invocation_short_name, timeout);
+    db->connection = transport_connect(url, url_shadow_database(db->arena, url), program_invocation_short_name,
+                                       MIN(timeout, CONNECT_TIMEOUT));
     connections += db->connection != NULL;
     if (PQstatus(db->connection) != CONNECTION_OK || PQsetnonblocking(db->connection, true) != 0 ||
         !PQenterPipelineMode(db->connection)) {
@@ -226,6 +240,7 @@ static void open_connection(struct db *db) {
     }
     prepare(db, own_statements);
     open_transaction(db);
+    check_standby(db);
     check_migrations(db);
     for (const struct sql *const *const *list = db->schema->statements; *list && !db->failed; list++)
         prepare(db, *list);
@@ -235,6 +250,9 @@ static void open_connection(struct db *db) {
 }
 
 bool db_connect(struct db *db, struct error *err) {
+    struct pollfd socket = {PQsocket(db->connection), POLLRDHUP};
+    if (db->connection && !db->in_transaction && poll(&socket, 1, 0) > 0)
+        disconnect(db);
     if (!db->connection)
         open_connection(db);
     return db_commit(db, err);

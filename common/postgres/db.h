@@ -14,8 +14,8 @@
 struct db_schema {
     const char *name;
     const char *url;
-    const struct sql *const *migrations[3]; /* lists that must have been applied; ends in NULL */
-    const struct sql *const *statements[4]; /* lists to prepare; ends in NULL */
+    const struct sql *const *migrations[4]; /* lists that must have been applied; ends in NULL */
+    const struct sql *const *statements[5]; /* lists to prepare; ends in NULL */
     int64_t idle_timeout; /* after which Postgres ends a transaction whose client is silent; 0 is the general one */
     bool refuses_newer;   /* for a tool that would lose what it does not know of */
 };
@@ -29,7 +29,8 @@ int64_t db_connections_open(void);
 struct db *db_new(const struct db_schema *schema, struct arena *arena);
 struct arena *db_arena(const struct db *db);
 void db_free(struct db *db);
-/* Connects now rather than at the first query. A schema that does not fit is an ERROR_FATAL. */
+/* Connects now rather than at the first query, also if the connection has died while idle. A schema that does not fit
+ * is an ERROR_FATAL. */
 MUST_CHECK bool db_connect(struct db *db, struct error *err);
 
 /* Ends the transaction, if there is one: commits it, or after a failure rolls it back. */

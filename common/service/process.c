@@ -8,6 +8,7 @@
 #include "common/service/sample.h"
 #include "common/service/service.h"
 #include "common/service/span_export.h"
+#include "common/service/watchdog.h"
 
 #include <pthread.h>
 #include <sys/resource.h>
@@ -17,29 +18,15 @@ enum { MAX_HEALTH_CONNECTIONS = 64, LONGEST_WAIT_MS = 125 };
 METRIC(connections, INFRASTRUCTURE, "orderly_postgres_connections", "Connections that this process has to Postgres.");
 METRIC(broker, INFRASTRUCTURE, "orderly_broker_connected", "1 while this process is connected to NATS.");
 
-/* NULL when ready. */
-static const char *why_not_ready(const struct service *service) {
-    if (stop_is_requested())
-        return "stopping\n";
-    if (!bus_is_connected(service->bus))
-        return "not connected to the broker\n";
-    EACH (lane, service->lanes)
-        if (!(*lane)->is_working)
-            return "waiting for Postgres or JetStream; see the log\n";
-    return NULL;
-}
-
 static void serve_health(struct http_request *request, void *context) {
     const struct service *service = context;
-    enum { ALIVE, READY, METRICS };
-    static const struct http_route routes[] = {
-        [ALIVE] = {"*", "/healthz"}, [READY] = {"*", "/readyz"}, [METRICS] = {"*", "/metrics"}, {0}};
+    if (service_answers_readiness(service, request))
+        return;
+    enum { ALIVE, METRICS };
+    static const struct http_route routes[] = {[ALIVE] = {"*", "/healthz"}, [METRICS] = {"*", "/metrics"}, {0}};
     const int route = HTTP_MATCH(&request->arena, routes, request->method, request->path).row;
     if (route == ALIVE) {
         http_respond(request, 200, "text/plain", HTTP_TEXT("ok\n"));
-    } else if (route == READY) {
-        const char *obstacle = why_not_ready(service);
-        http_respond(request, obstacle ? 503 : 200, "text/plain", HTTP_TEXT(obstacle ? obstacle : "ready\n"));
     } else if (route == METRICS) {
         GString *metrics = arena_string(&request->arena);
         metric_set(&broker, 0, bus_is_connected(service->bus));
@@ -84,9 +71,11 @@ static struct http_server *start(struct service *service, const char *health_add
     const struct service_spec *spec = service->spec;
     struct error err;
     struct http_server *health = NULL;
-    if (tracing_configure(&service->arena, spec->name, &err) && (!spec->configure || spec->configure(&err)))
-        health =
-            http_listen("ORDERLY_METRICS_LISTEN", health_address, MAX_HEALTH_CONNECTIONS, serve_health, service, &err);
+    tracing_configure(&service->arena, spec->name);
+    if (!spec->configure || spec->configure(&err))
+        health = http_listen(
+            (struct http_port){"ORDERLY_METRICS_LISTEN", health_address, MAX_HEALTH_CONNECTIONS, serve_health, service},
+            &err);
     if (health && service_open(service, &err))
         log_info("started", LOG_TEXT("version", ORDERLY_VERSION));
     else
@@ -107,21 +96,24 @@ int service_main(int argc, char **argv, const struct service_spec *spec) {
         {0},
     };
     const struct setting *const *more = spec->settings;
+    log_set_service(spec->name);
+    tracing_forget_bad_settings();
     program_start(argc, argv, spec->summary,
                   (const struct setting *const[]){spec->database_setting ? own : own + 1, db_settings, service_settings,
                                                   bus_settings, shadow_settings, http_settings, log_settings,
                                                   tracing_settings, more[0], more[1], more[2], more[3], more[4],
                                                   more[5], more[6], NULL});
-    log_set_service(spec->name);
     stop_on_signals();
     crash_signals_catch(worker_record_crash);
     raise_file_limit();
+    watchdog_start();
 
     struct http_server *health = start(&service, health_address);
     LIST(pthread_t) threads = {0};
     EACH (task, service.tasks)
         LIST_ADD(&service.arena, threads, spawn(&service.arena, task));
     while (!stop_is_requested()) {
+        watchdog_feed();
         const int64_t until_next_sample = sample_send(service.bus, spec->name);
         http_wait(&health, 1, stop_descriptor(), MIN(until_next_sample, LONGEST_WAIT_MS));
         http_run(health);
@@ -129,10 +121,12 @@ int service_main(int argc, char **argv, const struct service_spec *spec) {
     log_info("stopping");
     EACH (thread, threads) {
         while (pthread_tryjoin_np(*thread, NULL) != 0) { /* probes are answered through the drain */
+            watchdog_feed();
             http_wait(&health, 1, -1, 10);
             http_run(health);
         }
     }
+    watchdog_stop();
     if (tracing.url)
         spans_flush();
     http_close(health);

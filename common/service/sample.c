@@ -12,7 +12,7 @@ int64_t sample_send(const struct bus *bus, const char *service) {
         random_fill(&process_id, sizeof process_id);
     if (now / 1000 != last_second) {
         SCOPED(arena) arena = {0};
-        Pulse *report = PB_NEW(&arena, Pulse, .process_id = process_id, .service = service);
+        Pulse *report = PB_NEW(&arena, Pulse, .process_id = process_id, .service = service, .release = ORDERLY_VERSION);
         const sample_list samples = metrics_sample(&arena);
         EACH (sample, samples)
             PB_ADD(

@@ -1,6 +1,7 @@
 /* What the five services share: settings, the broker, lanes, the health port, and a drain on SIGTERM. */
 #pragma once
 
+#include "common/http/server.h"
 #include "common/messaging/heartbeat.h"
 #include "common/messaging/lane.h"
 
@@ -43,6 +44,7 @@ struct service {
     void *context; /* of the lanes that name none; `start` may set it */
     struct bus *bus;
     struct heartbeat heartbeat;
+    struct timeline *timeline;
     LIST(struct outbox_relay *) relays;
     LIST(struct lane *) lanes;
     LIST(struct task) tasks;
@@ -57,6 +59,9 @@ int service_main(int argc, char **argv, const struct service_spec *spec);
 MUST_CHECK bool service_open(struct service *service, struct error *err);
 /* Once every task is closed. */
 void service_close(struct service *service);
+
+/* True, with the request answered, if it is for /readyz. Some load balancers ask at the port that they serve. */
+bool service_answers_readiness(const struct service *service, struct http_request *request);
 
 /* The rest is for a spec's `start`. */
 MUST_CHECK bool service_add_database(struct service *service, const struct service_database *database,

@@ -1,6 +1,7 @@
 #include "common/telemetry/tracing.h"
 
 #include "common/base/clock.h"
+#include "common/telemetry/log.h"
 
 #include <string.h>
 
@@ -51,6 +52,25 @@ const struct setting tracing_settings[] = {
     {0},
 };
 
+static void ignore(const struct error *err) {
+    log_warning("ignoring a setting", LOG_ERROR(err));
+}
+
+void tracing_forget_bad_settings(void) {
+    for (const struct setting *setting = tracing_settings; setting->name; setting++) {
+        struct error err;
+        const bool is_word = setting->choices || strstr(setting->name, "PROTOCOL");
+        g_autofree char *word =
+            is_word && g_getenv(setting->name) ? g_ascii_strdown(g_getenv(setting->name), -1) : NULL;
+        if (word)
+            g_setenv(setting->name, word, true);
+        if (settings_load((const struct setting[]){*setting, {0}}, &err) || setting->kind == SETTING_SECRET)
+            continue;
+        ignore(&err);
+        g_unsetenv(setting->name);
+    }
+}
+
 static const char *either(const char *first, const char *second) {
     return *first ? first : second;
 }
@@ -63,8 +83,10 @@ static bool read_pairs(struct arena *arena, const char *setting, const char *tex
             continue;
         g_auto(GStrv) sides = g_strsplit(*part, "=", 2);
         g_autofree char *value = sides[1] ? g_uri_unescape_string(g_strstrip(sides[1]), "\r\n") : NULL;
-        if (!value || !*g_strstrip(sides[0]) || !g_utf8_validate(value, -1, NULL) || !g_utf8_validate(text, -1, NULL))
+        if (!value || !*g_strstrip(sides[0]) || !g_utf8_validate(value, -1, NULL) || !g_utf8_validate(text, -1, NULL)) {
+            pairs->count = 0;
             return error_set(err, "%s must look like name=value,name=value", setting);
+        }
         LIST_ADD(arena, *pairs, (struct tracing_pair){arena_text(arena, sides[0]), arena_text(arena, value)});
     }
     return true;
@@ -89,8 +111,10 @@ static bool read_sampler(struct error *err) {
         return true;
     char *rest = NULL;
     tracing.ratio = g_ascii_strtod(given.sampler_argument, &rest);
-    return (!*rest && tracing.ratio >= 0 && tracing.ratio <= 1) ||
-           error_set(err, "OTEL_TRACES_SAMPLER_ARG is \"%s\", but must be a number from 0 to 1",
+    if (!*rest && tracing.ratio >= 0 && tracing.ratio <= 1)
+        return true;
+    tracing.ratio = 1;
+    return error_set(err, "OTEL_TRACES_SAMPLER_ARG is \"%s\", but must be a number from 0 to 1",
                      given.sampler_argument);
 }
 
@@ -101,24 +125,31 @@ static bool read_protocol(struct error *err) {
            error_set(err, "OTEL_EXPORTER_OTLP_PROTOCOL is \"%s\", but must be http/protobuf or http/json", protocol);
 }
 
-bool tracing_configure(struct arena *arena, const char *service, struct error *err) {
+void tracing_configure(struct arena *arena, const char *service) {
+    struct error err;
     const char *url = given.traces_endpoint;
     if (!*url && *given.endpoint)
         url = arena_printf(arena, "%s%sv1/traces", given.endpoint, g_str_has_suffix(given.endpoint, "/") ? "" : "/");
     if (!*url || !strstr(given.exporter, "otlp") || g_ascii_strcasecmp(given.is_disabled, "true") == 0)
-        return true;
-    if (!g_str_has_prefix(url, "http://") && !g_str_has_prefix(url, "https://"))
-        return error_set(err, "OTEL_EXPORTER_OTLP_ENDPOINT must start with http:// or https://");
-    if (!read_protocol(err) || !read_sampler(err) ||
-        !read_pairs(arena, "OTEL_EXPORTER_OTLP_HEADERS", either(given.traces_headers, given.headers), &tracing.headers,
-                    err) ||
-        !read_pairs(arena, "OTEL_RESOURCE_ATTRIBUTES", given.resource, &tracing.resource, err))
-        return false;
+        return;
+    if (!g_str_has_prefix(url, "http://") && !g_str_has_prefix(url, "https://")) {
+        error_set(&err, "OTEL_EXPORTER_OTLP_ENDPOINT must start with http:// or https://");
+        ignore(&err);
+        return;
+    }
+    if (!read_protocol(&err))
+        ignore(&err);
+    if (!read_sampler(&err))
+        ignore(&err);
+    if (!read_pairs(arena, "OTEL_EXPORTER_OTLP_HEADERS", either(given.traces_headers, given.headers), &tracing.headers,
+                    &err))
+        ignore(&err);
+    if (!read_pairs(arena, "OTEL_RESOURCE_ATTRIBUTES", given.resource, &tracing.resource, &err))
+        ignore(&err);
     describe_resource(arena, "service.name", either(given.service_name, arena_printf(arena, "orderly-%s", service)),
                       *given.service_name);
     describe_resource(arena, "service.version", ORDERLY_VERSION, false);
     tracing.url = url;
-    return true;
 }
 
 bool tracing_samples(const uint8_t *trace_id, const struct trace_context *parent) {

@@ -23,6 +23,8 @@ extern struct tracing {
 extern const struct setting tracing_settings[];
 
 /* Completes `tracing` from the loaded settings. */
-MUST_CHECK bool tracing_configure(struct arena *arena, const char *service, struct error *err);
+void tracing_configure(struct arena *arena, const char *service);
+/* Before the settings are loaded. OpenTelemetry's specification has a bad value warned of, and ignored. */
+void tracing_forget_bad_settings(void);
 /* `parent` is the caller's context, or NULL. */
 bool tracing_samples(const uint8_t *trace_id, const struct trace_context *parent);

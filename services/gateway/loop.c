@@ -11,6 +11,7 @@ enum {
     TICK_MS = 20,
     FIRST_LISTEN_MS = 500, /* every lane and order database is heard within this */
     LONGEST_PAUSE_MS = 500,
+    OLDER_RELEASE_MS = 10000, /* longer than it takes to restart one */
     MAX_ADMIN_CONNECTIONS = 4096,
     /* After the drain time: how long a request may still wait for a change, and when whatever is left is refused. */
     DRAIN_WAIT_MS = 1000,
@@ -35,6 +36,8 @@ static void take_notice(const Notice *notice, void *context) {
     struct loop *loop = context;
     if (notice->heartbeat && peers_add_heartbeat(&loop->peers, notice->heartbeat, clock_monotonic()))
         cache_clear(&loop->gateway.cache);
+    if ((notice->heartbeat && !notice->heartbeat->number) || (notice->pulse && !*notice->pulse->release))
+        loop->gateway.older_release_until = clock_monotonic() + OLDER_RELEASE_MS;
     gateway_take_notice(&loop->gateway, notice);
 }
 
@@ -68,6 +71,8 @@ static void tick(struct loop *loop, int64_t latest_wait) {
     }
     /* What came while this process stood still says nothing of who is alive now. */
     if (clock_monotonic() - loop->next_tick_at > LONGEST_PAUSE_MS)
+        cache_clear(&gateway->cache);
+    if (timeline_has_gone_back(gateway->service->timeline)) /* versions have gone back with it */
         cache_clear(&gateway->cache);
     cache_tick(&gateway->cache);
     sale_copies_tick(&gateway->sales);
@@ -145,12 +150,16 @@ bool loop_start(struct service *service, struct error *err) {
     *loop = (struct loop){.listens_until = clock_monotonic() + FIRST_LISTEN_MS};
     heartbeat_init(&loop->heartbeat, service->bus, true);
     gateway_init(&loop->gateway, bus_client);
-    loop->servers[PUBLIC_PORT] =
-        http_listen("ORDERLY_LISTEN", gateway_settings.listen, (unsigned)gateway_settings.max_connections,
-                    serve_public_port, &loop->gateway, err);
+    loop->gateway.service = service;
+    loop->servers[PUBLIC_PORT] = http_listen(
+        (struct http_port){"ORDERLY_LISTEN", gateway_settings.listen, (unsigned)gateway_settings.max_connections,
+                           serve_public_port, &loop->gateway, wants_public_body, .may_use_tls = true},
+        err);
     if (loop->servers[PUBLIC_PORT])
-        loop->servers[ADMIN_PORT] = http_listen("ORDERLY_ADMIN_LISTEN", gateway_settings.admin_listen,
-                                                MAX_ADMIN_CONNECTIONS, serve_admin_port, &loop->gateway, err);
+        loop->servers[ADMIN_PORT] =
+            http_listen((struct http_port){"ORDERLY_ADMIN_LISTEN", gateway_settings.admin_listen, MAX_ADMIN_CONNECTIONS,
+                                           serve_admin_port, &loop->gateway, wants_admin_body, .may_use_tls = true},
+                        err);
     if (!loop->servers[ADMIN_PORT]) {
         drop(loop);
         return false;

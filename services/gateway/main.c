@@ -1,5 +1,6 @@
 #include "common/domain/addresses.h"
 #include "common/domain/place_deadline.h"
+#include "common/http/tls.h"
 #include "services/gateway/auth/signatures.h"
 #include "services/gateway/demo/routes.h"
 #include "services/gateway/handlers/back_office.h"
@@ -30,7 +31,7 @@ int main(int argc, char **argv) {
     const struct service_spec spec = {
         .name = "gateway",
         .summary = "Serves the HTTP API to buyers and to staff.",
-        .settings = {gateway_setting_list, place_deadline_settings, signature_settings, webhook_settings},
+        .settings = {gateway_setting_list, place_deadline_settings, signature_settings, webhook_settings, tls_settings},
         .schema = "gateway",
         .database_setting = "ORDERLY_GATEWAY_DATABASE_URL",
         .migrations = gateway_migrations,

@@ -27,7 +27,8 @@ static const struct setting order_settings[] = {
     {0},
 };
 
-static const char *urls[MAX_ORDER_DATABASES];
+static const char *urls[MAX_ORDER_DATABASES], *retired_numbers;
+static bool is_retired[MAX_ORDER_DATABASES];
 
 static const struct setting database_settings[] = {
     {"ORDERLY_ORDER_DATABASE_URL", SETTING_SECRET, &urls[0], "",
@@ -35,11 +36,21 @@ static const struct setting database_settings[] = {
              "it is given, and needs at least one."},
     {"ORDERLY_ORDER_DATABASE_<N>_URL", SETTING_PATTERN, .fallback = "",
      .help = "The same for order database N, from 1 to 15, and a secret too."},
+    {"ORDERLY_RETIRED_DATABASES", SETTING_TEXT, &retired_numbers, "",
+     .help = "The numbers of retired order databases, separated by commas. Database 0 takes their late timers and "
+             "payments."},
     {0},
 };
 
 static bool configure(struct error *err) {
     policy.place_deadline = place_deadline;
+    g_auto(GStrv) numbers = g_strsplit(retired_numbers, ",", -1);
+    for (char **each = numbers; *each; each++) {
+        guint64 number = 0;
+        if (!g_ascii_string_to_unsigned(g_strstrip(*each), 10, 1, MAX_ORDER_DATABASES - 1, &number, NULL))
+            return error_set(err, "ORDERLY_RETIRED_DATABASES must be numbers from 1 to 15, separated by commas");
+        is_retired[number] = true;
+    }
     bool has_database = false;
     for (size_t number = 0; number < MAX_ORDER_DATABASES; number++) {
         const struct setting url[] = {{order_databases[number].url_setting, SETTING_SECRET, &urls[number], ""}, {0}};
@@ -68,13 +79,21 @@ static bool serve(struct service *service, const struct order_database *database
         {"ownership", FROM_CLOCK, .run = fence_announce, .pause = ANNOUNCE_EVERY_MS},
         {0},
     };
+    LIST(struct lane_spec) all = {0};
+    for (size_t number = 1; database->number == 0 && number < MAX_ORDER_DATABASES; number++)
+        for (enum order_lane lane = ORDER_SAGA; is_retired[number] && lane <= ORDER_TIMERS; lane++)
+            LIST_ADD(&service->arena, all,
+                     (struct lane_spec){order_databases[number].lanes[lane], FROM_QUEUE, &order_saga_handlers,
+                                        .context = &policy});
+    for (size_t i = 0; i < G_N_ELEMENTS(lanes); i++)
+        LIST_ADD(&service->arena, all, lanes[i]);
     return service_add_database(
-        service, &(struct service_database){database->name, urls[database->number], database->sender, lanes}, err);
+        service, &(struct service_database){database->name, urls[database->number], database->sender, all.at}, err);
 }
 
 static bool start(struct service *service, struct error *err) {
     for (size_t number = 0; number < MAX_ORDER_DATABASES; number++)
-        if (*urls[number] && !serve(service, &order_databases[number], err))
+        if (*urls[number] && !is_retired[number] && !serve(service, &order_databases[number], err))
             return false;
     return true;
 }

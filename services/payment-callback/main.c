@@ -1,4 +1,5 @@
 #include "common/domain/addresses.h"
+#include "common/http/tls.h"
 #include "common/service/service.h"
 #include "services/payment-callback/handlers/handlers.h"
 #include "services/payment-callback/providers/registry.h"
@@ -28,7 +29,7 @@ int main(int argc, char **argv) {
         .name = "payment-callback",
         .summary = "Carries out payment attempts and refunds at providers, and takes their callbacks.",
         .settings = {callback_port_settings, provider_settings, built_in_provider_settings(), provider_job_settings,
-                     provider_http_settings},
+                     provider_http_settings, tls_settings},
         .schema = "payment",
         .database_setting = "ORDERLY_PAYMENT_DATABASE_URL",
         .migrations = payment_migrations,

@@ -20,10 +20,9 @@ struct http_connection {
 static LIST(struct http_server *) all_servers;
 static LIST(struct client_request *) requests;
 
-struct http_server *http_listen(const char *setting, G_GNUC_UNUSED const char *address,
-                                G_GNUC_UNUSED unsigned max_connections, http_handler *handle, void *context,
-                                G_GNUC_UNUSED struct error *err) {
-    LIST_ADD(&world.arena, all_servers, ARENA_NEW(&world.arena, struct http_server, setting, running, handle, context));
+struct http_server *http_listen(struct http_port port, G_GNUC_UNUSED struct error *err) {
+    LIST_ADD(&world.arena, all_servers,
+             ARENA_NEW(&world.arena, struct http_server, port.setting, running, port.handle, port.context));
     return all_servers.at[all_servers.count - 1];
 }
 

@@ -35,7 +35,7 @@ const struct setting admin_url_settings[] = {
      .help = "A Postgres administrator's URL, with which `orderly migrate` first creates the missing roles, databases "
              "and schemas of the services on that host and port."},
     {"ORDERLY_ORDER_DATABASE_<N>_ADMIN_URL", SETTING_PATTERN, NULL, "",
-     .help = "The same for the server of order database N, from 0 to 15. `orderly shard` needs a superuser's."},
+     .help = "The same for the server of order database N, from 0 to 15. `orderly shard` needs it."},
     {0},
 };
 

@@ -34,7 +34,7 @@ extern const struct command up_command, status_command, migrate_command, token_b
     bench_command, provider_check_command, dead_letters_list_command, dead_letters_show_command,
     dead_letters_replay_command, dead_letters_discard_command, reconcile_command, archive_command;
 extern const struct command shard_list_command, shard_move_command, shard_rebalance_command, export_orders_command,
-    export_money_command;
+    export_money_command, recover_command, doctor_command, backup_command, restore_command, shard_retire_command;
 
 extern const struct command *const commands[]; /* ends in NULL */
 

@@ -27,7 +27,7 @@
 
 const PLACEMENT = 'orderly.placement';
 const PROBLEM_TYPE = 'application/problem+json';
-const LONG_POLL = { Prefer: 'wait=20' };
+const LONG_POLL = { Prefer: 'wait=10' }; // Envoy gives up after 15 s
 const REQUEST_TIMEOUT_MS = 30_000;
 const LOOK_AGAIN_MS = 2000;
 const FIRST_PAUSE_MS = 250;

@@ -90,7 +90,7 @@ export const chinese = {
   crowdWaits: '模拟买家正在等待开抢。',
   crowdShops: '模拟买家正在抢购。模拟在本页面中运行，离开页面即停止。',
   whoWon: (scripts, people, stock) =>
-    `脚本买到 ${scripts} 双，真人买到 ${people} 双：${stock} 双库存，${scripts + people} 人买到，${scripts + people === stock ? '不多不少' : '其余留给了其他访客'}。`,
+    `脚本买到 ${scripts} 双，真人买到 ${people} 双：${stock} 双库存，${scripts + people} 人买到，${scripts + people === stock ? '不多不少' : scripts + people > stock ? '多出的是其他访客退回的' : '其余留给了其他访客'}。`,
   tally: {
     arrived: '已到场',
     cancelled: '已取消',

@@ -100,7 +100,7 @@ export const english = {
   crowdShops: 'The crowd is shopping. It runs in this page, and stops if you leave it.',
   /** @type {(scripts: number, people: number, stock: number) => string} */
   whoWon: (scripts, people, stock) =>
-    `Scripts won ${scripts} and people ${people}: ${scripts + people} winners for ${stock} pairs${scripts + people === stock ? ', exactly the stock' : ', and the rest were left to other visitors'}.`,
+    `Scripts won ${scripts} and people ${people}: ${scripts + people} winners for ${stock} pairs${scripts + people === stock ? ', exactly the stock' : scripts + people > stock ? ' and those that other visitors gave back' : ', and the rest were left to other visitors'}.`,
   tally: {
     arrived: 'Arrived',
     cancelled: 'Cancelled',

@@ -251,3 +251,24 @@ bool bus_declare_stream(const struct bus *bus, enum channel channel, const char 
     jsStreamInfo_Destroy(info);
     return true;
 }
+
+bool bus_describe(const struct bus *bus, struct broker_facts *facts, struct error *err) {
+    jsAccountInfo *account = NULL;
+    if (!bus_is_connected(bus))
+        return error_set(err, "it does not accept a connection");
+    const natsStatus status = js_GetAccountInfo(&account, bus->jetstream, NULL, NULL);
+    if (status != NATS_OK)
+        return bus_error(err, status, "ask JetStream");
+    *facts = (struct broker_facts){account->Limits.MaxStore, (settings.stream_mib << 20) * settings.stream_replicas};
+    jsAccountInfo_Destroy(account);
+    return true;
+}
+
+bool bus_try_stream(const struct bus *bus, struct error *err) {
+    uint64_t last_sequence = 0;
+    const bool is_usable =
+        bus_declare_stream(bus, CHANNEL_QUEUE, "trial", MINUTES(1), &last_sequence, err) &&
+        (bus_store(bus, CHANNEL_QUEUE, "trial", BYTES("trial", 1)) || error_set(err, "could not store a message"));
+    js_DeleteStream(bus->jetstream, bus_stream_name("trial").text, NULL, NULL);
+    return is_usable;
+}

@@ -16,6 +16,7 @@
 enum {
     PULL_WAIT_MS = 250,
     CHECK_EVERY_MS = 2000,
+    LONGEST_LAG_MS = 10000,
     MUTE_AFTER_PULLS = 4,
     ACK_WAIT_MS = 30000,
     MAX_UNACKNOWLEDGED = 65536, /* shared by all replicas; reaching it would stall them */
@@ -30,6 +31,8 @@ struct queue {
     uint64_t pulls;
     unsigned unanswered_pulls; /* in a row */
     int64_t checked_at, consumer_created_at;
+    uint64_t missing; /* a sequence number that was delivered, and that the stream has lacked since `missing_since` */
+    int64_t missing_since;
 };
 
 struct queue *queue_open(const struct bus *bus, const char *address, struct error *err) {
@@ -61,6 +64,7 @@ static natsStatus read_progress(const struct bus *bus, const char *address, stru
                                             .waiting = info->NumPending,
                                             .created_at = info->Created,
                                             .has_leader = !info->Cluster || info->Cluster->Leader,
+                                            .is_replicated = info->Cluster && info->Cluster->ReplicasLen > 0,
                                             .has_advanced = info->AckFloor.Consumer > 0};
     jsConsumerInfo_Destroy(info);
     return status;
@@ -102,6 +106,17 @@ static bool check_answers(struct queue *queue, struct queue_progress progress, s
     return error_set(err, "the consumer " CONSUMER " of %s answers no pull", bus_stream_name(queue->address).text);
 }
 
+/* In a cluster, a replica that lags may answer for the stream. */
+static bool has_lost_tail(struct queue *queue, struct queue_progress progress, uint64_t last_sequence) {
+    if (last_sequence >= queue->missing || progress.delivered < queue->missing) {
+        queue->missing = progress.delivered;
+        queue->missing_since = clock_monotonic();
+    }
+    return last_sequence < queue->missing &&
+           (!progress.is_replicated ||
+            (progress.has_leader && clock_monotonic() - queue->missing_since >= LONGEST_LAG_MS));
+}
+
 static bool declare(struct queue *queue, struct error *err) {
     /* The consumer is read first, so that in an intact stream it cannot be seen ahead. */
     struct queue_progress progress = {0};
@@ -113,7 +128,7 @@ static bool declare(struct queue *queue, struct error *err) {
         const natsStatus status = add_consumer(queue);
         return status == NATS_OK || bus_error(err, status, "declare a consumer");
     }
-    if (progress.delivered > last_sequence)
+    if (has_lost_tail(queue, progress, last_sequence))
         return discard_consumer(queue, "the stream lost its tail", err);
     return check_answers(queue, progress, err);
 }

@@ -1,5 +1,7 @@
 #include "services/gateway/admin/admin.h"
 
+#include "common/messaging/timeline/migrations.h"
+#include "common/messaging/timeline/sql.h"
 #include "services/gateway/admin/sql.h"
 #include "services/gateway/store/migrations.h"
 #include "services/gateway/store/sql.h"
@@ -9,7 +11,9 @@
 static const struct sql *const shared_statements[] = {&sql_create_token, &sql_revoke_token, &sql_list_tokens, NULL};
 
 const struct db_schema gateway_schema = {
-    .name = "gateway", .migrations = {gateway_migrations}, .statements = {gateway_admin_statements, shared_statements}};
+    .name = "gateway",
+    .migrations = {timeline_migrations, gateway_migrations},
+    .statements = {timeline_statements, gateway_admin_statements, shared_statements}};
 
 static struct db_value digest_value(struct db *db, const char *token) {
     const struct digest digest = digest_of(token, strlen(token));

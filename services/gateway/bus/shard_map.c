@@ -14,6 +14,7 @@ METRIC(unserved, INFRASTRUCTURE, "orderly_unserved_shards",
        "Shards that are frozen for a move, or whose order database is down or has not been heard of.");
 
 void shard_map_update(struct shard_map *map, const Ownership *ownership, int64_t now) {
+    map->retired |= ownership->retired_databases;
     if (ownership->database >= MAX_ORDER_DATABASES)
         return;
     struct heard_database *database = &map->databases[ownership->database];
@@ -61,7 +62,8 @@ bool shard_map_is_whole(const struct shard_map *map) {
 
 bool shard_map_knows(const struct shard_map *map, size_t number, int64_t now) {
     const struct heard_database *database = &map->databases[number];
-    return database->shards || database->frozen || (database->heard_at && now - database->heard_at < FORGOTTEN_AFTER);
+    return !(map->retired >> number & 1) &&
+           (database->shards || database->frozen || (database->heard_at && now - database->heard_at < FORGOTTEN_AFTER));
 }
 
 bool shard_map_is_up(const struct shard_map *map, size_t number, int64_t now) {
@@ -87,7 +89,7 @@ void shard_map_measure(const struct shard_map *map, int64_t now) {
         const char *name = order_databases[number].name;
         const bool is_up = shard_map_is_up(map, number, now);
         served |= is_up ? database->shards : 0;
-        metric_set(&up, metric_series(&up, name), is_up);
+        metric_set(&up, metric_series(&up, name), is_up || map->retired >> number & 1);
         metric_set(&shard_counts, metric_series(&shard_counts, name), __builtin_popcountll(database->shards));
     }
     metric_set(&unserved, 0, __builtin_popcountll(~served));

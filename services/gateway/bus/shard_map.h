@@ -8,6 +8,7 @@
 #include "services/gateway/rules/clock_offset.h"
 
 struct shard_map {
+    uint32_t retired; /* a bit for each database */
     struct heard_database {
         uint64_t shards, frozen;
         int64_t version;

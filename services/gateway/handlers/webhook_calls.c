@@ -49,6 +49,7 @@ static const char *new_secret(struct arena *arena) {
 
 static const void *create(struct batch *batch, const WebhookCall *call) {
     const Webhook *terms = call->terms;
+    g_assert(terms);
     const char *secret = new_secret(batch->arena);
     struct db_rows *row = db_query(batch->db, &sql_add_webhook, DB_TEXT(terms->url),
                                    DB_TEXT(join_list(batch->arena, terms->types, terms->n_types)),
@@ -67,6 +68,7 @@ static struct db_value if_named(const WebhookCall *call, const char *name, struc
 
 static const void *change(struct batch *batch, const WebhookCall *call) {
     const Webhook *terms = call->terms;
+    g_assert(terms);
     db_query(batch->db, &sql_change_webhook, DB_INT(call->id), if_named(call, "url", DB_TEXT(terms->url)),
              if_named(call, "types", DB_TEXT(join_list(batch->arena, terms->types, terms->n_types))),
              if_named(call, "batch", DB_BOOL(terms->batch)), if_named(call, "paused", DB_BOOL(terms->paused)));
@@ -148,7 +150,8 @@ static const void *act_on(struct batch *batch, const WebhookCall *call, const We
 }
 
 static const void *carry_out(struct batch *batch, const WebhookCall *call) {
-    if (call->terms && *call->terms->url && !webhook_url_may_be_allowed(call->terms->url))
+    const char *url = call->terms ? call->terms->url : "";
+    if (*url && !webhook_url_may_be_allowed(url))
         return problem_in_field(batch->arena, "url",
                                 "has a private address, which ORDERLY_WEBHOOK_ALLOWED_NETWORKS does not list");
     if (call->verb == WEBHOOK_CALL__VERB__LIST)

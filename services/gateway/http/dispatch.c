@@ -2,6 +2,7 @@
 
 #include "services/gateway/auth/signatures.h"
 #include "services/gateway/http/respond.h"
+#include "services/gateway/http/upgrade.h"
 
 bool route_only_reads(const struct route *route) {
     return route->only_reads || strcmp(route->http.method, "GET") == 0;
@@ -32,6 +33,10 @@ static Problem *find_route(struct request *request, const struct route *routes, 
 static void run_route(struct request *request) {
     if (request->http->is_too_large)
         REFUSE(request, TOO_LARGE, "The body is larger than %d KiB.", HTTP_MAX_BODY_BYTES / 1024);
+    else if (is_upgrading(request->gateway) && is_new_in_this_release(&request->route->http, request->http->body))
+        REFUSE(
+            request, UNAVAILABLE,
+            "A replica of 1.0.0 is still running, and would not understand this request. Repeat it after the upgrade.");
     else
         request->route->handle(request);
 }
@@ -80,6 +85,18 @@ static const char *bearer_token(const struct http_request *http) {
         return NULL;
     header += strlen("Bearer ");
     return header + strspn(header, " ");
+}
+
+bool lacks_token(struct http_request *http, const struct route *routes) {
+    SCOPED(arena) arena = {0};
+    const int row = HTTP_MATCH(&arena, routes, http->method, http->path).row;
+    const char *token = bearer_token(http);
+    if (row < 0 || routes[row].access == OPEN)
+        return false;
+    struct identity identity;
+    const Problem *problem =
+        token && routes[row].access == BUYER ? buyer_token_verify(&arena, token, clock_now(), &identity) : NULL;
+    return !token || (problem && problem->code == PROBLEM__CODE__UNAUTHENTICATED);
 }
 
 void dispatch(struct gateway *gateway, struct http_request *http, const struct route *routes,

@@ -23,3 +23,6 @@ bool route_only_reads(const struct route *route);
 /* `more_routes`, unless NULL, are for the paths that `routes` lack. */
 void dispatch(struct gateway *gateway, struct http_request *http, const struct route *routes,
               const struct route *more_routes);
+
+/* Whether the head alone shows that the request will get 401. A staff token is checked only with the whole request. */
+bool lacks_token(struct http_request *http, const struct route *routes);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "common/http/server.h"
+#include "common/service/service.h"
 #include "common/telemetry/log.h"
 #include "common/telemetry/spans.h"
 #include "services/gateway/bus/shard_map.h"
@@ -21,6 +22,8 @@ typedef void problem_handler(const Problem *problem);
 
 /* All the requests that are under way, and what they share. */
 struct gateway {
+    const struct service *service;
+    int64_t older_release_until; /* a process of 1.0.0 may be running until then */
     struct bus_client *bus_client;
     struct admission admission;
     struct cache cache;

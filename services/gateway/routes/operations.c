@@ -1,5 +1,6 @@
 #include "common/base/json_writer.h"
 #include "common/base/shadow.h"
+#include "services/gateway/http/upgrade.h"
 #include "services/gateway/routes/routes.h"
 
 void list_exceptions(struct request *request) {
@@ -41,6 +42,8 @@ static void on_page_erased(struct request *request, const Answer *answer) {
     if (before)
         request_call_at(request, request_home_of_buyer(request, total->buyer),
                         PB_NEW(request->arena, EraseBuyer, .buyer = total->buyer, .before = before), on_page_erased);
+    else if (is_upgrading(request->gateway)) /* no sale exists yet */
+        respond_message(request, 200, total);
     else
         request_call(request, PB_NEW(request->arena, EraseEntries, .buyer = total->buyer), on_entries_erased);
 }

@@ -100,7 +100,7 @@ static void respond_with_report(struct request *request) {
     json_write_open(out, '{');
     json_write_open(json_write_key(out, "data"), '[');
     size_t next = 0;
-    for (size_t written = 0; next < report->rows.count && (!report->request->by_sku || written < SKUS_A_PAGE);
+    for (size_t written = 0; rows && next < report->rows.count && (!report->request->by_sku || written < SKUS_A_PAGE);
          written++) {
         SalesRow **sum = &rows[next];
         while (++next < report->rows.count && compare_rows(sum, &rows[next]) == 0)
@@ -109,7 +109,7 @@ static void respond_with_report(struct request *request) {
     }
     json_write_close(out, ']');
     json_write_key(out, "next_cursor");
-    if (next < report->rows.count)
+    if (rows && next < report->rows.count)
         json_write_text(out, arena_printf(request->arena, "%s%s", rows[next - 1]->currency, rows[next - 1]->key));
     else
         json_write_null(out);

@@ -101,6 +101,8 @@ static const struct route admin_routes[] = {
 // clang-format on
 
 void serve_public_port(struct http_request *http, void *gateway) {
+    if (service_answers_readiness(((struct gateway *)gateway)->service, http))
+        return;
     const bool is_preflight = strcmp(http->method, "OPTIONS") == 0;
     origins_add_headers(http, is_preflight);
     if (is_preflight)
@@ -111,4 +113,12 @@ void serve_public_port(struct http_request *http, void *gateway) {
 
 void serve_admin_port(struct http_request *http, void *gateway) {
     dispatch(gateway, http, admin_routes, console_routes);
+}
+
+bool wants_public_body(struct http_request *http, G_GNUC_UNUSED void *gateway) {
+    return !lacks_token(http, public_routes);
+}
+
+bool wants_admin_body(struct http_request *http, G_GNUC_UNUSED void *gateway) {
+    return !lacks_token(http, admin_routes);
 }

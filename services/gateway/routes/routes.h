@@ -9,6 +9,8 @@
 
 /* The two ports' handlers. Their context is the gateway. */
 http_handler serve_public_port, serve_admin_port;
+bool wants_public_body(struct http_request *http, void *gateway);
+bool wants_admin_body(struct http_request *http, void *gateway);
 
 /* placement.c */
 request_handler place_order, poll_order_request;

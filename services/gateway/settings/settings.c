@@ -6,7 +6,7 @@ struct gateway_settings gateway_settings;
 
 const struct setting gateway_setting_list[] = {
     {"ORDERLY_LISTEN", SETTING_TEXT, &gateway_settings.listen, "127.0.0.1:8080",
-     .help = "Where to serve buyers, in plain HTTP. Put TLS in front of it."},
+     .help = "Where to serve buyers. `:8080` is every address, of IPv4 and IPv6."},
     {"ORDERLY_ADMIN_LISTEN", SETTING_TEXT, &gateway_settings.admin_listen, "127.0.0.1:8081",
      .help = "Where to serve staff and the shop's back end."},
     {"ORDERLY_ALLOWED_ORIGINS", SETTING_TEXT, &gateway_settings.allowed_origins, "",
@@ -28,7 +28,8 @@ const struct setting gateway_setting_list[] = {
      .help = "The most buyers' requests that wait for news. Beyond it, a placement gets its 202 at once and a long "
              "poll gets 503. Each of the two leaves an eighth to the other."},
     {"ORDERLY_MAX_CONNECTIONS", SETTING_NUMBER, &gateway_settings.max_connections, "16384", 16, 1000000,
-     .help = "The most buyers' connections. Keep it above `ORDERLY_MAX_WAITING`, to leave room for quick calls."},
+     .help = "The most buyers' connections. Keep it above `ORDERLY_MAX_WAITING`, to leave room for quick calls. Beyond "
+             "it, the longest idle one makes room."},
     {"ORDERLY_DRAIN_TIME", SETTING_DURATION, &gateway_settings.drain_time, "0s", 0, MINUTES(10),
      .help = "After SIGTERM, how long an idle connection stays open for one last request. Above the load balancer's "
              "idle time-out, no request can meet a closing connection."},

@@ -2,13 +2,15 @@
 
 #include "common/messaging/migrations.h"
 #include "common/messaging/sql.h"
+#include "common/messaging/timeline/migrations.h"
+#include "common/messaging/timeline/sql.h"
 #include "services/inventory/admin/sql.h"
 #include "services/inventory/store/migrations.h"
 
 const struct db_schema inventory_schema = {
     .name = "inventory",
-    .migrations = {messaging_migrations, inventory_migrations},
-    .statements = {inventory_admin_statements, messaging_statements},
+    .migrations = {timeline_migrations, messaging_migrations, inventory_migrations},
+    .statements = {timeline_statements, inventory_admin_statements, messaging_statements},
 };
 
 stock_sums_list inventory_find_uneven(struct db *db, const char *after, int64_t limit, int64_t *skus) {

@@ -1,5 +1,6 @@
 /* The hot path: a SKU's row is locked and updated once for the whole batch. */
 #include "common/domain/lines.h"
+#include "common/domain/problem.h"
 #include "common/domain/routing.h"
 #include "services/inventory/handlers/handlers.h"
 #include "services/inventory/rules/stock.h"
@@ -55,6 +56,26 @@ static void settle_stock(struct batch *batch, const struct work *work) {
         batch_dead_letter(batch, work, "the settlement contradicts the order's holds");
 }
 
+static const char *validate_restatement(const Item *item) {
+    const SettleStock *settlement = item->restate_stock->settlement;
+    return settlement && lines_are_valid(settlement->lines, settlement->n_lines)
+               ? NULL
+               : "the settlement's lines are out of range";
+}
+
+static void lock_for_restatement(struct batch *batch, struct work *work) {
+    const SettleStock *settlement = work->item->restate_stock->settlement;
+    want_lines(batch, settlement->order_id, settlement->lines, settlement->n_lines);
+}
+
+static void restate_stock(struct batch *batch, const struct work *work) {
+    const RestateStock *request = work->item->restate_stock;
+    if (request->restores_holds && !stock_restore_holds(store_stock(batch), request->settlement))
+        batch_log(batch, "a hold's SKU does not exist", LOG_ID("order_id", request->settlement->order_id));
+    else if (!request->is_unpaid && !stock_settle(store_stock(batch), request->settlement))
+        batch_dead_letter(batch, work, "the settlement contradicts the order's holds");
+}
+
 static const char *validate_hold(const Item *item) {
     return lines_are_valid(item->hold_stock->lines, item->hold_stock->n_lines) ? NULL
                                                                                : "the hold's lines are out of range";
@@ -72,7 +93,9 @@ static void hold_stock(struct batch *batch, const struct work *work) {
     EACH_IN (settlement, request, settle_first)
         (void)try_to_settle(locked, settlement);
 
-    const struct hold_outcome outcome = stock_hold(locked, request);
+    const struct hold_outcome outcome = batch_has_gone_back(batch)
+                                            ? (struct hold_outcome){.refusal = problem_selling_stopped(batch->arena)}
+                                            : stock_hold(locked, request);
     if (outcome.held)
         report(batch, work, outcome.held);
     else if (outcome.refusal)
@@ -89,6 +112,7 @@ static void note_seller_order(struct batch *batch, const struct work *work) {
 static const struct handler handlers[] = {
     {ITEM__KIND_HOLD_STOCK, .validate = validate_hold, .lock = lock_for_hold, .apply = hold_stock},
     {ITEM__KIND_SETTLE_STOCK, .lock = lock_for_settlement, .apply = settle_stock},
+    {ITEM__KIND_RESTATE_STOCK, .validate = validate_restatement, .lock = lock_for_restatement, .apply = restate_stock},
     {ITEM__KIND_SELLER_ORDER_CHANGED, .apply = note_seller_order},
     {0},
 };

@@ -239,6 +239,28 @@ bool stock_settle(struct locked_stock *locked, const SettleStock *settlement) {
     return true;
 }
 
+bool stock_restore_holds(struct locked_stock *locked, const SettleStock *order) {
+    EACH_IN (line, order, lines)
+        if (!stock_of_sku(locked, line->sku))
+            return false;
+    EACH_IN (line, order, lines) {
+        struct stock *stock = stock_of_sku(locked, line->sku);
+        struct hold *hold = hold_of_line(locked, order->order_id, line->sku);
+        if (hold && (hold->state != HOLD_RELEASED || hold->quantity != line->quantity))
+            continue;
+        if (hold) {
+            hold->state = HOLD_HELD;
+            hold->counted = sku_has_buyer_rules(stock->sku);
+            hold->change = hold->change == HOLD_NEW ? HOLD_NEW : HOLD_CHANGED;
+        } else {
+            add_hold(locked, order->order_id, order->buyer, line, HOLD_HELD, (struct holder){0});
+        }
+        stock->is_short = true;
+        stock_move_units(stock, &stock->sku->available, &stock->sku->reserved, line->quantity);
+    }
+    return true;
+}
+
 Problem *stock_adjust(struct arena *arena, struct stock *stock, int64_t delta) {
     Sku *sku = stock->sku;
     if (delta < -sku->available) {

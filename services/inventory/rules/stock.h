@@ -15,6 +15,10 @@ struct hold_outcome stock_hold(struct locked_stock *locked, const HoldStock *req
  * False, with nothing changed, if it contradicts what happened before. */
 MUST_CHECK bool stock_settle(struct locked_stock *locked, const SettleStock *settlement);
 
+/* Holds again the units of an order that inventory has forgotten. If they are not there, that is a shortfall.
+ * False, with nothing changed, if it has forgotten a SKU too. */
+MUST_CHECK bool stock_restore_holds(struct locked_stock *locked, const SettleStock *order);
+
 /* Adds to the available units, or removes from them. */
 Problem *stock_adjust(struct arena *arena, struct stock *stock, int64_t delta);
 

@@ -4,7 +4,10 @@
 #include "common/domain/ids.h"
 #include "common/messaging/migrations.h"
 #include "common/messaging/sql.h"
+#include "common/messaging/timeline/migrations.h"
+#include "common/messaging/timeline/sql.h"
 #include "services/order/admin/sql.h"
+#include "services/order/rules/decision.h"
 #include "services/order/store/migrations.h"
 #include "services/order/store/orders.h"
 
@@ -12,8 +15,8 @@ typedef LIST(struct db_rows *) result_list;
 
 const struct db_schema order_schema = {
     .name = "orders",
-    .migrations = {messaging_migrations, order_migrations},
-    .statements = {order_admin_statements, messaging_statements},
+    .migrations = {timeline_migrations, messaging_migrations, order_migrations},
+    .statements = {timeline_statements, order_admin_statements, messaging_statements},
 };
 
 unsigned shards_count(uint64_t shards) {
@@ -173,4 +176,8 @@ bool orders_purge(struct order_cluster *cluster, removal_list orders, GHashTable
     EACH (rows, results)
         db_collect_ids(staying, *rows, "id");
     return true;
+}
+
+SettleStock *settlement_of_order(struct arena *arena, const Order *order) {
+    return order_settlement(arena, order, true, 0);
 }

@@ -49,6 +49,9 @@ struct stored_order {
 };
 typedef LIST(struct stored_order) stored_order_list;
 
+/* As if it were paid. */
+SettleStock *settlement_of_order(struct arena *arena, const Order *order);
+
 /* What it takes to purge an order, once its document has been dropped. */
 struct removal {
     uint64_t order_id;

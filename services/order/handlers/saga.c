@@ -130,6 +130,14 @@ static void timer_due(struct batch *batch, const struct work *work) {
     decision_end(batch->state, decision, work->item);
 }
 
+static void redrive(struct batch *batch, const struct work *work) {
+    struct decision *decision = begin_report(batch, work, "staff");
+    if (!decision)
+        return;
+    order_redrive(decision);
+    decision_end(batch->state, decision, work->item);
+}
+
 static void order_overdue(struct batch *batch, const struct work *work) {
     struct decision *decision = begin_report(batch, work, "timer");
     if (!decision)
@@ -147,6 +155,7 @@ static const struct handler handlers[] = {
     {ITEM__KIND_DISPUTE_REPORT, .lock = lock_order, .apply = dispute_reported},
     {ITEM__KIND_STOCK_EVENT, .apply = publish_stock_event},
     {ITEM__KIND_TIMER_DUE, .lock = lock_order, .apply = timer_due},
+    {ITEM__KIND_RECOVER_ORDER, .lock = lock_order, .apply = redrive},
     {ITEM__KIND_ORDER_OVERDUE, .lock = lock_order, .apply = order_overdue},
     {0},
 };

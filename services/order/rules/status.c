@@ -61,6 +61,8 @@ static void review_money(struct decision *decision) {
     if (order->status != ORDER__STATUS__REFUNDING)
         return;
     if (is_all_promised && !has_pending_refund(order)) {
+        if (order->refund_request && !order->refund_request->n_lines) /* answered at the provider */
+            decision->order->refund_request = NULL;
         decision_change_status(decision, ON_ALL_RETURNED);
     } else if (!is_wanted) {
         decision_change_status(decision, ON_RESUME);

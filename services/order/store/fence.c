@@ -22,7 +22,8 @@ static Ownership *read_ownership(const struct fence *fence) {
     else
         return PB_NEW(batch->arena, Ownership, .database = (uint32_t)database->number,
                       .shards = (uint64_t)db_int(fence->row, "shards"),
-                      .frozen = (uint64_t)db_int(fence->row, "frozen"), .version = db_int(fence->row, "version"));
+                      .frozen = (uint64_t)db_int(fence->row, "frozen"), .version = db_int(fence->row, "version"),
+                      .retired_databases = (uint32_t)db_int(fence->row, "retired_databases"));
     return PB_NEW(batch->arena, Ownership);
 }
 

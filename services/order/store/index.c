@@ -18,6 +18,7 @@ struct indexing {
     struct batch *batch;
     GHashTable *marks, *suspects; /* sets of struct mark */
     GHashTable *wanted;           /* by id: whether 1.0.0 has changed it */
+    bool is_upgrade_recent;
     struct db_columns ids, new_marks, stale_marks, sales, reported;
 };
 
@@ -152,10 +153,13 @@ static void take_order(struct indexing *indexing, const Order *order, bytes repo
     if (!order->paid_at)
         return;
     report(indexing, order, reported);
-    if (!order->tells_parcels ||
-        g_hash_table_lookup(indexing->wanted, ID_KEY(order->id))) { /* 1.0.0 did not tell inventory */
-        const SettleStock *settlement = order_settlement(indexing->batch->arena, order, true, 0);
-        batch_send(indexing->batch, address_of(settlement, NULL), (bytes){0}, settlement);
+    /* The order service of 1.0.0 tells no parcels, and its inventory does not listen. */
+    if (!order->tells_parcels || indexing->is_upgrade_recent ||
+        g_hash_table_lookup(indexing->wanted, ID_KEY(order->id))) {
+        struct arena *arena = indexing->batch->arena;
+        const RestateStock *message =
+            PB_NEW(arena, RestateStock, .settlement = order_settlement(arena, order, true, 0));
+        batch_send(indexing->batch, address_of(message, NULL), (bytes){0}, message);
     }
 }
 
@@ -168,6 +172,7 @@ bool index_update(struct batch *batch, bool waits) {
     struct indexing indexing = {batch, arena_table(batch->arena, hash_mark, is_same_mark),
                                 arena_table(batch->arena, hash_mark, is_same_mark), arena_table_by_id(batch->arena)};
     take_events(&indexing);
+    indexing.is_upgrade_recent = indexing.ids.rows && db_next(db_query(db, &sql_find_recent_upgrade));
     const bool is_whole = take_older_orders(&indexing);
     for (struct db_rows *rows = db_query_columns(db, &sql_read_orders_to_index, &indexing.ids); db_next(rows);) {
         const Order *order = order_decode(batch->arena, rows);

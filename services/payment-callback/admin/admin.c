@@ -2,6 +2,8 @@
 
 #include "common/messaging/migrations.h"
 #include "common/messaging/sql.h"
+#include "common/messaging/timeline/migrations.h"
+#include "common/messaging/timeline/sql.h"
 #include "services/payment-callback/admin/sql.h"
 #include "services/payment-callback/store/migrations.h"
 #include "services/payment-callback/store/sql.h"
@@ -10,8 +12,8 @@ static const struct sql *const shared_statements[] = {&sql_add_exceptions, NULL}
 
 const struct db_schema payment_schema = {
     .name = "payment",
-    .migrations = {messaging_migrations, payment_migrations},
-    .statements = {payment_admin_statements, messaging_statements, shared_statements},
+    .migrations = {timeline_migrations, messaging_migrations, payment_migrations},
+    .statements = {timeline_statements, payment_admin_statements, messaging_statements, shared_statements},
 };
 
 /* The columns that every statement on reconcile_money has. */

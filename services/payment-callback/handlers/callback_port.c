@@ -23,6 +23,7 @@ const struct setting callback_port_settings[] = {
 static const struct http_route routes[] = {{"POST", "/callbacks/{provider}"}, {0}};
 
 struct callback_port {
+    const struct service *service;
     struct http_server *server;
     struct worker worker;
     struct arena arena; /* holds the list below */
@@ -60,6 +61,8 @@ static void refuse(struct callback_port *port, const struct received_callback *r
 
 static void receive(struct http_request *request, void *context) {
     struct callback_port *port = context;
+    if (service_answers_readiness(port->service, request))
+        return;
     const struct http_match match = HTTP_MATCH(&request->arena, routes, request->method, request->path);
     const struct provider *provider = providers_find(match.parts[0]);
     if (!provider) {
@@ -151,7 +154,10 @@ static void close_port(void *context) {
 
 bool callback_port_start(struct service *service, struct error *err) {
     g_autofree struct callback_port *port = g_new0(struct callback_port, 1);
-    port->server = http_listen("ORDERLY_CALLBACK_LISTEN", address, MAX_CONNECTIONS, receive, port, err);
+    port->server = http_listen(
+        (struct http_port){"ORDERLY_CALLBACK_LISTEN", address, MAX_CONNECTIONS, receive, port, .may_use_tls = true},
+        err);
+    port->service = service;
     if (!port->server)
         return false;
     service_init_worker(service, &port->worker, port);

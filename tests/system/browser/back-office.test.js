@@ -138,6 +138,7 @@ function jobs(words, viewport) {
     await inspect('webhook');
     await act(text.remove.label, {}, text.remove);
     await sees(text.none);
+    for (const error of errors.splice(0)) assert.match(error, /status of 404/); // of a refresh that was on its way
   });
 
   it('corrects an address and a tracking number, and finds the order by it', async () => {

@@ -397,7 +397,7 @@ describe('the console', () => {
       await screenshot(page, 'console-stuck');
       await act(button('Re-drive', page.locator('.notice')), { Reason: 'Its release was discarded' });
       await sees('Released', card('Items'));
-      await page.locator('.notice').waitFor({ state: 'detached' });
+      await page.getByText('Inventory has not caught up').waitFor({ state: 'detached' });
       await sees('Its release was discarded', card('Timeline'));
       await open(replayed);
       await sees('Released', card('Items'));

@@ -287,6 +287,9 @@ describe('the sample shop', () => {
   });
 
   it("races people against scripts, with and without the waitlist, and keeps staff's price", async () => {
+    for (const status of ['pending_payment', 'paying'])
+      for (const order of (await shop.staff(`GET /orders?status=${status}`)).data)
+        await shop.staffDo(order, 'cancel', { reason: 'Its pairs would come back amid the race', force: true });
     const page = await visit();
     await page.getByLabel('Buyers').fill('150');
     const race = async (hasWaitlist) => {

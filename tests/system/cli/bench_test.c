@@ -108,7 +108,7 @@ UNIT(bad_options_are_named_before_anything_is_sent) {
     const char *const *settings = WORDS(text("ORDERLY_ADMIN_URL=%s", nobody), "ORDERLY_ADMIN_TOKEN=x",
                                         "ORDERLY_JWT_SECRET=0123456789abcdef0123456789abcdef");
     expect_failure(RUN(WORDS("bench"), settings), 2, "SCENARIO is missing");
-    expect_failure(RUN(WORDS("bench", "warm"), settings), 2, "must be hot, spread, sold-out or mixed");
+    expect_failure(RUN(WORDS("bench", "warm"), settings), 2, "must be hot, spread, sold-out, mixed");
     expect_failure(RUN(WORDS("bench", "hot", "--rate=0"), settings), 2, "--rate is 0");
     expect_failure(RUN(WORDS("bench", "hot", "--duration=soon"), settings), 2, "--duration");
     expect_failure(RUN(WORDS("bench", "hot", "--ramp", "--orders=5"), settings), 2, "cannot go with --ramp");

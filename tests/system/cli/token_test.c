@@ -48,7 +48,7 @@ UNIT(a_staff_token_works_within_its_scopes_until_it_is_revoked) {
     expect_failure(ORDERLY("token", "create", "mia", "--scopes", "read", "--dir", stack->dir), 1, "named mia exists");
 
     const char *list = expect_success(ORDERLY("token", "list", "--dir", stack->dir));
-    ck_assert(g_regex_match_simple("^mia +read,fulfil +\\S+ +-$", list, G_REGEX_MULTILINE, 0));
+    ck_assert(g_regex_match_simple("^mia +read,fulfil +\\S+ +- +-$", list, G_REGEX_MULTILINE, 0));
     ck_assert_ptr_null(strstr(list, token));
 
     expect_success(ORDERLY("token", "revoke", "mia", "--dir", stack->dir));

@@ -41,6 +41,7 @@ describe('a sale through the generated client', () => {
   it('serves the document, and says what it is', async () => {
     const served = await answer(200, visitor.GET('/openapi.yaml', { parseAs: 'text' }));
     assert.ok(served === readRepositoryFile('docs/openapi.yaml'), 'the gateway was built with another document');
+    assert.equal(await answer(200, visitor.GET('/readyz', { parseAs: 'text' })), 'ready\n');
     assert.equal((await answer(200, staff.GET('/admin/v1/deployment'))).shadow, false);
     const packer = shop.connect(stack.status.admin_url, await stack.staffToken('packer', ['read', 'fulfil']));
     const { token } = await answer(200, packer.GET('/admin/v1/deployment'));

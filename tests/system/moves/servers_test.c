@@ -17,7 +17,7 @@ SCENARIO(what_a_server_lacks_is_named) {
     expect_complaint(runs_without_dir("shard list"), "leads to order database 0");
     expect_complaint(runs_without_dir("shard rebalance"), "ORDERLY_ORDER_DATABASE_0_ADMIN_URL must be");
     g_setenv("ORDERLY_ADMIN_DATABASE_URL", own_url, true);
-    expect_complaint(runs_without_dir("shard rebalance"), "needs a superuser");
+    expect_complaint(runs_without_dir("shard rebalance"), "cannot publish or subscribe");
 
     g_setenv("ORDERLY_ADMIN_DATABASE_URL", admin_url, true);
     g_setenv("ORDERLY_ORDER_DATABASE_1_URL", text("%s&dbname=second", own_url), true);

@@ -43,8 +43,9 @@ static void start_server(void) {
     ck_assert(setsockopt(holder, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) == 0 &&
               bind(holder, (struct sockaddr *)&address, sizeof address) == 0 &&
               getsockname(holder, (struct sockaddr *)&address, &(socklen_t){sizeof address}) == 0);
-    server = http_listen("test", arena_printf(test_arena, "127.0.0.1:%d", ntohs(address.sin_port)), MAX_CONNECTIONS,
-                         serve, NULL, &err);
+    server = http_listen((struct http_port){"test", arena_printf(test_arena, "127.0.0.1:%d", ntohs(address.sin_port)),
+                                            MAX_CONNECTIONS, serve, NULL},
+                         &err);
     close(holder);
     ck_assert_ptr_nonnull(arena_defer(test_arena, stop_server, server));
 }

@@ -34,20 +34,21 @@ UNIT(a_malformed_traceparent_is_ignored) {
         ck_assert_msg(!traceparent_parse(headers[i], &context), "took header %zu", i);
 }
 
-static bool configure(struct arena *arena, const char *name, const char *value, struct error *err) {
+static void configure(struct arena *arena, const char *name, const char *value) {
+    struct error err;
     tracing = (struct tracing){0};
     g_setenv("OTEL_EXPORTER_OTLP_ENDPOINT", "http://127.0.0.1:4318", TRUE);
     g_setenv(name, value, TRUE);
-    const bool is_sound = settings_load(tracing_settings, err) && tracing_configure(arena, "order", err);
+    tracing_forget_bad_settings();
+    ck_assert_msg(settings_load(tracing_settings, &err), "%s", err.message);
+    tracing_configure(arena, "order");
     g_unsetenv(name);
-    return is_sound;
 }
 
 UNIT(a_ratio_samples_its_share_unless_the_parent_decides) {
     SCOPED(arena) arena = {0};
-    struct error err;
     g_setenv("OTEL_TRACES_SAMPLER_ARG", "0.25", TRUE);
-    ck_assert(configure(&arena, "OTEL_TRACES_SAMPLER", "parentbased_traceidratio", &err));
+    configure(&arena, "OTEL_TRACES_SAMPLER", "parentbased_traceidratio");
     int sampled = 0;
     uint8_t id[TRACE_ID_BYTES] = {0};
     for (int i = 0; i < 256; i++) {
@@ -57,25 +58,33 @@ UNIT(a_ratio_samples_its_share_unless_the_parent_decides) {
     ck_assert_int_eq(sampled, 64);
     const struct trace_context asking = {.flags = TRACE_SAMPLED};
     ck_assert(tracing_samples(id, &asking));
-    ck_assert(configure(&arena, "OTEL_TRACES_SAMPLER", "traceidratio", &err));
+    configure(&arena, "OTEL_TRACES_SAMPLER", "traceidratio");
     ck_assert(!tracing_samples(id, &asking));
 }
 
-UNIT(tracing_can_be_turned_off_and_a_bad_setting_is_named) {
+UNIT(tracing_can_be_turned_off) {
     SCOPED(arena) arena = {0};
-    struct error err;
-    ck_assert(configure(&arena, "OTEL_SDK_DISABLED", "TRUE", &err) && !tracing.url);
-    ck_assert(configure(&arena, "OTEL_TRACES_EXPORTER", "none", &err) && !tracing.url);
-    g_setenv("OTEL_TRACES_SAMPLER", "traceidratio", TRUE);
-    static const char *const mistakes[][2] = {
-        {"OTEL_EXPORTER_OTLP_PROTOCOL", "grpc"},
+    static const char *const ways[][2] = {
+        {"OTEL_SDK_DISABLED", "TRUE"},
+        {"OTEL_TRACES_EXPORTER", "none"},
         {"OTEL_EXPORTER_OTLP_ENDPOINT", "collector:4318"},
-        {"OTEL_EXPORTER_OTLP_HEADERS", "key=a%0D%0Ab"},
-        {"OTEL_RESOURCE_ATTRIBUTES", "region"},
-        {"OTEL_TRACES_SAMPLER_ARG", "10%"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(ways); i++) {
+        configure(&arena, ways[i][0], ways[i][1]);
+        ck_assert_ptr_null(tracing.url);
+    }
+}
+
+UNIT(a_bad_setting_leaves_the_default) {
+    SCOPED(arena) arena = {0};
+    g_setenv("OTEL_TRACES_SAMPLER", "TraceIdRatio", TRUE);
+    static const char *const mistakes[][2] = {
+        {"OTEL_EXPORTER_OTLP_PROTOCOL", "grpc"},  {"OTEL_EXPORTER_OTLP_HEADERS", "key=a%0D%0Ab"},
+        {"OTEL_RESOURCE_ATTRIBUTES", "region"},   {"OTEL_TRACES_SAMPLER_ARG", "10%"},
+        {"OTEL_TRACES_SAMPLER", "jaeger_remote"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(mistakes); i++) {
-        ck_assert(!configure(&arena, mistakes[i][0], mistakes[i][1], &err));
-        ck_assert_msg(g_str_has_prefix(err.message, mistakes[i][0]), "%s", err.message);
+        configure(&arena, mistakes[i][0], mistakes[i][1]);
+        ck_assert_msg(tracing.url && tracing.ratio == 1 && !tracing.headers.count, "%s", mistakes[i][0]);
     }
 }

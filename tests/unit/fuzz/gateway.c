@@ -97,8 +97,10 @@ static void start(void) {
     struct error err;
     if (settings_load(gateway_setting_list, &err) && settings_load(place_deadline_settings, &err) &&
         settings_load(log_settings, &err) && origins_load("https://shop.example", &err))
-        server = http_listen("the fuzzer", arena_printf(&scratch, "127.0.0.1:%d", ntohs(port.sin_port)),
-                             MAX_CONNECTIONS, serve, &gateway, &err);
+        server =
+            http_listen((struct http_port){"the fuzzer", arena_printf(&scratch, "127.0.0.1:%d", ntohs(port.sin_port)),
+                                           MAX_CONNECTIONS, serve, &gateway},
+                        &err);
     if (!server)
         g_error("%s", err.message);
     gateway_init(&gateway, NULL);

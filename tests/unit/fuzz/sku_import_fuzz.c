@@ -1,7 +1,7 @@
 /* The input is a spreadsheet, read with the default options and with each of them given. */
+#include "common/domain/import/catalog.h"
 #include "common/domain/money.h"
 #include "tests/unit/fuzz/fuzz.h"
-#include "common/domain/import/catalog.h"
 
 static void check(const struct catalog *catalog) {
     EACH (fault, catalog->faults)

@@ -68,7 +68,7 @@ static const char *url_with(const char *jwks) {
     struct error err;
     for (int tries = 0; !shop.server && tries < 10; tries++) { /* another process may take the port first */
         address = arena_printf(test_arena, "127.0.0.1:%d", free_port());
-        shop.server = http_listen("test", address, 8, answer, NULL, &err);
+        shop.server = http_listen((struct http_port){"test", address, 8, answer, NULL}, &err);
     }
     ck_assert_msg(shop.server, "%s", err.message);
     shop.jwks = jwks;

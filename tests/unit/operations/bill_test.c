@@ -1,6 +1,6 @@
+#include "common/domain/import/sheet.h"
 #include "tests/support/unit.h"
 #include "tools/operations/reconcile/bill/bill.h"
-#include "common/domain/import/sheet.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -46,7 +46,8 @@ static bool start(struct process *process, struct error *err) {
     sandbox->database = database_open(folder, err);
     if (!sandbox->database)
         return error_wrap(err, "ORDERLY_SANDBOX_DIR");
-    process->server = http_listen("ORDERLY_SANDBOX_LISTEN", address, MAX_CONNECTIONS, sandbox_serve, sandbox, err);
+    process->server = http_listen(
+        (struct http_port){"ORDERLY_SANDBOX_LISTEN", address, MAX_CONNECTIONS, sandbox_serve, sandbox}, err);
     if (!process->server)
         return false;
     sandbox->callbacks = callback_sender_start(sandbox->database, callback_url, &process->keys);

@@ -15,14 +15,17 @@ bool broker_add(const struct plan *plan, struct supervisor *supervisor, struct e
     if (!program)
         return error_set(err, "nats-server is not on PATH. Install it: on Debian, `apt-get install nats-server`");
 
-    const int port = plan_port(plan, 0, PORT_NATS);
-    const char *config =
-        arena_printf(arena, "listen: \"" LOOPBACK ":%d\"\nauthorization { user: orderly, password: \"%s\" }\n", port,
-                     member_text(plan->secrets, "nats"));
+    const int port = plan_port(plan, 0, PORT_NATS), monitor = plan_port(plan, 0, PORT_NATS_MONITOR);
+    const char *config = arena_printf(arena,
+                                      "listen: \"" LOOPBACK ":%d\"\nhttp: \"" LOOPBACK
+                                      ":%d\"\nauthorization { user: orderly, password: \"%s\" }\n",
+                                      port, monitor, member_text(plan->secrets, "nats"));
     const struct child child = {
         .name = "nats",
         .tier = TIER_STORAGE,
         .port = port,
+        .probe_port = monitor,
+        .may_hang = true,
         .argv = ARGV(arena, program, "--config", stack_path(arena, plan->dir, CONFIG_FILE), "--jetstream",
                      "--store_dir", stack_path(arena, plan->dir, NATS_STORE)),
         .environment = plan->inherited,

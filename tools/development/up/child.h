@@ -35,7 +35,9 @@ struct child {
     const char *name; /* as in the status object */
     unsigned replica;
     enum tier tier;
-    int port; /* at which it says whether it is ready */
+    int port;
+    int probe_port; /* at which it says whether it is ready; 0 is `port` */
+    bool may_hang;  /* then it is killed, and so started again */
     bool has_metrics;
     const char *const *argv;
     char **environment;
@@ -49,8 +51,8 @@ struct child {
     pid_t pid; /* of its latest run; 0 before the first */
     bool runs_once, is_wanted, is_running, was_ready;
     int ending; /* the wait status of its last run */
-    int64_t started_at, reported_at;
-    unsigned starts;
+    int64_t started_at, reported_at, probed_at;
+    unsigned starts, failed_probes;
 };
 
 /* A copy of the arguments that lives in the arena. */

@@ -75,7 +75,7 @@ static bool check_ports(const struct plan *plan, int first, int count, struct er
 
 bool plan_check_ports(const struct plan *plan, struct error *err) {
     for (unsigned replica = 0; replica < plan->replicas; replica++)
-        if (!check_ports(plan, plan_port(plan, replica, 0), PORT_METRICS + SERVICE_COUNT, err))
+        if (!check_ports(plan, plan_port(plan, replica, 0), PORT_NATS_MONITOR + (replica == 0), err))
             return false;
     return check_ports(plan, plan_port(plan, 0, PORT_SANDBOX), PORT_NATS - PORT_SANDBOX + (int)plan->order_databases,
                        err);

@@ -58,6 +58,12 @@ static const char *find_programs(struct arena *arena, const char *folder) {
     return newest ? arena_defer(arena, g_free, g_path_get_dirname(newest)) : NULL;
 }
 
+const char *postgres_program(struct arena *arena, const char *dir, const char *name) {
+    const char *programs = *servers.postgres_programs ? servers.postgres_programs
+                                                      : find_programs(arena, stack_path(arena, dir, "postgres"));
+    return programs ? stack_path(arena, programs, name) : NULL;
+}
+
 /* Under root: the folder's owner, after a new folder has been given to postgres or nobody. */
 static bool choose_account(struct arena *arena, struct child *child, const char *folder, struct error *err) {
     struct stat owner;

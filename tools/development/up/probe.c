@@ -27,29 +27,37 @@ bool probe_process(pid_t pid, struct process_info *info) {
     return true;
 }
 
-static bool try_port(int port, bool as_server) {
+bool probe_port_is_free(int port) {
     const struct sockaddr_in address = {AF_INET, g_htons((uint16_t)port), {g_htonl(INADDR_LOOPBACK)}};
     const int endpoint = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
     if (endpoint < 0)
         return false;
     setsockopt(endpoint, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int));
-    setsockopt(endpoint, SOL_SOCKET, SO_SNDTIMEO, &(struct timeval){PROBE_SECONDS}, sizeof(struct timeval));
-    const int outcome = as_server ? bind(endpoint, (const struct sockaddr *)&address, sizeof address)
-                                  : connect(endpoint, (const struct sockaddr *)&address, sizeof address);
+    const int outcome = bind(endpoint, (const struct sockaddr *)&address, sizeof address);
     const int cause = errno;
     close(endpoint);
     errno = cause;
     return outcome == 0;
 }
 
-bool probe_port_is_free(int port) {
-    return try_port(port, true);
+static bool fetch(struct arena *arena, int port, const char *path, struct http_reply *reply, struct error *err) {
+    const struct http_call call = {"GET", arena_printf(arena, "http://" LOOPBACK ":%d%s", port, path)};
+    return http_call_api(arena, call, SECONDS(PROBE_SECONDS), reply, err);
+}
+
+/* After a full disk, nats-server 2.9 hangs in /jsz though /healthz is content, and later ones turn JetStream off. */
+static bool probe_jetstream(struct arena *arena, int port, struct error *err) {
+    struct http_reply reply;
+    return (fetch(arena, port, "/healthz?js-enabled-only=true", &reply, err) && reply.status == 200 &&
+            fetch(arena, port, "/jsz", &reply, err) && reply.status == 200 &&
+            !strstr((char *)reply.body.data, "\"disabled\"")) ||
+           error_set(err, "JetStream does not answer");
 }
 
 bool probe_ready(const char *name, int port, struct error *err) {
     SCOPED(arena) arena = {0};
-    if (strcmp(name, "nats") == 0) /* it listens only once JetStream has started */
-        return try_port(port, false) || error_set(err, "not accepting connections");
+    if (strcmp(name, "nats") == 0)
+        return probe_jetstream(&arena, port, err);
     if (g_str_has_prefix(name, "postgres")) {
         const char *url = arena_printf(&arena,
                                        "postgresql://postgres@" LOOPBACK
@@ -57,9 +65,8 @@ bool probe_ready(const char *name, int port, struct error *err) {
                                        port, PROBE_SECONDS);
         return url_accepts_connections(url) || error_set(err, "not accepting connections");
     }
-    const struct http_call call = {"GET", arena_printf(&arena, "http://" LOOPBACK ":%d/readyz", port)};
     struct http_reply reply;
-    if (!http_call_api(&arena, call, SECONDS(PROBE_SECONDS), &reply, err))
+    if (!fetch(&arena, port, "/readyz", &reply, err))
         return error_set(err, "not answering");
     return reply.status == 200 || error_set(err, "%s", (char *)reply.body.data);
 }

@@ -8,7 +8,7 @@ static bool is_process_ready(const json_t *process, struct error *err) {
         return error_set(err, "restarting");
     if (info.state == 'T')
         return error_set(err, "stopped by a signal");
-    return probe_ready(member_text(process, "name"), (int)member_number(process, "port"), err);
+    return probe_ready(member_text(process, "name"), (int)member_number(process, "probe_port"), err);
 }
 
 /* Adds "ready" to the object, and "state" to each process. Reports the first obstacle. */

@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <sys/wait.h>
 
-enum { POLL_MS = 10, MIN_RESTART_GAP_MS = 250, MIN_REPORT_GAP_MS = 5000 };
+enum { POLL_MS = 10, MIN_RESTART_GAP_MS = 250, MIN_REPORT_GAP_MS = 5000, PROBE_EVERY_MS = 2000, MAX_FAILED_PROBES = 4 };
 
 #define LONGEST_START MINUTES(1)
 #define LONGEST_RECOVERY MINUTES(10) /* Postgres may have gigabytes of WAL to replay */
@@ -19,6 +19,7 @@ static const int64_t longest_stop[TIER_COUNT] = {
 struct child *supervisor_add(struct supervisor *supervisor, const struct child *child, struct error *err) {
     struct arena *arena = supervisor->arena;
     struct child *copy = arena_copy(arena, child, sizeof *child);
+    copy->probe_port = child->probe_port ? child->probe_port : child->port;
     const char *folder = stack_path(arena, supervisor->dir, "logs");
     const char *number = child->replica ? arena_printf(arena, "-%u", child->replica) : "";
     if (!stack_make_folder(folder, err) ||
@@ -70,6 +71,24 @@ static bool restart_if_due(struct supervisor *supervisor, struct child *child, s
     return child_start(child, err) || child->was_ready; /* its program may be being rebuilt */
 }
 
+/* One that was stopped by a signal is somebody's doing. */
+static void kill_if_hung(struct child *child) {
+    struct process_info info;
+    struct error obstacle;
+    if (!child->may_hang || !child->is_running || !child->was_ready ||
+        clock_monotonic() - child->probed_at < PROBE_EVERY_MS)
+        return;
+    child->probed_at = clock_monotonic();
+    const bool is_excused = !probe_process(child->pid, &info) || info.state == 'T';
+    child->failed_probes =
+        is_excused || probe_ready(child->name, child->probe_port, &obstacle) ? 0 : child->failed_probes + 1;
+    if (child->failed_probes < MAX_FAILED_PROBES)
+        return;
+    (void)fprintf(stderr, "orderly: %s (pid %d) is killed: %s\n", child->name, child->pid, obstacle.message);
+    child->failed_probes = 0;
+    child_signal(child, SIGKILL);
+}
+
 static bool write_status(struct supervisor *supervisor, struct error *err) {
     json_t *processes = json_array();
     EACH (each, supervisor->children) {
@@ -77,9 +96,10 @@ static bool write_status(struct supervisor *supervisor, struct error *err) {
         if (!child->is_wanted || !child->pid)
             continue;
         json_t *metrics_url = child->has_metrics ? json_sprintf("http://" LOOPBACK ":%d/metrics", child->port) : NULL;
-        json_array_append_new(processes, json_pack("{ss si so? si si si ss}", "name", child->name, "pid", child->pid,
+        json_array_append_new(processes, json_pack("{ss si so? si si si si ss}", "name", child->name, "pid", child->pid,
                                                    "metrics_url", metrics_url, "replica", child->replica, "port",
-                                                   child->port, "restarts", child->starts - 1, "log", child->log.path));
+                                                   child->port, "probe_port", child->probe_port, "restarts",
+                                                   child->starts - 1, "log", child->log.path));
     }
     json_object_set_new(supervisor->status, "processes", processes);
     return stack_write_json(supervisor->dir, STACK_STATUS, supervisor->status, false, err);
@@ -93,6 +113,7 @@ bool supervisor_poll(struct supervisor *supervisor, int64_t pause, struct error 
         if (!restart_if_due(supervisor, *child, err))
             return false;
         child_log_trim(&(*child)->log);
+        kill_if_hung(*child);
     }
     if (supervisor->is_status_stale) /* a full disk is no reason to stop; the next round tries again */
         supervisor->is_status_stale = !write_status(supervisor, err);
@@ -108,7 +129,7 @@ bool supervisor_await_ready(struct supervisor *supervisor, struct error *err) {
         struct child *child = *each;
         const int64_t longest = child->tier == TIER_STORAGE ? LONGEST_RECOVERY : LONGEST_START;
         while (child->is_wanted && !child->was_ready) {
-            child->was_ready = child->is_running && probe_ready(child->name, child->port, err);
+            child->was_ready = child->is_running && probe_ready(child->name, child->probe_port, err);
             if (!child->was_ready && clock_monotonic() - began > longest)
                 return explain_failure(child, "did not become ready in time", err);
             if (!supervisor_poll(supervisor, child->was_ready ? 0 : POLL_MS, err))

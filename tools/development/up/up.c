@@ -2,6 +2,7 @@
 
 #include "common/base/clock.h"
 #include "common/base/stop.h"
+#include "common/messaging/timeline/timeline.h"
 #include "common/postgres/url.h"
 #include "services/gateway/admin/admin.h"
 #include "services/order/admin/admin.h"
@@ -11,6 +12,7 @@
 #include <unistd.h>
 
 #define ADMIN_TOKEN_NAME "local-admin"
+#define UNFINISHED_RESTORE "restoring"
 
 enum { POLL_MS = 50, DEMO_TIMEOUT_MS = 30000 };
 
@@ -82,15 +84,25 @@ static bool add_demo(const struct plan *plan, struct supervisor *supervisor, str
     return true;
 }
 
-static bool start(struct plan *plan, struct supervisor *supervisor, struct error *err) {
+static bool prepare(struct plan *plan, struct supervisor *supervisor, struct error *err) {
     if (!servers_load(plan->arena, err) || !plan_count_databases(plan, err) || !plan_check_ports(plan, err) ||
         !plan_load(plan, err) || !plan_save(plan, err))
         return false;
     describe(plan, supervisor);
-    if (!services_add(plan, supervisor, err) || (!*servers.nats_url && !broker_add(plan, supervisor, err)) ||
-        !postgres_add(plan, supervisor, err) || !start_from(supervisor, TIER_STORAGE, err) || !migrate_all(NULL, err) ||
-        !spread_new_folder(plan, err) || !make_admin_token(plan, supervisor, err) ||
-        !start_from(supervisor, TIER_GATEWAY, err) || (plan->is_demo && !add_demo(plan, supervisor, err)))
+    return true;
+}
+
+static bool start(struct plan *plan, struct supervisor *supervisor, struct error *err) {
+    const char *certificate = g_getenv("ORDERLY_TLS_CERT_FILE");
+    if (certificate && *certificate)
+        return error_set(err, "`orderly up` serves plain HTTP, on loopback only. Unset ORDERLY_TLS_CERT_FILE");
+    if (g_file_test(stack_path(plan->arena, plan->dir, UNFINISHED_RESTORE), G_FILE_TEST_EXISTS))
+        return error_set(err, "a restore into %s did not finish. Delete that folder, and restore again", plan->dir);
+    if (!prepare(plan, supervisor, err) || !services_add(plan, supervisor, err) ||
+        (!*servers.nats_url && !broker_add(plan, supervisor, err)) || !postgres_add(plan, supervisor, err) ||
+        !start_from(supervisor, TIER_STORAGE, err) || !migrate_all(NULL, err) || !spread_new_folder(plan, err) ||
+        !make_admin_token(plan, supervisor, err) || !start_from(supervisor, TIER_GATEWAY, err) ||
+        (plan->is_demo && !add_demo(plan, supervisor, err)))
         return false;
     set_status(supervisor, "phase", "running");
     return supervisor_poll(supervisor, 0, err) && !supervisor->is_status_stale;
@@ -123,4 +135,25 @@ bool up_run(struct plan *plan, void (*on_ready)(const struct plan *plan), struct
     }
     unlink(status_path);
     return stop_is_requested();
+}
+
+/* The first migration makes the roles, and the second brings an older backup up to this release. */
+bool up_restore(struct plan *plan, const char *folder, struct error *err) {
+    handle_signals();
+    if (!stack_lock(plan->dir, err) || !backup_open(plan, folder, err) || !stack_mark_format(plan->dir, err) ||
+        !stack_write(plan->dir, UNFINISHED_RESTORE, "", true, err))
+        return false;
+    SCOPED(supervisor) supervisor = {plan->arena, plan->dir};
+    if (!prepare(plan, &supervisor, err) || !postgres_add(plan, &supervisor, err) ||
+        !start_from(&supervisor, TIER_STORAGE, err) || !migrate_all(NULL, err) || !backup_load(plan, folder, err) ||
+        !migrate_all(NULL, err))
+        return false;
+    SCOPED(arena) arena = {0};
+    struct db *db = database_open(&arena, schemas[INVENTORY].db, schema_urls[INVENTORY], &arena);
+    timeline_declare_loss(db);
+    if (!db_commit(db, err))
+        return false;
+    unlink(stack_path(&arena, plan->dir, STACK_STATUS));
+    unlink(stack_path(&arena, plan->dir, UNFINISHED_RESTORE));
+    return true;
 }

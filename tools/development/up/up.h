@@ -10,7 +10,8 @@ enum {
     PORT_PUBLIC,
     PORT_ADMIN,
     PORT_CALLBACK,
-    PORT_METRICS, /* one for each service */
+    PORT_METRICS,                                     /* one for each service */
+    PORT_NATS_MONITOR = PORT_METRICS + SERVICE_COUNT, /* only in the first block */
     PORTS_PER_REPLICA = 10,
     MAX_REPLICAS = 9,
     PORT_SANDBOX = MAX_REPLICAS * PORTS_PER_REPLICA,
@@ -80,9 +81,22 @@ MUST_CHECK bool broker_add(const struct plan *plan, struct supervisor *superviso
 /* A server for each order database. Also creates their clusters, the first time. */
 MUST_CHECK bool postgres_add(const struct plan *plan, struct supervisor *supervisor, struct error *err);
 
+/* The path of one of Postgres's programs, of the release that the stack in `dir` runs; or NULL. */
+const char *postgres_program(struct arena *arena, const char *dir, const char *name);
+
+/* backup.c. A backup is a folder with the secrets, and a dump of each server as of one instant. */
+MUST_CHECK bool backup_make(struct arena *arena, const char *dir, const char *folder, struct error *err);
+/* Gives a folder without a stack the backup's secrets, and the plan its number of databases. */
+MUST_CHECK bool backup_open(struct plan *plan, const char *folder, struct error *err);
+/* Replaces the databases of the plan's running servers. */
+MUST_CHECK bool backup_load(const struct plan *plan, const char *folder, struct error *err);
+
 /* Adds the sample SKUs through the admin API, unless the folder has had them before.
  * After an ERROR_OUTAGE it may be tried again. */
 MUST_CHECK bool demo_add_skus(const struct plan *plan, struct error *err);
 
 /* Starts a local stack and keeps it running. True if it ended because a stop was requested. */
 MUST_CHECK bool up_run(struct plan *plan, void (*on_ready)(const struct plan *plan), struct error *err);
+
+/* Makes a stack from a backup, and leaves it stopped. */
+MUST_CHECK bool up_restore(struct plan *plan, const char *folder, struct error *err);

@@ -5,6 +5,10 @@
 #include "tools/operations/migrate/sql.h"
 #include "tools/operations/schemas.h"
 
+#include <string.h>
+
+#define INSUFFICIENT_PRIVILEGE "42501" /* a SQLSTATE */
+
 static int64_t timeout;
 
 const struct setting migrate_settings[] = {
@@ -27,13 +31,27 @@ static bool provision(const char *admin_url, const char *service_url, const char
     const char *verifier =
         session_hash_password(&server, &arena, role, url_part(&arena, service_url, "password", NULL));
     session_run_written(&server, &sql_create_role, role, verifier);
+    /* Neon takes only the password itself. */
+    if (server.failed && strstr(server.failure.message, "plaintext") && session_recover(&server))
+        session_run_written(&server, &sql_create_role, role, url_part(&arena, service_url, "password", ""));
     session_run_written(&server, &sql_create_database, database);
     if (!session_check(&server, err))
         return false;
 
     SCOPED(session) inside = session_open(admin_url, database, timeout);
     session_run_written(&inside, &sql_create_schema, schema, role);
-    return session_check(&inside, err);
+    if (strcmp(inside.state, INSUFFICIENT_PRIVILEGE) != 0)
+        return session_check(&inside, err);
+
+    /* The role is somebody else's, so it must make the schema itself. */
+    session_recover(&inside);
+    session_run_written(&inside, &sql_grant_creating, role, "GRANT CREATE ON DATABASE %I TO %I");
+    SCOPED(session) own = session_open(service_url, NULL, timeout);
+    session_run_written(&own, &sql_create_schema, schema, "");
+    session_run_written(&inside, &sql_grant_creating, role, "REVOKE CREATE ON DATABASE %I FROM %I");
+    return session_check(&inside, err) &&
+           (session_check(&own, err) ||
+            error_wrap(err, "the administrator must own the database, or be a member of %s", role));
 }
 
 /* All of a schema's missing migrations, or none. Appends their names to `applied`. */

@@ -103,6 +103,9 @@ static void report_finding(struct reconciliation_report *report, const struct fi
 
 bool reconciliation_conclude(struct reconciliation *run, struct findings *findings, repair_verifier *verify,
                              struct error *err) {
+    EACH (finding, findings->list)
+        if (finding->needs_recovery && !run->recovers)
+            finding->repair.len = 0;
     const bool went_well = queue(run, findings, err) && (!run->repairs || repair(run, findings, verify, err));
     EACH (finding, findings->list)
         report_finding(&run->report, finding);

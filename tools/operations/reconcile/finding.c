@@ -51,6 +51,11 @@ void findings_offer_repair(struct findings *findings, enum repair_origin origin,
     latest->repair = pb_pack(arena, pb_choose(PB_NEW(arena, Item), message));
 }
 
+void findings_offer_recovery(struct findings *findings, const void *message) {
+    findings_offer_repair(findings, SENT_BY_ORDER, message);
+    findings->list.at[findings->list.count - 1].needs_recovery = true;
+}
+
 char *finding_identity(struct arena *arena, const struct finding *finding) {
     const struct topic *about = &finding->about;
     return arena_printf(arena, "%d\n%" PRIu64 "\n%s\n%s\n%s\n%s", (int)finding->kind, about->order_id,

@@ -48,6 +48,7 @@ struct finding {
     const char *detail;
     bytes repair; /* a packed Item: the message that was lost. Empty unless it is safe to send */
     enum repair_origin repair_origin;
+    bool needs_recovery; /* the repair is safe only once a database is known to have gone back */
 
     int64_t entry; /* in the operators' queue; 0 if it has none */
     bool is_new, is_accepted, is_repaired;
@@ -66,6 +67,9 @@ void findings_add(struct findings *findings, enum finding_kind kind, struct topi
     PRINTF(4);
 /* Gives the latest finding its repair, one of the kinds of Item. */
 void findings_offer_repair(struct findings *findings, enum repair_origin origin, const void *message);
+
+/* The same for one that only `orderly recover` sends. */
+void findings_offer_recovery(struct findings *findings, const void *message);
 
 /* Equal for two findings only if they say the same of the same thing. */
 char *finding_identity(struct arena *arena, const struct finding *finding);

@@ -32,7 +32,7 @@ const char *reconciliation_outcome(const struct reconciliation_report *report);
 struct reconciliation {
     struct connections connections;
     struct reconciliation_report report;
-    bool repairs;
+    bool repairs, recovers;
 };
 
 struct bill_request {
@@ -47,6 +47,10 @@ bool is_requested(const request_list *requests, const char *provider);
 /* Runs every check. What fails is noted in the report, and does not stop the others. `date` is as in the requests. */
 void reconciliation_run(struct reconciliation *run, const request_list *requests, int64_t date);
 void reconciliation_drop(struct reconciliation *run);
+
+/* recover.c. For a database that has gone back in time. */
+/* Has every open order send again what its state implies: its timer, its payment and its refunds. */
+MUST_CHECK bool recover_open_orders(struct connections *connections, struct error *err);
 
 MUST_CHECK bool check_stock(struct reconciliation *run, struct error *err);
 MUST_CHECK bool check_orders(struct reconciliation *run, struct error *err);

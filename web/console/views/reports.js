@@ -113,7 +113,7 @@ export function reportsView({ query, signal }) {
     field({ name: 'from', label: text.from, value: from, input: date }),
     field({ name: 'to', label: text.to, value: to, input: date }),
     field({ name: 'timezone', label: text.timezone, value: timezone }),
-    h('div', { class: 'tools' }, h('button', { class: 'primary' }, words.show)),
+    h('div', { class: 'tools' }, h('button', { class: 'primary' }, words.search)),
   );
   return [heading(words.nav.reports), h('section', { class: 'card' }, period), figures, element];
 }

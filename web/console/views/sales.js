@@ -80,7 +80,7 @@ export const salesView = ({ signal }) => [
 function show(sale) {
   const options = /** @type {const} */ ({ scope: 'catalog' });
   const hasEnded = Date.parse(String(sale.ends_at)) <= Date.now();
-  const hex = (/** @type {string | null | undefined} */ digits) => digits && h('span', { class: 'id' }, digits);
+  const hex = (/** @type {string | null | undefined} */ digits) => digits && h('span', { class: 'digest' }, digits);
   return [
     heading(
       sale.title,

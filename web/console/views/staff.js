@@ -63,8 +63,11 @@ const TOKEN_COLUMNS = [
   },
 ];
 
-/** @param {number | null} status */
-const outcomeOf = (status) => (status === null || status >= 500 ? 'unknown' : status < 400 ? 'succeeded' : 'refused');
+/** A command leaves its entry in the transaction that carries it out. @param {AuditEntry} entry */
+function outcomeOf({ method, status }) {
+  if (status === null || status >= 500) return method === 'COMMAND' ? 'succeeded' : 'unknown';
+  return status < 400 ? 'succeeded' : 'refused';
+}
 
 /** @type {Column<AuditEntry>[]} */
 const AUDIT_COLUMNS = [
@@ -74,7 +77,7 @@ const AUDIT_COLUMNS = [
     cell: (entry) => [`${entry.method} ${entry.path.replace('/admin/v1', '')}`, aside(entry.reason)],
   },
   { title: words.by, cell: ({ actor }) => actor },
-  { title: words.status, cell: ({ status }) => badge(text.outcomes, outcomeOf(status)) },
+  { title: words.status, cell: (entry) => badge(text.outcomes, outcomeOf(entry)) },
   { title: words.order, cell: ({ order_id }) => orderLink(order_id) },
   { title: words.when, cell: ({ at }) => time(at) },
 ];

@@ -104,7 +104,7 @@ const show = (webhook) => [
   heading([h('span', {}, `${text.one} ${webhook.id}`), stateBadge(webhook)], buttons(webhook)),
   h('div', {}, webhook.has_failed_deliveries && notice('warning', text.someFailed)),
   card(
-    words.stock.terms,
+    words.orders.details,
     facts([
       ...termFacts(TERMS, { ...webhook, types: webhook.types.length ? webhook.types : [text.allTypes] }),
       [text.waitingSince, webhook.oldest_pending_at && time(webhook.oldest_pending_at)],

@@ -24,13 +24,18 @@ static bool are_alike(struct move *move, struct error *err) {
                      target->name, target->url_setting);
 }
 
+static bool may_replicate(struct endpoint *source, struct error *err) {
+    return endpoint_run(source, err, &sql_try_slot) ||
+           error_wrap(err, "the administrator needs REPLICATION, or the role that the host gives for it");
+}
+
 static bool target_reaches_source(struct move *move, struct error *err) {
     session_run(&move->target->session, &sql_begin_trial);
     return create_subscription(move, err) && endpoint_run(move->target, err, &sql_end_trial);
 }
 
 bool move_check_servers(struct move *move, struct error *err) {
-    return has_no_problem(move->source, &sql_find_unfit_source, err) &&
+    return has_no_problem(move->source, &sql_find_unfit_source, err) && may_replicate(move->source, err) &&
            has_no_problem(move->target, &sql_find_unfit_target, err) && are_alike(move, err) &&
            target_reaches_source(move, err);
 }

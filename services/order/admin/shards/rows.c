@@ -155,7 +155,8 @@ static bool delete_range(G_GNUC_UNUSED struct move *move, struct endpoint *endpo
 }
 
 bool move_delete_rows(struct move *move, struct endpoint *endpoint, struct error *err) {
-    for (size_t i = 0; endpoint_has_record(endpoint, move) && i < G_N_ELEMENTS(tables); i++)
+    /* The orders go last, or their triggers would take the other rows uncounted. */
+    for (size_t i = G_N_ELEMENTS(tables); endpoint_has_record(endpoint, move) && i-- > 0;)
         if (!walk(move, endpoint, endpoint, &tables[i], delete_range, err))
             return false;
     return true;

@@ -97,7 +97,7 @@ static bool knows_schema(struct endpoint *endpoint, struct error *err) {
 
 static bool open_as_mover(struct endpoint *endpoint, struct error *err) {
     if (!endpoint->admin_url)
-        return error_set(err, "%s must be a superuser's Postgres URL for the server of %s",
+        return error_set(err, "%s must be an administrator's Postgres URL for the server of %s",
                          endpoint->database->admin_url_setting, endpoint->database->name);
     endpoint->session = session_open(endpoint->admin_url, "", MOVER_TIMEOUT);
     if (session_run(&endpoint->session, &sql_find_unfit_server))

@@ -58,14 +58,17 @@ struct topology {
 
 void topology_drop(struct topology *topology);
 /* Both lists are by the database's number. A URL is "" and an admin URL is NULL if there is none. Without the second
- * list it only looks. With it, it reads as the superuser, under the lock that keeps other movers out for as long as a
- * session lasts. A database that is down is no failure. */
+ * list it only looks. With it, it reads as the administrator, under the lock that keeps other movers out for as long as
+ * a session lasts. A database that is down is no failure. */
 MUST_CHECK bool topology_read(struct topology *topology, const char *const *urls, const char *const *admin_urls,
                               struct error *err);
 /* endpoint_check, for all. */
 MUST_CHECK bool topology_check(const struct topology *topology, struct error *err);
 /* Whether each shard but the excused is served exactly once. */
 MUST_CHECK bool topology_check_map(struct topology *topology, uint64_t excused, struct error *err);
+
+/* retire.c. Has the others forget that database, and gives database 0 its sums of sales. */
+MUST_CHECK bool topology_retire(struct topology *topology, unsigned number, bool forgets_events, struct error *err);
 
 bool endpoint_has_record(const struct endpoint *endpoint, const struct move *move);
 /* endpoint_check, for both. */

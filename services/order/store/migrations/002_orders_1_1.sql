@@ -2,15 +2,20 @@ INSERT INTO progress (job) VALUES ('prune rejected');
 
 -- A bit for each order database that shards have come from or gone to. The event feed follows these links, and so
 -- knows of a database that has no shards left and is down.
-ALTER TABLE ownership ADD linked_databases integer NOT NULL DEFAULT 0;
+ALTER TABLE ownership ADD linked_databases integer NOT NULL DEFAULT 0, ADD retired_databases integer NOT NULL DEFAULT 0;
 UPDATE ownership SET linked_databases = 1 | (SELECT coalesce(bit_or(1 << home), 0) FROM unnest(moved_to) AS home);
 
 -- The mover of 1.0.0 would leave behind the tables that it does not know. Later ones compare the migrations.
 CREATE TRIGGER guard_mover BEFORE INSERT OR UPDATE ON shard_move FOR EACH ROW
 WHEN (current_setting('session_replication_role') = 'replica' -- as that mover sets it
-      AND current_setting('orderly.checks_migrations', true) IS DISTINCT FROM 'on')
+      AND current_setting('orderly.is_mover', true) IS DISTINCT FROM 'on')
 EXECUTE FUNCTION refuse('this schema is of a newer release than this `orderly shard`. Use that release''s');
 ALTER TABLE shard_move ENABLE ALWAYS TRIGGER guard_mover;
+
+-- A mover deletes copies, among them history whose order has not arrived.
+CREATE OR REPLACE TRIGGER guard_history BEFORE INSERT OR UPDATE OR DELETE OR TRUNCATE ON history FOR EACH STATEMENT
+WHEN (pg_trigger_depth() = 0 AND current_setting('orderly.is_mover', true) IS DISTINCT FROM 'on')
+EXECUTE FUNCTION refuse('the history is written only by changing an order');
 
 -- The same transitions as services/order/rules/transitions.c.
 CREATE OR REPLACE FUNCTION is_transition(earlier text, old text, new text) RETURNS boolean IMMUTABLE
@@ -66,7 +71,9 @@ CREATE TABLE sales (
 -- Orders below the position of 'index orders' are still to be read: those of an earlier release, or of a shard that came.
 INSERT INTO progress (job, position)
 VALUES ('index events', (SELECT position FROM progress WHERE job = 'number events')),
-       ('index orders', coalesce((SELECT max(id) + 1 FROM orders), 0));
+       ('index orders', coalesce((SELECT max(id) + 1 FROM orders), 0)),
+       ('upgraded at', (SELECT CASE WHEN applied_at < now() THEN extract(epoch FROM now()) ELSE 0 END
+                        FROM migration WHERE name = '001_orders'));
 
 CREATE FUNCTION index_orders_again() RETURNS trigger LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
 BEGIN

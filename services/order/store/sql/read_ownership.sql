@@ -1,1 +1,1 @@
-SELECT number::bigint, shards, frozen, version FROM ownership WHERE only_row
+SELECT number::bigint, shards, frozen, version, retired_databases::bigint FROM ownership WHERE only_row

@@ -64,6 +64,10 @@ SCENARIO(old_orders_are_archived_in_the_middle_of_a_move_and_after_it, OWN_STACK
     const char *left =
         text("SELECT DISTINCT order_id FROM orders.history WHERE order_id IN (%s, %s)", early.id, late.id);
     expect_text(sql_in(order_database(shop, 1), "%s", left), late.id);
+    EVENTUALLY(
+        strcmp(sql_in(order_database(shop, 1), "SELECT position FROM orders.progress WHERE job = 'index orders'"),
+               "0") == 0,
+        "the reports lack the moved orders");
 
     expect_like(archives(shop, folder, ""), "{'archived': 1, 'active': 0}");
     expect_text(sql_in(order_database(shop, 1), "%s", left), "");

@@ -30,7 +30,7 @@ SCENARIO(every_ordinary_fate_of_an_order_is_clean) {
 
     const struct outcome outcome = operator_runs(shop, "reconcile --date %.10s", time_format(clock_now()).text);
     EXPECT(g_pattern_match_simple(
-        "Books: * SKUs, * orders.\nBill of sandbox for * (download): * rows.\n  EUR: charges *, refunds *.\n*Clean.\n",
+        "Books: * SKUs, * orders.\nBill of sandbox for * (download): * rows.\n  *: charges *, refunds *.\n*Clean.\n",
         expect_success(outcome)));
     expect_like(expect_exception(shop, wrong.order), "{'kind': 'wrong_amount'}");
 }

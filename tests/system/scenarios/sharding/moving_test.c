@@ -152,7 +152,7 @@ SCENARIO(every_table_either_moves_or_is_known_to_stay, TWO_DATABASES) {
     expect_text(sql(shop,
                     "SELECT string_agg(tablename, ' ' ORDER BY tablename) FROM pg_tables WHERE schemaname = 'orders' "
                     "AND tablename NOT IN (SELECT tablename FROM pg_publication_tables)"),
-                "crash dead_letter event inbox migration outbox ownership progress recent_settlement request sales "
-                "search_term shard_move stock_event");
+                "commit_horizon commit_log crash dead_letter event inbox lost_commit migration outbox ownership "
+                "progress recent_settlement request sales search_term shard_move stock_event");
     expect_success(operator_runs(shop, "shard move --abort"));
 }

@@ -1,8 +1,8 @@
 /* What the readers of the several forms of bill share. */
 #pragma once
 
-#include "tools/operations/reconcile/bill/bill.h"
 #include "common/domain/import/sheet.h"
+#include "tools/operations/reconcile/bill/bill.h"
 
 #include <sys/types.h>
 

@@ -1,5 +1,6 @@
 /* Counts against the ledger and the holds, and holds against orders. */
 #include "common/domain/lines.h"
+#include "services/order/admin/admin.h"
 #include "tools/operations/reconcile/compare/compare.h"
 
 #include <inttypes.h>
@@ -93,6 +94,10 @@ static void compare_with_order(struct arena *scratch, const struct order_record 
                               PB_NEW(scratch, SettleStock, .order_id = order->id, .buyer = order->buyer,
                                      .lines = order->lines, .n_lines = order->n_lines,
                                      .sold = is_paid_status(order->status)));
+    else if (line && (!hold || is(hold->state, "released")) && order->accepted_at)
+        findings_offer_recovery(findings,
+                                PB_NEW(scratch, RestateStock, .settlement = settlement_of_order(scratch, order),
+                                       .restores_holds = true, .is_unpaid = !is_paid_status(order->status)));
 }
 
 static void report_orphans(struct arena *scratch, const struct order_record *record, struct findings *findings) {

@@ -1,0 +1,1 @@
+INSERT INTO lost_commit (id) VALUES ($1::bigint) ON CONFLICT DO NOTHING

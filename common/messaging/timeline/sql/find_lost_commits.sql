@@ -1,0 +1,1 @@
+SELECT coalesce(max(id), 0) AS newest FROM lost_commit WHERE recovered_at IS NULL
