@@ -2,8 +2,8 @@
 #   docker build -f deploy/Dockerfile -t orderly:dev .
 #   docker build -f deploy/Dockerfile -t orderly-servers:dev --target servers .
 
-# Any image of Debian 12.
-ARG BASE=debian:12-slim
+# Any image of Debian 13, or of 12.
+ARG BASE=debian:13-slim
 
 FROM ${BASE} AS build
 WORKDIR /src

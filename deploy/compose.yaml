@@ -20,9 +20,9 @@ x-server: &server
 x-service: &service
   <<: *orderly
   environment:
-    ORDERLY_LISTEN: 0.0.0.0:8080
-    ORDERLY_ADMIN_LISTEN: 0.0.0.0:8081
-    ORDERLY_CALLBACK_LISTEN: 0.0.0.0:8082
+    ORDERLY_LISTEN: ":8080"
+    ORDERLY_ADMIN_LISTEN: ":8081"
+    ORDERLY_CALLBACK_LISTEN: ":8082"
   depends_on:
     migrate: {condition: service_completed_successfully}
     nats: {condition: service_started}
@@ -74,7 +74,7 @@ services:
     command: [orderly-sandbox]
     env_file: [dev/secrets/sandbox.env]
     environment:
-      ORDERLY_SANDBOX_LISTEN: 0.0.0.0:8090
+      ORDERLY_SANDBOX_LISTEN: ":8090"
       ORDERLY_SANDBOX_URL: http://127.0.0.1:8090
       ORDERLY_SANDBOX_DIR: /data
       ORDERLY_SANDBOX_CALLBACK_URL: http://payment-callback:8082/callbacks/sandbox

@@ -99,3 +99,14 @@ const char *expect_outcome(struct outcome outcome, int status, const char *words
                     outcome.status, outcome.errors);
     return outcome.output;
 }
+
+const char *shell_block(const char *page, size_t number) {
+    g_autofree char *content = NULL;
+    EXPECT(g_file_get_contents(text(SOURCE_DIR "/%s", page), &content, NULL, NULL));
+    g_auto(GStrv) blocks = g_strsplit(content, "```sh\n", -1);
+    EXPECT(g_strv_length(blocks) > number);
+    *strstr(blocks[number], "```") = '\0';
+    GString *script = g_string_assign(arena_string(story_arena), blocks[number]);
+    g_string_replace(script, "build/bin", ORDERLY_BIN_DIR, 0);
+    return script->str;
+}

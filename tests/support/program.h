@@ -46,5 +46,8 @@ struct outcome program_ends(struct program program);
 #define expect_line(outcome) g_strchomp(text("%s", expect_success(outcome)))
 const char *expect_outcome(struct outcome outcome, int status, const char *words, const char *file, int line);
 
+/* The script in a page's `sh` block of that number, from 1. */
+const char *shell_block(const char *page, size_t number);
+
 /* The user of unprivileged programs. */
 uid_t unprivileged_user(void);

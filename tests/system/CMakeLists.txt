@@ -8,7 +8,6 @@ target_link_libraries(scenario-operating PRIVATE services_order_rules) # for its
 target_sources(scenario-reconciling PRIVATE scenarios/sharding/moves.c)
 
 add_test_program(scenario-cli cli unit_runner scenario_harness)
-target_compile_definitions(scenario-cli PRIVATE README_PATH="${PROJECT_SOURCE_DIR}/README.md")
 register_test(scenario-cli scenario 1500)
 
 add_test_program(scenario-crash-points crash_points scenario_harness)
@@ -41,6 +40,7 @@ endfunction()
 
 register_node_tests(browser browser 240)
 register_node_tests(clients client 180)
+register_node_tests(hosting hosting 180)
 register_node_tests(providers provider 180)
 register_test(client-types client 180 npm --prefix ${here}/.. run --silent types:client)
 

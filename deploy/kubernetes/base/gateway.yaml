@@ -3,7 +3,7 @@ kind: Deployment
 metadata:
   name: orderly-gateway
   annotations:
-    orderly/postgres-connections: "4"
+    orderly/postgres-connections: "5"
 spec:
   selector:
     matchLabels: {app.kubernetes.io/name: orderly-gateway}

@@ -19,10 +19,10 @@ patches:
 configMapGenerator:
   - name: orderly-settings # a change gives it a new name, and so rolls the services
     literals:
-      - ORDERLY_LISTEN=0.0.0.0:8080
-      - ORDERLY_ADMIN_LISTEN=0.0.0.0:8081
-      - ORDERLY_CALLBACK_LISTEN=0.0.0.0:8082
-      - ORDERLY_METRICS_LISTEN=0.0.0.0:9090
+      - ORDERLY_LISTEN=:8080
+      - ORDERLY_ADMIN_LISTEN=:8081
+      - ORDERLY_CALLBACK_LISTEN=:8082
+      - ORDERLY_METRICS_LISTEN=:9090
       - ORDERLY_DRAIN_TIME=65s # above the usual idle time-out of a load balancer
 replacements:
   # A CronJob keeps its Pod one level deeper, where the component does not reach.

@@ -16,6 +16,13 @@ spec:
           command: [nats-server, --config, /etc/orderly/nats.conf]
           envFrom:
             - secretRef: {name: nats}
+          # After a full disk, release 2.9 hangs while /healthz still answers.
+          livenessProbe:
+            httpGet: {path: /jsz, port: 8222}
+            periodSeconds: 3
+            timeoutSeconds: 3
+            failureThreshold: 4
+            terminationGracePeriodSeconds: 1
           readinessProbe:
             tcpSocket: {port: 4222}
             periodSeconds: 2

@@ -17,7 +17,7 @@ spec:
           envFrom:
             - secretRef: {name: sandbox}
           env:
-            - {name: ORDERLY_SANDBOX_LISTEN, value: "0.0.0.0:8090"}
+            - {name: ORDERLY_SANDBOX_LISTEN, value: ":8090"}
             - {name: ORDERLY_SANDBOX_URL, value: "http://127.0.0.1:8090"} # through `kubectl port-forward`
             - {name: ORDERLY_SANDBOX_DIR, value: /data}
             - {name: ORDERLY_SANDBOX_CALLBACK_URL, value: "http://orderly-payment-callback:8082/callbacks/sandbox"}

@@ -58,7 +58,7 @@ spec:
     - type: prometheus
       metadata:
         query: sum(orderly_provider_calls_running)
-        threshold: "64"
+        threshold: "128"
 ---
 # Timers that wait to be stored.
 apiVersion: keda.sh/v1alpha1

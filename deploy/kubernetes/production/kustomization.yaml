@@ -8,6 +8,7 @@ resources:
   - autoscaling.yaml
   - pod-monitor.yaml
   - prometheus-rule.yaml
+components: [] # yours: ../gateway-api, ../argo-cd
 images:
   - name: orderly
     newName: orderly # yours
@@ -29,3 +30,6 @@ patches:
       - op: add
         path: /spec/triggers/0/metadata/serverAddress
         value: http://prometheus-operated.monitoring:9090 # yours
+      - op: add
+        path: /spec/triggers/0/metadata/ignoreNullValues
+        value: "false" # a query without a result is a fault of monitoring, not an idle service

@@ -60,6 +60,27 @@ spec:
           annotations:
             summary: "{{ $labels.job }} at {{ $labels.instance }} does not answer."
             runbook_url: docs/operations.md#orderlyprocessdown
+        - alert: OrderlyServiceAbsent
+          expr: |
+            absent(up{job="orderly-gateway"}) or absent(up{job="orderly-order"}) or absent(up{job="orderly-inventory"})
+              or absent(up{job="orderly-payment-callback"}) or absent(up{job="orderly-timeout"})
+          for: 1m
+          labels: {severity: critical}
+          annotations:
+            summary: "{{ $labels.job }} has no process."
+            runbook_url: docs/operations.md#orderlyserviceabsent
+        - alert: OrderlyDatabaseGoneBack
+          expr: max by (database) (orderly_database_gone_back) > 0
+          labels: {severity: critical}
+          annotations:
+            summary: "The database {{ $labels.database }} has lost commits, and selling has stopped."
+            runbook_url: docs/operations.md#orderlydatabasegoneback
+        - alert: OrderlyCertificateExpiring
+          expr: min by (job) (orderly_tls_certificate_expiry_timestamp_seconds > 0) - time() < 14 * 86400
+          labels: {severity: warning}
+          annotations:
+            summary: "The certificate of {{ $labels.job }} ends within 14 days."
+            runbook_url: docs/operations.md#orderlycertificateexpiring
         - alert: OrderlyBrokerUnreachable
           expr: min by (job) (orderly_broker_connected) == 0
           for: 1m

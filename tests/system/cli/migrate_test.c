@@ -51,6 +51,17 @@ UNIT(the_administrator_need_not_be_a_superuser) {
         strstr(expect_success(RUN(WORDS("migrate"), new_settings(stack, admin_url))), "orders: applied"));
 }
 
+UNIT(the_roles_may_be_made_beforehand_by_somebody_else) {
+    struct stack *stack = running_stack();
+    PGconn *superuser = connect_to(text_at(stack->status, "postgres_url"));
+    sql_in(superuser, "CREATE ROLE dba LOGIN CREATEDB PASSWORD 'x'");
+    for (size_t i = 0; i < G_N_ELEMENTS(schemas); i++)
+        sql_with(superuser, text("CREATE ROLE \"New %s\" LOGIN PASSWORD 'it''s;'", schemas[i]), 0, NULL);
+    const char *admin_url = text("postgresql://dba:x@127.0.0.1:%s/postgres", PQport(superuser));
+    ck_assert_ptr_nonnull(
+        strstr(expect_success(RUN(WORDS("migrate"), new_settings(stack, admin_url))), "orders: applied"));
+}
+
 UNIT(a_role_can_reach_only_its_own_schema) {
     struct stack *stack = running_stack();
     for (size_t role = 0; role < G_N_ELEMENTS(schemas); role++) {

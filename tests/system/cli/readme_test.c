@@ -1,16 +1,5 @@
 #include "tests/support/stack_fixture.h"
 
-static const char *shell_block(size_t number) {
-    g_autofree char *readme = NULL;
-    ck_assert(g_file_get_contents(README_PATH, &readme, NULL, NULL));
-    g_auto(GStrv) blocks = g_strsplit(readme, "```sh\n", -1);
-    ck_assert_uint_gt(g_strv_length(blocks), number);
-    *strstr(blocks[number], "```") = '\0';
-    GString *script = g_string_assign(arena_string(story_arena), blocks[number]);
-    g_string_replace(script, "build/bin", ORDERLY_BIN_DIR, 0);
-    return script->str;
-}
-
 UNIT(the_lines_in_the_readme_buy_and_pay_for_a_kettle) {
     struct stack *stack = new_stack();
     g_free(stack->dir);
@@ -18,7 +7,8 @@ UNIT(the_lines_in_the_readme_buy_and_pay_for_a_kettle) {
     const char *const *home = WORDS(text("XDG_STATE_HOME=%s", stack->folder));
     stack_comes_up(stack, (struct command){WORDS("up", "--demo", "--port", text("%d", stack->port)), home});
 
-    const char *output = expect_success(RUN(WORDS("-euo", "pipefail", "-c", shell_block(2)), home, "/bin/bash"));
+    const char *output =
+        expect_success(RUN(WORDS("-euo", "pipefail", "-c", shell_block("README.md", 2)), home, "/bin/bash"));
     ck_assert_ptr_nonnull(strstr(output, "\"buyer\": \"ada\""));
     expect_soon(as_staff(shop_of(stack), "GET /admin/v1/skus/kettle"), 200, "{'sold': 1}");
 }

@@ -85,3 +85,14 @@ UNIT(services_log_in_to_nats_with_a_credentials_file) {
     sale_ends_well(sale_begins("kettle"));
     EXPECT(g_file_test(server_path(text("nats/jetstream/%s/streams", account.name)), G_FILE_TEST_IS_DIR));
 }
+
+UNIT(services_need_only_the_subjects_that_the_docs_list) {
+    const char *subjects = "[\"orderly.>\", \"$JS.API.>\", \"$JS.ACK.>\", \"_INBOX.>\"]";
+    const struct server *nats = nats_started("nats", spare_port(),
+                                             text("authorization { users = [{user: orderly, password: " PASSWORD
+                                                  ", permissions: {publish: %1$s, subscribe: %1$s}}] }",
+                                                  subjects));
+    shop_opens("ORDERLY_UP_NATS_URL=nats://orderly:" PASSWORD "@127.0.0.1:%d", nats->port);
+    sale_ends_well(sale_begins("kettle"));
+    EXPECT(!strstr(server_file_content("nats.log"), "Violation"));
+}

@@ -12,7 +12,7 @@ const MOST_PLACING = 400;
 const MOST_PRESENT = 1500;
 const TICK_MS = 10;
 
-const { stack, seed, rate, tally } = workerData;
+const { stack, seed, rate, isUpgraded, tally } = workerData;
 const shop = new Shop(Object.assign(new Stack(), stack));
 const sale = { shop, record: new Record(stack.folder), tally: new Tally(tally) };
 const clerk = new Client(sale, 'clerk', dice(seed, 'clerk'));
@@ -55,6 +55,14 @@ async function admitShoppers() {
   }
 }
 
+/** An older gateway has no sales, and a newer one waits until every process has them. */
+async function openDrop() {
+  const put = () => clerk.ask('PUT', '/admin/v1/sales/drop', { ...DROP, starts_at: new Date() });
+  await eventually('the drop is open', async () => [200, 201].includes((await put()).status), 300_000, 250);
+  sale.tally.add('drops');
+  sale.hasDrop = true;
+}
+
 async function recordEntries() {
   for (let cursor = '', rank = 0; cursor !== null; ) {
     const { body } = await clerk.insist([200], 'GET', `/admin/v1/sales/drop/entries?limit=100&cursor=${cursor}`);
@@ -68,12 +76,13 @@ for (const [sku, { price, stock, terms }] of Object.entries(SKUS)) {
   await clerk.insist([200, 201], 'PUT', `/admin/v1/skus/${sku}`, { title: sku, price, currency: 'EUR', ...terms });
   await adjust(sku, stock);
 }
-await clerk.insist([200, 201], 'PUT', '/admin/v1/sales/drop', { ...DROP, starts_at: new Date() });
+const drop = openDrop();
+if (isUpgraded) await drop;
 parentPort.once('message', () => {
   isOpen = false;
 });
 parentPort.postMessage('open');
-await Promise.all([admitShoppers(), keepStock()]);
+await Promise.all([admitShoppers(), keepStock(), drop]);
 await eventually('the last shoppers have finished', () => count.present === 0, 300_000);
 await recordEntries();
 await sale.record.close();

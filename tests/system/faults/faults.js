@@ -79,11 +79,9 @@ async function whileFull(disk, wait) {
   await resize(DISK_SIZE);
 }
 
-/** nats-server 2.9 hangs after a failed write, without a word, until it is restarted. */
 async function fillBrokerDisk({ broker }, dice) {
   await whileFull(broker.disk, () => sleep(dice.between(500, 1200)));
-  await broker.stop('SIGKILL');
-  await broker.start();
+  await eventually('JetStream answers again', broker.isAlive, 30_000);
 }
 
 async function fillPostgresDisk({ postgres }, dice) {

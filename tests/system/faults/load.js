@@ -18,9 +18,9 @@ export class Load {
   #tally = new Tally();
   #crowd;
 
-  async start(stack, { seed, rate }) {
+  async start(stack, { seed, rate, 'old-bin': oldBin }) {
     const { folder, status } = stack;
-    const workerData = { stack: { folder, status }, seed, rate, tally: this.#tally.memory };
+    const workerData = { stack: { folder, status }, seed, rate, isUpgraded: !oldBin, tally: this.#tally.memory };
     this.#crowd = new Worker(new URL('crowd.js', import.meta.url), { workerData });
     await once(this.#crowd, 'message');
   }

@@ -1,5 +1,6 @@
 import { randomInt } from 'node:crypto';
 import { parseArgs } from 'node:util';
+import { built } from '../../support/program.js';
 import { check, report } from './checker.js';
 import { Load, settingsFor } from './load.js';
 import { PLANS } from './plans.js';
@@ -16,6 +17,7 @@ const DEFAULTS = {
   only: '',
   patience: 90,
   bin: '',
+  'old-bin': '',
   port: 0,
 };
 
@@ -52,7 +54,8 @@ async function run(stack, plan, options) {
 }
 
 const options = readOptions();
-if (options.bin) process.env.ORDERLY_BIN_DIR = options.bin;
+options.bin ||= built('');
+process.env.ORDERLY_BIN_DIR = options['old-bin'] || options.bin;
 const plan = PLANS[options.plan];
 const stack = new ProxiedStack({
   ownDisks: options['own-disks'],

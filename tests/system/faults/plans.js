@@ -1,6 +1,8 @@
 // What is done to the stack while the load runs. A plan returns its findings, when its last fault ended, and
 // perhaps how many kinds of fault it skipped.
 import { rmSync } from 'node:fs';
+import { built } from '../../support/program.js';
+import { placement, Shop, STAFF } from '../../support/shop.js';
 import { comesTrue, eventually, sleep } from '../../support/wait.js';
 import { dice } from './dice.js';
 import { FAULTS } from './faults.js';
@@ -98,6 +100,31 @@ async function rolling({ stack, load, options }) {
   return { findings, calmAt: Date.now() };
 }
 
+/** Until the last process is replaced, no gateway may take an order with a field that an older one would drop. */
+async function upgrade({ stack, load, options }) {
+  const findings = [];
+  const shop = new Shop(stack);
+  const tooNew = placement(STAFF, { kettle: 1 }, { buyer: 'early', external_ref: 'A1' });
+  await load.flows(options.rate * 3);
+  process.env.ORDERLY_BIN_DIR = options.bin;
+  await stack.command('migrate');
+  for (const child of dice(options.seed, 'upgrade').shuffle(stack.services)) {
+    await load.flows(options.rate * 2);
+    for (const replica of [0, 1]) {
+      const { status } = await shop.call({ ...tooNew, route: 'POST /admin/v1/orders' }, { replica });
+      if (status !== 422 && status !== 503) findings.push(`upgrade: a new field got ${status} before ${child.name}`);
+    }
+    if (load.counts.drops) findings.push(`upgrade: a sale was made before ${child.name}`);
+    await child.stop('SIGTERM');
+    child.argv = [built(`orderly-${child.service}`)];
+    await child.start();
+    await eventually(`${child.name} is ready`, child.isReady);
+  }
+  await eventually('new features can be used', () => load.counts.drops);
+  await load.flows(options.rate * 5);
+  return { findings, calmAt: Date.now() };
+}
+
 /** Short enough for the faults to outlast them. */
 const SHORT_TIMES = {
   ORDERLY_DATABASE_TIMEOUT: '2s',
@@ -112,6 +139,7 @@ export const PLANS = {
   mixed: { run: mixed, placeDeadlineMs: 4000, settings: SHORT_TIMES },
   wipe: { run: wipe, placeDeadlineMs: 30_000, settleMs: 30_000 },
   rolling: { run: rolling, placeDeadlineMs: 30_000, checks: ['expired'] },
+  upgrade: { run: upgrade, placeDeadlineMs: 30_000, checks: ['expired'] },
   grow: { ...CALM_MOVES, run: grow },
   'kill-mover': { ...CALM_MOVES, run: killAtEachStep('mover', 'mover, then abort') },
   'kill-database': { ...HARMED_MOVES, run: killAtEachStep('source', 'target') },

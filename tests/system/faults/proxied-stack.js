@@ -4,12 +4,16 @@ import { randomBytes } from 'node:crypto';
 import { appendFileSync, mkdirSync, writeFileSync } from 'node:fs';
 import { answers, call } from '../../support/http.js';
 import { built, Child, run } from '../../support/program.js';
-import { makeBroker, makePostgres } from '../../support/servers.js';
+import { makeBroker, makePostgres, psql } from '../../support/servers.js';
 import { DATABASE_SETTINGS, SERVICES, Stack } from '../../support/stack.js';
 import { eventually } from '../../support/wait.js';
 import { BrokerProxy, PostgresProxy } from './proxy.js';
 
 export const DISK_SIZE = '6g'; // a bound: a tmpfs takes only the memory that its files need
+
+const PROBE_MS = 1000;
+const PROBE_FAILURES = 4;
+const FIRST_WITHOUT_SUPERUSER = 160_000; // the release of Postgres from which others may subscribe
 
 const POSTGRES_OPTIONS = [
   '--listen_addresses=127.0.0.1',
@@ -37,6 +41,8 @@ export class ProxiedStack extends Stack {
   databases = []; // the Postgres servers, by the number of their order database. The first has the other schemas too
   password = secret();
   #mounts = [];
+  #probe;
+  #administrator = 'postgres';
 
   constructor({ ownDisks, settings, hasMoves }) {
     super();
@@ -66,6 +72,15 @@ export class ProxiedStack extends Stack {
     return `postgres://${user}:${this.password}@127.0.0.1:${port}/postgres?sslmode=disable`;
   }
 
+  /** With what a managed Postgres gives. */
+  async #addAdministrator(url) {
+    if (Number(await psql(url, ['--command=SHOW server_version_num'])) < FIRST_WITHOUT_SUPERUSER) return;
+    this.#administrator = 'dba';
+    const role = `CREATE ROLE dba LOGIN CREATEROLE CREATEDB REPLICATION PASSWORD '${this.password}' IN ROLE pg_create_subscription`;
+    await psql(url, [`--command=${role}; ALTER DATABASE postgres OWNER TO dba`]);
+    this.note('the administrator is no superuser');
+  }
+
   async #startPostgres() {
     const number = this.databases.length;
     const [name, orders] = [`postgres${number || ''}`, `orders${number || ''}`];
@@ -84,6 +99,7 @@ export class ProxiedStack extends Stack {
     });
     this.databases.push(server);
     await server.start();
+    await this.#addAdministrator(url);
     server.proxy = await new PostgresProxy().listen(this.sparePort(), port);
     return server;
   }
@@ -101,17 +117,31 @@ export class ProxiedStack extends Stack {
       disk,
       monitor,
     });
+    this.broker.isAlive = async () => (await call(`${at(monitor)}/jsz`, { timeoutMs: PROBE_MS })).status === 200;
     await this.broker.start();
+    this.#probeBroker();
     this.brokerProxy = await new BrokerProxy().listen(this.sparePort(), port);
+  }
+
+  /** The liveness probe of the manifests, at a quicker pace. */
+  #probeBroker() {
+    let failures = 0;
+    this.#probe = setInterval(async () => {
+      failures = this.broker.isRunning && !(await this.broker.isAlive()) ? failures + 1 : 0;
+      if (failures < PROBE_FAILURES) return;
+      failures = 0;
+      this.note('the liveness probe kills the broker');
+      this.broker.signal('SIGKILL');
+    }, PROBE_MS);
   }
 
   /** The `orderly` command goes past the proxies. */
   operator(...words) {
-    const env = { ORDERLY_ADMIN_DATABASE_URL: this.#databaseUrl('postgres', this.postgres.port) };
+    const env = { ORDERLY_ADMIN_DATABASE_URL: this.#databaseUrl(this.#administrator, this.postgres.port) };
     for (const service of SERVICES) env[DATABASE_SETTINGS[service]] = this.#databaseUrl(service, this.postgres.port);
     for (const { number, port } of this.databases) {
       env[orderUrlSetting(number)] = this.#databaseUrl('order', port);
-      env[`ORDERLY_ORDER_DATABASE_${number}_ADMIN_URL`] = this.#databaseUrl('postgres', port);
+      env[`ORDERLY_ORDER_DATABASE_${number}_ADMIN_URL`] = this.#databaseUrl(this.#administrator, port);
     }
     return { argv: [built('orderly'), ...words], env };
   }
@@ -197,7 +227,8 @@ export class ProxiedStack extends Stack {
     return body.account_details.flatMap((account) => account.stream_detail).flatMap((it) => it.consumer_detail ?? []);
   }
 
-  async stop({ keepFiles }) {
+  async stop({ keepFiles } = {}) {
+    clearInterval(this.#probe);
     await Promise.all([...this.services, this.sandbox, this.broker].map((child) => child?.stop('SIGKILL')));
     for (const server of this.databases) {
       server.signal('SIGCONT');

@@ -25,8 +25,8 @@ const BRIEF_MS = 250;
 const isUnanswered = ({ status }) => status === 0 || status === 503;
 
 export class Client {
-  constructor({ shop, record, tally }, name, dice) {
-    Object.assign(this, { shop, record, tally, name, dice });
+  constructor({ shop, record, tally, hasDrop }, name, dice) {
+    Object.assign(this, { shop, record, tally, hasDrop, name, dice });
   }
 
   /** Asks either gateway. */
@@ -186,7 +186,7 @@ export class Shopper extends Client {
   async buy() {
     const { dice } = this;
     this.key = `key-${dice.between(0, 9)}`; // keys are the buyer's own, so others use the same
-    const basket = dice.pick(BASKETS).split(' ');
+    const basket = dice.pick(BASKETS.filter((it) => this.hasDrop || it !== 'shoe')).split(' ');
     this.lines = basket.map((sku) => ({ sku, quantity: sku === 'shoe' ? 1 : dice.between(1, 3) }));
     for (const { sku, quantity } of this.lines) this.record.add('line', this.name, sku, quantity, SKUS[sku].price);
     if (basket[0] === 'shoe' && dice.chance(0.7) && !(await this.waitForOffer())) return false;

@@ -1,5 +1,5 @@
 /** `requests` are tries at a gateway, repeats included. Of those, `dropped` got no answer, and the last two a 503. */
-const COUNTS = ['orders', 'requests', 'dropped', 'unavailable', 'overloaded'];
+const COUNTS = ['orders', 'requests', 'dropped', 'unavailable', 'overloaded', 'drops'];
 
 /** Counts that the load's thread keeps and the main thread reads. */
 export class Tally {

@@ -9,7 +9,13 @@ import { copyDeploy, DEPLOYMENTS, Dev } from './dev.js';
 import { get, kubectl, podsOf, until } from './kubectl.js';
 import { CHANGES } from './sale.js';
 import { expectSignals } from './signals.js';
-import { expectFaultsRefused, expectNothingExposed, prepareValidation, validate } from './validation.js';
+import {
+  expectComponentsToFit,
+  expectFaultsRefused,
+  expectNothingExposed,
+  prepareValidation,
+  validate,
+} from './validation.js';
 
 const PLAN = { placeDeadlineMs: 30_000 };
 const RATE = 150;
@@ -72,6 +78,7 @@ async function test() {
   await prepareValidation();
   const production = await examine('production');
   await examine('promotion');
+  await expectComponentsToFit();
   const dev = new Dev(settingsFor(PLAN));
   await dev.start();
   await runSale(dev, production);

@@ -1,4 +1,4 @@
-// KEDA takes a query without a result for an idle service, so each one is put to a Prometheus that watches the sale.
+// KEDA cannot scale by a query without a result, so each one is put to a Prometheus that watches the sale.
 import { writeFileSync } from 'node:fs';
 import { call } from '../../support/http.js';
 import { launch } from '../../support/program.js';

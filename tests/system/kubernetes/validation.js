@@ -1,9 +1,11 @@
 // What the API server says of the overlays, without running them.
 import assert from 'node:assert/strict';
+import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { DEPLOY } from './dev.js';
 import { asList, kubectl, STRICTLY } from './kubectl.js';
 
 const CUSTOM_KINDS = {
+  HTTPRoute: 'gateway.networking.k8s.io/v1',
   ScaledObject: 'keda.sh/v1alpha1',
   PodMonitor: 'monitoring.coreos.com/v1',
   PrometheusRule: 'monitoring.coreos.com/v1',
@@ -21,7 +23,7 @@ function standIn([kind, apiVersion]) {
   return {
     apiVersion: 'apiextensions.k8s.io/v1',
     kind: 'CustomResourceDefinition',
-    metadata: { name: `${plural}.${group}` },
+    metadata: { name: `${plural}.${group}`, annotations: { 'api-approved.kubernetes.io': 'unapproved, a stand-in' } },
     spec: { group, scope: 'Namespaced', names: { kind, plural }, versions },
   };
 }
@@ -67,4 +69,26 @@ export function expectNothingExposed(objects) {
     const databases = secrets.filter((name) => name.endsWith('-database'));
     assert.deepEqual(databases, [`${metadata.name.replace('-callback', '')}-database`]);
   }
+}
+
+/** The routes lead where the Ingress did, and the Job no longer deletes itself. */
+export async function expectComponentsToFit() {
+  const overlay = `${DEPLOY}/kubernetes/with-components`;
+  cpSync(`${DEPLOY}/kubernetes/production`, overlay, { recursive: true });
+  const plain = readFileSync(`${overlay}/kustomization.yaml`, 'utf8');
+  writeFileSync(
+    `${overlay}/kustomization.yaml`,
+    plain.replace('components: []', 'components: [../gateway-api, ../argo-cd]'),
+  );
+  const objects = await validate('with-components');
+  const specOf = (kind) => objects.find((it) => it.kind === kind)?.spec;
+  const targetOf = ({ name, port }) =>
+    objects.find((it) => it.kind === 'Service' && it.metadata.name === name).spec.ports.find((it) => it.port === port)
+      .targetPort;
+  assert.deepEqual(
+    specOf('HTTPRoute').rules.flatMap((rule) => rule.backendRefs.map(targetOf)),
+    ['public', 'callbacks'],
+  );
+  assert.equal(specOf('Ingress'), undefined);
+  assert.equal(specOf('Job').ttlSecondsAfterFinished, undefined);
 }

@@ -328,3 +328,50 @@ tests:
               runbook_url: docs/operations.md#orderlywebhookfailing
       - {alertname: OrderlyWebhookFailing, eval_time: 2m}
       - {alertname: OrderlyWebhookFailing, eval_time: 3m, exp_alerts: *webhook}
+
+  - name: a service whose last Pod has gone
+    interval: 1m
+    input_series:
+      - {series: 'up{job="orderly-gateway"}', values: 1x5}
+      - {series: 'up{job="orderly-order"}', values: 1x5}
+      - {series: 'up{job="orderly-inventory"}', values: 1 1 stale}
+      - {series: 'up{job="orderly-payment-callback"}', values: 1x5}
+      - {series: 'up{job="orderly-timeout"}', values: 1x5}
+    alert_rule_test:
+      - {alertname: OrderlyServiceAbsent, eval_time: 2m30s}
+      - alertname: OrderlyServiceAbsent
+        eval_time: 3m10s
+        exp_alerts:
+          - exp_labels: {severity: critical, job: orderly-inventory}
+            exp_annotations:
+              summary: orderly-inventory has no process.
+              runbook_url: docs/operations.md#orderlyserviceabsent
+
+  - name: a database that has gone back
+    interval: 1m
+    input_series:
+      - {series: 'orderly_database_gone_back{database="inventory"}', values: 0 1 0}
+    alert_rule_test:
+      - alertname: OrderlyDatabaseGoneBack
+        eval_time: 1m
+        exp_alerts:
+          - exp_labels: {severity: critical, database: inventory}
+            exp_annotations:
+              summary: The database inventory has lost commits, and selling has stopped.
+              runbook_url: docs/operations.md#orderlydatabasegoneback
+      - {alertname: OrderlyDatabaseGoneBack, eval_time: 2m}
+
+  - name: a certificate near its end, beside a process without one
+    interval: 1m
+    input_series:
+      - {series: 'orderly_tls_certificate_expiry_timestamp_seconds{job="orderly-gateway"}', values: 1209700x3}
+      - {series: 'orderly_tls_certificate_expiry_timestamp_seconds{job="orderly-order"}', values: 0x3}
+    alert_rule_test:
+      - {alertname: OrderlyCertificateExpiring, eval_time: 1m}
+      - alertname: OrderlyCertificateExpiring
+        eval_time: 2m
+        exp_alerts:
+          - exp_labels: {severity: warning, job: orderly-gateway}
+            exp_annotations:
+              summary: The certificate of orderly-gateway ends within 14 days.
+              runbook_url: docs/operations.md#orderlycertificateexpiring
