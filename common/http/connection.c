@@ -17,6 +17,9 @@ enum {
     /* What parked requests take beyond the usual is bounded here, and their number by their owner. */
     USUAL_REQUEST_BYTES = 8 * 1024,
     MAX_PARKED_BYTES = 16 << 20,
+    /* For which a connection is safe from a newcomer. A proxy that opens thousands at once is slow with each. */
+    GRACE_MS = 500,
+    HANDSHAKE_GRACE_MS = 3000,
 };
 
 static int64_t client_timeout = SECONDS(10), idle_timeout = SECONDS(620);
@@ -120,15 +123,21 @@ static void note_unfinished_input(struct http_connection *connection) {
         wait_for_client(connection, READING, &connection->server->unfinished, client_timeout);
 }
 
+static bool is_shaking_hands(const struct http_connection *connection) {
+    return connection->tls && !SSL_is_init_finished(connection->tls);
+}
+
 /* Then it is the server that is late. */
 static bool has_request_waiting(const struct http_connection *connection) {
     char first = 0;
-    return connection->stage == READING && connection->queue == &connection->server->idle &&
+    return connection->stage == READING &&
+           (connection->queue == &connection->server->idle || is_shaking_hands(connection)) &&
            recv(connection->socket, &first, 1, MSG_PEEK) == 1 && (connection->tls || g_ascii_isalpha(first));
 }
 
-bool connection_has_waited(const struct http_connection *connection, int64_t duration) {
-    return clock_monotonic() - connection->entered_at >= duration && !has_request_waiting(connection);
+bool connection_may_be_evicted(const struct http_connection *connection) {
+    const int64_t grace = is_shaking_hands(connection) ? HANDSHAKE_GRACE_MS : GRACE_MS;
+    return clock_monotonic() - connection->entered_at >= grace && !has_request_waiting(connection);
 }
 
 bool connection_is_late(const struct http_connection *connection, int64_t now) {
@@ -184,7 +193,7 @@ static void send_response(struct http_connection *connection, bytes output) {
 void http_respond(struct http_request *request, unsigned status, const char *content_type, bytes body) {
     struct http_connection *connection = request->connection;
     g_assert(connection->stage == PARKED);
-    connection->is_last_request = connection->server->listener < 0 || !http_reader_can_go_on(&connection->reader);
+    connection->is_last_request = connection->server->is_closing || !http_reader_can_go_on(&connection->reader);
     if (content_type)
         http_add_header(request, "Content-Type", content_type);
     if (connection->is_last_request || connection->reader.parser.http_minor == 0)
@@ -244,7 +253,7 @@ static void take_input(struct http_connection *connection, bytes input) {
 /* A handshake or a record may have begun, or ended, without a byte of a request. */
 static void follow_tls(struct http_connection *connection) {
     struct http_server *server = connection->server;
-    if (!SSL_is_init_finished(connection->tls) || SSL_has_pending(connection->tls) || connection->reader.request)
+    if (is_shaking_hands(connection) || SSL_has_pending(connection->tls) || connection->reader.request)
         note_unfinished_input(connection);
     else if (connection->queue == &server->unfinished)
         wait_for_client(connection, READING, &server->idle, idle_timeout);

@@ -6,7 +6,8 @@
 
 struct http_server {
     struct http_port port;
-    int epoll, listener; /* the listener is -1 once the server is closing */
+    int epoll, listener; /* the listener is -1 once it is closed */
+    bool is_closing;
     uint32_t listener_events;
     struct tls tls;
     GQueue connections;
@@ -30,6 +31,6 @@ void connection_close(struct http_connection *connection);
 void connection_proceed(struct http_connection *connection);
 /* It is at the head of the server's `answered`. */
 void connection_take_next(struct http_connection *connection);
-/* Whether its client has kept it waiting for that long. */
-bool connection_has_waited(const struct http_connection *connection, int64_t duration);
+/* Whether its client has kept it waiting for longer than a sound one would. */
+bool connection_may_be_evicted(const struct http_connection *connection);
 bool connection_is_late(const struct http_connection *connection, int64_t now);

@@ -15,7 +15,6 @@ enum {
     BODY_BYTES_PER_RUN = 256 * 1024, /* parsed, they take many times that until the next run */
     CHECK_CLIENTS_EVERY_MS = 250,
     MAX_UNFINISHED_BYTES = 32 << 20,
-    GRACE_MS = 500,          /* for which a connection is safe from a newcomer */
     MAX_UNSENT_BYTES = 4096, /* that the kernel takes beyond what the client has room for */
     DEAD_CLIENT_MS = 30000,  /* for which the kernel keeps what a client does not acknowledge */
 };
@@ -89,7 +88,7 @@ struct http_server *http_listen(struct http_port port, struct error *err) {
     return server;
 }
 
-void http_begin_closing(struct http_server *server) {
+static void close_listener(struct http_server *server) {
     watch_listener(server, false);
     if (server->listener >= 0)
         close(server->listener);
@@ -99,7 +98,7 @@ void http_begin_closing(struct http_server *server) {
 void http_close(struct http_server *server) {
     if (!server)
         return;
-    http_begin_closing(server);
+    close_listener(server);
     while (server->connections.head)
         connection_close(server->connections.head->data);
     close(server->epoll);
@@ -129,7 +128,7 @@ void http_wait(struct http_server *const *servers, size_t count, int wake_descri
 }
 
 static struct http_connection *longest_waiting(const GQueue *queue) {
-    return queue->head && connection_has_waited(queue->head->data, GRACE_MS) ? queue->head->data : NULL;
+    return queue->head && connection_may_be_evicted(queue->head->data) ? queue->head->data : NULL;
 }
 
 static void evict(struct http_connection *connection) {
@@ -149,6 +148,8 @@ static void accept_clients(struct http_server *server) {
         const bool has_room = !is_busy && (!is_full || victim);
         const int socket = has_room ? accept4(server->listener, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC) : -1;
         if (socket < 0) {
+            if (server->is_closing && has_room && errno == EAGAIN)
+                close_listener(server);
             watch_listener(server, has_room && (errno == EAGAIN || errno == ECONNABORTED));
             return;
         }
@@ -158,6 +159,12 @@ static void accept_clients(struct http_server *server) {
         while (server->unfinished_bytes > MAX_UNFINISHED_BYTES)
             evict(server->unfinished.head->data);
     }
+}
+
+/* Closing the listener now would reset the connections in the kernel's queue. */
+void http_begin_closing(struct http_server *server) {
+    server->is_closing = true;
+    accept_clients(server);
 }
 
 static void check_clients(struct http_server *server, int64_t now) {
@@ -194,7 +201,7 @@ void http_run(struct http_server *server) {
     }
     while (server->unfinished_bytes > MAX_UNFINISHED_BYTES)
         evict(server->unfinished.head->data);
-    if (may_have_newcomers && server->listener_events)
+    if ((may_have_newcomers || server->is_closing) && server->listener_events)
         accept_clients(server);
     if (now >= server->next_check_at)
         check_clients(server, now);

@@ -46,7 +46,7 @@ struct http_port {
 struct http_server *http_listen(struct http_port port, struct error *err);
 /* Every parked request must have been responded to. Accepts NULL. */
 void http_close(struct http_server *server);
-/* Accepts no more connections, and closes each open one after its next response. */
+/* Accepts only the connections that have come, and closes each open one after its next response. */
 void http_begin_closing(struct http_server *server);
 /* Requests that were begun and not yet answered in full. */
 size_t http_requests_open(const struct http_server *server);

@@ -127,7 +127,10 @@ struct db *__wrap_db_new(const struct db_schema *schema, struct arena *arena) {
     }
     static const struct sql *const own_statements[] = {&sql_has_written, NULL};
     struct db_schema *wider = arena_copy(&world.arena, schema, sizeof *schema);
-    wider->statements[schema->statements[1] ? 2 : 1] = own_statements;
+    size_t lists = 0;
+    while (schema->statements[lists])
+        lists++;
+    wider->statements[lists] = own_statements;
     LIST_ADD(&world.arena, connections, (struct connection){__real_db_new(wider, arena), database, running});
     return connections.at[connections.count - 1].db;
 }

@@ -104,13 +104,14 @@ static const Orderly__Events__V1__EventBatch *unpack_events(bytes packed) {
     return pb_unpack(&world.arena, &orderly__events__v1__event_batch__descriptor, packed);
 }
 
-static void take_events(G_GNUC_UNUSED struct commit *commit, const json_t *row) {
+static void take_events(struct commit *commit, const json_t *row) {
     const Orderly__Events__V1__EventBatch *batch = unpack_events(bytes_at(row, "body"));
     EACH_IN (event, batch, events) {
         REQUIRE(ID_TEXT(event->order_id), !event_record(event->id), "two events have the id %s", event->id);
         struct order_record *order = order_record(event->order_id);
-        struct event_record *record = ARENA_NEW(&world.arena, struct event_record, event->id, world.now,
-                                                event->order_id, .is_read = !order, .is_published = !order);
+        struct event_record *record =
+            ARENA_NEW(&world.arena, struct event_record, event->id, world.now, event->order_id, commit->database,
+                      .is_read = !order, .is_published = !order);
         LIST_ADD(&world.arena, records.events, add(event->id, record));
         if (order) {
             record->previous = order->last_event;

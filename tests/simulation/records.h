@@ -41,6 +41,7 @@ struct event_record {
     const char *id;
     int64_t committed_at;
     uint64_t order_id;
+    const char *database;
     const struct event_record *previous; /* of the same order */
     unsigned delivered_to;               /* a bit for each webhook */
     bool is_published, is_read;

@@ -14,12 +14,18 @@ void webhooks_begin(void) {
     }
 }
 
+/* The exception in docs/back-office.md. */
+static bool may_overtake(const struct event_record *event, const struct event_record *earlier) {
+    return !same(event->database, earlier->database) && event->committed_at - earlier->committed_at < SECONDS(2);
+}
+
 static void take_event(unsigned webhook, const json_t *shown) {
     struct event_record *event = event_record(TEXT_AT(shown, "id"));
     REQUIRE(TEXT_AT(shown, "id"), event && event->order_id, "P10: a webhook got an event that it did not ask for");
     for (const struct event_record *earlier = event->previous; earlier; earlier = earlier->previous)
         REQUIRE(ID_TEXT(event->order_id),
-                earlier->delivered_to & webhook || world.now - earlier->committed_at >= GIVEN_UP_AFTER - MINUTES(10),
+                earlier->delivered_to & webhook || may_overtake(event, earlier) ||
+                    world.now - earlier->committed_at >= GIVEN_UP_AFTER - MINUTES(10),
                 "P10: %s was delivered before %s", event->id, earlier->id);
     event->delivered_to |= webhook;
 }

@@ -151,16 +151,22 @@ static void wake_runner(void *reader) {
     job_runner_wake(((struct feed_reader *)reader)->runner);
 }
 
-/* A database that is heard of for the first time may have older events than these, so it is asked before any is taken.
- */
+/* Any database may have the earlier events of an order that has moved, so none is taken until all have answered. */
 static void store_pages(struct batch *batch) {
     const struct feed_reader *reader = batch->context;
     EACH (follower, reader->followers) {
         struct feed_cursor cursor = follower->cursor;
-        uint32_t databases = follower->databases;
-        for (size_t number = 0; number < MAX_ORDER_DATABASES; number++)
-            databases |= follower->pages[number] ? follower->pages[number]->databases : 0;
-        const event_list events = databases == follower->databases
+        uint32_t databases = follower->databases, answered = 0, retired = 0;
+        for (size_t number = 0; number < MAX_ORDER_DATABASES; number++) {
+            const EventPage *page = follower->pages[number];
+            if (!page)
+                continue;
+            answered |= 1U << number;
+            databases |= page->databases;
+            retired |= page->retired_databases;
+        }
+        databases &= ~retired;
+        const event_list events = (databases & ~answered) == 0
                                       ? merge_events(batch->arena, follower->pages, SIZE_MAX, &cursor)
                                       : (event_list){0};
         const char *text = feed_cursor_format(batch->arena, &cursor);

@@ -62,7 +62,9 @@ void events_list(struct batch *batch, const struct work *work) {
     EventPage *page = PB_NEW(batch->arena, EventPage, .next_batch = first, .next_position = request->position);
     if (has_rows)
         fill_page(batch, page, rows, request, limit);
-    page->databases = fence_linked_databases(batch->db);
+    const struct database_links links = fence_read_links(batch->db);
+    page->databases = links.linked;
+    page->retired_databases = links.retired;
     page->has_more = page->next_batch <= newest;
     batch_answer(batch, work, page);
 }

@@ -45,7 +45,7 @@ void report_sales(struct batch *batch, const struct work *work) {
         batch_answer(batch, work, index_is_not_ready(batch->arena));
         return;
     }
-    SalesRows *report = PB_NEW(batch->arena, SalesRows, .databases = fence_linked_databases(batch->db));
+    SalesRows *report = PB_NEW(batch->arena, SalesRows, .databases = fence_read_links(batch->db).linked);
     for (struct db_rows *rows = (request->by_sku ? sum_by_sku : sum_by_day)(batch->db, request); db_next(rows);)
         PB_ADD(batch->arena, report, data,
                PB_NEW(batch->arena, SalesRow, .key = db_text(rows, "key"), .currency = db_text(rows, "currency"),

@@ -75,7 +75,8 @@ void fence_announce(struct batch *batch) {
                     pb_pack(batch->arena, PB_NEW(batch->arena, Notice, .ownership = ownership)));
 }
 
-uint32_t fence_linked_databases(struct db *db) {
+struct database_links fence_read_links(struct db *db) {
     struct db_rows *row = db_query(db, &sql_read_linked_databases);
-    return db_next(row) ? (uint32_t)db_int(row, "databases") : 0;
+    return db_next(row) ? (struct database_links){(uint32_t)db_int(row, "linked"), (uint32_t)db_int(row, "retired")}
+                        : (struct database_links){0};
 }

@@ -24,8 +24,11 @@ bool fence_has_frozen(struct fence *fence, unsigned shard);
 /* Where a shard went when it left this database; NULL if it never did. */
 const struct order_database *fence_new_home(struct fence *fence, unsigned shard);
 
-/* A bit for each order database that shards have come from or gone to. */
-uint32_t fence_linked_databases(struct db *db);
+/* A bit for each order database that shards have come from or gone to, and for each that is retired. */
+struct database_links {
+    uint32_t linked, retired;
+};
+struct database_links fence_read_links(struct db *db);
 
 /* Tells the caller to repeat the request, and which shards are here. `finding` may be NULL. */
 void fence_turn_away(struct fence *fence, const struct work *work, RequestFinding *finding);

@@ -11,7 +11,7 @@ describe('docs/openapi.yaml', () => {
     const schemes = { OPEN: undefined, BUYER: 'buyerToken', STAFF: 'staffToken' };
     const row = /\{"(\w+)",\s*"(\S+)"\},\s*\w+,\s*(\w+)(?:,\s*"(\w+)")?/g;
     const routes = matches('services/gateway/routes/routes.c', row);
-    const ofGateway = operations.filter(({ scheme }) => scheme !== 'webhookSignature');
+    const ofGateway = operations.filter(({ name, scheme }) => scheme !== 'webhookSignature' && name !== 'GET /readyz');
     assert.deepEqual(
       sorted(ofGateway.map(({ name, scheme, scope }) => `${name} ${scheme} ${scope}`)),
       sorted(routes.map(([, method, path, access, scope]) => `${method} ${path} ${schemes[access]} ${scope}`)),

@@ -160,7 +160,7 @@ export class ProxiedStack extends Stack {
 
   async #migrate() {
     await this.command('migrate');
-    this.status.admin_token = await this.staffToken('faults', ['read', 'catalog', 'fulfil', 'refund', 'operate']);
+    this.status.admin_token = await this.staffToken('faults', ['read', 'catalog', 'place', 'fulfil', 'refund', 'operate']);
   }
 
   #addService(service, replica, provider) {

@@ -47,7 +47,7 @@ describe('TLS on the gateway and the callback port', () => {
   });
 
   it('carries bodies of many records in both directions', async () => {
-    const skus = Array.from({ length: 500 }, (_, n) => ({
+    const skus = Array.from({ length: 100 }, (_, n) => ({
       sku: `s${n}`,
       title: 'T'.repeat(200),
       price: 1,

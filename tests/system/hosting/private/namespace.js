@@ -2,8 +2,5 @@
 import assert from 'node:assert/strict';
 import { readlinkSync } from 'node:fs';
 
-assert.notEqual(
-  readlinkSync('/proc/self/ns/net'),
-  readlinkSync('/proc/1/ns/net'),
-  'start this with tests/system/hosting/run',
-);
+const outer = process.env.OUTER_NETWORK;
+assert.ok(outer && outer !== readlinkSync('/proc/self/ns/net'), 'start this with tests/system/hosting/run');

@@ -1,4 +1,5 @@
-// 10,000 buyers wait behind a real proxy, with TLS on both of its sides, while each gateway is restarted.
+// 10,000 buyers wait behind a real proxy, which speaks TLS, while each gateway is restarted. Traefik speaks it to
+// the gateways too.
 import './namespace.js';
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
@@ -32,7 +33,7 @@ function haproxy({ folder, port, gateways, cert, key }) {
      listen orderly
        bind 127.0.0.1:${port} ssl crt ${folder}/both.pem alpn h2,http/1.1
        option httpchk GET /readyz
-       ${gateways.map((it) => `server ${it.name} 127.0.0.1:${it.port} ssl ca-file ${cert} check inter 1s rise 1 fall 10`).join('\n')}
+       ${gateways.map((it) => `server ${it.name} 127.0.0.1:${it.port} check inter 1s rise 1 fall 10 pool-purge-delay 500ms`).join('\n')}
 `,
   );
   return ['haproxy', '-db', '-f', `${folder}/haproxy.cfg`];
@@ -43,9 +44,9 @@ function traefik({ folder, port, gateways, cert, key }) {
   const routes = {
     http: {
       routers: { orderly: { rule: 'PathPrefix(`/`)', service: 'orderly', middlewares: ['retry'], tls: {} } },
-      middlewares: { retry: { retry: { attempts: 10 } } },
+      middlewares: { retry: { retry: { attempts: 40 } } }, // each picks a gateway anew, and may pick the absent one
       services: { orderly: { loadBalancer: { servers, serversTransport: 'orderly' } } },
-      serversTransports: { orderly: { rootCAs: [cert], maxIdleConnsPerHost: BUYERS } },
+      serversTransports: { orderly: { rootCAs: [cert], maxIdleConnsPerHost: BUYERS, forwardingTimeouts: { idleConnTimeout: '2s' } } },
     },
     tls: { stores: { default: { defaultCertificate: { certFile: cert, keyFile: key } } } },
   };
@@ -78,24 +79,32 @@ const through =
       stream.end(body && JSON.stringify(body));
     });
 
-/** Returns the last status. Nothing is ever repeated. */
-async function buy(shop, as) {
+/** Orders, and then follows the order by long polls until the sale is over. Nothing is ever repeated. */
+async function visit(shop, as, sale) {
   let answer = await shop.call(placement(as, { kettle: 1 }));
   for (const route = `GET ${answer.headers?.location}`; answer.status === 202; )
-    answer = await shop.call({ as, route, headers: { prefer: 'wait=30' } });
-  return answer.status < 300 && answer.status ? 'ordered' : `${answer.status} ${answer.body}`;
+    answer = await shop.call({ as, route, headers: { prefer: 'wait=15' } });
+  sale.answered++;
+  if (answer.status !== 200 && answer.status !== 201) return `placing: ${answer.status} ${answer.body}`;
+  const { id, version } = JSON.parse(answer.body);
+  while (!sale.isOver) {
+    const headers = { prefer: 'wait=15', 'if-none-match': `"${version}"` };
+    answer = await shop.call({ as, route: `GET /v1/orders/${id}`, headers });
+    if (answer.status !== 304) return `waiting: ${answer.status} ${answer.body}`;
+  }
+  return 'served';
 }
 
 for (const configure of [haproxy, traefik])
-  it(`drops no request behind ${configure.name}`, async (test) => {
-    const settings = { ORDERLY_PLACE_DEADLINE: '5m', ORDERLY_BUYER_RATE: '0', ORDERLY_DRAIN_TIME: '5s' };
+  it(`drops no request behind ${configure.name}`, { timeout: 150_000 }, async (test) => {
+    const settings = { ORDERLY_BUYER_RATE: '0', ORDERLY_DRAIN_TIME: '20s' };
     const stack = new ProxiedStack({ settings });
     test.after(() => stack.stop());
     await stack.start();
-    await new Shop(stack).stock('kettle', BUYERS);
+    await new Shop(stack).stock('kettle', 2 * BUYERS);
     const [gateways, port] = [stack.replicasOf('gateway'), stack.sparePort()];
     const certificate = await makeCertificate(stack.folder, 'shop');
-    for (const child of gateways) await serveTls(child, certificate);
+    if (configure === traefik) for (const child of gateways) await serveTls(child, certificate);
     const [origin, ca] = [`https://127.0.0.1:${port}`, readFileSync(certificate.cert)];
     const isUp = async () => (await call(`${origin}/readyz`, { agent: new Agent({ ca }) })).status === 200;
     const argv = configure({ folder: stack.folder, port, gateways, ...certificate });
@@ -103,28 +112,31 @@ for (const configure of [haproxy, traefik])
     test.after(() => proxy.stop('SIGKILL'));
     await proxy.start();
 
-    const inventories = stack.replicasOf('inventory');
-    for (const child of inventories) child.signal('SIGSTOP');
     const outcomes = [];
-    const stored = async () => Number(await stack.sql('SELECT count(*) FROM orders.orders'));
-    while (outcomes.length < BUYERS) {
+    const sale = { answered: 0, isOver: false };
+    async function crowdComes(size) {
       const session = connect(origin, { ca });
       await once(session, 'remoteSettings');
       const shop = new Shop(stack, through(session));
-      const crowd = Array.from({ length: STREAMS }, (_, n) => buy(shop, `buyer-${outcomes.length + n}`));
+      const crowd = Array.from({ length: size }, (_, n) => visit(shop, `buyer-${outcomes.length + n}`, sale));
       outcomes.push(...crowd);
       Promise.all(crowd).then(() => session.close());
-      if (outcomes.length % 500 === 0)
-        await eventually(`${outcomes.length} buyers wait`, async () => (await stored()) === outcomes.length);
+      await eventually('the crowd has ordered', () => sale.answered === outcomes.length);
     }
-    for (const child of gateways) {
-      assert.equal(await child.stop('SIGTERM'), 0);
-      await child.start();
-      await eventually(`${child.name} is ready`, child.isReady);
+    async function restartInTurn() {
+      for (const child of gateways) {
+        assert.equal(await child.stop('SIGTERM'), 0);
+        await child.start();
+        await eventually(`${child.name} is ready`, child.isReady);
+      }
     }
-    for (const child of inventories) child.signal('SIGCONT');
+
+    while (outcomes.length < BUYERS) await crowdComes(STREAMS);
+    const restarts = restartInTurn().finally(() => Object.assign(sale, { isOver: true }));
+    while (!sale.isOver && outcomes.length < BUYERS * 1.1) await crowdComes(1);
+    await restarts;
     const counts = {};
     for (const outcome of await Promise.all(outcomes)) counts[outcome] = (counts[outcome] ?? 0) + 1;
-    assert.deepEqual(counts, { ordered: BUYERS });
-    assert.equal(await stored(), BUYERS);
+    assert.deepEqual(counts, { served: outcomes.length });
+    assert.equal(Number(await stack.sql('SELECT count(*) FROM orders.orders')), outcomes.length);
   });

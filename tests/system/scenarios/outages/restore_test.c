@@ -45,7 +45,7 @@ static void backup_is_restored_beside_an_empty_broker(void) {
     services_restart();
 }
 
-/* Every process restarts, so only what the other schemas have stored can tell of the loss. */
+/* Leaves the services frozen. */
 static void one_schema_is_restored(const char *schema) {
     services_freeze();
     sql(shop, "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE usename = 'orderly_%s'", schema);
@@ -53,7 +53,6 @@ static void one_schema_is_restored(const char *schema) {
         "SET client_min_messages = warning; DROP SCHEMA %1$s CASCADE; CREATE SCHEMA %1$s AUTHORIZATION orderly_%1$s",
         schema);
     administrator_runs(text("pg_restore --schema=%s --exit-on-error --dbname=orderly orderly.dump", schema));
-    services_restart();
 }
 
 static void expect_loss_noticed(const char *service, const char *schema) {
@@ -128,6 +127,7 @@ SCENARIO(stock_that_has_gone_back_in_time_is_not_sold_again, APART) {
     const struct order unpaid = buyer_orders(shop, "bob", "kettle", 1);
     expect_promises_kept(shop);
     one_schema_is_restored("inventory");
+    services_restart(); /* so only what the other schemas have stored can tell of the loss */
 
     for (int i = 0; i < 4; i++)
         expect_problem(decided(shop, ordering(shop, "cy", "kettle", 1)), 503, "overloaded");
@@ -154,6 +154,8 @@ SCENARIO(every_other_schema_is_noticed_when_it_goes_back_in_time, APART) {
         expect_order(shop, later, "cancelled");
         expect_promises_kept(shop);
         one_schema_is_restored(owners[i][1]);
+        for (size_t each = 0; each < G_N_ELEMENTS(services); each++)
+            process_thaws(shop, services[each]);
 
         expect_loss_noticed(owners[i][0], owners[i][1]);
         expect_success(operator_runs(shop, "recover --despite-findings"));
