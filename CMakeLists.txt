@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(orderly VERSION 1.0.0 DESCRIPTION "order service for flash sales" LANGUAGES C)
+project(orderly VERSION 1.1.0 DESCRIPTION "order service for flash sales" LANGUAGES C)
 
 option(ORDERLY_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(ORDERLY_SANITIZE_THREADS "Build with ThreadSanitizer" OFF)

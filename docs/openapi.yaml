@@ -1,7 +1,7 @@
 openapi: 3.1.0
 info:
   title: Orderly
-  version: 1.0.0
+  version: 1.1.0
   summary: Orders, stock and payments for flash sales
   description: |
     Buyers call `/v1` on the public port. Staff and the shop's back end call `/admin/v1` on the admin port. Payment

@@ -170,8 +170,9 @@ static void take_turn(struct job_runner *runner, const int wake_descriptors[2]) 
 
 static int64_t step(void *context) {
     struct job_runner *runner = context;
+    runner->worker.linger = 0;
     take_turn(runner, (const int[]){runner->wake_descriptor, stop_descriptor()});
-    return 0;
+    return runner->worker.linger;
 }
 
 /* What is still in flight after a moment is recorded as failed, for another replica to repeat. */

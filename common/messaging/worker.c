@@ -4,7 +4,7 @@
 #include "common/messaging/heartbeat.h"
 #include "common/messaging/sql.h"
 
-enum { MAX_RACES = 8, WHOLE_ENVELOPE = -1 };
+enum { MAX_RACES = 8, WHOLE_ENVELOPE = -1, CROWD_ITEMS = 4, AMPLE_ITEMS = 128, LONGEST_LINGER_MS = 20 };
 
 METRIC(sizes, INFRASTRUCTURE, "orderly_batch_items", "Items in each transaction that handled envelopes.",
        .buckets = (const int64_t[]){1, 4, 16, 64, 256, 1024, 4096, 0});
@@ -69,6 +69,13 @@ bool worker_run(struct worker *worker, batch_handler *run, bool *more_waiting, s
     return commit(batch, err);
 }
 
+/* Much of a batch's cost does not depend on its size. In a crowd, small batches would fill the cores with that, so the
+ * next one waits for as long as this one took. A lone order and a backlog do not wait. */
+static void set_linger(struct worker *worker, size_t item_count, int64_t began_at) {
+    const bool is_small_in_crowd = item_count >= CROWD_ITEMS && item_count < AMPLE_ITEMS;
+    worker->linger = is_small_in_crowd ? MIN(clock_monotonic() - began_at, LONGEST_LINGER_MS) : 0;
+}
+
 static bool is_fault_of_data(const struct error *err) {
     return err->kind == ERROR_POISON || err->kind == ERROR_RACE; /* a race that lasts is a duplicate key */
 }
@@ -93,7 +100,10 @@ static bool set_piece_aside(struct worker *worker, struct pieces pieces, size_t 
 }
 
 bool worker_run_pieces(struct worker *worker, struct pieces pieces, struct error *err) {
-    if (try_pieces(worker, pieces, 0, pieces.count, err))
+    const int64_t began_at = clock_monotonic();
+    const bool is_committed = try_pieces(worker, pieces, 0, pieces.count, err);
+    set_linger(worker, pieces.count, began_at);
+    if (is_committed)
         return true;
     if (!is_fault_of_data(err) || pieces.count == 0)
         return false;
@@ -312,6 +322,7 @@ static bool try_once(struct worker *worker, struct delivery *deliveries, size_t 
     for (struct delivery *delivery = deliveries; delivery < deliveries + count; delivery++)
         if (delivery->state == DELIVERY_OPEN)
             delivery->state = DELIVERY_DONE;
+    set_linger(worker, batch->work.count, began_at);
     metric_observe(&sizes, (int64_t)batch->work.count);
     metric_observe(&durations, clock_monotonic() - began_at);
     metric_add(&items, 0, (int64_t)batch->work.count);

@@ -15,6 +15,7 @@ struct worker {
     const char *queue;           /* where the envelopes come from; NULL if they are calls, which skip the inbox */
     const struct handler_table *handlers; /* for envelopes */
     void *context;
+    int64_t linger; /* how long to let work gather after the latest batch */
 };
 
 void worker_init(struct worker *worker, const struct db_schema *schema);

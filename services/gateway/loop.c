@@ -93,7 +93,7 @@ static void take_turn(struct loop *loop, int64_t latest_wait) {
         tick(loop, latest_wait);
     for (int port = 0; port < PORT_COUNT; port++)
         http_run(loop->servers[port]);
-    loop->has_unsent = bus_client_send(bus_client);
+    loop->has_unsent = bus_client_send(bus_client, loop->gateway.requests.length);
     log_flush(loop->gateway.log);
 }
 

@@ -7,7 +7,6 @@ export LC_ALL=C
 here=$(dirname "${BASH_SOURCE[0]}")
 : "${ORDERLY_BIN:=$here/../../build/bin}" "${BENCH_PORT:=18400}" "${BENCH_TMP:=/var/tmp}"
 : "${BENCH_RUNS:=3}" "${BENCH_SECONDS:=10}" "${BENCH_BASELINE_SECONDS:=3}" "${BENCH_CONNECTIONS:=1024}"
-: "${BENCH_RAMP_FROM:=1000}" "${BENCH_RAMP_STEP_SECONDS:=3}"
 
 services=(gateway order inventory payment-callback timeout)
 
@@ -47,7 +46,7 @@ configure_postgres() {
 stop_stack() {
     local jobs
     mapfile -t jobs < <(jobs -p)
-    [[ -z ${frozen_pid-} ]] || kill -CONT "$frozen_pid" || true
+    ((${#frozen_pids[@]} == 0)) || kill -CONT "${frozen_pids[@]}" || true
     ((${#jobs[@]} == 0)) || kill "${jobs[@]}" 2>/dev/null || true
     wait
     if [[ ${BENCH_KEEP-} ]]; then echo "Kept $dir"; else rm -rf "$dir"; fi
@@ -66,14 +65,15 @@ memory_of() {
 
 staff() { curl -fsS --noproxy '*' --oauth2-bearer "$(stack .admin_token)" "$(stack .admin_url)/admin/v1/$1" "${@:2}"; }
 
+declare -A frozen_pids=()
 freeze() {
-    frozen_pid=$(pid_of "$1")
-    kill -STOP "$frozen_pid"
+    frozen_pids[$1]=$(pid_of "$1")
+    kill -STOP "${frozen_pids[$1]}"
 }
 
 thaw() {
-    kill -CONT "$frozen_pid"
-    frozen_pid=
+    kill -CONT "${frozen_pids[$1]}"
+    unset "frozen_pids[$1]"
 }
 
 # Usage: metric PROCESS NAME
@@ -139,18 +139,6 @@ rates_in_turn() {
     done
 }
 
-# The knee of one hot SKU. BENCH_KNEE spares the ramps, if it is known.
-find_knee() {
-    if [[ ${BENCH_KNEE-} ]]; then echo "$BENCH_KNEE"; else median_of_runs ramp_to_knee; fi
-}
-
-ramp_to_knee() {
-    bench hot --ramp --rate "$BENCH_RAMP_FROM" --duration "${BENCH_RAMP_STEP_SECONDS}s"
-    (($(result .knee.rate) > 0)) || fail "the ramp found no knee; lower BENCH_RAMP_FROM"
-    result '"  a ramp: knee at \(.knee.rate), limited by \(.knee.limited_by)"' >&2
-    result .knee.rate
-}
-
 # Usage: baseline_rate SKUS. Orders a second of baseline.pgbench, with the number of clients that suits it best.
 baseline_rate() {
     local clients
@@ -172,7 +160,7 @@ against_baseline() {
     done
     baseline=$(median "${theirs[@]}") rate=$(median "${ours[@]}")
     figure "baseline, orders a second" "$baseline" "of ${theirs[*]}"
-    figure "Orderly, payable orders a second" "$rate" "of ${ours[*]}"
+    figure "Orderly, $1, a second" "$rate" "of ${ours[*]}"
     target "times the baseline" "$(calc "$rate / $baseline")" '>=' "$3"
 }
 

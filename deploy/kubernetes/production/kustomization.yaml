@@ -12,7 +12,7 @@ components: [] # yours: ../gateway-api, ../argo-cd
 images:
   - name: orderly
     newName: orderly # yours
-    newTag: 1.0.0
+    newTag: 1.1.0
 configMapGenerator:
   - name: orderly-settings
     behavior: merge

@@ -14,6 +14,8 @@ enum {
     SHORTEST_GAP_MICROSECONDS = 1000,
     LONGEST_GAP_MICROSECONDS = 20000,
     GAPS_PER_WAIT = 6,
+    GAP_MICROSECONDS_PER_REQUEST = 10,
+    LONGEST_CALL_GAP_MICROSECONDS = 8000,
     CHECK_EVERY_MS = 50,
     FIRST_RESEND_MS = 2000,
     LONGEST_RESEND_MS = 8000,
@@ -299,21 +301,22 @@ static void check_what_was_sent(struct bus_client *client) {
     client->next_check_at = now + CHECK_EVERY_MS;
 }
 
-/* A lone request leaves at once, and those that follow within the gap share an envelope. Placements that will wait in
- * a queue anyway spend a part of that time here, since fuller envelopes make the queue move faster. */
-static int64_t send_gap(const struct link *link) {
-    const int64_t share =
-        link->channel == CHANNEL_QUEUE ? backlog_expected_wait(link->backlog) * 1000 / GAPS_PER_WAIT : 0;
+/* A lone request leaves at once, and those that follow within the gap share an envelope. Requests that will wait in a
+ * crowd anyway spend a part of that time here, since fuller envelopes make the crowd move faster. */
+static int64_t send_gap(const struct link *link, size_t open_requests) {
+    const int64_t share = link->channel == CHANNEL_QUEUE ? backlog_expected_wait(link->backlog) * 1000 / GAPS_PER_WAIT
+                                                         : MIN((int64_t)open_requests * GAP_MICROSECONDS_PER_REQUEST,
+                                                               LONGEST_CALL_GAP_MICROSECONDS);
     return CLAMP(share, SHORTEST_GAP_MICROSECONDS, LONGEST_GAP_MICROSECONDS);
 }
 
-bool bus_client_send(struct bus_client *client) {
+bool bus_client_send(struct bus_client *client, size_t open_requests) {
     const int64_t now = clock_monotonic_microseconds();
     bool is_holding_back = false;
     GHashTableIter each;
     struct link *link = NULL;
     for (g_hash_table_iter_init(&each, client->links); g_hash_table_iter_next(&each, NULL, (void **)&link);) {
-        if (link->open.packed && now - link->last_sent_at >= send_gap(link))
+        if (link->open.packed && now - link->last_sent_at >= send_gap(link, open_requests))
             send_envelope(client, link);
         is_holding_back |= link->open.packed != NULL;
     }

@@ -51,6 +51,6 @@ void bus_client_hasten_resends(struct bus_client *client);
 /* Hands over the notices that have come. They last until the next call. */
 void bus_client_receive(struct bus_client *client, void (*take)(const Notice *notice, void *context), void *context);
 /* Sends what is due. Returns true if something is left to send in a millisecond. */
-bool bus_client_send(struct bus_client *client);
+bool bus_client_send(struct bus_client *client, size_t open_requests);
 /* Whether any placement still lacks its receipt. */
 bool bus_client_has_backlog(const struct bus_client *client);

@@ -135,9 +135,11 @@ static void serve_once(struct callback_port *port, int wake_descriptor, int64_t 
     arena_drop(&port->arena);
 }
 
-static int64_t step(void *port) {
+static int64_t step(void *context) {
+    struct callback_port *port = context;
+    port->worker.linger = 0;
     serve_once(port, stop_descriptor(), SECONDS(1));
-    return 0;
+    return port->worker.linger;
 }
 
 static void close_port(void *context) {

@@ -79,6 +79,10 @@ void database_begin(struct database *database, struct arena *arena) {
     expect(database, "begin", execute(database, "BEGIN"));
 }
 
+void database_use_arena(struct database *database, struct arena *arena) {
+    database->arena = arena;
+}
+
 bool database_commit(struct database *database, struct error *err) {
     if (!database->failed)
         expect(database, "commit", execute(database, "COMMIT"));

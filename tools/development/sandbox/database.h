@@ -13,6 +13,7 @@ void database_close(struct database *database);
 
 /* One thread at a time has a transaction. Its rows live in `arena`. */
 void database_begin(struct database *database, struct arena *arena);
+void database_use_arena(struct database *database, struct arena *arena);
 /* The first failure sticks: later statements have no rows, and this rolls back and reports it. */
 MUST_CHECK bool database_commit(struct database *database, struct error *err);
 

@@ -46,8 +46,8 @@ static bool start(struct process *process, struct error *err) {
     sandbox->database = database_open(folder, err);
     if (!sandbox->database)
         return error_wrap(err, "ORDERLY_SANDBOX_DIR");
-    process->server = http_listen(
-        (struct http_port){"ORDERLY_SANDBOX_LISTEN", address, MAX_CONNECTIONS, sandbox_serve, sandbox}, err);
+    process->server =
+        http_listen((struct http_port){"ORDERLY_SANDBOX_LISTEN", address, MAX_CONNECTIONS, sandbox_take, sandbox}, err);
     if (!process->server)
         return false;
     sandbox->callbacks = callback_sender_start(sandbox->database, callback_url, &process->keys);
@@ -79,6 +79,7 @@ int main(int argc, char **argv) {
     while (!stop_is_requested()) {
         http_wait(&process.server, 1, stop_descriptor(), sandbox_release_replies(&process.sandbox, SECONDS(1)));
         http_run(process.server);
+        sandbox_serve_taken(&process.sandbox);
     }
     return program_end();
 }

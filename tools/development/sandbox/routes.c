@@ -35,17 +35,6 @@ static const struct {
 
 enum { MAX_SUBJECT_LENGTH = 32 };
 
-static void run_route(struct sandbox *sandbox, struct request *request, route *handle) {
-    struct error err;
-    database_begin(sandbox->database, request->arena);
-    handle(sandbox, request);
-    if (!database_commit(sandbox->database, &err)) {
-        log_error("could not keep the books", LOG_ERROR(&err));
-        request->status = 0;
-        reply_problem(request, 500, "internal_error", "The sandbox could not keep its books. Its log has the cause.");
-    }
-}
-
 static void dispatch(struct sandbox *sandbox, struct request *request) {
     const struct http_match match = HTTP_MATCH(request->arena, routes, request->http->method, request->http->path);
     const size_t length = strspn(match.parts[0], G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_-");
@@ -56,7 +45,8 @@ static void dispatch(struct sandbox *sandbox, struct request *request) {
         http_add_header(request->http, "Allow", match.allowed);
         reply_problem(request, 405, "method_not_allowed", "This path takes %s.", match.allowed);
     } else {
-        run_route(sandbox, request, routes[match.row].handle);
+        database_use_arena(sandbox->database, request->arena);
+        routes[match.row].handle(sandbox, request);
     }
 }
 
@@ -79,22 +69,45 @@ static void serve_merchant(struct sandbox *sandbox, struct request *request) {
     }
 }
 
-void sandbox_serve(struct http_request *http, void *context) {
-    struct sandbox *sandbox = context;
-    struct request *request =
-        ARENA_NEW(&http->arena, struct request, http, &http->arena, .received_at = clock_monotonic());
-    const bool is_merchant = g_str_has_prefix(http->path, "/v1/");
-    if (http->is_too_large)
+void sandbox_take(struct http_request *http, void *context) {
+    g_queue_push_tail(&((struct sandbox *)context)->taken,
+                      ARENA_NEW(&http->arena, struct request, http, &http->arena, .received_at = clock_monotonic()));
+}
+
+static bool is_merchants(const struct request *request) {
+    return g_str_has_prefix(request->http->path, "/v1/");
+}
+
+static void serve(void *each, void *sandbox) {
+    struct request *request = each;
+    if (request->http->is_too_large)
         reply_problem(request, 413, "too_large", "The body may have at most 64 KiB.");
-    else if (is_merchant)
+    else if (is_merchants(request))
         serve_merchant(sandbox, request);
     else
         dispatch(sandbox, request);
+}
 
-    if (is_merchant && sandbox->faults.latency_ms > 0)
-        g_queue_push_tail(&sandbox->held, request);
-    else
-        request_finish(request);
+void sandbox_serve_taken(struct sandbox *sandbox) {
+    if (!sandbox->taken.head)
+        return;
+    struct error err;
+    database_begin(sandbox->database, NULL);
+    g_queue_foreach(&sandbox->taken, serve, sandbox);
+    const bool is_committed = database_commit(sandbox->database, &err);
+    if (!is_committed)
+        log_error("could not keep the books", LOG_ERROR(&err));
+    for (struct request *request; (request = g_queue_pop_head(&sandbox->taken));) {
+        if (!is_committed) {
+            request->status = 0;
+            reply_problem(request, 500, "internal_error",
+                          "The sandbox could not keep its books. Its log has the cause.");
+        }
+        if (is_merchants(request) && sandbox->faults.latency_ms > 0)
+            g_queue_push_tail(&sandbox->held, request);
+        else
+            request_finish(request);
+    }
 }
 
 int64_t sandbox_release_replies(struct sandbox *sandbox, int64_t longest) {

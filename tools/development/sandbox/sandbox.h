@@ -24,11 +24,14 @@ struct sandbox {
     struct digest authorization;
     struct faults faults;
     int64_t creates_paid_until; /* in microseconds. Each create adds its share of a second */
+    GQueue taken;               /* of struct request */
     GQueue held;                /* of struct request, oldest first: replies that latency_ms delays */
 };
 
 /* The http_handler; its context is the sandbox. */
-void sandbox_serve(struct http_request *http, void *context);
+void sandbox_take(struct http_request *http, void *context);
+/* In one transaction. */
+void sandbox_serve_taken(struct sandbox *sandbox);
 /* Sends the held replies that are due, and returns the time until the next one is, up to `longest`. */
 int64_t sandbox_release_replies(struct sandbox *sandbox, int64_t longest);
 

@@ -84,3 +84,13 @@ FROM (
 ) AS part
 GROUP BY sku;
 
+
+-- Statements go by keys and need few statistics, while sampling in full takes a tenth of Postgres's time in a rush.
+DO $$
+DECLARE alteration text;
+BEGIN
+    FOR alteration IN SELECT format('ALTER TABLE %s ALTER %I SET STATISTICS 3', attrelid::regclass, attname)
+                      FROM pg_attribute WHERE attrelid = ANY ('{hold}'::regclass[]) AND attnum > 0 LOOP
+        EXECUTE alteration;
+    END LOOP;
+END $$;

@@ -95,3 +95,13 @@ BEGIN
 END $$;
 CREATE TRIGGER remove_derived_rows AFTER DELETE ON orders REFERENCING OLD TABLE AS removed
 FOR EACH STATEMENT EXECUTE FUNCTION remove_derived_rows();
+
+-- Statements go by keys and need few statistics, while sampling in full takes a tenth of Postgres's time in a rush.
+DO $$
+DECLARE alteration text;
+BEGIN
+    FOR alteration IN SELECT format('ALTER TABLE %s ALTER %I SET STATISTICS 3', attrelid::regclass, attname)
+                      FROM pg_attribute WHERE attrelid = ANY ('{orders, history}'::regclass[]) AND attnum > 0 LOOP
+        EXECUTE alteration;
+    END LOOP;
+END $$;
