@@ -4,7 +4,7 @@
 #include "common/messaging/heartbeat.h"
 #include "common/messaging/sql.h"
 
-enum { MAX_RACES = 8, WHOLE_ENVELOPE = -1, CROWD_ITEMS = 4, AMPLE_ITEMS = 128, LONGEST_LINGER_MS = 20 };
+enum { MAX_RACES = 8, WHOLE_ENVELOPE = -1, CROWD_ITEMS = 4, AMPLE_ITEMS = 128, LONGEST_LINGER_MS = 10 };
 
 METRIC(sizes, INFRASTRUCTURE, "orderly_batch_items", "Items in each transaction that handled envelopes.",
        .buckets = (const int64_t[]){1, 4, 16, 64, 256, 1024, 4096, 0});

@@ -9,7 +9,8 @@ import { readRepositoryFile } from '../support/document.js';
 import { built, run } from '../support/program.js';
 import { placement, Shop, STAFF } from '../support/shop.js';
 import { eventually } from '../support/wait.js';
-import { DatedStack } from './dated-stack.js';
+import { DatedStack, SERVERS } from './dated-stack.js';
+import * as drop from './drop-story.js';
 import { describeInterface } from './interface.js';
 import * as story from './story.js';
 
@@ -17,16 +18,19 @@ const DAY = 86_400_000;
 const here = fileURLToPath(new URL('.', import.meta.url));
 const version = (await run([built('orderly'), '--version'])).split(' ')[1];
 
-const stack = new DatedStack();
+const stack = new DatedStack(SERVERS);
 const shop = new Shop(stack);
 const held = [];
 /** Each has a `request` and its `answer`, and `lasts` if years do not change that. */
 const reads = [];
 const repeats = [];
 
+/** A lane of the order service is held for both databases. */
 async function hold(queue) {
-  await stack.broker.hold(`orderly-${queue}`);
-  held.push(`orderly-${queue}`);
+  for (const name of new Set([queue, queue.replace('order0', 'order1')])) {
+    await stack.broker.hold(`orderly-${name}`);
+    held.push(`orderly-${name}`);
+  }
 }
 
 /** The names of the kinds of item in the held envelopes. */
@@ -138,24 +142,29 @@ function portable(dump) {
 }
 
 async function record() {
-  const noon = Math.floor(Date.now() / DAY) * DAY + DAY / 2; // far from the end of a bill's day
+  const noon = Math.floor(Date.now() / DAY) * DAY + 2.5 * DAY; // far from the end of a bill's day
   await stack.prepare();
   const archive = join(stack.folder, 'archive');
   await stack.startBroker();
   await stack.startPostgres(noon - 30 * DAY);
   await stack.start(story.SETTINGS);
+  await stack.command('shard', 'rebalance');
   await story.openShop(shop);
   const archived = await story.sellLongAgo(shop);
   await stack.stopOrderly();
+
+  await stack.startPostgres(Date.now()); // the doubles sign with the real time
+  const sold = await drop.sellThroughProviders(shop, story.SETTINGS);
 
   await stack.startPostgres(noon);
   await stack.start(story.SETTINGS);
   mkdirSync(archive);
   await eventually('the old orders are archived', async () => {
     await stack.command('archive', '--older-than=7d', '--to', archive);
-    return (await shop.staff('GET /orders')).data.length === 0;
+    return (await shop.staff('GET /orders')).data.length === sold;
   });
   const requests = await story.sell(shop);
+  const dropReads = await drop.openDrop(shop);
   await story.leaveADeadLetter(shop);
   for (const request of requests) await note(repeats, request, request.route.endsWith('/orders'));
   await note(repeats, placement('old-completed', { kettle: 1 }), true); // archived purchases count towards the limit
@@ -166,15 +175,17 @@ async function record() {
   await areHeld(story.KINDS_IN_FLIGHT);
   await readOrders();
   await readTheRest(archived, polls);
+  for (const [as, path] of dropReads) await read(as, path);
   await stack.stopOrderly();
 
   const queues = [];
   for (const name of held) queues.push(await stack.broker.readHeld(name));
+  const dumps = await Promise.all(SERVERS.map(async (name) => [`${name}.sql.gz`, portable(await stack.dump(name))]));
   const api = { at: stack.now(), settings: story.SETTINGS, tokens: shop.tokens, reads, repeats };
   return {
     'api.json.gz': JSON.stringify({ ...api, effects: describeEffects(polls) }, null, 1),
     'broker.json.gz': JSON.stringify({ queues, events: await stack.broker.read('orderly-orders') }, null, 1),
-    'postgres.sql.gz': portable(await stack.dump()),
+    ...Object.fromEntries(dumps),
     'interface.txt': `${(await describeInterface()).join('\n')}\n`,
     ...copies(stack.sandboxFolder, 'sandbox', '.gz'),
     ...copies(archive, 'archive'),

@@ -1,13 +1,13 @@
 // This build against what each release wrote and offered.
 import assert from 'node:assert/strict';
-import { cpSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { describe, it } from 'node:test';
 import { fileURLToPath } from 'node:url';
 import { gunzipSync } from 'node:zlib';
 import { Shop } from '../support/shop.js';
 import { eventually } from '../support/wait.js';
-import { DatedStack } from './dated-stack.js';
+import { DatedStack, SERVERS } from './dated-stack.js';
 import { describeInterface } from './interface.js';
 
 const CALLS_AT_ONCE = 16;
@@ -60,13 +60,13 @@ async function expectReconciled(stack, time) {
 
 /** Opens a release's data at a time, and gives the shop to `visit`. */
 async function opened(folder, api, time, prepareBroker, visit) {
-  const stack = new DatedStack();
+  const stack = new DatedStack(SERVERS.filter((name) => existsSync(join(folder, `${name}.sql.gz`))));
   const shop = new Shop(stack);
   shop.tokens = api.tokens;
   try {
     await stack.prepare();
     await Promise.all([stack.startPostgres(time), stack.startBroker().then(() => prepareBroker(stack.broker))]);
-    await stack.restore(unpack(folder, 'postgres.sql.gz'));
+    await stack.restore((server) => unpack(folder, `${server}.sql.gz`));
     mkdirSync(stack.sandboxFolder, { recursive: true });
     for (const name of readdirSync(join(folder, 'sandbox')))
       writeFileSync(join(stack.sandboxFolder, basename(name, '.gz')), unpack(folder, 'sandbox', name));

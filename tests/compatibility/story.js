@@ -6,6 +6,7 @@ import { eventually } from '../support/wait.js';
 export const SETTINGS = {
   ORDERLY_JWT_SECRET: 'the secret of a shop that never was',
   ORDERLY_BUYER_RATE: '0',
+  ORDERLY_WEBHOOK_ALLOWED_NETWORKS: '127.0.0.1',
   ORDERLY_PLACE_DEADLINE: '10m', // so that a slow machine still opens the data before it has passed
 };
 

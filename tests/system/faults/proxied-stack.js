@@ -160,7 +160,14 @@ export class ProxiedStack extends Stack {
 
   async #migrate() {
     await this.command('migrate');
-    this.status.admin_token = await this.staffToken('faults', ['read', 'catalog', 'place', 'fulfil', 'refund', 'operate']);
+    this.status.admin_token = await this.staffToken('faults', [
+      'read',
+      'catalog',
+      'place',
+      'fulfil',
+      'refund',
+      'operate',
+    ]);
   }
 
   #addService(service, replica, provider) {

@@ -46,7 +46,9 @@ function traefik({ folder, port, gateways, cert, key }) {
       routers: { orderly: { rule: 'PathPrefix(`/`)', service: 'orderly', middlewares: ['retry'], tls: {} } },
       middlewares: { retry: { retry: { attempts: 40 } } }, // each picks a gateway anew, and may pick the absent one
       services: { orderly: { loadBalancer: { servers, serversTransport: 'orderly' } } },
-      serversTransports: { orderly: { rootCAs: [cert], maxIdleConnsPerHost: BUYERS, forwardingTimeouts: { idleConnTimeout: '2s' } } },
+      serversTransports: {
+        orderly: { rootCAs: [cert], maxIdleConnsPerHost: BUYERS, forwardingTimeouts: { idleConnTimeout: '2s' } },
+      },
     },
     tls: { stores: { default: { defaultCertificate: { certFile: cert, keyFile: key } } } },
   };
