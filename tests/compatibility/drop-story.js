@@ -47,6 +47,10 @@ export async function sellThroughProviders(shop, settings) {
       const { data } = await shop.staff(`GET ${receiver.route}/deliveries?status=delivered`);
       return data.length === doubles.length;
     });
+    await eventually('the providers have had their last queries', async () => {
+      await shop.stack.sql('UPDATE payment.attempt SET due_at = now() WHERE due_at > now() AND NOT is_leased');
+      return (await shop.stack.sql('SELECT count(due_at) FROM payment.attempt')) === '0';
+    });
     await shop.staff(`PATCH ${receiver.route}`, { paused: true });
     await shop.stack.stopOrderly();
     return doubles.length;

@@ -85,7 +85,8 @@ async function goOn(shop) {
   const { data } = await shop.staff('GET /orders?limit=100');
   const finished = await Promise.all(data.map((order) => shop.finish(order)));
   assert.deepEqual(new Set(finished.map(({ status }) => status)), new Set(['completed', 'refunded', 'cancelled']));
-  await shop.refundInFull(finished.findLast(({ status, total }) => status === 'completed' && total > 0));
+  const canRefund = ({ status, payments }) => status === 'completed' && payments[0]?.provider === 'sandbox';
+  await shop.refundInFull(finished.findLast(canRefund));
 }
 
 /** Each name of a member, such as `order.lines.sku`, in a folder's archive files. */

@@ -218,5 +218,6 @@ export const TOTALS = {
     { available: STOCK - 10, reserved: 5, sold: 5 },
     { available: STOCK - 5, reserved: 0, sold: 5 },
   ],
+  'GET /admin/v1/sales/runner': [{ entries: { offered: 1, waiting: 1 } }, { entries: { offered: 1, lapsed: 1 } }],
   'GET /admin/v1/exceptions?status=open': Array(2).fill({ data: Array(2).fill({ kind: 'wrong_amount' }) }),
 };
