@@ -23,7 +23,7 @@ install(FILES packaging/completion.zsh DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/
 install(FILES packaging/completion.fish DESTINATION ${CMAKE_INSTALL_DATADIR}/fish/vendor_completions.d
         RENAME orderly.fish)
 
-install(FILES README.md TYPE DOC)
+install(FILES README.md README.zh-CN.md TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC PATTERN CMakeLists.txt EXCLUDE)
 install(DIRECTORY web/client/ DESTINATION ${CMAKE_INSTALL_DOCDIR}/examples/browser)
 install(DIRECTORY deploy/monitoring DESTINATION ${CMAKE_INSTALL_DATADIR}/orderly)
