@@ -13,7 +13,8 @@ COPY . .
 RUN make -f Makefile.ci package
 
 FROM ${BASE} AS runtime
-RUN groupadd --gid 10001 orderly && useradd --uid 10001 --gid 10001 --home-dir /data orderly \
+# A minimal Debian 13 has no useradd.
+RUN echo 'orderly:x:10001:' >>/etc/group && echo 'orderly:*:10001:10001::/data:/bin/sh' >>/etc/passwd \
     && install -d -o orderly -g orderly /data
 
 # Postgres and NATS, for development only.
