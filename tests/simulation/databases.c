@@ -76,8 +76,9 @@ PQnoticeProcessor __wrap_PQsetNoticeProcessor(PGconn *connection, G_GNUC_UNUSED 
 
 static void add_database(struct session *server, const char *folder, const char *name, const char *schema,
                          const char *setting, int64_t skew) {
-    struct simulated_database *database = ARENA_NEW(&world.arena, struct simulated_database, name, schema,
-                                                    TEXT("host=%s user=postgres dbname=%s", folder, name));
+    struct simulated_database *database =
+        ARENA_NEW(&world.arena, struct simulated_database, name, schema,
+                  TEXT("host=%s user=postgres dbname=%s", folder, name), .skew = skew);
     LIST_ADD(&world.arena, databases, database);
     g_setenv(setting, database->url, true);
     run_in(server, TEXT("DROP DATABASE IF EXISTS %s WITH (FORCE)", name));

@@ -7,7 +7,7 @@
 struct simulated_database {
     const char *name, *schema, *url;
     struct session session; /* the simulator's own. It fires no trigger */
-    int64_t down_until;
+    int64_t down_until, skew;
 };
 
 /* The order databases come first, by their numbers. */

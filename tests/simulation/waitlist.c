@@ -1,5 +1,7 @@
 #include "tests/simulation/waitlist.h"
 
+#include "tests/simulation/databases.h"
+
 #define HAS_STATUS(entry, name) ((entry) && (entry)->status == ENTRY__STATUS__##name)
 
 struct sale_hold {
@@ -12,6 +14,10 @@ static LIST(Sale *) sales;
 static LIST(struct entry_record *) entries;
 static LIST(struct sale_hold) holds;
 static size_t checked_holds;
+
+static int64_t inventory_now(void) {
+    return world.now + database_named("inventory")->skew;
+}
 
 static const Sale *sale_of(const char *sku) {
     EACH (sale, sales)
@@ -145,7 +151,7 @@ void check_refusal_against_offer(const char *sku, const char *buyer, int64_t uni
     const Entry *entry = record ? record->entry : NULL;
     REQUIRE(sku,
             !HAS_STATUS(entry, OFFERED) || !same(entry->sku, sku) || entry->quantity < units ||
-                record->changed_at >= since || entry->offer_expires_at < world.now ||
+                record->changed_at >= since || entry->offer_expires_at < inventory_now() ||
                 !(same(code, "sold_out") || same(code, "offer_required")),
             "P8: %s has an offer, and was refused as %s", buyer, code);
 }
@@ -155,11 +161,11 @@ struct unsettled find_stalled_waitlist(void) {
         const Entry *entry = (*record)->entry;
         const Sale *sale = (*record)->sale;
         const struct sku_record *sku = sku_record(entry->sku);
-        if (HAS_STATUS(entry, OFFERED) && entry->lapses_at < world.now - SECONDS(5))
+        if (HAS_STATUS(entry, OFFERED) && entry->lapses_at < inventory_now() - SECONDS(5))
             return (struct unsettled){entry->sku, "P5: an offer does not lapse"};
         if (HAS_STATUS(entry, WAITING) && entry->quantity <= sku->available && !sku->paused &&
-            world.now > sale->starts_at && world.now < sale->ends_at &&
-            sale->next_offer_microseconds / 1000 < world.now - SECONDS(2))
+            inventory_now() > sale->starts_at && inventory_now() < sale->ends_at &&
+            sale->next_offer_microseconds / 1000 < inventory_now() - SECONDS(2))
             return (struct unsettled){entry->sku, "P8: an entry waits beside free units"};
     }
     return (struct unsettled){0};
