@@ -70,7 +70,7 @@ bool worker_run(struct worker *worker, batch_handler *run, bool *more_waiting, s
 }
 
 /* Much of a batch's cost does not depend on its size. In a crowd, small batches would fill the cores with that, so the
- * next one waits for as long as this one took. A lone order and a backlog do not wait. */
+ * next one waits for as long as this one took. A lone item and a backlog do not wait. */
 static void set_linger(struct worker *worker, size_t item_count, int64_t began_at) {
     const bool is_small_in_crowd = item_count >= CROWD_ITEMS && item_count < AMPLE_ITEMS;
     worker->linger = is_small_in_crowd ? MIN(clock_monotonic() - began_at, LONGEST_LINGER_MS) : 0;

@@ -20,7 +20,10 @@ static const char *dump(json_t *json) {
 static action send_callback;
 
 static void on_callback_answered(struct client_request *request) {
-    REQUIRE(request->body, request->status == 0 || request->status == 204 || request->status == 503,
+    const bool may_be_stale = world.now - request->sent_at >= SECONDS(59); /* beside a clock that is 4 minutes ahead */
+    REQUIRE(request->body,
+            request->status == 0 || request->status == 204 || request->status == 503 ||
+                (request->status == 401 && may_be_stale),
             "a sound callback got %u", request->status);
     if (request->status != 204)
         after(between(500, SECONDS(8)), send_callback, request->subject);
