@@ -110,7 +110,8 @@ bool damage_explains_dead_letter(const Item *item) {
             if ((*record)->is_damaged && same((*record)->order->buyer, buyer))
                 return true;
     }
-    const struct order_record *record = order_record(item_order_id(item));
+    const struct order_record *record =
+        order_record(item->kind_case == ITEM__KIND_PLACE_ORDER ? item->place_order->replaces : item_order_id(item));
     return record && record->was_damaged;
 }
 

@@ -251,6 +251,8 @@ static const char *fault_of_charge(const Order *order, const struct provider_cha
         if (same((*refund)->status, "bounced") && !is_queued((*refund)->id))
             return "P4: nobody was told of a bounce";
     }
+    EACH_IN (refund, order, refunds) /* staff may have abandoned one that never reached the provider */
+        needs_a_person |= same(refund->reference, charge->reference) && is_queued(refund->id);
     const char *dispute = NULL;
     EACH_IN (each, order, disputes)
         dispute = same(each->reference, charge->reference)
