@@ -22,6 +22,7 @@ struct order_record {
     const struct event_record *last_event;
     unsigned crashes; /* a bit for each kind of service that its messages crash */
     bool is_damaged, was_damaged, is_pruned;
+    bool was_out_of_stock;
 };
 
 struct sku_record {

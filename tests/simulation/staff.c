@@ -218,6 +218,20 @@ void staff_act_on(const struct order_record *record) {
         ship(record, chance(40) ? some_units(order, false) : "");
 }
 
+/* The shipping fee stays paid, so the order completes without a parcel. Chance alone seldom gets there. */
+static bool finds_shelf_empty(struct order_record *record) {
+    const Order *order = record->order;
+    if (record->was_out_of_stock || !order->shipping_fee || order->n_lines > 1 || order->n_shipments ||
+        order->n_refunds)
+        return false;
+    record->was_out_of_stock = true;
+    act(record, "prepare", "{}");
+    act(record, "refunds",
+        TEXT("{\"lines\":[{\"sku\":\"%s\",\"quantity\":%" PRId64 "}],\"reason\":\"none left\"}", order->lines[0]->sku,
+             order->lines[0]->quantity));
+    return true;
+}
+
 void staff_finish_orders(void) {
     EACH (record, records.orders) {
         const Order *order = (*record)->order;
@@ -229,7 +243,7 @@ void staff_finish_orders(void) {
         else if ((*record)->order->refund_owed)
             act(*record, "refunds",
                 TEXT("{\"amount\":%" PRId64 ",\"reason\":\"again\"}", (*record)->order->refund_owed));
-        else if ((*record)->order->paid_at && !IS((*record)->order, REFUNDED))
+        else if ((*record)->order->paid_at && !IS((*record)->order, REFUNDED) && !finds_shelf_empty(*record))
             ship(*record, "\"force\":true,");
     }
 }

@@ -51,6 +51,7 @@ describe('TLS on the gateway and the callback port', () => {
       sku: `s${n}`,
       title: 'T'.repeat(200),
       price: 1,
+      stock: 1,
       currency: 'EUR',
     }));
     await shop.staff('POST /sku-imports', { skus }, 200);

@@ -140,6 +140,7 @@ SCENARIO(money_that_moves_after_its_order_was_archived_goes_to_the_operators, OW
 }
 
 SCENARIO(the_report_of_sales_outlasts_its_orders, OWN_STACK) {
+    shop->has_archived = true;
     given_stock(shop, "kettle", 10);
     const struct order order = completed(buyer_orders(shop, "ada", "kettle", 2));
     const char *const units = "SELECT sum(units) FROM orders.sales WHERE span = 'sku quarter' AND sku = '$kettle'";
