@@ -32,5 +32,5 @@ void watchdog_feed(void) {
 
 void watchdog_stop(void) {
     is_stopped = true;
-    g_thread_unref(thread);
+    g_thread_join(thread);
 }
