@@ -46,7 +46,7 @@ static void raise_file_limit(void) {
 
 static void *run_task(void *argument) {
     const struct task *task = argument;
-    g_autofree void *signal_stack = crash_signals_add_stack();
+    G_GNUC_UNUSED g_autofree void *signal_stack = crash_signals_add_stack();
     while (!stop_is_requested()) {
         const int64_t pause = task->step(task->context);
         if (pause > 0)

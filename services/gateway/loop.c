@@ -72,7 +72,8 @@ static void tick(struct loop *loop, int64_t latest_wait) {
     /* What came while this process stood still says nothing of who is alive now. */
     if (clock_monotonic() - loop->next_tick_at > LONGEST_PAUSE_MS)
         cache_clear(&gateway->cache);
-    if (timeline_has_gone_back(gateway->service->timeline)) /* versions have gone back with it */
+    gateway->awaits_recovery = timeline_has_gone_back(gateway->service->timeline);
+    if (gateway->awaits_recovery) /* versions have gone back with it */
         cache_clear(&gateway->cache);
     cache_tick(&gateway->cache);
     sale_copies_tick(&gateway->sales);

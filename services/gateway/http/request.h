@@ -23,6 +23,7 @@ typedef void problem_handler(const Problem *problem);
 /* All the requests that are under way, and what they share. */
 struct gateway {
     const struct service *service;
+    bool awaits_recovery;        /* some database has gone back in time */
     int64_t older_release_until; /* a process of 1.0.0 may be running until then */
     struct bus_client *bus_client;
     struct admission admission;

@@ -129,9 +129,8 @@ static void enqueue(struct request *request, const PlaceOrder *message) {
     const unsigned shard = shard_of_buyer(message->buyer);
     const struct order_database *database = shard_map_home(&gateway->map, shard);
     request_renew_call_id(request);
-    Problem *refusal = timeline_has_gone_back(gateway->service->timeline)
-                           ? problem_selling_stopped(arena)
-                           : bus_client_refusal(gateway->bus_client, arena);
+    Problem *refusal =
+        gateway->awaits_recovery ? problem_selling_stopped(arena) : bus_client_refusal(gateway->bus_client, arena);
     if (!refusal)
         refusal = shard_map_refusal(&gateway->map, arena, shard, clock_monotonic());
     if (!refusal)

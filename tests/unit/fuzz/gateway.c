@@ -82,7 +82,9 @@ Problem *bus_client_refusal(G_GNUC_UNUSED const struct bus_client *bus_client, G
 }
 
 static void serve(struct http_request *http, void *context) {
-    (g_str_has_prefix(http->path, "/admin") ? serve_admin_port : serve_public_port)(http, context);
+    /* Readiness is the process's affair, and there is none here. */
+    const bool is_public = !g_str_has_prefix(http->path, "/admin") && strcmp(http->path, "/readyz") != 0;
+    (is_public ? serve_public_port : serve_admin_port)(http, context);
 }
 
 static void start(void) {
