@@ -43,7 +43,7 @@ json_t *expect_problem(struct call *call, long status, const char *code);
 void expect_invalid(struct call *call, const char *field);
 /* Repeats the call until its reply matches. */
 json_t *expect_soon(struct call *call, long status, const char *pattern_format, ...) PRINTF(3);
-/* The elements of every page of a list. */
+/* The elements of every page of a list. A page that is answered with 503 is asked for again. */
 json_t *whole_list(struct call *first_page);
 
 /* Calls that are sent at the same moment, when the first of their replies is needed. Starts as {0}. */

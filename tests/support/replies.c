@@ -49,6 +49,9 @@ json_t *expect_soon(struct call *call, long status, const char *pattern_format, 
 json_t *whole_list(struct call *first_page) {
     json_t *all = json_spelled("[]");
     for (struct call *page = first_page;;) {
+        /* For a moment after a move, a gateway does not know where the shards are. */
+        for (struct polling polling = polling_start(); finished(page)->status == 503 && polling_wait(&polling);)
+            page = again(page);
         json_t *elements = value_at(expect_status(page, 200), "data");
         json_array_extend(all, elements);
         const char *cursor = json_string_value(value_at(page->json, "next_cursor"));

@@ -6,6 +6,7 @@
 #include <signal.h>
 
 #define OWN_STACK "ORDERLY_PAY_WINDOW=17m"
+#define WAITING_FOR_A_LOCK "SELECT count(*) FROM pg_stat_activity WHERE wait_event_type = 'Lock'"
 
 static pid_t first_replica_freezes(const char *name) {
     const pid_t pid = stack_pid_of(shop->stack, name);
@@ -26,8 +27,14 @@ static struct call *setting_price(int price) {
 SCENARIO(a_change_that_was_answered_as_failed_does_not_undo_a_later_one, OWN_STACK) {
     given_stock(shop, "kettle", 1);
     const int64_t late = shop_metric(shop, "inventory", "orderly_late_calls_total");
+    /* The replica freezes with the call in hand. One that is still on its way may be dropped unseen. */
+    PGconn *session = database_session(shop);
+    sql_in(session, "BEGIN; SELECT FROM inventory.sku WHERE sku = '$kettle' FOR UPDATE");
+    struct call *change = started(setting_price(1));
+    expect_sql(shop, "1", WAITING_FOR_A_LOCK);
     process_freezes(shop, "inventory");
-    expect_problem(setting_price(1), 503, "unavailable");
+    expect_problem(change, 503, "unavailable");
+    sql_in(session, "COMMIT");
     process_thaws(shop, "inventory");
     EVENTUALLY(shop_metric(shop, "inventory", "orderly_late_calls_total") == late + 1, "the call should be dropped");
     expect_reply(as_staff(shop, "GET /admin/v1/skus/$kettle"), 200, "{'price': 1000}");
@@ -45,8 +52,6 @@ SCENARIO(calls_go_only_to_live_replicas_after_two_seconds, OWN_STACK) {
         buyer_starts_paying(shop, orders[i]);
     replica_thaws(frozen);
 }
-
-#define WAITING_FOR_A_LOCK "SELECT count(*) FROM pg_stat_activity WHERE wait_event_type = 'Lock'"
 
 SCENARIO(a_replica_that_freezes_with_a_lock_loses_it, OWN_STACK) {
     given_stock(shop, "kettle", 2);
