@@ -170,9 +170,8 @@ static void take_turn(struct job_runner *runner, const int wake_descriptors[2]) 
 
 static int64_t step(void *context) {
     struct job_runner *runner = context;
-    runner->worker.linger = 0;
     take_turn(runner, (const int[]){runner->wake_descriptor, stop_descriptor()});
-    return runner->worker.linger;
+    return worker_take_linger(&runner->worker);
 }
 
 /* What is still in flight after a moment is recorded as failed, for another replica to repeat. */

@@ -43,14 +43,16 @@ static void notify(struct batch *batch, const char *address, const Notice *part)
     pb_append(writer_for(batch, CHANNEL_NOTICE, address, false)->packed, part);
 }
 
-void batch_add_answer(struct batch *batch, const char *caller, Answer *answer, const void *body) {
+void batch_add_answer(struct batch *batch, const char *caller, const Answer *answer, const void *body) {
+    if (!answer->call_id || !bus_is_address(caller))
+        return;
+    Answer narrow = *answer;
+    struct pb_narrow_type room;
+    pb_narrow(body ? pb_choose(&narrow, body) : &narrow, &room);
     Notice part = NOTICE__INIT;
-    part.answers = &answer;
+    part.answers = (Answer *[]){&narrow};
     part.n_answers = 1;
-    if (body)
-        pb_choose(answer, body);
-    if (answer->call_id && bus_is_address(caller))
-        notify(batch, caller, &part);
+    notify(batch, caller, &part);
 }
 
 void batch_answer_too_new(struct batch *batch, const struct work *work) {

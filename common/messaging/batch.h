@@ -67,7 +67,7 @@ void batch_send_later(struct batch *batch, const char *queue, bytes trace, const
 #define batch_answer_to(batch, caller, call, body, ...)                                                                \
     batch_add_answer(batch, caller, &(Answer){.base.descriptor = &answer__descriptor, .call_id = (call), __VA_ARGS__}, \
                      body)
-void batch_add_answer(struct batch *batch, const char *caller, Answer *answer, const void *body);
+void batch_add_answer(struct batch *batch, const char *caller, const Answer *answer, const void *body);
 /* For a call that only a later release knows. The repeat may reach a replica that is upgraded already. */
 void batch_answer_too_new(struct batch *batch, const struct work *work);
 /* Tells every gateway, before any caller is answered. */

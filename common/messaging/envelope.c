@@ -29,8 +29,11 @@ struct envelope_writer envelope_start(GString *packed, const char *sender, int64
 }
 
 void envelope_add(struct envelope_writer *writer, const Item *item) {
+    Item narrow = *item;
+    struct pb_narrow_type room;
+    pb_narrow(&narrow, &room);
     Envelope part = ENVELOPE__INIT;
-    part.items = (Item **)&item;
+    part.items = (Item *[]){&narrow};
     part.n_items = 1;
     pb_append(writer->packed, &part);
     writer->item_count++;

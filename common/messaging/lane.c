@@ -82,7 +82,8 @@ static int64_t step_queue(struct lane *lane) {
         return 0;
     if (queue_is_answering(lane->queue))
         note_success(lane);
-    return lane->taken < LANE_MAX_ENVELOPES ? MAX(lane->spec.pause, count ? lane->worker.linger : 0) : 0;
+    /* No lingering: envelopes come from batches, and an order would wait at each of its three queues. */
+    return lane->taken < LANE_MAX_ENVELOPES ? lane->spec.pause : 0;
 }
 
 static void take_calls(struct lane *lane) {
@@ -114,7 +115,7 @@ static int64_t step_calls(struct lane *lane) {
     arena_drop(&lane->worker.arena);
     presence_renew(&lane->presence, lane->worker.bus, lane->calls, lane->spec.address, lane->worker.db);
     answer_calls(lane);
-    return lane->taken > 0 && lane->taken < LANE_MAX_ENVELOPES ? lane->worker.linger : 0;
+    return worker_take_linger(&lane->worker);
 }
 
 static int64_t step_clock(struct lane *lane) {

@@ -76,6 +76,12 @@ static void set_linger(struct worker *worker, size_t item_count, int64_t began_a
     worker->linger = is_small_in_crowd ? MIN(clock_monotonic() - began_at, LONGEST_LINGER_MS) : 0;
 }
 
+int64_t worker_take_linger(struct worker *worker) {
+    const int64_t linger = worker->linger;
+    worker->linger = 0;
+    return linger;
+}
+
 static bool is_fault_of_data(const struct error *err) {
     return err->kind == ERROR_POISON || err->kind == ERROR_RACE; /* a race that lasts is a duplicate key */
 }

@@ -15,11 +15,13 @@ struct worker {
     const char *queue;           /* where the envelopes come from; NULL if they are calls, which skip the inbox */
     const struct handler_table *handlers; /* for envelopes */
     void *context;
-    int64_t linger; /* how long to let work gather after the latest batch */
+    int64_t linger;
 };
 
 void worker_init(struct worker *worker, const struct db_schema *schema);
 void worker_drop(struct worker *worker);
+/* How long to let work gather after the latest batch. Asked again, it is 0. */
+int64_t worker_take_linger(struct worker *worker);
 
 /* For an idle one: replaces a connection that has died, so that after a failover no work waits for that. */
 MUST_CHECK bool worker_keep_connected(struct worker *worker, struct error *err);

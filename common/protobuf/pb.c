@@ -70,6 +70,20 @@ void *pb_chosen(const void *message) {
     return NULL;
 }
 
+void pb_narrow(void *message, struct pb_narrow_type *room) {
+    unsigned count = 0;
+    EACH_FIELD (field, message) {
+        if (in_oneof(field) && MEMBER(uint32_t, message, field->quantifier_offset) != field->id)
+            continue;
+        g_assert(count < G_N_ELEMENTS(room->fields));
+        room->fields[count++] = *field;
+    }
+    room->type = *type_of(message);
+    room->type.fields = room->fields;
+    room->type.n_fields = count;
+    ((ProtobufCMessage *)message)->descriptor = &room->type;
+}
+
 const char *pb_type_name(const void *message) {
     return type_of(message)->short_name;
 }

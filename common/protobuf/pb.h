@@ -33,6 +33,13 @@ void *pb_widen(struct arena *arena, const void *elements, size_t count, size_t e
 void *pb_choose(void *message, const void *choice);
 /* The message that its oneof holds, or NULL. */
 void *pb_chosen(const void *message);
+/* protobuf-c visits every member of a oneof, twice, to pack the one that is set. This gives the message a type without
+ * the others, kept in `room`. Such a message is good only for packing. */
+struct pb_narrow_type {
+    ProtobufCMessageDescriptor type;
+    ProtobufCFieldDescriptor fields[16];
+};
+void pb_narrow(void *message, struct pb_narrow_type *room);
 /* The name of a message's type, such as "SetTimer". */
 const char *pb_type_name(const void *message);
 

@@ -12,12 +12,17 @@ static void write_text_or_null(GString *out, const char *text) {
         json_write_null(out);
 }
 
+static inline bool is_last_word(const char *word, const char *name, size_t name_length) {
+    const size_t length = strlen(word);
+    return name_length >= length && memcmp(name + name_length - length, word, length) == 0 &&
+           (name_length == length || name[name_length - length - 1] == '_');
+}
+
 static void write_int64(GString *out, const char *name, int64_t number) {
-    const char *last_word = strrchr(name, '_');
-    last_word = last_word ? last_word + 1 : name;
-    if (strcmp(last_word, "at") == 0 || strcmp(last_word, "until") == 0)
+    const size_t length = strlen(name);
+    if (is_last_word("at", name, length) || is_last_word("until", name, length))
         write_text_or_null(out, number ? time_format(number).text : NULL);
-    else if (strcmp(last_word, "window") == 0)
+    else if (is_last_word("window", name, length))
         write_text_or_null(out, number ? duration_format(number).text : NULL);
     else
         json_write_int(out, number);

@@ -137,9 +137,8 @@ static void serve_once(struct callback_port *port, int wake_descriptor, int64_t 
 
 static int64_t step(void *context) {
     struct callback_port *port = context;
-    port->worker.linger = 0;
     serve_once(port, stop_descriptor(), SECONDS(1));
-    return port->worker.linger;
+    return worker_take_linger(&port->worker);
 }
 
 static void close_port(void *context) {

@@ -101,10 +101,11 @@ static bool create_cluster(const struct plan *plan, struct supervisor *superviso
     const char *draft = arena_printf(plan->arena, "draft-%08x", (unsigned)random_below(UINT32_MAX));
     struct child initdb = *postgres;
     initdb.name = "initdb";
+    /* Every commit waits while a new WAL segment is filled with zeros, which at the usual 16 MB sets the p99. */
     initdb.argv = ARGV(plan->arena, stack_path(plan->arena, programs, "initdb"), "--pgdata",
                        stack_path(plan->arena, HANDED_FOLDER, draft), "--pwfile",
                        stack_path(plan->arena, HANDED_FOLDER, "password"), "--username=postgres",
-                       "--auth=scram-sha-256", "--encoding=UTF8", "--locale=C", "--no-instructions");
+                       "--auth=scram-sha-256", "--encoding=UTF8", "--locale=C", "--no-instructions", "--wal-segsize=2");
     if (!write_password(postgres, member_text(plan->secrets, "postgres")))
         return error_set(err, "could not write in %s/%s: %s", plan->dir, postgres->name, g_strerror(errno));
     const bool is_made = supervisor_run_once(supervisor, &initdb, err);
