@@ -13,7 +13,7 @@ foreach(function db_new db_free handlers_run db_send db_now db_commit PQsetNotic
   target_link_options(simulator PRIVATE LINKER:--wrap=${function})
 endforeach()
 
-# The first seed runs twice, and must give the same trace. Seeds that have failed stay here.
+# The first seed runs twice, and must give the same trace.
 if(is_sanitized)
   register_test(simulation simulation 600 ${CMAKE_CURRENT_SOURCE_DIR}/run $<TARGET_FILE:simulator> 2 10)
 else()

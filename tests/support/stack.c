@@ -25,7 +25,7 @@
 
 /* Blocks of ports lie below those that the kernel gives to outgoing connections. */
 enum { FIRST_BLOCK = 12000, BLOCK_SIZE = 128, BLOCK_COUNT = 150, PORTS_USED = 100 };
-enum { TIMEOUT_SECONDS = 120, POLL_MICROSECONDS = 50000, WARNINGS_SHOWN = 40, OPEN_FOLDERS = 16 };
+enum { TIMEOUT_SECONDS = 120, POLL_MICROSECONDS = 50000, FRAMES_SHOWN = 40, WARNINGS_SHOWN = 40, OPEN_FOLDERS = 16 };
 enum { STATUS_POLL_MICROSECONDS = 200000 }; /* each poll starts a program, and takes time from the stack */
 
 /* A listening socket, or -1 if the port is taken. */
@@ -177,8 +177,12 @@ void stack_print_warnings(const struct stack *stack) {
 static bool logs_show_no_crash(const struct stack *stack, struct error *err) {
     g_autoptr(GPtrArray) crashes = search_logs(stack, CRASH);
     g_autofree char *marker = g_build_filename(stack->folder, CRASHES_EXPECTED, NULL);
-    return crashes->len == 0 || g_file_test(marker, G_FILE_TEST_EXISTS) ||
-           error_set(err, "a log says: %s", (const char *)crashes->pdata[0]);
+    if (crashes->len == 0 || g_file_test(marker, G_FILE_TEST_EXISTS))
+        return true;
+    g_autoptr(GPtrArray) frames = search_logs(stack, "^ +#[0-9]+ 0x|leak of");
+    for (guint i = 0; i < MIN(frames->len, FRAMES_SHOWN); i++)
+        printf("  log: %s\n", (const char *)frames->pdata[i]);
+    return error_set(err, "a log says: %s", (const char *)crashes->pdata[0]);
 }
 
 static bool no_process_is_left(const struct stack *stack, struct error *err) {

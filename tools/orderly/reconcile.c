@@ -17,7 +17,7 @@ static const GOptionEntry options[] = {
      "YYYY-MM-DD"},
     {"bill", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &given.bills, "Read that provider's bill instead of downloading it",
      "PROVIDER=FILE"},
-    {"repair", 0, 0, G_OPTION_ARG_NONE, &given.repair, "Mend what is safe to mend", NULL},
+    {"repair", 0, 0, G_OPTION_ARG_NONE, &given.repair, "Repair what is safe to repair", NULL},
     {"json", 0, 0, G_OPTION_ARG_NONE, &given.as_json, "Print one JSON object", NULL},
     {"wait", 0, 0, G_OPTION_ARG_STRING, &given.wait, "How long messages may take to arrive (30s)", "DURATION"},
     {"decimal", 0, 0, G_OPTION_ARG_STRING, &given.decimal, "The decimal mark, if a file leaves it open", "point|comma"},

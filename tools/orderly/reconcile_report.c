@@ -117,7 +117,7 @@ void print_summary_text(const struct reconciliation_report *report) {
     print_count(report->queued, "new in the operators' queue");
     print_count(report->unqueued, "not queued yet");
     print_count(report->repaired, "repaired");
-    print_count(report->repairable, "that --repair can mend");
+    print_count(report->repairable, "that --repair can fix");
     print_count(report->accepted, "left out as resolved by operators");
     puts(".");
 }

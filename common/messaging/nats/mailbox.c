@@ -34,10 +34,14 @@ struct mailbox *mailbox_new(const struct bus *bus) {
     return mailbox;
 }
 
+static void discard_messages(struct mailbox *mailbox) {
+    for (struct bus_message *message; (message = mailbox_take(mailbox, 0));)
+        bus_message_free(message);
+}
+
 static void clear(void *context) {
     struct mailbox *mailbox = context;
-    for (natsMsg *message; (message = g_queue_pop_head(&mailbox->messages));)
-        natsMsg_Destroy(message);
+    discard_messages(mailbox);
     close(mailbox->descriptor);
 }
 
@@ -47,6 +51,8 @@ static void release(void *mailbox) {
 
 void mailbox_free(struct mailbox *mailbox) {
     g_hash_table_unref(mailbox->subscriptions);
+    /* Now, since the last reference may go after nats_Close, and cnats never frees what is destroyed that late. */
+    discard_messages(mailbox);
     release(mailbox);
 }
 

@@ -25,8 +25,8 @@ const struct setting gateway_setting_list[] = {
          "A placement is refused with 503 if it would wait longer than this, or than a third of the placing deadline. "
          "Once a queue has stood for 10 s, the limit is 500 ms until it clears."},
     {"ORDERLY_MAX_WAITING", SETTING_NUMBER, &gateway_settings.max_waiting, "12000", 1, 1000000,
-     .help = "The most buyers' requests that wait for news. Beyond it, a placement gets its 202 at once and a long "
-             "poll gets 503. Each of the two leaves an eighth to the other."},
+     .help = "The most buyers' requests that wait for an outcome or a change. Beyond it, a placement gets its 202 at "
+             "once and a long poll gets 503. Placements can use at most 7/8 of this limit, and so can long polls."},
     {"ORDERLY_MAX_CONNECTIONS", SETTING_NUMBER, &gateway_settings.max_connections, "16384", 16, 1000000,
      .help = "The most buyers' connections. Keep it above `ORDERLY_MAX_WAITING`, to leave room for quick calls. Beyond "
              "it, the longest idle one makes room."},

@@ -4,6 +4,9 @@ UNIT(a_database_without_shards_is_retired_and_its_orders_and_sales_live_on) {
     struct stack *stack = new_stack();
     stack_comes_up(stack, (struct command){up_words(stack, "--order-databases=2")});
     struct shop *shop = shop_of(stack);
+    expect_status(
+        as_staff(shop, "POST /admin/v1/webhooks {'url': 'http://127.0.0.1/', 'types': ['order.paid'], 'paused': true}"),
+        201);
     given_stock(shop, "kettle", 20);
     struct attempt open[6];
     for (size_t i = 0; i < G_N_ELEMENTS(open); i++) {
@@ -11,6 +14,7 @@ UNIT(a_database_without_shards_is_retired_and_its_orders_and_sales_live_on) {
         open[i] = buyer_starts_paying(shop, buyer_orders(shop, text("buyer%zu", i), "kettle", 1));
     }
     ck_assert_str_ne(sql_in(order_database(shop, 1), "SELECT count(*) FROM orders.orders"), "0");
+    expect_sql(shop, "6", "SELECT count(*) FROM gateway.delivery");
     expect_complaint(operator_runs(shop, "shard retire 0"), "cannot be retired");
     expect_complaint(operator_runs(shop, "shard retire 1"), "Move them away first");
     expect_success(operator_runs(shop, "shard move --shards 0-63 --to 0"));
@@ -30,5 +34,6 @@ UNIT(a_database_without_shards_is_retired_and_its_orders_and_sales_live_on) {
     }
     expect_soon(as_staff(shop, "GET /admin/v1/reports/sales?by=sku"), 200, "{'data': [{'units': 12}]}");
     expect_status(as_staff(shop, "GET /admin/v1/events"), 200);
+    expect_sql(shop, "12", "SELECT count(*) FROM gateway.delivery");
     expect_success(operator_runs(shop, "shard list"));
 }

@@ -531,7 +531,7 @@ export const en = {
   attention: {
     deadLetters: {
       title: 'Dead letters',
-      about: 'Messages that a service set aside. Mend the cause, then replay them.',
+      about: 'Messages that a service set aside. Repair the cause, then replay them.',
       none: 'No dead letters.',
     },
     payments: {
@@ -542,7 +542,7 @@ export const en = {
     refunds: { title: 'Refund requests', about: 'Buyers who wait for a decision.', none: 'No open requests.' },
     findings: {
       title: 'Reconciliation findings',
-      about: 'Where the books disagree. “orderly reconcile --repair” mends what is safe to mend.',
+      about: 'Where the books disagree. “orderly reconcile --repair” fixes what is safe to fix.',
       none: 'No open findings.',
     },
     what: 'What',
@@ -621,7 +621,7 @@ export const en = {
       refund_bounced: 'Open the order and send it again. Resolving first records it as settled by hand.',
       refund_needs_attention: 'Act at the provider, or open the order to retry, confirm or abandon it.',
       refund_paid_after_failure: 'Check that the buyer was not refunded twice.',
-      refund_unanswered: 'Mend the cause, such as a revoked key. The calls go on.',
+      refund_unanswered: 'Repair the cause, such as a revoked key. The calls go on.',
       provider_missing: 'Configure the provider again.',
       hold_unsettled: 'Open the order and re-drive it.',
       order_overdue: 'Open the order and re-drive it.',

@@ -1,4 +1,5 @@
 -- Row by row: $1 a delivery, $2 its lease, $3 how the call ended, and $4 the milliseconds until the next, or 0 for none.
+-- The caller has locked their webhooks, so the ctids hold.
 UPDATE delivery
 SET status = CASE wait WHEN 0 THEN 'delivered' ELSE status END, changed_at = CASE wait WHEN 0 THEN now() ELSE changed_at END,
     due_at = now() + nullif(wait, 0) * interval '1 ms', failures = failures + sign(wait)::bigint, is_leased = false,
