@@ -82,7 +82,7 @@ static int64_t step_queue(struct lane *lane) {
         return 0;
     if (queue_is_answering(lane->queue))
         note_success(lane);
-    /* No lingering: envelopes come from batches, and an order would wait at each of its three queues. */
+    /* No lingering: envelopes come from batches, and a request would wait again at each queue on its way. */
     return lane->taken < LANE_MAX_ENVELOPES ? lane->spec.pause : 0;
 }
 

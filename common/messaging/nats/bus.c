@@ -183,6 +183,7 @@ void bus_close(struct bus *bus) {
         natsConnection_FlushTimeout(bus->connection, CALL_TIMEOUT_MS);
     jsCtx_Destroy(bus->jetstream);
     natsConnection_Destroy(bus->connection);
+    mailboxes_wait_until_closed();
     nats_CloseAndWait(CALL_TIMEOUT_MS);
 }
 

@@ -23,3 +23,6 @@ struct subject bus_stream_name(const char *address);
 void bus_note_loss(void);
 /* Describes a failed cnats call. Returns false. */
 bool bus_error(struct error *err, natsStatus status, const char *what);
+
+/* cnats closes a subscription on its delivery thread, and leaks what that thread destroys after nats_Close. */
+void mailboxes_wait_until_closed(void);

@@ -1,5 +1,6 @@
 #include "common/messaging/mailbox.h"
 
+#include "common/base/clock.h"
 #include "common/messaging/nats/internal.h"
 
 #include <glib.h>
@@ -21,6 +22,8 @@ struct mailbox {
     size_t size;
 };
 
+static _Atomic int open_subscriptions;
+
 static void destroy_subscription(void *subscription) {
     natsSubscription_Destroy(subscription);
 }
@@ -34,14 +37,10 @@ struct mailbox *mailbox_new(const struct bus *bus) {
     return mailbox;
 }
 
-static void discard_messages(struct mailbox *mailbox) {
-    for (struct bus_message *message; (message = mailbox_take(mailbox, 0));)
-        bus_message_free(message);
-}
-
 static void clear(void *context) {
     struct mailbox *mailbox = context;
-    discard_messages(mailbox);
+    for (natsMsg *message; (message = g_queue_pop_head(&mailbox->messages));)
+        natsMsg_Destroy(message);
     close(mailbox->descriptor);
 }
 
@@ -49,10 +48,19 @@ static void release(void *mailbox) {
     g_atomic_rc_box_release_full(mailbox, clear);
 }
 
+static void on_subscription_closed(void *mailbox) {
+    release(mailbox);
+    open_subscriptions--;
+}
+
+void mailboxes_wait_until_closed(void) {
+    const int64_t give_up_at = clock_monotonic() + DRAIN_MS;
+    while (open_subscriptions > 0 && clock_monotonic() < give_up_at)
+        g_usleep(G_TIME_SPAN_MILLISECOND);
+}
+
 void mailbox_free(struct mailbox *mailbox) {
     g_hash_table_unref(mailbox->subscriptions);
-    /* Now, since the last reference may go after nats_Close, and cnats never frees what is destroyed that late. */
-    discard_messages(mailbox);
     release(mailbox);
 }
 
@@ -89,7 +97,8 @@ bool mailbox_subscribe(struct mailbox *mailbox, enum channel channel, const char
             : natsConnection_Subscribe(&subscription, connection, subject.text, on_message, mailbox);
     if (status != NATS_OK)
         return bus_error(err, status, "subscribe");
-    natsSubscription_SetOnCompleteCB(subscription, release, g_atomic_rc_box_acquire(mailbox));
+    open_subscriptions++;
+    natsSubscription_SetOnCompleteCB(subscription, on_subscription_closed, g_atomic_rc_box_acquire(mailbox));
     g_hash_table_insert(mailbox->subscriptions, g_strdup(address), subscription);
     return true;
 }
