@@ -83,18 +83,21 @@ SCENARIO(a_session_that_stops_amid_its_statements_loses_its_locks_too, OWN_STACK
 /* The thread that takes inventory's queue gets the signal of a failed assertion. */
 static void inventory_crashes_in_its_handler(void) {
     expect_sql(shop, "1", WAITING_FOR_A_LOCK);
-    EACH_ELEMENT (process, those_like(value_at(shop->stack->status, "processes"), "{'name': 'inventory'}")) {
+    /* Not shop_recovers: a new replica that meets the lock with its first batch never becomes ready. */
+    const char *status = ORDERLY("status", "--dir", shop->stack->dir, "--json").output;
+    const json_t *processes = value_at(json_from(status, strlen(status)), "processes");
+    EACH_ELEMENT (process, those_like(processes, "{'name': 'inventory'}")) {
         const pid_t pid = (pid_t)number_at(process, "pid");
         g_autoptr(GDir) threads = g_dir_open(text("/proc/%d/task", pid), 0, NULL);
-        for (const char *thread; (thread = g_dir_read_name(threads));) {
+        for (const char *thread; threads && (thread = g_dir_read_name(threads));) {
             g_autofree char *name = NULL;
             if (g_file_get_contents(text("/proc/%d/task/%s/comm", pid, thread), &name, NULL, NULL) &&
                 strcmp(name, INVENTORY_QUEUE "\n") == 0) {
                 EXPECT(tgkill(pid, (pid_t)g_ascii_strtoll(thread, NULL, 10), SIGABRT) == 0);
+                LIST_ADD(story_arena, shop->ended, pid);
                 break; /* those that it has started have its name too */
             }
         }
-        LIST_ADD(story_arena, shop->ended, pid);
     }
 }
 
@@ -110,9 +113,9 @@ SCENARIO(an_item_that_crashes_its_service_twice_is_set_aside, "ORDERLY_PLACE_DEA
         inventory_crashes_in_its_handler();
         expect_sql(shop, text("%d", crashes), "SELECT count(*) FROM inventory.crash");
         sql(shop, "SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE wait_event_type = 'Lock'");
-        shop_recovers(shop);
     }
     expect_sql(shop, "a replica crashed while it handled this item", "SELECT reason FROM inventory.dead_letter");
+    shop_recovers(shop);
     buyer_orders(shop, "bob", "teapot", 1);
 
     sql_in(session, "COMMIT");
