@@ -24,7 +24,9 @@ foreach(plan mixed wipe rolling)
   register_test(faults-${plan} faults 400 ${here}/faults/run --plan ${plan})
 endforeach()
 register_test(faults-grow faults 400 ${here}/faults/run --plan grow --rate 100)
-set_tests_properties(faults-mixed faults-wipe faults-rolling faults-grow PROPERTIES RESOURCE_LOCK fault_run)
+set_tests_properties(faults-mixed faults-wipe faults-rolling PROPERTIES RESOURCE_LOCK fault_run)
+# It bounds how long a move keeps buyers waiting, so no other test may take the cores from it.
+set_tests_properties(faults-grow PROPERTIES RUN_SERIAL ON)
 register_test(sabotage-edits faults 60 node ${here}/faults/sabotage.js --dry-run)
 
 register_test(layers layers 120 ${here}/layers/run ${CMAKE_COMMAND} ${PROJECT_BINARY_DIR}/generated/layers.cmake)
