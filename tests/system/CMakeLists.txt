@@ -41,9 +41,9 @@ function(register_node_tests folder label timeout_seconds)
 endfunction()
 
 register_node_tests(browser browser 600)
-register_node_tests(clients client 400)
-register_node_tests(hosting hosting 400)
-register_node_tests(providers provider 400)
+register_node_tests(clients client 180)
+register_node_tests(hosting hosting 180)
+register_node_tests(providers provider 180)
 register_test(client-types client 180 npm --prefix ${here}/.. run --silent types:client)
 
 # alerts.test.js waits out the rules' real thresholds, so it is left to `make -f Makefile.ci test-alerts`.
