@@ -1,8 +1,10 @@
 // Usage: node planted-bugs.js [--dry-run | WORD...]
 // Shows that the simulator's checks can fail. Builds it with one defence removed at a time, and expects the right
-// violation within a minute. Words choose bugs by their names. --dry-run only checks that the edits apply.
-import { run } from '../support/program.js';
+// violation from the first few seeds. Words choose bugs by their names. --dry-run only checks that the edits apply.
+import { launch } from '../support/program.js';
 import { root, SourceCopy } from '../support/source-copy.js';
+
+const SEEDS = ['1', '2', '3', '4'];
 
 const BUGS = [
   {
@@ -86,12 +88,25 @@ const copy = new SourceCopy();
 async function isFound({ name, finds, edits }) {
   await copy.buildWith(edits, 'simulator');
   const beganAt = performance.now();
-  const words = [`${root}/tests/simulation/run`, `${copy.path}/build/tests/simulator`, '--from=1', '--seconds=60'];
-  const output = await run(words, { orphanSignal: 'TERM' }).catch((failure) => failure.stdout);
-  const violation = output.match(/^seed \d+ FAILED.*/gm)?.find((line) => finds.test(line));
-  const seconds = Math.round((performance.now() - beganAt) / 1000);
-  console.log(violation ? `${name}: found in ${seconds} s\n  ${violation}` : `FAILED: ${name}\n${output.slice(-2000)}`);
-  return violation;
+  const lines = [];
+  const isViolation = (line) => /^seed \d+ FAILED/.test(line) && finds.test(line);
+  const simulator = launch(
+    [`${root}/tests/simulation/run`, `${copy.path}/build/tests/simulator`, '--keep-going', ...SEEDS],
+    {
+      orphanSignal: 'TERM',
+      onLine(line) {
+        if (isViolation(line) && !lines.some(isViolation)) {
+          console.log(`${name}: found in ${Math.round((performance.now() - beganAt) / 1000)} s\n  ${line}`);
+          simulator.stop();
+        }
+        lines.push(line);
+      },
+    },
+  );
+  await simulator.ended;
+  if (lines.some(isViolation)) return true;
+  console.log(`FAILED: ${name}\n${lines.join('\n').slice(-2000)}`);
+  return false;
 }
 
 try {

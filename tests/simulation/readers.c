@@ -29,10 +29,18 @@ static void on_order_read(struct client_request *request) {
     }
 }
 
+/* Only a page that stays open meets a cached order again, after a change that the gateway may have missed. */
+static void refresh_order_page(void *subject) {
+    const struct order_record *record = subject;
+    http_send((struct client_request){"GET", TEXT("/v1/orders/%s", record->id), token_of(record->order->buyer),
+                                      .on_response = on_order_read, .subject = subject});
+    if (chance(85))
+        after(between(200, SECONDS(2)), refresh_order_page, subject);
+}
+
 void buyer_reads(const struct order_record *record) {
     if (record->order->accepted_at)
-        http_send((struct client_request){"GET", TEXT("/v1/orders/%s", record->id), token_of(record->order->buyer),
-                                          .on_response = on_order_read, .subject = (void *)record});
+        refresh_order_page((void *)record);
 }
 
 /* `shown` is NULL if the SKU was said not to exist. */
