@@ -139,6 +139,38 @@ rates_in_turn() {
     done
 }
 
+# Usage: side_by_side SCENARIO NAME SETTING OTHER_NAME OTHER_SETTING, each setting as VARIABLE=VALUE.
+# Two stacks share the cores at the same time, so that a slow second hits both. Sets `ratio`, of the first to the other.
+# shellcheck disable=SC2034 # for the caller
+side_by_side() {
+    local notes first other ratios
+    notes=$(mktemp -d)
+    measure_side "$notes" "$1" "$3" 0 &
+    first=$!
+    measure_side "$notes" "$1" "$5" 1 &
+    other=$!
+    wait "$first"
+    wait "$other"
+    figure "$2, a second" "" "$(xargs <"$notes/0")"
+    figure "$4, a second" "" "$(xargs <"$notes/1")"
+    mapfile -t ratios < <(paste "$notes/0" "$notes/1" | awk '{ printf "%.3f\n", $1 / $2 }')
+    ratio=$(median "${ratios[@]}")
+    rm -r "$notes"
+}
+
+# Usage: measure_side FOLDER SCENARIO SETTING 0|1, in a shell of its own.
+measure_side() {
+    export "${3?}"
+    BENCH_PORT=$((BENCH_PORT + 100 * $4))
+    start_stack
+    warm_up
+    for ((run = 0; run < BENCH_RUNS; run++)); do
+        touch "$1/$4-$run"
+        await 120 "the other stack" test -e "$1/$((1 - $4))-$run"
+        rate_of "$2" >>"$1/$4"
+    done
+}
+
 # Usage: baseline_rate SKUS. Orders a second of baseline.pgbench, with the number of clients that suits it best.
 baseline_rate() {
     local clients
