@@ -143,8 +143,9 @@ rates_in_turn() {
 # Two stacks share the cores at the same time, so that a slow second hits both. Sets `ratio`, of the first to the other.
 # shellcheck disable=SC2034 # for the caller
 side_by_side() {
-    local notes first other ratios
+    local first other ratios
     notes=$(mktemp -d)
+    trap 'rm -rf "$notes"' EXIT
     measure_side "$notes" "$1" "$3" 0 &
     first=$!
     measure_side "$notes" "$1" "$5" 1 &
